@@ -1,0 +1,134 @@
+package webhook
+
+import (
+	"encoding/json"
+	"time"
+)
+
+// Notice goes with every event, and wherever else a wake is shown.
+const Notice = "This reports a forecast. WeatherWake is not a safety authority and never says that work is safe."
+
+// EventType names what happened. A receiver should accept types that it does
+// not know.
+type EventType string
+
+// The types of event.
+const (
+	Met     EventType = "wake.met"     // the forecast shows a window
+	Expired EventType = "wake.expired" // no window can fit any more
+	Revoked EventType = "wake.revoked" // the announced window no longer holds
+	Test    EventType = "wake.test"    // a trial of the target, about no wake
+)
+
+// Reason tells why a wake expired.
+type Reason string
+
+// The reasons for expiry.
+const (
+	NoWindow      Reason = "no_window"      // the forecast showed none
+	Unconfirmed   Reason = "unconfirmed"    // one showed, but on too few checks
+	LowConfidence Reason = "low_confidence" // one showed, but was not likely enough
+	NoForecast    Reason = "no_forecast"    // nobody could look when it mattered
+	Completed     Reason = "completed"      // a repeating wake fired and ran its course
+)
+
+// Event is the body of a webhook. Times are in UTC.
+//
+// Its fields, and those of the types in it, stand in the order of their JSON
+// names, which is what makes the encoding canonical.
+type Event struct {
+	Attribution string          `json:"attribution"` // the credit to show beside the data
+	Closest     *Miss           `json:"closest,omitempty"`
+	Condition   Condition       `json:"condition"`
+	Confidence  *float64        `json:"confidence,omitempty"`       // the chance, 0 to 1, that the window holds
+	Basis       string          `json:"confidence_basis,omitempty"` // what that chance rests on
+	Label       string          `json:"label"`
+	Notice      string          `json:"notice"`
+	Reason      Reason          `json:"reason,omitempty"`
+	Resume      json.RawMessage `json:"resume"`   // as registered, or null
+	Sequence    int             `json:"sequence"` // from 1, within the wake
+	Source      string          `json:"source"`
+	Stats       Stats           `json:"stats"`
+	Timestamp   time.Time       `json:"timestamp"` // when it was decided, not sent
+	Type        EventType       `json:"type"`
+	Unchecked   []string        `json:"unchecked,omitempty"` // rules that passed only for want of data
+	Unreached   []string        `json:"unreached,omitempty"` // rules that needed hours beyond the forecast
+	WakeID      string          `json:"wake_id"`
+	WebhookID   string          `json:"webhook_id"` // equal to the webhook-id header
+	Window      *Window         `json:"window"`     // nil when the wake expired
+}
+
+// Condition is what the wake waited for, with defaults filled in.
+type Condition struct {
+	Confidence        float64   `json:"confidence,omitempty"`
+	Confirmations     int       `json:"confirmations"`
+	ExpiresAt         time.Time `json:"expires_at"`
+	ForHours          int       `json:"for_hours"`
+	LeadHours         int       `json:"lead_hours"`
+	Location          Location  `json:"location"`
+	MinNoticeHours    int       `json:"min_notice_hours,omitempty"`
+	NotBefore         time.Time `json:"not_before,omitzero"`
+	Repeat            bool      `json:"repeat,omitempty"`
+	RequireConfidence bool      `json:"require_confidence,omitempty"`
+	Rules             []string  `json:"rules"`
+	Source            string    `json:"source"`
+	Timezone          string    `json:"timezone,omitempty"`
+	Watch             bool      `json:"watch,omitempty"`
+}
+
+// Location is a point in WGS 84 degrees.
+type Location struct {
+	Latitude  float64 `json:"latitude"`
+	Longitude float64 `json:"longitude"`
+}
+
+// Window is a stretch of hours in which every rule holds. It includes Start
+// and excludes End.
+type Window struct {
+	ClearUntil time.Time `json:"clear_until"` // the end of the clear run, as far as it was forecast
+	End        time.Time `json:"end"`
+	Hours      []Hour    `json:"hours"`
+	Start      time.Time `json:"start"`
+}
+
+// Hour is the forecast for the hour from Start. In JSON it is one flat object:
+// "start", and each known value under its metric's name.
+type Hour struct {
+	Start      time.Time
+	Values     map[string]float64 // such as "wind_gust_kmh"
+	Categories map[string]string  // such as "condition"
+}
+
+// Stats tells what the wake has cost.
+type Stats struct {
+	Checks        int `json:"checks"`
+	UpstreamCalls int `json:"upstream_calls"`
+}
+
+// Miss is the stretch of hours that came closest to being a window.
+type Miss struct {
+	End        time.Time   `json:"end"`
+	Failures   []Failure   `json:"failures"`
+	Start      time.Time   `json:"start"`
+	Suggestion *Suggestion `json:"suggestion,omitempty"`
+	Summary    string      `json:"summary"` // all of it in words, in the site's time
+}
+
+// Failure tells how one rule fails in a [Miss]. Figures are in the rule's unit.
+type Failure struct {
+	By      *float64    `json:"by,omitempty"` // how far Worst is from Limit
+	Hours   []time.Time `json:"hours"`        // the starts of the hours that fail
+	Limit   *float64    `json:"limit,omitempty"`
+	Missing bool        `json:"missing,omitempty"` // it fails for want of data
+	Rule    string      `json:"rule"`
+	Worst   *float64    `json:"worst,omitempty"`
+}
+
+// Suggestion is the smallest single change that would open a window: either
+// a shorter ForHours, or Rule in place of Replaces.
+type Suggestion struct {
+	ForHours int       `json:"for_hours,omitempty"`
+	Replaces string    `json:"replaces,omitempty"`
+	Rule     string    `json:"rule,omitempty"`
+	Start    time.Time `json:"start"` // of the window that it opens
+}
