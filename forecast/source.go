@@ -1,0 +1,100 @@
+// Package forecast reads hourly forecasts from weather services, within a
+// budget.
+//
+// A [Source] knows one service: what to ask it and what its replies mean. The
+// [Client] does everything that sources have in common: it picks one, shares
+// forecasts between wakes and processes, charges each request to the day's
+// budget, retries, and backs off. The packages below this one hold the sources
+// that ship, and sourcetest, the suite that any other should pass.
+package forecast
+
+import (
+	"context"
+	"time"
+
+	"github.com/weatherwake/weatherwake/rule"
+)
+
+// Source is a weather service. It must be safe for concurrent use.
+type Source interface {
+	// Info describes the service. It makes no request and never changes.
+	Info() Info
+
+	// Fetch returns a forecast, making every request through up. It fills in
+	// the fields of [Forecast] that are marked as the source's, in any order of
+	// hours. A failure is an [*Error], or the error that up returned.
+	Fetch(ctx context.Context, up *Upstream, req Request) (*Forecast, error)
+}
+
+// Info describes a [Source].
+type Info struct {
+	Name        string        // as users write it, such as "nws"
+	Attribution string        // the credit to show beside its data
+	Terms       string        // its terms of use, in a line or two
+	Metrics     rule.Metrics  // what it forecasts, at least in some places
+	Horizon     time.Duration // how far ahead it reaches at best
+	Zones       bool          // whether it tells a site's time zone
+
+	// Covers reports whether the service may have data for a site, without
+	// asking it. Nil means everywhere.
+	Covers func(Site) bool
+
+	// Unavailable says what the operator must supply before the source can be
+	// used, such as a key. It is empty for a source that is ready.
+	Unavailable string
+
+	// Paged is set if hours further ahead cost further requests.
+	Paged bool
+
+	// Keep is the longest that its terms let a reply be stored. Zero is no limit.
+	Keep time.Duration
+
+	// Rate is the most requests to make in a second. Zero is no limit.
+	Rate float64
+}
+
+// Request tells a [Source] what is needed. A source may return more.
+type Request struct {
+	Site Site // rounded to four decimals
+	Scope
+
+	// Previous is the last forecast from this source for the site, if it answers
+	// for the same scope, and otherwise nil. A source whose service replies "not
+	// modified" returns a copy of it.
+	Previous *Forecast
+}
+
+// Scope is a set of metrics over a stretch of time.
+type Scope struct {
+	Metrics rule.Metrics `json:"metrics"`
+	From    time.Time    `json:"from"`  // may be past, for a source that has past hours
+	Until   time.Time    `json:"until"` // excluded; may lie beyond the horizon
+}
+
+// Forecast is one reply from a source. One that a [Client] returns is shared,
+// and must not be changed.
+type Forecast struct {
+	// The source's fields.
+
+	Hours    []rule.Hour // ascending; there may be gaps
+	Zone     string      // the site's IANA time zone; empty if unknown
+	IssuedAt time.Time   // zero if the service does not say
+	Expires  time.Time   // the service asks not to be asked again before this; may be zero
+	Tag      string      // for the source to recognise a [Request.Previous] by
+	Warning  string      // something that the operator should know; usually empty
+
+	// Scope is what the reply answers for: asking again for anything inside it
+	// would bring nothing new. A source sets only what goes beyond the request.
+	Scope Scope
+
+	// Complete is set if the reply holds all that the service has for the site,
+	// whatever the scope.
+	Complete bool
+
+	// The client's fields.
+
+	Source      string
+	Attribution string
+	Site        Site
+	FetchedAt   time.Time
+}
