@@ -1,0 +1,109 @@
+package rule
+
+import (
+	"encoding/binary"
+	"errors"
+	"time"
+)
+
+// Hour is the forecast for the hour from Start. The zero Hour has every value
+// missing. It holds only what sources supply: a [Series] computes the rest.
+type Hour struct {
+	Start time.Time
+
+	known Metrics
+	steps [sourceCount]int32 // see Metric.scale; zero where not known
+}
+
+// Set stores v, rounded to a millionth of the metric's unit (for metres, a
+// ten-thousandth). NaN, or a value outside the plausible range, makes the
+// metric missing. A computed metric is ignored.
+func (h *Hour) Set(m Metric, v float64) {
+	if m >= sourceCount {
+		return
+	}
+	steps := m.steps(v)
+	if m.plausible(steps / m.scale()) {
+		h.known |= 1 << m
+		h.steps[m] = int32(steps)
+	} else {
+		h.known &^= 1 << m
+		h.steps[m] = 0
+	}
+}
+
+// Value returns the value of m, or false if it is missing.
+func (h *Hour) Value(m Metric) (float64, bool) {
+	if !h.known.Has(m) {
+		return 0, false
+	}
+	return float64(h.steps[m]) / m.scale(), true
+}
+
+// SetCategory stores one of the metric's categories, named in any letter case.
+// An unknown name makes the metric missing, so that it cannot pass not_in.
+func (h *Hour) SetCategory(m Metric, name string) {
+	if m.categories() != nil {
+		h.Set(m, float64(m.category(name)))
+	}
+}
+
+// Category returns the name stored for m, or false if there is none.
+func (h *Hour) Category(m Metric) (string, bool) {
+	v, ok := h.Value(m)
+	if !ok || m.categories() == nil {
+		return "", false
+	}
+	return m.categories()[int(v)], true
+}
+
+// Metrics returns the metrics that have a value.
+func (h *Hour) Metrics() Metrics { return h.known }
+
+// Equal reports whether both start at the same instant with the same values.
+func (h Hour) Equal(other Hour) bool {
+	return h.Start.Equal(other.Start) && h.known == other.known && h.steps == other.steps
+}
+
+// AppendBinary appends a compact form, with Start to the second. It is for
+// caches only, as it may change between versions. It does not mark its own end.
+func (h Hour) AppendBinary(b []byte) ([]byte, error) {
+	b = binary.LittleEndian.AppendUint64(b, uint64(h.Start.Unix()))
+	b = binary.LittleEndian.AppendUint32(b, uint32(h.known))
+	for m := range h.known.All() {
+		b = binary.LittleEndian.AppendUint32(b, uint32(h.steps[m]))
+	}
+	return b, nil
+}
+
+var errDamagedHour = errors.New("the binary form of an hour is damaged")
+
+// UnmarshalBinary reads what one call of AppendBinary wrote.
+func (h *Hour) UnmarshalBinary(data []byte) error {
+	const header, word = 12, 4
+	if len(data) < header {
+		return errDamagedHour
+	}
+	read := Hour{
+		Start: time.Unix(int64(binary.LittleEndian.Uint64(data)), 0).UTC(),
+		known: Metrics(binary.LittleEndian.Uint32(data[header-word:])),
+	}
+	if read.known>>sourceCount != 0 {
+		return errDamagedHour
+	}
+	data = data[header:]
+	for m := range read.known.All() {
+		if len(data) < word {
+			return errDamagedHour
+		}
+		read.steps[m], data = int32(binary.LittleEndian.Uint32(data)), data[word:]
+		if v, _ := read.Value(m); !m.plausible(v) {
+			return errDamagedHour
+		}
+	}
+	if len(data) != 0 {
+		return errDamagedHour
+	}
+	*h = read
+	return nil
+}

@@ -1,0 +1,132 @@
+package rule
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/weatherwake/weatherwake/internal/units"
+)
+
+// metrics defines every metric. A name is the stem and the unit's suffix. The
+// ranges lie beyond weather records and short of the markers, such as -999,
+// that services use for no data.
+var metrics = [metricCount]struct {
+	stem          string
+	unit          units.Unit
+	kind          Kind
+	min, max      float64
+	word, meaning string
+}{
+	WindGust:           {"wind_gust", units.KMH, Number, 0, 500, "gusts", "Strongest gust, 10 m above ground"},
+	WindSpeed:          {"wind_speed", units.KMH, Number, 0, 500, "wind", "Sustained wind, 10 m above ground"},
+	Precip:             {"precip", units.MM, Amount, 0, 500, "precipitation", "Rain and melted snow that fall in the hour"},
+	PrecipProbability:  {"precip_probability", units.Percent, Number, 0, 100, "precipitation chance", "Chance of precipitation"},
+	ThunderProbability: {"thunderstorm_probability", units.Percent, Number, 0, 100, "thunder chance", "Chance of a thunderstorm"},
+	Temperature:        {"temperature", units.Celsius, Number, -95, 65, "temperature", "Air temperature, 2 m above ground"},
+	FeelsLike:          {"feels_like", units.Celsius, Number, -120, 90, "feels-like", "Apparent temperature, with wind chill or heat index"},
+	CloudCover:         {"cloud_cover", units.Percent, Number, 0, 100, "cloud", "Share of the sky under cloud"},
+	Humidity:           {"relative_humidity", units.Percent, Number, 0, 100, "humidity", "Relative humidity"},
+	Visibility:         {"visibility", units.KM, Number, 0, 500, "visibility", "Horizontal visibility"},
+	Condition:          {"condition", units.None, Category, 0, float64(len(conditions) - 1), "condition", "The weather in a word"},
+	PrecipType:         {"precip_type", units.None, Category, 0, float64(len(precipTypes) - 1), "precipitation type", "What would fall, if anything does"},
+	DewPoint:           {"dew_point", units.Celsius, Number, -110, 45, "dew point", "Temperature at which dew forms"},
+	WindDirection:      {"wind_direction", units.Degrees, Direction, 0, 360, "wind direction", "Where the wind comes from, clockwise from north"},
+	WindSpeed80m:       {"wind_speed_80m", units.KMH, Number, 0, 500, "wind at 80 m", "Sustained wind, 80 m above ground"},
+	WindSpeed120m:      {"wind_speed_120m", units.KMH, Number, 0, 500, "wind at 120 m", "Sustained wind, 120 m above ground"},
+	Snow:               {"snow", units.CM, Amount, 0, 200, "snow", "Depth of the snow that falls in the hour"},
+	UVIndex:            {"uv_index", units.None, Number, 0, 45, "UV index", "Strength of ultraviolet light"},
+	Ceiling:            {"ceiling", units.Metres, Number, 0, 35000, "ceiling", "Height of the cloud ceiling above ground"},
+	WaveHeight:         {"wave_height", units.Metres, Number, 0, 40, "waves", "Significant wave height"},
+	MixingHeight:       {"mixing_height", units.Metres, Number, 0, 15000, "mixing height", "Height to which smoke mixes"},
+	WBGT:               {"wbgt", units.Celsius, Number, -95, 65, "WBGT", "Wet-bulb globe temperature, a measure of heat stress"},
+	ET0:                {"et0", units.MM, Amount, -1, 10, "evaporation", "Reference evapotranspiration in the hour"},
+	LocalTime:          {"local_time", units.None, TimeOfDay, 0, 24, "time of day", "Local time at the start of the hour"},
+	Weekday:            {"weekday", units.None, Category, 0, float64(len(weekdays) - 1), "weekday", "Local day at the start of the hour"},
+	SunElevation:       {"sun_elevation", units.Degrees, Number, -90, 90, "sun", "Height of the sun's centre in the middle of the hour"},
+	MoonElevation:      {"moon_elevation", units.Degrees, Number, -90, 90, "moon", "Height of the moon's centre in the middle of the hour"},
+	MoonIllumination:   {"moon_illumination", units.Percent, Number, 0, 100, "moonlight", "Share of the moon's disc that is lit"},
+	DewSpread:          {"dew_spread", units.CelsiusDelta, Number, -140, 175, "dew spread", "Temperature less dew point"},
+	WetBulb:            {"wet_bulb", units.Celsius, Number, -100, 65, "wet bulb", "Wet-bulb temperature, from temperature and humidity"},
+	DeltaT:             {"delta_t", units.CelsiusDelta, Number, 0, 60, "delta T", "Temperature less wet bulb"},
+}
+
+// otherUnits lists, by a metric's own unit, the others that a rule may use.
+var otherUnits = map[units.Unit][]units.Unit{
+	units.KMH:          {units.MPH, units.Knots, units.MS},
+	units.Celsius:      {units.Fahrenheit},
+	units.CelsiusDelta: {units.FahrenheitDelta},
+	units.MM:           {units.Inches},
+	units.CM:           {units.Inches},
+	units.KM:           {units.Miles},
+	units.Metres:       {units.Feet},
+}
+
+// Cached hours hold indexes into these lists, so add names at the end. A list
+// holds at most 64.
+var (
+	conditions = [...]string{
+		"CLEAR", "MOSTLY_CLEAR", "PARTLY_CLOUDY", "MOSTLY_CLOUDY", "CLOUDY", "WINDY", "WIND_AND_RAIN",
+		"LIGHT_RAIN_SHOWERS", "CHANCE_OF_SHOWERS", "SCATTERED_SHOWERS", "RAIN_SHOWERS", "HEAVY_RAIN_SHOWERS",
+		"LIGHT_TO_MODERATE_RAIN", "MODERATE_TO_HEAVY_RAIN", "RAIN", "LIGHT_RAIN", "HEAVY_RAIN", "RAIN_PERIODICALLY_HEAVY",
+		"LIGHT_SNOW_SHOWERS", "CHANCE_OF_SNOW_SHOWERS", "SCATTERED_SNOW_SHOWERS", "SNOW_SHOWERS", "HEAVY_SNOW_SHOWERS",
+		"LIGHT_TO_MODERATE_SNOW", "MODERATE_TO_HEAVY_SNOW", "SNOW", "LIGHT_SNOW", "HEAVY_SNOW", "SNOWSTORM",
+		"SNOW_PERIODICALLY_HEAVY", "HEAVY_SNOW_STORM", "BLOWING_SNOW", "RAIN_AND_SNOW", "HAIL", "HAIL_SHOWERS",
+		"THUNDERSTORM", "THUNDERSHOWER", "LIGHT_THUNDERSTORM_RAIN", "SCATTERED_THUNDERSTORMS", "HEAVY_THUNDERSTORM",
+		"FOG", "SLEET", "FREEZING_RAIN",
+	}
+	precipTypes = [...]string{"NONE", "SNOW", "RAIN", "LIGHT_RAIN", "HEAVY_RAIN", "RAIN_AND_SNOW", "SLEET", "FREEZING_RAIN", "HAIL"}
+	weekdays    = [...]string{"MON", "TUE", "WED", "THU", "FRI", "SAT", "SUN"}
+)
+
+// aliases are further ways to write a category.
+var aliases = map[string]string{
+	"PRECIPITATION_TYPE_HAIL": "HAIL", // Google's one name with a prefix
+	"MONDAY":                  "MON", "TUESDAY": "TUE", "WEDNESDAY": "WED", "THURSDAY": "THU",
+	"FRIDAY": "FRI", "SATURDAY": "SAT", "SUNDAY": "SUN",
+}
+
+func (m Metric) categories() []string {
+	switch m {
+	case Condition:
+		return conditions[:]
+	case PrecipType:
+		return precipTypes[:]
+	case Weekday:
+		return weekdays[:]
+	default:
+		return nil
+	}
+}
+
+// category returns the index of a name in any letter case, or -1.
+func (m Metric) category(name string) int {
+	name = strings.ToUpper(name)
+	if plain, ok := aliases[name]; ok {
+		name = plain
+	}
+	return slices.Index(m.categories(), name)
+}
+
+// inputs returns the source metrics that m is, or is computed from.
+func (m Metric) inputs() Metrics {
+	switch m {
+	case DewSpread:
+		return MetricsOf(Temperature, DewPoint)
+	case WetBulb, DeltaT:
+		return MetricsOf(Temperature, Humidity)
+	default:
+		return MetricsOf(m) & (1<<sourceCount - 1)
+	}
+}
+
+var metricNames, gauges = func() (names [metricCount]string, byName map[string]gauge) {
+	byName = map[string]gauge{}
+	for m := range metricCount {
+		own := gauge{m, metrics[m].unit}
+		names[m], byName[own.String()] = own.String(), own
+		for _, u := range otherUnits[own.unit] {
+			byName[gauge{m, u}.String()] = gauge{m, u}
+		}
+	}
+	return names, byName
+}()
