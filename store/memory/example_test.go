@@ -1,0 +1,32 @@
+package memory_test
+
+import (
+	"context"
+	"fmt"
+	"log"
+	"time"
+
+	"github.com/weatherwake/weatherwake/store"
+	"github.com/weatherwake/weatherwake/store/memory"
+)
+
+func Example() {
+	ctx := context.Background()
+	now := time.Date(2027, 3, 1, 6, 0, 0, 0, time.UTC)
+	db := memory.New()
+	if _, err := db.Create(ctx, store.Wake{ID: "lift", State: "pending", Due: now}); err != nil {
+		log.Fatal(err)
+	}
+
+	// The first claim leases the wake, so the second finds nothing.
+	for range 2 {
+		wakes, err := db.ClaimWakes(ctx, store.Claim{Now: now, Until: now.Add(time.Minute), Limit: 10})
+		if err != nil {
+			log.Fatal(err)
+		}
+		fmt.Println("claimed", len(wakes))
+	}
+	// Output:
+	// claimed 1
+	// claimed 0
+}

@@ -1,0 +1,100 @@
+// Package memory keeps wakes in the memory of one process. It suits tests,
+// simulations and work that need not outlive the program: nothing is durable.
+package memory
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/tidwall/btree"
+
+	"github.com/weatherwake/weatherwake/store"
+)
+
+// Store is a [store.Store] and a [store.Counter]. It copies the bytes that it
+// is given and those that it returns.
+type Store struct {
+	mu sync.Mutex
+
+	wakes map[string]*wake
+	keys  map[string]*wake
+
+	byID     *btree.BTreeG[*wake]
+	byState  map[string]*btree.BTreeG[*wake]
+	dueWakes *timeline // live wakes, by Due
+	prunable *timeline // settled wakes with nothing left to deliver, by SettledAt
+
+	events    map[store.EventState]*btree.BTreeG[*store.Event]
+	allEvents *btree.BTreeG[*store.Event]
+	dueEvents *timeline // wakes, by the Due of their first pending event
+	waiting   *timeline // wakes, by the CreatedAt of their oldest pending event
+
+	values   expiring[[]byte]
+	counters expiring[int]
+}
+
+var (
+	_ store.Store   = (*Store)(nil)
+	_ store.Counter = (*Store)(nil)
+)
+
+// New returns an empty store.
+func New() *Store {
+	return &Store{
+		wakes:     map[string]*wake{},
+		keys:      map[string]*wake{},
+		byID:      newTree(wakeLess),
+		byState:   map[string]*btree.BTreeG[*wake]{},
+		dueWakes:  newTimeline(),
+		prunable:  newTimeline(),
+		events:    map[store.EventState]*btree.BTreeG[*store.Event]{},
+		allEvents: newTree(eventLess),
+		dueEvents: newTimeline(),
+		waiting:   newTimeline(),
+		values:    newExpiring[[]byte](),
+		counters:  newExpiring[int](),
+	}
+}
+
+// lock takes the store's lock, unless ctx is done.
+func (s *Store) lock(ctx context.Context) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	s.mu.Lock()
+	return nil
+}
+
+func newTree[T any](less func(a, b T) bool) *btree.BTreeG[T] {
+	return btree.NewBTreeGOptions(less, btree.Options{NoLocks: true})
+}
+
+// treeFor returns trees[key], which it adds if need be.
+func treeFor[K comparable, T any](trees map[K]*btree.BTreeG[T], key K, less func(a, b T) bool) *btree.BTreeG[T] {
+	if trees[key] == nil {
+		trees[key] = newTree(less)
+	}
+	return trees[key]
+}
+
+func wakeLess(a, b *wake) bool { return a.ID < b.ID }
+
+func eventLess(a, b *store.Event) bool {
+	return cmp.Or(strings.Compare(a.WakeID, b.WakeID), cmp.Compare(a.Sequence, b.Sequence)) < 0
+}
+
+// kept returns t as a store gives it back.
+func kept(t time.Time) time.Time { return t.Truncate(time.Microsecond).UTC() }
+
+// clone copies b. Like the SQL stores, it makes no difference between empty
+// and nil.
+func clone(b []byte) []byte {
+	if len(b) == 0 {
+		return nil
+	}
+	return bytes.Clone(b)
+}
