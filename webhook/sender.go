@@ -1,0 +1,112 @@
+package webhook
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/weatherwake/weatherwake/internal/retryafter"
+	"github.com/weatherwake/weatherwake/webhook/internal/outbound"
+)
+
+const (
+	defaultSendTimeout = 15 * time.Second
+	maxReplySize       = 4 << 10
+)
+
+// SenderConfig configures a [Sender].
+type SenderConfig struct {
+	// URL is where events go. Required. Errors show only its host, so the rest
+	// may hold a credential.
+	URL string
+	// Secrets sign every request. Required; each must hold 24 to 64 bytes.
+	Secrets *Secrets
+	// HTTPClient makes the requests, except that redirects are never followed.
+	// The default keeps up to 64 connections open.
+	HTTPClient *http.Client
+	// Timeout bounds one attempt. The default is 15 seconds.
+	Timeout time.Duration
+	// Now dates the signatures. The default is [time.Now].
+	Now func() time.Time
+}
+
+// Sender signs events and posts them to one URL. It is safe for concurrent
+// use.
+type Sender struct {
+	url     string
+	secrets *Secrets
+	client  *http.Client
+	timeout time.Duration
+	now     func() time.Time
+}
+
+// NewSender checks cfg and returns a sender. It makes no request.
+func NewSender(cfg SenderConfig) (*Sender, error) {
+	target, err := outbound.ParseURL(cfg.URL)
+	if err != nil {
+		return nil, fmt.Errorf("webhook URL: %w", err)
+	}
+	if err := cfg.Secrets.checkSigning(); err != nil {
+		return nil, fmt.Errorf("webhook Secrets: %w", err)
+	}
+	if cfg.Timeout < 0 {
+		return nil, fmt.Errorf("webhook Timeout is %v: want 0 or more", cfg.Timeout)
+	}
+	if cfg.Now == nil {
+		cfg.Now = time.Now
+	}
+	return &Sender{
+		url:     target.String(),
+		secrets: cfg.Secrets,
+		client:  outbound.Client(cfg.HTTPClient),
+		timeout: cmp.Or(cfg.Timeout, defaultSendTimeout),
+		now:     cfg.Now,
+	}, nil
+}
+
+// Notify makes one attempt to deliver m; the caller schedules any other. It
+// returns nil for a 2xx reply and a [*StatusError] for any other reply. After
+// any other error the receiver may or may not have the event.
+func (s *Sender) Notify(ctx context.Context, m Message) error {
+	ctx, cancel := context.WithTimeout(ctx, s.timeout)
+	defer cancel()
+
+	req, err := http.NewRequestWithContext(ctx, http.MethodPost, s.url, bytes.NewReader(m.Body))
+	if err != nil {
+		return err
+	}
+	req.Header.Set("Content-Type", "application/json")
+	req.Header.Set("User-Agent", "WeatherWake")
+	if err := s.secrets.Sign(req.Header, m, s.now()); err != nil {
+		return err
+	}
+	resp, err := outbound.Do(s.client, req)
+	if err != nil {
+		return err
+	}
+	defer resp.Body.Close()
+	// The status is the whole answer. A short body is read only so that the
+	// connection can be used again.
+	_, _ = io.CopyN(io.Discard, resp.Body, maxReplySize)
+
+	if resp.StatusCode/100 == 2 {
+		return nil
+	}
+	retryAt, _ := retryafter.Parse(resp.Header, s.now())
+	return &StatusError{Status: resp.StatusCode, RetryAt: retryAt}
+}
+
+// StatusError is a reply other than 2xx.
+type StatusError struct {
+	Status  int
+	RetryAt time.Time // from Retry-After; zero if the reply had none
+}
+
+func (e *StatusError) Error() string {
+	return strings.TrimSpace(fmt.Sprintf("the target answered %d %s", e.Status, http.StatusText(e.Status)))
+}
