@@ -1,0 +1,105 @@
+package resume
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+)
+
+// InngestConfig configures an [Inngest].
+type InngestConfig struct {
+	// URL is the API's address. The default is https://inn.gs, or with Signals
+	// https://api.inngest.com.
+	URL string
+	// APIKey is the event key, or with Signals the signing key. Required.
+	APIKey string
+	// Event names the Inngest event. The default is "weatherwake/settled".
+	Event string
+	// Signals sends a signal in place of an event. The default is false.
+	Signals bool
+	// HTTPClient makes the requests. Optional.
+	HTTPClient *http.Client
+}
+
+// Inngest resumes a run of Inngest, in one of two ways.
+//
+// For step.waitForEvent it sends an Inngest event whose data is the event. The
+// run picks it out by wake_id, so the resume value is not used. An event that
+// comes before the wait is lost.
+//
+// For step.waitForSignal, set Signals. The wake's resume value is the signal,
+// alone or as {"signal": NAME}. A signal that comes early is tried again.
+type Inngest struct {
+	api     endpoint
+	event   string
+	signals bool
+}
+
+// NewInngest checks cfg and returns a resumer. It makes no request.
+func NewInngest(cfg InngestConfig) (*Inngest, error) {
+	key := strings.TrimSpace(cfg.APIKey)
+	if key == "" {
+		return nil, errors.New("inngest APIKey is required: want the event key, or for signals the signing key")
+	}
+	if cfg.Signals {
+		api, err := newBearerEndpoint("inngest", cmp.Or(cfg.URL, "https://api.inngest.com"), cfg.HTTPClient, key)
+		if err != nil {
+			return nil, err
+		}
+		return &Inngest{api: api, signals: true}, nil
+	}
+	if err := checkSegment(key); err != nil {
+		return nil, fmt.Errorf("inngest APIKey %w", err)
+	}
+	api, err := newEndpoint("inngest", cmp.Or(cfg.URL, "https://inn.gs"), cfg.HTTPClient, "", "")
+	if err != nil {
+		return nil, err
+	}
+	return &Inngest{api: api.under("e", key), event: cmp.Or(cfg.Event, "weatherwake/settled")}, nil
+}
+
+// Resume implements [Resumer]. Success is [Sent] for an event, which Inngest
+// takes whether or not a run is waiting, and [Resumed] for a signal.
+func (i *Inngest) Resume(ctx context.Context, d Delivery) (State, error) {
+	if i.signals {
+		return i.signal(ctx, d)
+	}
+	r, err := i.api.postJSON(ctx, d.Now, struct {
+		Name string          `json:"name"`
+		ID   string          `json:"id"`
+		Data json.RawMessage `json:"data"`
+	}{i.event, d.Event.Key(), d.Message.Body})
+
+	switch {
+	case err != nil:
+		return "", err
+	case r.Status == http.StatusBadRequest:
+		return r.means(ErrUnclear, "Inngest refused the event, or failed within")
+	default:
+		return r.result(Sent)
+	}
+}
+
+func (i *Inngest) signal(ctx context.Context, d Delivery) (State, error) {
+	name, err := resumeText(d, "signal")
+	if err != nil {
+		return "", err
+	}
+	r, err := i.api.postJSON(ctx, d.Now, struct {
+		Signal string          `json:"signal"`
+		Data   json.RawMessage `json:"data"`
+	}{name, d.Message.Body}, "v1", "signals")
+
+	switch {
+	case err != nil:
+		return "", err
+	case r.Status == http.StatusNotFound:
+		return r.means(ErrUnclear, "no run is waiting for the signal")
+	default:
+		return r.result(Resumed)
+	}
+}
