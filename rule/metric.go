@@ -121,7 +121,7 @@ func (m Metric) scale() float64 {
 
 func (m Metric) steps(v float64) float64 { return math.Round(v * m.scale()) }
 
-func (m Metric) round(v float64) float64 { return m.steps(v) / m.scale() }
+func (m Metric) round(v float64) float64 { return m.steps(v)/m.scale() + 0 }
 
 func (m Metric) plausible(v float64) bool { return v >= metrics[m].min && v <= metrics[m].max }
 
@@ -140,8 +140,10 @@ func (g gauge) toBase(v float64) float64 {
 
 // fromBase restates v in the gauge's unit, for showing.
 func (g gauge) fromBase(v float64) float64 {
-	return roundTo(units.Convert(v, metrics[g.metric].unit, g.unit), 4)
+	return roundTo(units.Convert(v, metrics[g.metric].unit, g.unit), shownDecimals)
 }
+
+const shownDecimals = 4
 
 func roundTo(v float64, decimals int) float64 {
 	p := math.Pow10(decimals)

@@ -1,0 +1,139 @@
+package rule
+
+import (
+	"math"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"github.com/weatherwake/weatherwake/internal/astro"
+)
+
+// column is one metric's values by slot. NaN is missing.
+type column struct {
+	values  []float64
+	running atomic.Pointer[[]subtotal] // made when a sum first needs it
+}
+
+// subtotal covers the slots before its own.
+type subtotal struct {
+	steps int64
+	known int
+}
+
+func blank(slots int) []float64 { return slices.Repeat([]float64{math.NaN()}, slots) }
+
+// column returns the values of m. Goroutines that race to build a column
+// build the same one, so it does not matter whose is kept.
+func (x *Series) column(m Metric) *column {
+	c := x.columns[m].Load()
+	if c != nil {
+		return c
+	}
+	if x.parent != nil && m.inputs()&x.replaced == 0 {
+		return x.parent.column(m)
+	}
+	c = &column{values: blank(x.slots)}
+	for i := range x.hours {
+		slot := i
+		if x.gaps != nil {
+			slot = x.slotAt(x.hours[i].Start)
+		}
+		if m >= sourceCount {
+			c.values[slot] = x.compute(m, slot)
+		} else if v, ok := x.hours[i].Value(m); ok {
+			c.values[slot] = v
+		}
+	}
+	x.columns[m].Store(c)
+	return c
+}
+
+// value is NaN outside the series.
+func (x *Series) value(m Metric, slot int) float64 {
+	if slot < 0 || slot >= x.slots {
+		return math.NaN()
+	}
+	return x.column(m).values[slot]
+}
+
+func (x *Series) compute(m Metric, slot int) float64 {
+	const decimals = 2 // finer than any of the formulas is accurate
+	start, at := x.start(slot), x.place
+	middle := start.Add(time.Hour / 2)
+	switch m {
+	case LocalTime:
+		hour, minute, _ := start.In(at.Zone).Clock()
+		return m.round(hoursOf(hour*60 + minute))
+	case Weekday:
+		return float64((start.In(at.Zone).Weekday() + 6) % 7) // from Monday
+	case SunElevation:
+		return roundTo(astro.SunElevation(middle, at.Lat, at.Lng), decimals)
+	case MoonElevation:
+		return roundTo(astro.MoonElevation(middle, at.Lat, at.Lng), decimals)
+	case MoonIllumination:
+		return roundTo(astro.MoonIllumination(middle), decimals)
+	case DewSpread:
+		return m.round(x.value(Temperature, slot) - x.value(DewPoint, slot))
+	case WetBulb:
+		return m.round(x.value(Temperature, slot) - x.value(DeltaT, slot))
+	case DeltaT:
+		return roundTo(wetBulbDepression(x.value(Temperature, slot), x.value(Humidity, slot)), decimals)
+	default:
+		return math.NaN()
+	}
+}
+
+// wetBulbDepression returns how far the wet bulb is below the air, in °C.
+//
+// It solves the psychrometer equation, e = es(wet) - A p (air - wet), by
+// Newton's method at sea-level pressure. A and the Magnus formula for es are
+// those of the WMO Guide to Instruments and Methods of Observation (WMO-No. 8),
+// volume I, annex 4.B. Unlike a fitted curve, it holds in frost and dry air.
+func wetBulbDepression(air, humidity float64) float64 {
+	const ap, b, c = 6.53e-4 * 1013.25, 17.62, 243.12
+	saturation := func(t float64) float64 { return 6.112 * math.Exp(b*t/(c+t)) }
+	wet, es := air, saturation(air)
+	vapour := es * humidity / 100
+	for range 10 {
+		cooling := ap * (1 + 0.000944*wet)
+		step := (es - cooling*(air-wet) - vapour) / (es*b*c/((c+wet)*(c+wet)) + cooling)
+		if wet -= step; math.Abs(step) < 0.01 || math.IsNaN(step) {
+			break
+		}
+		es = saturation(wet)
+	}
+	return air - wet
+}
+
+// total adds the known values of m from one slot up to another, in constant
+// time, and reports whether all were known.
+func (x *Series) total(m Metric, from, to int) (sum float64, whole bool) {
+	running := x.column(m).subtotals(m)
+	lo, hi := running[max(0, min(from, x.slots))], running[max(0, min(to, x.slots))]
+	return roundTotal(float64(hi.steps-lo.steps) / m.scale()), hi.known-lo.known == to-from
+}
+
+func (c *column) subtotals(m Metric) []subtotal {
+	if running := c.running.Load(); running != nil {
+		return *running
+	}
+	running := make([]subtotal, len(c.values)+1)
+	for i, v := range c.values {
+		if running[i+1] = running[i]; !math.IsNaN(v) {
+			running[i+1].steps += int64(m.steps(v))
+			running[i+1].known++
+		}
+	}
+	c.running.Store(&running)
+	return running
+}
+
+// roundTotal rounds more coarsely than values are stored, so that 1 mm spread
+// over six hours adds up to 1 mm again. A trace never becomes nothing.
+func roundTotal(v float64) float64 {
+	if rounded := roundTo(v, 4); rounded != 0 {
+		return rounded
+	}
+	return v
+}

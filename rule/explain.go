@@ -1,0 +1,162 @@
+package rule
+
+import (
+	"math"
+	"time"
+)
+
+// Miss is the stretch of hours that came closest to being a window.
+type Miss struct {
+	Start, End time.Time
+	Failures   []Failure   // in the order of the rules
+	Suggestion *Suggestion // nil if no single change opens a window
+
+	// Summary is all of it in words, in the series' zone, such as "Tue
+	// 09:00-12:00 fails only on gusts: 33 km/h at 10:00, limit 30".
+	Summary string
+}
+
+// Failure tells how one rule fails in a [Miss].
+type Failure struct {
+	Rule    Rule
+	Hours   []time.Time // the starts of the hours at fault
+	Missing bool        // it fails only for want of data
+
+	// Measured tells whether the figures are set; a category, a time of day and
+	// missing data have none. They are in the unit that the rule states: with
+	// "or", that of the side that comes nearest to holding.
+	Measured bool
+	Worst    float64
+	Limit    float64 // the threshold, or the nearest end of a range
+	By       float64 // from Limit to Worst; 0 for a value on a strict limit
+}
+
+// Explain returns the closest miss among the starts in q for which the
+// forecast has the window's hours and reaches the end of every span. It is
+// false if there is no such start, or if there is a window.
+//
+// The closest fails the fewest rules, then by the least, then in the fewest
+// hours; of equals it is the earliest.
+func (s *Set) Explain(x *Series, q Search) (Miss, bool) {
+	if _, found := s.Find(x, q); found {
+		return Miss{}, false
+	}
+	ranked := s.rank(x, q)
+	if len(ranked) == 0 {
+		return Miss{}, false
+	}
+	start, length := ranked[0].start, windowLength(q.ForHours)
+	miss := Miss{Start: x.start(start), End: x.start(start + length), Suggestion: s.suggest(x, q, ranked)}
+	var faults []fault
+	for i := range s.rules {
+		if r := &s.rules[i]; r.judge(x, start, length) != Holds {
+			f := r.fault(x, start, length)
+			faults, miss.Failures = append(faults, f), append(miss.Failures, f.Failure)
+		}
+	}
+	first, _ := q.starts(x)
+	miss.Summary = calendar{x.place.Zone, x.start(first)}.summary(miss, faults)
+	return miss, true
+}
+
+// fault is a Failure with what it takes to put it in words.
+type fault struct {
+	Failure
+	side  *test     // the one that comes nearest to holding
+	value float64   // its worst, in the metric's own unit
+	at    time.Time // when that is
+}
+
+// fault describes how the rule fails for a start.
+func (r *Rule) fault(x *Series, start, length int) fault {
+	from, to := r.span.offsets(length)
+	from, to = start+from, start+to
+	blocked := r.blocked(x, from, to)
+	f := fault{Failure: Failure{Rule: *r, Missing: true}}
+	least := math.Inf(1)
+	for i := range r.tests {
+		t := &r.tests[i]
+		if v, slot := r.worst(t, x, from, to, blocked); !math.IsNaN(v) && t.shortfall(v) < least {
+			least, f.side, f.value, f.at, f.Missing = t.shortfall(v), t, v, x.start(slot), false
+		}
+	}
+	if f.Missing {
+		f.side = r.lackingSide(x, from, to)
+	}
+	if f.side.sum {
+		blocked = f.culprits(x, from, to)
+	}
+	for _, slot := range blocked {
+		f.Hours = append(f.Hours, x.start(slot))
+	}
+	if t := f.side; !f.Missing && t.numeric() && len(t.accepts) > 0 {
+		f.Measured, f.Worst, f.Limit = true, t.fromBase(f.value), t.nearestFigure(f.value)
+		f.By = roundTo(t.apart(f.Worst, f.Limit), shownDecimals)
+	}
+	return f
+}
+
+// blocked returns the slots, from one up to another, that fail the rule's
+// hourly sides.
+func (r *Rule) blocked(x *Series, from, to int) (slots []int) {
+	for slot := from; r.hourly && slot < to; slot++ {
+		if r.blocking(x, slot, 1) != 0 {
+			slots = append(slots, slot)
+		}
+	}
+	return slots
+}
+
+// worst returns the side's value that is furthest from passing, and its slot.
+// It is NaN if no hour fails on known values.
+func (r *Rule) worst(t *test, x *Series, from, to int, blocked []int) (value float64, slot int) {
+	if t.sum {
+		return r.total(t, x, from, to), from
+	}
+	value = math.NaN()
+	for _, at := range blocked {
+		v := x.value(t.metric, at)
+		if r.lacking(x, at, 1) == 0 && (math.IsNaN(value) || t.shortfall(v) > t.shortfall(value)) {
+			value, slot = v, at
+		}
+	}
+	return value, slot
+}
+
+// lackingSide returns the first side with a missing value in the span.
+func (r *Rule) lackingSide(x *Series, from, to int) *test {
+	for i := range r.tests {
+		for slot := from; slot < to; slot++ {
+			if math.IsNaN(x.value(r.tests[i].metric, slot)) {
+				return &r.tests[i]
+			}
+		}
+	}
+	return &r.tests[0]
+}
+
+// culprits returns the slots to blame for a sum: the missing ones, those that
+// add to a total that is too high, or else all.
+func (f *fault) culprits(x *Series, from, to int) (slots []int) {
+	excess := f.value > 0 && f.value > f.side.accepts[0].hi
+	for slot := from; slot < to; slot++ {
+		v := x.value(f.side.metric, slot)
+		if (f.Missing && math.IsNaN(v)) || (!f.Missing && (!excess || v > 0)) {
+			slots = append(slots, slot)
+		}
+	}
+	return slots
+}
+
+// nearestFigure returns the stated threshold that a failing value would have
+// to cross.
+func (t *test) nearestFigure(v float64) float64 {
+	edge, figures := t.nearestEdge(v), t.figures()
+	best := figures[0]
+	for _, figure := range figures {
+		if t.apart(t.toBase(figure), edge) < t.apart(t.toBase(best), edge) {
+			best = figure
+		}
+	}
+	return best
+}

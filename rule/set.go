@@ -1,0 +1,79 @@
+package rule
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+)
+
+// Set is rules that must all hold.
+type Set struct{ rules []Rule }
+
+// ParseSet reads from 1 to [MaxRules] rules. An error names the rule at fault
+// and wraps its [*SyntaxError].
+func ParseSet(texts []string) (*Set, error) {
+	if len(texts) == 0 {
+		return nil, errors.New(`expected at least one rule, such as "wind_gust_kmh < 30"`)
+	}
+	if len(texts) > MaxRules {
+		return nil, fmt.Errorf("expected at most %d rules, found %d", MaxRules, len(texts))
+	}
+	s := &Set{rules: make([]Rule, len(texts))}
+	for i, text := range texts {
+		var err error
+		if s.rules[i], err = Parse(text); err != nil {
+			return nil, fmt.Errorf("rule %d (%.120q): %w", i+1, text, err)
+		}
+	}
+	return s, nil
+}
+
+// Rules returns the rules in the order given.
+func (s *Set) Rules() []Rule { return slices.Clone(s.rules) }
+
+// Needs is what a forecast must hold for a [Set] to be judged.
+type Needs struct {
+	Metrics Metrics // source metrics, those behind computed ones included
+	Before  int     // hours before a window's start; never negative
+	After   int     // hours after its end; never negative
+	Zone    bool    // whether a rule reads the local time or the weekday
+}
+
+// Needs returns what windows of forHours need.
+func (s *Set) Needs(forHours int) Needs {
+	var n Needs
+	length := windowLength(forHours)
+	for i := range s.rules {
+		r := &s.rules[i]
+		from, to := r.span.offsets(length)
+		n.Before, n.After = max(n.Before, -from), max(n.After, to-length)
+		for j := range r.tests {
+			m := r.tests[j].metric
+			n.Metrics |= m.inputs()
+			n.Zone = n.Zone || m == LocalTime || m == Weekday
+		}
+	}
+	return n
+}
+
+// Unjudged returns the rules that a source with those metrics cannot judge. It
+// can judge a rule that says "missing ok", or for which it has one side of "or".
+func (s *Set) Unjudged(have Metrics) []Rule {
+	return s.filter(func(r *Rule) bool {
+		return !r.missingOK && !slices.ContainsFunc(r.tests, func(t test) bool { return t.metric.inputs()&^have == 0 })
+	})
+}
+
+func (s *Set) filter(keep func(*Rule) bool) []Rule {
+	var kept []Rule
+	for i := range s.rules {
+		if keep(&s.rules[i]) {
+			kept = append(kept, s.rules[i])
+		}
+	}
+	return kept
+}
+
+// windowLength takes a length below 1 as 1, and keeps sums of lengths from
+// overflowing.
+func windowLength(forHours int) int { return max(1, min(forHours, MaxSeriesHours+1)) }

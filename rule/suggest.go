@@ -1,0 +1,160 @@
+package rule
+
+import (
+	"math"
+	"slices"
+	"time"
+
+	"github.com/weatherwake/weatherwake/internal/units"
+)
+
+// Suggestion is the smallest single change that opens a window: either a
+// shorter ForHours, or Rule in place of Replaces, with one threshold moved.
+type Suggestion struct {
+	ForHours       int       // 0 if a rule changes
+	Replaces, Rule Rule      // zero if ForHours changes
+	Start          time.Time // of the first window that it opens
+}
+
+// maxMends bounds how many misses are tried for a threshold that mends them.
+const maxMends = 64
+
+func (s *Set) suggest(x *Series, q Search, ranked []candidate) *Suggestion {
+	length := windowLength(q.ForHours)
+	best, least := s.shortened(x, q), math.Inf(1)
+	if best != nil {
+		least = wholeCost * float64(length-best.ForHours) / float64(length)
+	}
+	for _, c := range ranked[:min(len(ranked), maxMends)] {
+		if c.rules > 1 || c.cost >= least {
+			break // no mend costs less than its miss
+		}
+		old := s.rules[c.last]
+		mended, cost := old.mend(x, c.start, length)
+		if cost >= least {
+			continue
+		}
+		changed := Set{rules: s.Rules()}
+		changed.rules[c.last] = mended
+		if w, ok := changed.Find(x, q); ok {
+			best, least = &Suggestion{Replaces: old, Rule: mended, Start: w.Start}, cost
+		}
+	}
+	return best
+}
+
+// shortened returns the longest shorter window. It tries each length, as a
+// shorter window can fail where a longer holds, such as on a least total.
+func (s *Set) shortened(x *Series, q Search) *Suggestion {
+	for q.ForHours = min(q.ForHours-1, MaxForHours); q.ForHours >= 1; q.ForHours-- {
+		if w, ok := s.Find(x, q); ok {
+			return &Suggestion{ForHours: q.ForHours, Start: w.Start}
+		}
+	}
+	return nil
+}
+
+// mend returns the rule with the one threshold moved that makes it hold for a
+// start at the least cost. The cost is infinite if there is none.
+func (r *Rule) mend(x *Series, start, length int) (best Rule, least float64) {
+	from, to := r.span.offsets(length)
+	blocked := r.blocked(x, start+from, start+to)
+	least = math.Inf(1)
+	for i := range r.tests {
+		t := &r.tests[i]
+		var failing []float64
+		if t.sum {
+			failing = append(failing, r.total(t, x, start+from, start+to))
+		} else {
+			for _, slot := range blocked {
+				failing = append(failing, x.value(t.metric, slot))
+			}
+		}
+		if slices.ContainsFunc(failing, math.IsNaN) {
+			continue
+		}
+		for figure := range t.figures() {
+			moved, cost := t.relaxed(figure, failing)
+			if cost >= least {
+				continue
+			}
+			tests := slices.Clone(r.tests)
+			tests[i] = moved
+			// Parsing refuses what could not be registered, such as a range
+			// turned inside out.
+			mended, err := Parse(newRule(tests, r.span, r.missingOK).text)
+			if err == nil && mended.judge(x, start, length) == Holds {
+				best, least = mended, cost
+			}
+		}
+	}
+	return best, least
+}
+
+// relaxed moves one of the test's figures just past the failing values, to a
+// round number, and returns the cost of that.
+func (t *test) relaxed(index int, failing []float64) (test, float64) {
+	upper := index%2 == 1
+	up := t.op == below || t.op == atMost || (t.op == in && upper) || (t.op == notIn && !upper)
+	way := -1.0
+	if up {
+		way = 1
+	}
+	old, period := t.figures()[index], t.period()
+	var shift float64
+	for _, v := range failing {
+		d := way * (v - t.toBase(old))
+		if d < 0 {
+			d += period
+		}
+		shift = max(shift, d)
+	}
+	target := t.metric.round(t.toBase(old) + way*shift)
+
+	// The new figure must clear the target if the test fails a value on it.
+	grain := t.grain()
+	clears := t.op == notIn
+	if t.kind() == TimeOfDay {
+		clears = up
+	}
+	figure := math.Round(t.fromBase(target)/grain) * grain
+	if over := way * (t.toBase(figure) - target); over < 0 || (over == 0 && clears) {
+		figure += way * grain
+	}
+	if period > 0 && (figure < 0 || figure > period || (figure == period && !upper)) {
+		figure -= way * period
+	}
+	return t.with(index, roundTo(figure, shownDecimals)), t.cost(shift)
+}
+
+// grain is what a suggested figure is a multiple of.
+func (t *test) grain() float64 {
+	switch {
+	case t.kind() == TimeOfDay, t.unit == units.Degrees, t.unit == units.Percent, t.unit == units.Feet:
+		return 1
+	case t.unit == units.Inches:
+		return 0.001
+	case t.kind() == Amount, t.unit == units.Metres:
+		return 0.01
+	default:
+		return 0.1
+	}
+}
+
+// with returns the test with one figure replaced. A comparison comes to
+// include its limit, which is the least change that lets the limit itself pass.
+func (t *test) with(index int, figure float64) test {
+	moved := *t
+	moved.ranges = slices.Clone(t.ranges)
+	switch {
+	case t.op == below || t.op == atMost:
+		moved.op, moved.limit = atMost, figure
+	case t.op.compares():
+		moved.op, moved.limit = atLeast, figure
+	case index%2 == 0:
+		moved.ranges[index/2].lo = figure
+	default:
+		moved.ranges[index/2].hi = figure
+	}
+	return moved
+}

@@ -1,0 +1,121 @@
+package rule
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/weatherwake/weatherwake/internal/units"
+)
+
+// calendar writes times as people at the site would say them.
+type calendar struct {
+	zone  *time.Location
+	today time.Time
+}
+
+func (c calendar) summary(m Miss, faults []fault) string {
+	// A window that ends at midnight, or early the next day, needs no second day.
+	end := c.relative(m.End, m.Start)
+	if m.End.Sub(m.Start) <= 12*time.Hour {
+		end = m.End.In(c.zone).Format("15:04")
+	}
+	clauses := make([]string, len(faults))
+	for i, f := range faults {
+		clauses[i] = f.side.word() + ": " + c.detail(f, m.Start)
+	}
+	only := ""
+	if len(faults) == 1 {
+		only = "only "
+	}
+	text := fmt.Sprintf("%s-%s%s fails %son %s", c.moment(m.Start), end, c.suffix(), only, strings.Join(clauses, "; and on "))
+
+	if s := m.Suggestion; s != nil {
+		change := s.Rule.String()
+		if s.ForHours > 0 {
+			change = fmt.Sprintf("for_hours %d", s.ForHours)
+		}
+		text += fmt.Sprintf(". With %s, a window opens %s%s", change, c.moment(s.Start), c.suffix())
+	}
+	return text
+}
+
+func (c calendar) detail(f fault, start time.Time) string {
+	t := f.side
+	switch {
+	case f.Missing && len(f.Hours) == 1:
+		return "no data at " + c.relative(f.Hours[0], start)
+	case f.Missing:
+		return fmt.Sprintf("no data for %s, the first at %s", plural(len(f.Hours), "hour"), c.relative(f.Hours[0], start))
+	case t.kind() == TimeOfDay:
+		return fmt.Sprintf("the hour from %s, %s", c.relative(f.at, start), t.wanted())
+	case !f.Measured:
+		return fmt.Sprintf("%s at %s, %s", t.format(f.value), c.relative(f.at, start), t.wanted())
+	}
+	// Show no more digits than it takes to tell the value from the limit.
+	worst := f.Worst
+	for decimals := shownDecimals; decimals > 0; decimals-- {
+		short := roundTo(f.Worst, decimals)
+		if (short-f.Limit)*(f.Worst-f.Limit) <= 0 || (t.unit == units.Inches && decimals < 3) {
+			break
+		}
+		worst = short
+	}
+	text := t.measure(worst)
+	if !t.sum {
+		text += " at " + c.relative(f.at, start)
+	}
+	if t.op.compares() && f.By == 0 {
+		return fmt.Sprintf("%s, wanted %s %s", text, t.op, t.operand())
+	}
+	return text + ", " + t.wanted()
+}
+
+func (t *test) wanted() string {
+	switch t.op {
+	case in:
+		return "wanted " + t.operand()
+	case notIn:
+		return "wanted outside " + t.operand()
+	default:
+		return "limit " + t.operand()
+	}
+}
+
+// measure writes a figure with its unit.
+func (g gauge) measure(v float64) string {
+	if g.unit == units.None || g.unit == units.Degrees {
+		return formatNumber(v) + g.unit.String()
+	}
+	return formatNumber(v) + " " + g.unit.String()
+}
+
+// moment names the day, with its date once the weekday alone could mislead.
+func (c calendar) moment(t time.Time) string {
+	if t.Sub(c.today).Abs() >= 6*24*time.Hour {
+		return t.In(c.zone).Format("Mon 2 Jan 15:04")
+	}
+	return t.In(c.zone).Format("Mon 15:04")
+}
+
+// relative leaves out the day if it is that of a time already named.
+func (c calendar) relative(t, named time.Time) string {
+	if t = t.In(c.zone); t.Format(time.DateOnly) == named.In(c.zone).Format(time.DateOnly) {
+		return t.Format("15:04")
+	}
+	return c.moment(t)
+}
+
+func (c calendar) suffix() string {
+	if name := c.zone.String(); name == "UTC" || name == "Etc/UTC" {
+		return " UTC"
+	}
+	return ""
+}
+
+func plural(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
