@@ -1,0 +1,151 @@
+package sqlite
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"time"
+
+	codes "modernc.org/sqlite/lib"
+)
+
+// Waiting for another process's lock is a matter of real time, so this file
+// uses no injected clock.
+const (
+	lockTimeout = 10 * time.Second
+	lockPoll    = time.Millisecond
+)
+
+var errClosed = errors.New("is closed")
+
+// writer is the one connection that writes.
+type writer struct {
+	turn   chan struct{} // holds a token while in use; goroutines queue in order
+	pool   *sql.DB
+	tx     Tx
+	pace   pacer
+	closed bool
+}
+
+func openWriter(ctx context.Context, dsn string) (*writer, error) {
+	pool, err := sql.Open("sqlite", dsn)
+	if err != nil {
+		return nil, err
+	}
+	conn, err := pool.Conn(ctx)
+	if err != nil {
+		pool.Close()
+		return nil, err
+	}
+	return &writer{
+		turn: make(chan struct{}, 1),
+		pool: pool,
+		tx:   Tx{conn: conn, stmts: map[string]*sql.Stmt{}},
+		pace: newPacer(),
+	}, nil
+}
+
+func (w *writer) close() error {
+	w.turn <- struct{}{}
+	defer func() { <-w.turn }()
+	if w.closed {
+		return nil
+	}
+	w.closed = true
+	for _, stmt := range w.tx.stmts {
+		stmt.Close()
+	}
+	return errors.Join(w.tx.conn.Close(), w.pool.Close())
+}
+
+func (w *writer) write(ctx context.Context, do func(*Tx) error) error {
+	select {
+	case w.turn <- struct{}{}:
+		defer func() { <-w.turn }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	if w.closed {
+		return errClosed
+	}
+	time.Sleep(w.pace.before(time.Now()))
+	if err := whileBusy(ctx, func() error { return w.tx.run("BEGIN IMMEDIATE") }); err != nil {
+		return err
+	}
+	committed := false
+	defer func() {
+		if !committed {
+			_ = w.tx.run("ROLLBACK") // fails only if SQLite has rolled back by itself
+		}
+		w.pace.after(time.Now())
+	}()
+	if err := do(&w.tx); err != nil {
+		return err
+	}
+	err := w.tx.run("COMMIT")
+	committed = err == nil
+	return err
+}
+
+// whileBusy repeats try for as long as another connection's lock is in its way.
+// SQLite's own busy handler will not do: it backs off too far to find the gaps
+// between another writer's batches, and the switch to WAL bypasses it.
+func whileBusy(ctx context.Context, try func() error) error {
+	for start := time.Now(); ; time.Sleep(lockPoll) {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		if err := try(); primaryCode(err) != codes.SQLITE_BUSY || time.Since(start) > lockTimeout {
+			return err
+		}
+	}
+}
+
+// Tx is a write transaction. It is valid until the function that was given it
+// returns. As with [DB.Read], each query's statement is kept.
+type Tx struct {
+	conn  *sql.Conn
+	stmts map[string]*sql.Stmt
+}
+
+// Exec runs a statement and returns how many rows it changed.
+func (tx *Tx) Exec(query string, args ...any) (int64, error) {
+	stmt, err := tx.prepare(query)
+	if err != nil {
+		return 0, err
+	}
+	result, err := stmt.Exec(args...)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected()
+}
+
+// Read runs a query and calls each for every row.
+func (tx *Tx) Read(each func(*sql.Rows) error, query string, args ...any) error {
+	stmt, err := tx.prepare(query)
+	if err != nil {
+		return err
+	}
+	rows, err := stmt.Query(args...)
+	if err != nil {
+		return err
+	}
+	return Each(rows, each)
+}
+
+func (tx *Tx) run(query string) error {
+	_, err := tx.Exec(query)
+	return err
+}
+
+func (tx *Tx) prepare(query string) (*sql.Stmt, error) {
+	if stmt, ok := tx.stmts[query]; ok {
+		return stmt, nil
+	}
+	stmt, err := tx.conn.PrepareContext(context.Background(), query)
+	if err == nil {
+		tx.stmts[query] = stmt
+	}
+	return stmt, err
+}
