@@ -69,9 +69,17 @@ type AirQualitySource interface {
 
 // Origin says where an answer came from. A source sets Zone alone.
 type Origin struct {
-	Zone        string // the IANA zone of the answer's local dates and times
+	Zone        string // the IANA zone for showing the answer's times; empty if unknown
 	Source      string
 	Attribution string // the credit to show beside the data
+}
+
+// Location returns the Zone, or UTC if it is unknown.
+func (o Origin) Location() *time.Location {
+	if zone, err := forecast.LoadZone(o.Zone); err == nil {
+		return zone
+	}
+	return time.UTC
 }
 
 // Place is a named point on Earth.
@@ -103,13 +111,20 @@ type Current struct {
 	PrecipPeriod time.Duration
 
 	Summary string // the service's own words, such as "Light rain"
+
+	Stale bool // set by the [Service] if Time is too long ago to stand for now
 }
 
 // Hourly is a run of hours, forecast or past. Each amount belongs to the hour
 // that begins at its Start.
 type Hourly struct {
 	Origin
-	Hours []rule.Hour // ascending; there may be gaps
+	Hours []rule.Hour // ascending; a source may leave gaps
+
+	// The [Service] sets the rest, for a forecast.
+
+	IssuedAt time.Time // zero if the source does not say
+	Further  int       // how many more hours the source would give, at a further cost
 }
 
 // Daily is a run of days.
@@ -125,6 +140,7 @@ type Day struct {
 	// Start and End bound what the figures cover. A source leaves them zero if
 	// that is midnight to midnight, and the [Service] fills them in from the zone.
 	Start, End time.Time
+	Partial    bool // set by the [Service] if they bound less than the whole day
 
 	High, Low         *float64 // °C
 	Precip            *float64 // total water, mm; unknown if any part of the day is
@@ -188,4 +204,6 @@ type AirQuality struct {
 
 	// Concentrations, in µg/m³.
 	PM25, PM10, Ozone, NitrogenDioxide, SulphurDioxide, CarbonMonoxide *float64
+
+	Stale bool // set by the [Service] if Time is too long ago to stand for now
 }

@@ -1,0 +1,117 @@
+package forecastmcp
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/weatherwake/weatherwake/forecast/lookup"
+	"github.com/weatherwake/weatherwake/internal/mcptool"
+	"github.com/weatherwake/weatherwake/rule"
+)
+
+type currentReply struct {
+	ObservedAt      string `json:"observed_at,omitempty"`
+	ObservedAtLocal string `json:"observed_at_local,omitempty"`
+	Station         string `json:"station,omitempty" jsonschema:"Absent if the values are a model's."`
+	Stale           bool   `json:"stale,omitempty"`
+
+	Condition     string   `json:"condition,omitempty"`
+	Summary       string   `json:"summary,omitempty"`
+	TemperatureC  *float64 `json:"temperature_c,omitempty"`
+	TemperatureF  *float64 `json:"temperature_f,omitempty"`
+	FeelsLikeC    *float64 `json:"feels_like_c,omitempty"`
+	FeelsLikeF    *float64 `json:"feels_like_f,omitempty"`
+	DewPointC     *float64 `json:"dew_point_c,omitempty"`
+	DewPointF     *float64 `json:"dew_point_f,omitempty"`
+	Humidity      *float64 `json:"relative_humidity_pct,omitempty"`
+	WindSpeedKMH  *float64 `json:"wind_speed_kmh,omitempty"`
+	WindSpeedMPH  *float64 `json:"wind_speed_mph,omitempty"`
+	WindGustKMH   *float64 `json:"wind_gust_kmh,omitempty"`
+	WindGustMPH   *float64 `json:"wind_gust_mph,omitempty"`
+	WindDirection *float64 `json:"wind_direction_deg,omitempty"`
+	WindCompass   string   `json:"wind_compass,omitempty"`
+	PrecipMM      *float64 `json:"precip_mm,omitempty" jsonschema:"Over precip_period_minutes."`
+	PrecipIn      *float64 `json:"precip_in,omitempty" jsonschema:"Over precip_period_minutes."`
+	PrecipMinutes float64  `json:"precip_period_minutes,omitempty"`
+	CloudCover    *float64 `json:"cloud_cover_pct,omitempty"`
+	VisibilityKM  *float64 `json:"visibility_km,omitempty"`
+	VisibilityMi  *float64 `json:"visibility_mi,omitempty"`
+	UVIndex       *float64 `json:"uv_index,omitempty"`
+	about
+}
+
+func (t tools) current() mcptool.Tool[weatherArgs, currentReply] {
+	return mcptool.Tool[weatherArgs, currentReply]{
+		Name:  "weather_get_current_conditions",
+		Title: "Current weather",
+		Description: "The weather now: temperature, feels-like, humidity, wind, gusts, precipitation and condition, " +
+			"with the time observed. An absent value is unknown, not zero.",
+		Fields: t.weatherFields(),
+		Run:    t.runCurrent,
+	}
+}
+
+const staleNote = "This is the latest report, but it is stale: it is from %s and may not hold now."
+
+func (t tools) runCurrent(ctx context.Context, in weatherArgs) (none mcptool.Reply[currentReply], _ error) {
+	q, err := in.query()
+	if err != nil {
+		return none, err
+	}
+	c, err := t.svc.Current(ctx, q)
+	if err != nil {
+		return none, err
+	}
+	out := newCurrentReply(&c, in.Units)
+	out.about = newAbout(q, c.Origin, in.Units)
+	if c.Stale {
+		out.note(staleNote, readable(c.Time, c.Location()))
+	}
+	return mcptool.Reply[currentReply]{Value: out, Markdown: out.markdown("Current weather", describeCurrent(&c, in.Units))}, nil
+}
+
+func newCurrentReply(c *lookup.Current, u system) currentReply {
+	h := &c.Values
+	pair := func(m rule.Metric) (*float64, *float64) { return u.pair(m, value(h, m)) }
+	out := currentReply{
+		ObservedAt: utc(c.Time), ObservedAtLocal: local(c.Time, c.Location()), Station: c.Station, Stale: c.Stale, Summary: c.Summary,
+		Humidity: value(h, rule.Humidity), CloudCover: value(h, rule.CloudCover), UVIndex: value(h, rule.UVIndex),
+		WindDirection: value(h, rule.WindDirection), WindCompass: compass(value(h, rule.WindDirection)),
+	}
+	out.Condition, _ = h.Category(rule.Condition)
+	out.TemperatureC, out.TemperatureF = pair(rule.Temperature)
+	out.FeelsLikeC, out.FeelsLikeF = pair(rule.FeelsLike)
+	out.DewPointC, out.DewPointF = pair(rule.DewPoint)
+	out.WindSpeedKMH, out.WindSpeedMPH = pair(rule.WindSpeed)
+	out.WindGustKMH, out.WindGustMPH = pair(rule.WindGust)
+	out.VisibilityKM, out.VisibilityMi = pair(rule.Visibility)
+	if c.Precip != nil {
+		out.PrecipMM, out.PrecipIn = u.pair(rule.Precip, c.Precip)
+		out.PrecipMinutes = c.PrecipPeriod.Minutes()
+	}
+	return out
+}
+
+func describeCurrent(c *lookup.Current, u system) string {
+	var b strings.Builder
+	if when := readable(c.Time, c.Location()); c.Station != "" {
+		fmt.Fprintf(&b, "Observed %s at %s.\n\n", when, mcptool.Escape(c.Station))
+	} else {
+		fmt.Fprintf(&b, "Modelled for %s.\n\n", when)
+	}
+	condition := mcptool.Escape(c.Summary)
+	if condition == "" {
+		condition = u.gauge(rule.Condition).cell(&c.Values)
+	}
+	fmt.Fprintf(&b, "- Condition: %s\n", condition)
+	for _, m := range []rule.Metric{rule.Temperature, rule.FeelsLike, rule.Humidity, rule.WindSpeed, rule.WindGust, rule.WindDirection} {
+		g := u.gauge(m)
+		fmt.Fprintf(&b, "- %s: %s\n", g.word, g.cell(&c.Values))
+	}
+	fmt.Fprintf(&b, "- Precipitation: %s", u.gauge(rule.Precip).text(c.Precip))
+	if c.Precip != nil && c.PrecipPeriod > 0 {
+		fmt.Fprintf(&b, " in %v minutes", c.PrecipPeriod.Minutes())
+	}
+	return b.String()
+}

@@ -1,0 +1,89 @@
+// Package forecastmcp adds weather lookups to an mcp-go server, as seven
+// read-only tools: weather_search_locations, weather_get_current_conditions,
+// weather_get_hourly_forecast, weather_get_daily_forecast, weather_get_alerts,
+// weather_get_historical_weather and weather_get_air_quality.
+package forecastmcp
+
+import (
+	"context"
+	"errors"
+
+	"github.com/mark3labs/mcp-go/server"
+
+	"github.com/weatherwake/weatherwake/forecast/lookup"
+	"github.com/weatherwake/weatherwake/internal/mcptool"
+)
+
+// Add puts the tools on s. They check their own arguments, more forgivingly
+// than [server.WithInputSchemaValidation] would, so leave that off.
+func Add(s *server.MCPServer, svc *lookup.Service) {
+	t := tools{svc}
+	add(s, t.search())
+	add(s, t.current())
+	add(s, t.hourly())
+	add(s, t.daily())
+	add(s, t.alerts())
+	add(s, t.history())
+	add(s, t.airQuality())
+}
+
+type tools struct{ svc *lookup.Service }
+
+// add gives a tool what all seven share.
+func add[In interface{ wantsJSON() bool }, Out any](s *server.MCPServer, tool mcptool.Tool[In, Out]) {
+	tool.Hints = mcptool.Hints{ReadOnly: true, Idempotent: true, OpenWorld: true}
+	tool.Fields = tool.Fields.With(mcptool.Fields{"response_format": mcptool.Choice("", "markdown", "json")})
+	run := tool.Run
+	tool.Run = func(ctx context.Context, in In) (mcptool.Reply[Out], error) {
+		reply, err := run(ctx, in)
+		if _, ok := errors.AsType[*lookup.InputError](err); ok {
+			err = mcptool.Refuse(err)
+		}
+		reply.JSON = in.wantsJSON()
+		return reply, err
+	}
+	tool.Add(s)
+}
+
+type formatArg struct {
+	ResponseFormat string `json:"response_format,omitempty"`
+}
+
+func (a formatArg) wantsJSON() bool { return a.ResponseFormat == "json" }
+
+// siteArgs are the arguments of every tool that is about one location.
+type siteArgs struct {
+	Location mcptool.Location `json:"location"`
+	Source   string           `json:"source,omitempty"`
+	Timezone string           `json:"timezone,omitempty"`
+	formatArg
+}
+
+func (t tools) siteFields() mcptool.Fields {
+	return mcptool.LocationFields().With(mcptool.Fields{
+		"source":   mcptool.Choice("", t.svc.Sources()...),
+		"timezone": {Doc: "IANA zone for times. Default: the location's."},
+	})
+}
+
+func (a siteArgs) query() (lookup.Query, error) {
+	place, err := a.Location.Place()
+	return lookup.Query{Place: place, Source: a.Source, Timezone: a.Timezone}, err
+}
+
+// weatherArgs are the arguments of every tool whose values have units to choose.
+type weatherArgs struct {
+	siteArgs
+	Units system `json:"units,omitempty"`
+}
+
+func (t tools) weatherFields() mcptool.Fields {
+	return t.siteFields().With(mcptool.Fields{"units": mcptool.Choice("", string(metric), string(imperial))})
+}
+
+// maxOffset is beyond the end of any list.
+const maxOffset = 10_000
+
+func offsetField() mcptool.Field {
+	return mcptool.Count("Items to skip: the last reply's next_offset.", 0, maxOffset, 0)
+}

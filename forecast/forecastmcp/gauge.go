@@ -1,0 +1,126 @@
+package forecastmcp
+
+import (
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/weatherwake/weatherwake/internal/units"
+	"github.com/weatherwake/weatherwake/rule"
+)
+
+// system is a choice of units.
+type system string
+
+const (
+	metric   system = "metric"
+	imperial system = "imperial"
+)
+
+// gauge is a metric as a reply shows it.
+type gauge struct {
+	metric   rule.Metric
+	kind     rule.Kind
+	name     string // in JSON, such as "wind_gust_mph"
+	word     string
+	from, to units.Unit
+}
+
+func (s system) gauge(m rule.Metric) gauge {
+	info := m.Info()
+	g := gauge{metric: m, kind: info.Kind, name: info.Name, word: strings.ToUpper(info.Word[:1]) + info.Word[1:]}
+	for _, pair := range [...][2]units.Unit{
+		{units.KMH, units.MPH}, {units.Celsius, units.Fahrenheit}, {units.MM, units.Inches}, {units.CM, units.Inches},
+		{units.KM, units.Miles}, {units.Metres, units.Feet}, {units.Percent, units.Percent}, {units.Degrees, units.Degrees},
+	} {
+		if stem, ok := strings.CutSuffix(info.Name, pair[0].Suffix()); ok {
+			g.from, g.to = pair[0], pair[0]
+			if s == imperial {
+				g.name, g.to = stem+pair[1].Suffix(), pair[1]
+			}
+		}
+	}
+	return g
+}
+
+// pair returns v for a pair of fields, one in each system, of which only the
+// chosen one is set.
+func (s system) pair(m rule.Metric, v *float64) (inMetric, inImperial *float64) {
+	switch {
+	case v == nil:
+		return nil, nil
+	case s == imperial:
+		return nil, new(s.gauge(m).number(*v))
+	default:
+		return new(s.gauge(m).number(*v)), nil
+	}
+}
+
+// number returns v in the gauge's unit, without the noise of converting.
+func (g gauge) number(v float64) float64 { return round(units.Convert(v, g.from, g.to), 4) }
+
+// text returns v for reading, with its unit.
+func (g gauge) text(v *float64) string {
+	if v == nil {
+		return unknown
+	}
+	if g.kind == rule.Direction {
+		return compass(v) + " " + decimal(*v, 0) + "°"
+	}
+	decimals, space := 1, " "
+	switch g.to {
+	case units.MM, units.CM:
+		decimals = 2
+	case units.Inches:
+		decimals = 3
+	case units.Percent, units.None:
+		space = ""
+	}
+	figure := decimal(units.Convert(*v, g.from, g.to), decimals)
+	if g.kind == rule.Amount && *v > 0 && figure == "0" {
+		return "trace"
+	}
+	return figure + space + g.to.String()
+}
+
+// cell returns the hour's value for reading.
+func (g gauge) cell(h *rule.Hour) string {
+	if g.kind == rule.Category {
+		name, _ := h.Category(g.metric)
+		return inWords(name)
+	}
+	return g.text(value(h, g.metric))
+}
+
+func value(h *rule.Hour, m rule.Metric) *float64 {
+	if v, ok := h.Value(m); ok {
+		return &v
+	}
+	return nil
+}
+
+// inWords turns "LIGHT_RAIN" into "light rain".
+func inWords(category string) string {
+	if category == "" {
+		return unknown
+	}
+	return strings.ToLower(strings.ReplaceAll(category, "_", " "))
+}
+
+// compass returns the nearest of the sixteen points, or "" if there is no direction.
+func compass(degrees *float64) string {
+	if degrees == nil {
+		return ""
+	}
+	points := [...]string{"N", "NNE", "NE", "ENE", "E", "ESE", "SE", "SSE", "S", "SSW", "SW", "WSW", "W", "WNW", "NW", "NNW"}
+	return points[int(math.Round(*degrees/22.5))%len(points)]
+}
+
+func round(v float64, decimals int) float64 {
+	scale := math.Pow10(decimals)
+	return math.Round(v*scale)/scale + 0 // adding zero turns -0 into 0
+}
+
+func decimal(v float64, decimals int) string {
+	return strconv.FormatFloat(round(v, decimals), 'f', -1, 64)
+}

@@ -1,0 +1,44 @@
+package lookup
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/weatherwake/weatherwake/forecast"
+)
+
+// Alerts returns the warnings that have not ended, the most severe first. An
+// empty list means that a source covers the site and has none. No coverage and
+// a failed request are errors.
+func (s *Service) Alerts(ctx context.Context, q Query) (Alerts, error) {
+	sources, err := plan[AlertSource](s, &q, "alerts")
+	if err != nil {
+		return Alerts{}, err
+	}
+	question := "alerts/" + q.Site.String()
+	return firstAnswer(ctx, s, question, sources, func(source forecast.Source) (Alerts, error) {
+		cached, err := request(ctx, s, source, question, keepWeather, func(up *forecast.Upstream) (*Alerts, int, error) {
+			all, err := source.(AlertSource).Alerts(ctx, up, q.Site)
+			if err != nil {
+				return nil, 0, err
+			}
+			slices.SortStableFunc(all.Alerts, func(a, b Alert) int {
+				return cmp.Or(cmp.Compare(b.Severity, a.Severity), a.Onset.Compare(b.Onset))
+			})
+			bytes := 0
+			for _, a := range all.Alerts {
+				bytes += itemBytes + len(a.Headline) + len(a.Area) + len(a.Description) + len(a.Instruction)
+			}
+			return all, bytes, nil
+		})
+		if err != nil {
+			return Alerts{}, err
+		}
+		now := s.clock.Now()
+		return Alerts{
+			Origin: q.origin(source, cached.Zone),
+			Alerts: slices.DeleteFunc(slices.Clone(cached.Alerts), func(a Alert) bool { return !a.Ends.IsZero() && !a.Ends.After(now) }),
+		}, nil
+	})
+}

@@ -1,0 +1,92 @@
+package lookup
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/weatherwake/weatherwake/forecast"
+	"github.com/weatherwake/weatherwake/rule"
+)
+
+// Daily returns every day that a source forecasts, from the one under way.
+// days (1 to [MaxDays]) is how many are needed: a source that cannot reach so
+// far is tried last.
+//
+// The dates are the site's own, whatever the query's Timezone, unless nothing
+// else tells the site's zone.
+func (s *Service) Daily(ctx context.Context, q Query, days int) (Daily, error) {
+	if days < 1 || days > MaxDays {
+		return Daily{}, invalid("days", "is %d; it must be from 1 to %d", days, MaxDays)
+	}
+	sources, err := plan[forecast.Source](s, &q, "forecasts")
+	if err != nil {
+		return Daily{}, err
+	}
+	sources = prefer(sources, func(info forecast.Info) bool { return info.Horizon >= time.Duration(days-1)*day })
+	question := "daily/" + q.Site.String()
+	return firstAnswer(ctx, s, question, sources, func(source forecast.Source) (Daily, error) {
+		daily, err := s.daily(ctx, source, q, question)
+		if err != nil {
+			return Daily{}, err
+		}
+		now := s.clock.Now()
+		daily.Days = slices.DeleteFunc(daily.Days, func(d Day) bool { return !d.End.After(now) })
+		if len(daily.Days) == 0 {
+			return Daily{}, unusable(source, "the forecast is stale: it has no day from today on")
+		}
+		return Daily{Origin: q.origin(source, daily.Zone), Days: daily.Days[:min(len(daily.Days), MaxDays)]}, nil
+	})
+}
+
+// daily returns one source's days, in a slice of their own.
+func (s *Service) daily(ctx context.Context, source forecast.Source, q Query, question string) (Daily, error) {
+	forecaster, ok := source.(DailySource)
+	if !ok {
+		f, err := s.forecast(ctx, source, q.Site, MaxDays*24, 0)
+		if err != nil {
+			return Daily{}, err
+		}
+		hourly := Hourly{Origin: Origin{Zone: knownZone(q.Zone, f.Zone, q.Timezone)}, Hours: since(f.Hours, s.clock.Now())}
+		return Daily{Origin: hourly.Origin, Days: hourly.Days(q.Site)}, nil
+	}
+	cached, err := request(ctx, s, source, question, keepWeather, func(up *forecast.Upstream) (*Daily, int, error) {
+		daily, err := forecaster.Daily(ctx, up, q.Site, MaxDays)
+		if err != nil {
+			return nil, 0, err
+		}
+		return daily, 2 * len(daily.Days) * itemBytes, nil
+	})
+	if err != nil {
+		return Daily{}, err
+	}
+	daily := Daily{Origin: Origin{Zone: knownZone(cached.Zone, q.Zone, q.Timezone)}, Days: slices.Clone(cached.Days)}
+	for i := range daily.Days {
+		if err := daily.Days[i].complete(daily.Location()); err != nil {
+			return Daily{}, unusable(source, "the reply has a bad date: %w", err)
+		}
+	}
+	return daily, nil
+}
+
+// complete fills in a day's bounds, and drops what cannot be true.
+func (d *Day) complete(zone *time.Location) error {
+	date, err := time.Parse(time.DateOnly, d.Date)
+	if err != nil {
+		return err
+	}
+	if d.Start.IsZero() || d.End.IsZero() {
+		d.Start, d.End = midnight(date, zone), midnight(date.Add(day), zone)
+	}
+	if daylight := d.Sunset.Sub(d.Sunrise); daylight == 0 || daylight == day {
+		d.Sunrise, d.Sunset = time.Time{}, time.Time{}
+	}
+	const wettestDay = 2500 // mm, beyond the record
+	d.Precip = within(d.Precip, 0, wettestDay)
+	d.High, d.Low = plausible(rule.Temperature, d.High), plausible(rule.Temperature, d.Low)
+	d.WindSpeed, d.WindGust = plausible(rule.WindSpeed, d.WindSpeed), plausible(rule.WindGust, d.WindGust)
+	d.WindDirection = plausible(rule.WindDirection, d.WindDirection)
+	d.PrecipProbability = plausible(rule.PrecipProbability, d.PrecipProbability)
+	d.UVIndex = plausible(rule.UVIndex, d.UVIndex)
+	return nil
+}

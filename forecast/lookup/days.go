@@ -1,0 +1,154 @@
+package lookup
+
+import (
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/weatherwake/weatherwake/forecast"
+	"github.com/weatherwake/weatherwake/internal/astro"
+	"github.com/weatherwake/weatherwake/rule"
+)
+
+// Days sums the hours up by their dates in the answer's zone. An hour belongs
+// to the date on which it starts. site is for working out sunrise and sunset.
+func (h Hourly) Days(site forecast.Site) []Day {
+	zone := h.Location()
+	var days []Day
+	for rest := h.Hours; len(rest) > 0; {
+		date := dateOf(rest[0].Start.In(zone))
+		start, end := midnight(date, zone), midnight(date.Add(day), zone)
+		n := max(1, startingFrom(rest, end))
+		d := summarise(rest[:n])
+		d.Date, d.Start, d.End = date.Format(time.DateOnly), start, end
+		if first := rest[0].Start; first.Sub(start) >= time.Hour {
+			d.Start, d.Partial = first, true
+		}
+		if last := rest[n-1].Start.Add(time.Hour); last.Before(end) {
+			d.End, d.Partial = last, true
+		}
+		d.Sunrise, d.Sunset = sunEvents(site, start, end)
+		days, rest = append(days, d), rest[n:]
+	}
+	return days
+}
+
+func summarise(hours []rule.Hour) Day {
+	return Day{
+		High:              extreme(hours, rule.Temperature, math.Max),
+		Low:               extreme(hours, rule.Temperature, math.Min),
+		Precip:            total(hours, rule.Precip),
+		PrecipProbability: extreme(hours, rule.PrecipProbability, math.Max),
+		WindSpeed:         extreme(hours, rule.WindSpeed, math.Max),
+		WindGust:          extreme(hours, rule.WindGust, math.Max),
+		WindDirection:     prevailing(hours),
+		UVIndex:           extreme(hours, rule.UVIndex, math.Max),
+		Condition:         telling(hours),
+	}
+}
+
+// extreme picks among the values that are known.
+func extreme(hours []rule.Hour, m rule.Metric, pick func(a, b float64) float64) (found *float64) {
+	for i := range hours {
+		if v, ok := hours[i].Value(m); ok && found == nil {
+			found = new(v)
+		} else if ok {
+			*found = pick(*found, v)
+		}
+	}
+	return found
+}
+
+// total is unknown if any hour is, since a part would pass for a drier day.
+func total(hours []rule.Hour, m rule.Metric) *float64 {
+	var sum float64
+	for i := range hours {
+		v, ok := hours[i].Value(m)
+		if !ok || i > 0 && hours[i].Start.Sub(hours[i-1].Start) > time.Hour {
+			return nil
+		}
+		sum += v
+	}
+	return &sum
+}
+
+// prevailing adds the winds as vectors, so that 350° and 10° make north. It is
+// unknown if they cancel out.
+func prevailing(hours []rule.Hour) *float64 {
+	var east, north, all float64
+	for i := range hours {
+		degrees, ok := hours[i].Value(rule.WindDirection)
+		if !ok {
+			continue
+		}
+		speed, ok := hours[i].Value(rule.WindSpeed)
+		if !ok {
+			speed = 1
+		}
+		sin, cos := math.Sincos(degrees * math.Pi / 180)
+		east, north, all = east+speed*sin, north+speed*cos, all+speed
+	}
+	if math.Hypot(east, north) <= all/100 {
+		return nil
+	}
+	return new(math.Mod(math.Round(math.Atan2(east, north)*180/math.Pi)+360, 360))
+}
+
+// telling returns the commonest condition of the gravest kind in the hours, so
+// that a day with an hour of thunder is not called clear.
+func telling(hours []rule.Hour) string {
+	var best string
+	counts := map[string]int{}
+	for i := range hours {
+		name, ok := hours[i].Category(rule.Condition)
+		if !ok {
+			continue
+		}
+		counts[name]++
+		if best == "" || gravity(name) > gravity(best) || gravity(name) == gravity(best) && counts[name] > counts[best] {
+			best = name
+		}
+	}
+	return best
+}
+
+func gravity(condition string) int {
+	has := func(words ...string) bool {
+		return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(condition, word) })
+	}
+	switch {
+	case has("THUNDER", "HAIL", "FREEZING"):
+		return 3
+	case has("RAIN", "SNOW", "SHOWER", "SLEET"):
+		return 2
+	case has("FOG", "WIND"):
+		return 1
+	default:
+		return 0
+	}
+}
+
+// sunEvents returns when the sun's upper edge rises and sets in [start, end),
+// to the minute. Either is zero if it does not.
+func sunEvents(site forecast.Site, start, end time.Time) (rise, set time.Time) {
+	const (
+		horizon = -0.833 // degrees: refraction, and half the sun's width
+		step    = 10 * time.Minute
+	)
+	height := func(t time.Time) float64 { return astro.SunElevation(t, site.Lat, site.Lng) - horizon }
+	before := height(start)
+	for t := start; t.Before(end); t = t.Add(step) {
+		after := height(t.Add(step))
+		if (before < 0) != (after < 0) {
+			crossing := t.Add(time.Duration(float64(step) * before / (before - after))).Round(time.Minute)
+			if before < 0 {
+				rise = crossing
+			} else {
+				set = crossing
+			}
+		}
+		before = after
+	}
+	return rise, set
+}

@@ -1,0 +1,65 @@
+package lookup
+
+import (
+	"context"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/weatherwake/weatherwake/forecast"
+)
+
+// The length of a place's name in a search, in characters.
+const (
+	MinQuery = 2
+	MaxQuery = 100
+)
+
+// Places is the result of a search.
+type Places struct {
+	Origin
+	Places []Place // best first; empty if nothing matches
+}
+
+// Places finds places by name. The name may be qualified, as in "Salem,
+// Oregon". countryCode, if not empty, is two letters and limits the search.
+//
+// A search is no forecast, so it goes to any source that can search, whether
+// or not [forecast.Auto] would ask that source for weather.
+func (s *Service) Places(ctx context.Context, query, countryCode string) (Places, error) {
+	query = strings.Join(strings.Fields(query), " ")
+	if n := utf8.RuneCountInString(query); n < MinQuery || n > MaxQuery {
+		return Places{}, invalid("query", "must have %d to %d characters, not %d", MinQuery, MaxQuery, n)
+	}
+	country := strings.ToUpper(strings.TrimSpace(countryCode))
+	switch {
+	case country == "UK": // reserved for the United Kingdom, and what most people write
+		country = "GB"
+	case country != "" && (len(country) != 2 || strings.Trim(country, "ABCDEFGHIJKLMNOPQRSTUVWXYZ") != ""):
+		return Places{}, invalid("country_code", "%.20q is not a code of two letters, such as NO or US", countryCode)
+	}
+
+	var sources []forecast.Source
+	for _, source := range s.client.Sources() {
+		if _, ok := source.(PlaceSource); ok && source.Info().Unavailable == "" {
+			sources = append(sources, source)
+		}
+	}
+	if len(sources) == 0 {
+		return Places{}, forecast.Errorf(forecast.Permanent, "no source that is set up can search for places; use coordinates")
+	}
+	question := "places/" + country + "/" + strings.ToLower(query)
+	return firstAnswer(ctx, s, question, sources, func(source forecast.Source) (Places, error) {
+		found, err := request(ctx, s, source, question, keepPlaces, func(up *forecast.Upstream) (*Places, int, error) {
+			places, err := source.(PlaceSource).Places(ctx, up, query, country)
+			for i := range places {
+				// A zone that cannot be loaded here would spoil the place's id.
+				places[i].Zone = knownZone(places[i].Zone)
+			}
+			return &Places{Origin: Query{}.origin(source, ""), Places: places}, len(places) * itemBytes, err
+		})
+		if err != nil {
+			return Places{}, err
+		}
+		return *found, nil
+	})
+}

@@ -1,0 +1,242 @@
+package lookup
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/jonboulle/clockwork"
+
+	"github.com/weatherwake/weatherwake/forecast"
+)
+
+// How long an answer is served again.
+const (
+	keepWeather = 5 * time.Minute
+	keepPlaces  = 24 * time.Hour
+)
+
+// Config describes a [Service].
+type Config struct {
+	// Forecast holds the sources and the budget. Required.
+	Forecast *forecast.Client
+
+	// CacheBytes is roughly the most memory that cached answers take. The
+	// default is 16 MiB.
+	CacheBytes int
+
+	// Clock defaults to the real one. It should be the client's.
+	Clock clockwork.Clock
+}
+
+// Service answers lookups. It is safe for concurrent use. The slices and
+// pointers in its answers are shared with its cache, and must not be changed.
+//
+// A failure is an [*InputError], a [*forecast.Error] or the context's error.
+type Service struct {
+	client *forecast.Client
+	clock  clockwork.Clock
+	cache  *cache
+}
+
+// New returns the service that cfg describes. It starts nothing.
+func New(cfg Config) (*Service, error) {
+	if cfg.Forecast == nil {
+		return nil, errors.New("lookup: Config.Forecast is required")
+	}
+	if cfg.CacheBytes < 0 {
+		return nil, fmt.Errorf("lookup: Config.CacheBytes is %d; it must not be negative", cfg.CacheBytes)
+	}
+	clock := cmp.Or(cfg.Clock, clockwork.NewRealClock())
+	cache, err := newCache(clock, cmp.Or(cfg.CacheBytes, 16<<20))
+	if err != nil {
+		return nil, fmt.Errorf("lookup: %w", err)
+	}
+	return &Service{client: cfg.Forecast, clock: clock, cache: cache}, nil
+}
+
+// Sources returns the names that a [Query] can give as its Source.
+func (s *Service) Sources() []string {
+	names := []string{forecast.Auto}
+	for _, source := range s.client.Sources() {
+		names = append(names, source.Info().Name)
+	}
+	return names
+}
+
+// Query says where a lookup is about, and whom to ask.
+type Query struct {
+	forecast.Place
+
+	// Source names one source. The default, [forecast.Auto], tries the client's
+	// in order until one answers. It passes over any whose terms limit what may
+	// be done with a reply ([forecast.Info.Keep]), such as Google.
+	Source string
+
+	// Timezone is the IANA zone for the answer's [Origin]. The default is the
+	// place's, or else the one that the source tells.
+	Timezone string
+}
+
+// InputError is a lookup refused before any request was made.
+type InputError struct {
+	Field   string // as the tools name it, such as "start_date"
+	Problem string // what is wrong, and what would be accepted
+}
+
+// Error names the field and the problem.
+func (e *InputError) Error() string { return e.Field + ": " + e.Problem }
+
+func invalid(field, format string, args ...any) error {
+	return &InputError{field, fmt.Sprintf(format, args...)}
+}
+
+// plan checks and tidies q, and returns the sources to try, each of which is
+// an S. topic is what is wanted of them, in words.
+func plan[S any](s *Service, q *Query, topic string) ([]forecast.Source, error) {
+	if err := q.Site.Validate(); err != nil {
+		return nil, invalid("location", "%v", err)
+	}
+	const scale = 1e4
+	q.Site = forecast.Site{Lat: math.Round(q.Site.Lat*scale)/scale + 0, Lng: math.Round(q.Site.Lng*scale)/scale + 0}
+	if q.Timezone = strings.TrimSpace(q.Timezone); q.Timezone != "" {
+		if _, err := forecast.LoadZone(q.Timezone); err != nil {
+			return nil, invalid("timezone", "%v", err)
+		}
+	}
+	q.Source = cmp.Or(strings.ToLower(strings.TrimSpace(q.Source)), forecast.Auto)
+
+	var able []string
+	for _, source := range s.client.Sources() {
+		if _, ok := source.(S); ok {
+			able = append(able, source.Info().Name)
+		}
+	}
+	if len(able) == 0 {
+		return nil, forecast.Errorf(forecast.Permanent, "no source that is set up has %s", topic)
+	}
+	if q.Source != forecast.Auto && !slices.Contains(able, q.Source) {
+		return nil, invalid("source", "%.40q has no %s; use %s, %s", q.Source, topic, forecast.Auto, strings.Join(able, ", "))
+	}
+	sources, err := s.client.Candidates(q.Source, q.Site)
+	if err != nil {
+		return nil, err
+	}
+	sources = slices.DeleteFunc(sources, func(source forecast.Source) bool {
+		_, ok := source.(S)
+		return !ok || q.Source == forecast.Auto && source.Info().Keep > 0
+	})
+	if len(sources) == 0 {
+		return nil, forecast.Errorf(forecast.NoCoverage, "no coverage: no source that %s tries has %s for %s; sources that have %[2]s for some places are %[4]s",
+			forecast.Auto, topic, q.Site, strings.Join(able, ", "))
+	}
+	return sources, nil
+}
+
+// firstAnswer returns the answer of the first source that gives one. If that
+// was not the first tried, it is tried first for a while whenever the same
+// question comes, so that a cached answer does not wait on a source that is down.
+func firstAnswer[T any](ctx context.Context, s *Service, question string, sources []forecast.Source, ask func(forecast.Source) (T, error)) (none T, _ error) {
+	key := "answered/" + question
+	if name, fresh := s.cache.get(key); fresh {
+		sources = prefer(sources, func(info forecast.Info) bool { return info.Name == name })
+	}
+	var failures []*forecast.Error
+	for i, source := range sources {
+		answer, err := ask(source)
+		if err == nil {
+			if i > 0 {
+				s.cache.put(key, entry{value: source.Info().Name, expires: s.clock.Now().Add(keepWeather)})
+			}
+			return answer, nil
+		}
+		if ctx.Err() != nil {
+			return none, ctx.Err()
+		}
+		failure, ok := errors.AsType[*forecast.Error](err)
+		if !ok {
+			return none, err
+		}
+		failures = append(failures, failure)
+	}
+	return none, together(failures)
+}
+
+// prefer moves the sources that are wanted to the front, keeping their order.
+func prefer(sources []forecast.Source, wanted func(forecast.Info) bool) []forecast.Source {
+	var front, back []forecast.Source
+	for _, source := range sources {
+		if wanted(source.Info()) {
+			front = append(front, source)
+		} else {
+			back = append(back, source)
+		}
+	}
+	return append(front, back...)
+}
+
+// together reports every source's failure, with the most hopeful kind.
+func together(failures []*forecast.Error) error {
+	best := slices.MinFunc(failures, func(a, b *forecast.Error) int {
+		return cmp.Or(cmp.Compare(a.Kind, b.Kind), a.RetryAt.Compare(b.RetryAt))
+	})
+	if len(failures) == 1 {
+		return best
+	}
+	texts, causes := make([]string, len(failures)), make([]error, len(failures))
+	for i, f := range failures {
+		if f.Kind == forecast.OverBudget {
+			return f // no other source could have done better
+		}
+		texts[i], causes[i] = f.Error(), f
+	}
+	return &forecast.Error{Kind: best.Kind, RetryAt: best.RetryAt, Detail: strings.Join(texts, "; "), Err: errors.Join(causes...)}
+}
+
+// request returns the cached answer of source to a question, or else gets one
+// from ask, which also estimates its size.
+func request[T any](ctx context.Context, s *Service, source forecast.Source, question string, keep time.Duration,
+	ask func(*forecast.Upstream) (answer *T, bytes int, err error),
+) (*T, error) {
+	info := source.Info()
+	return load(ctx, s.cache, info.Name+"/"+question, func(*T) (entry, error) {
+		e := entry{forget: info.Keep}
+		err := s.client.Lookup(ctx, source, func(up *forecast.Upstream) (err error) {
+			e.value, e.bytes, err = ask(up)
+			return err
+		})
+		e.expires = s.clock.Now().Add(keep)
+		return e, err
+	})
+}
+
+// origin credits source, and settles the zone given the one that it told.
+func (q Query) origin(source forecast.Source, told string) Origin {
+	info := source.Info()
+	return Origin{Zone: knownZone(q.Timezone, q.Zone, told), Source: info.Name, Attribution: info.Attribution}
+}
+
+// knownZone returns the first of names that is a time zone, or "".
+func knownZone(names ...string) string {
+	for _, name := range names {
+		if name == "" {
+			continue
+		}
+		if zone, err := forecast.LoadZone(name); err == nil {
+			return zone.String()
+		}
+	}
+	return ""
+}
+
+// unusable is the failure of a source whose reply cannot answer the question.
+func unusable(source forecast.Source, format string, args ...any) error {
+	err := forecast.Errorf(forecast.Transient, format, args...)
+	err.Source = source.Info().Name
+	return err
+}
