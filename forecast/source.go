@@ -64,13 +64,6 @@ type Request struct {
 	Previous *Forecast
 }
 
-// Scope is a set of metrics over a stretch of time.
-type Scope struct {
-	Metrics rule.Metrics `json:"metrics"`
-	From    time.Time    `json:"from"`  // may be past, for a source that has past hours
-	Until   time.Time    `json:"until"` // excluded; may lie beyond the horizon
-}
-
 // Forecast is one reply from a source. One that a [Client] returns is shared,
 // and must not be changed.
 type Forecast struct {

@@ -1,0 +1,106 @@
+// Package budget holds upstream requests to an allowance for each UTC day.
+//
+// The count lives in a [Counter], normally the engine's store, so it survives
+// restarts and is shared by every process. A unit is taken before its request
+// is made: a crash can waste one, but never overspend.
+package budget
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+)
+
+const (
+	day = 24 * time.Hour
+
+	// A day's count is kept long after the day, so that a clock which leaps
+	// ahead and comes back does not find that day's allowance renewed.
+	keepCount = 400 * day
+)
+
+// Counter keeps named counts. Every store.Store is one.
+type Counter interface {
+	// Take adds one to the count if it is below limit, atomically, and returns
+	// its value afterwards. The count may be forgotten after expires.
+	Take(ctx context.Context, name string, limit int, expires time.Time) (count int, taken bool, err error)
+}
+
+// Config describes a [Budget]. Every field is required.
+type Config struct {
+	Name    string // what the units are for; budgets of one name share a count
+	PerDay  int    // 0 allows nothing
+	Counter Counter
+}
+
+// Budget is a daily allowance. It is safe for concurrent use.
+type Budget struct{ cfg Config }
+
+// New returns the budget that cfg describes.
+func New(cfg Config) (*Budget, error) {
+	switch {
+	case cfg.Name == "":
+		return nil, errors.New("budget: Config.Name is required")
+	case cfg.Counter == nil:
+		return nil, errors.New("budget: Config.Counter is required")
+	case cfg.PerDay < 0:
+		return nil, fmt.Errorf("budget: Config.PerDay is %d; it must be 0 or more", cfg.PerDay)
+	}
+	return &Budget{cfg}, nil
+}
+
+// ExhaustedError reports that no unit could be taken.
+type ExhaustedError struct {
+	Name    string
+	PerDay  int
+	Paced   bool      // units are left, but are held for later in the day
+	RetryAt time.Time // when the next unit is released
+}
+
+// Error tells which budget it was and how long the wait is.
+func (e *ExhaustedError) Error() string {
+	state := "is spent"
+	if e.Paced {
+		state = "is being spread over the day"
+	}
+	return fmt.Sprintf("the budget of %d calls a day for %s %s; the next call is allowed at %s",
+		e.PerDay, e.Name, state, e.RetryAt.Format(time.RFC3339))
+}
+
+// Take takes one unit from the UTC day of now, or returns an [*ExhaustedError].
+func (b *Budget) Take(ctx context.Context, now time.Time, pace Pace) error {
+	used, taken, err := b.take(ctx, now, pace.released(b.cfg.PerDay, now))
+	if err != nil || taken {
+		return err
+	}
+	retryAt := pace.nextRelease(b.cfg.PerDay, used, now)
+	return &ExhaustedError{Name: b.cfg.Name, PerDay: b.cfg.PerDay, Paced: used < b.cfg.PerDay, RetryAt: retryAt}
+}
+
+// Usage is a budget's state on one day.
+type Usage struct {
+	Used     int       `json:"used"`
+	PerDay   int       `json:"per_day"`
+	ResetsAt time.Time `json:"resets_at"`
+}
+
+// Left returns the units not yet taken.
+func (u Usage) Left() int { return max(0, u.PerDay-u.Used) }
+
+// Usage returns the state of the UTC day of now.
+func (b *Budget) Usage(ctx context.Context, now time.Time) (Usage, error) {
+	used, _, err := b.take(ctx, now, 0)
+	return Usage{Used: used, PerDay: b.cfg.PerDay, ResetsAt: midnight(now).Add(day)}, err
+}
+
+func (b *Budget) take(ctx context.Context, now time.Time, limit int) (used int, taken bool, err error) {
+	start := midnight(now)
+	used, taken, err = b.cfg.Counter.Take(ctx, "budget/"+b.cfg.Name+"/"+start.Format(time.DateOnly), limit, start.Add(keepCount))
+	if err != nil {
+		return 0, false, fmt.Errorf("count %s against the budget: %w", b.cfg.Name, err)
+	}
+	return used, taken, nil
+}
+
+func midnight(t time.Time) time.Time { return t.UTC().Truncate(day) }

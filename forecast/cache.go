@@ -1,0 +1,152 @@
+package forecast
+
+import (
+	"context"
+	"crypto/rand"
+	"time"
+)
+
+const (
+	shareFor      = 20 * time.Minute
+	keepFor       = 24 * time.Hour // for showing, long after it is too old to act on
+	sitesInMemory = 1200
+
+	// Wakes that are due together share a failure as they would a forecast.
+	shareFailureFor = time.Minute
+
+	fetchLease = 20 * time.Second
+	fetchPoll  = 50 * time.Millisecond
+)
+
+type cacheKey struct {
+	source string
+	cell   Site
+}
+
+func (k cacheKey) String() string { return "forecast/1/" + k.source + "/" + k.cell.String() }
+
+type recentFailure struct {
+	err *Error
+	at  time.Time
+}
+
+// shared returns a source's forecast for a site: from memory, else from the
+// store, else from the source, with one caller fetching while the others wait.
+func (c *Client) shared(ctx context.Context, s *sourceState, q Query, m *meter) (*entry, *Error) {
+	key, scope := cacheKey{s.Name, q.Site.Cell()}, q.scopeFor(s.Info)
+	if e, ok := c.decoded.Get(key); ok && e.serves(scope, c.clock.Now()) {
+		return e, nil
+	}
+	done, err := c.turns.take(ctx, key)
+	if err != nil {
+		return nil, blame(s.Name, err)
+	}
+	defer done()
+	if last, ok := c.failures.Get(key); ok && !q.Preview && c.clock.Since(last.at).Abs() < shareFailureFor {
+		return nil, last.err
+	}
+
+	old, release, err := c.awaitOrLease(ctx, key, scope)
+	if err != nil {
+		return nil, blame(s.Name, err)
+	}
+	if release == nil {
+		c.decoded.Add(key, old.withoutHistory())
+		return old, nil
+	}
+	defer release()
+
+	e, failure := c.refresh(ctx, s, m, old, Request{Site: q.Site, Scope: scope})
+	if failure != nil {
+		if failure.Kind != OverBudget && !q.Preview && ctx.Err() == nil {
+			c.failures.Add(key, recentFailure{failure, c.clock.Now()})
+		}
+		return nil, failure
+	}
+	c.put(ctx, key.String(), e.encode(), e.keepUntil)
+	c.decoded.Add(key, e.withoutHistory())
+	return e, nil
+}
+
+// awaitOrLease returns a stored entry that serves the scope, or else takes the
+// lease to fetch one, and returns the old entry, if any, and the lease's release.
+func (c *Client) awaitOrLease(ctx context.Context, key cacheKey, scope Scope) (old *entry, release func(), err error) {
+	leaseKey, holder := "fetching/"+key.String(), []byte(rand.Text())
+	for {
+		// The entry is read again under the lease: the last holder may have
+		// stored it and let go since the read before.
+		old, err := c.load(ctx, key)
+		now := c.clock.Now()
+		if err != nil || old.serves(scope, now) {
+			if release != nil {
+				release()
+			}
+			return old, nil, err
+		}
+		if release != nil {
+			return old, release, nil
+		}
+		won, err := c.store.Swap(ctx, leaseKey, nil, holder, now, now.Add(fetchLease))
+		if err == nil && !won {
+			err = c.sleep(ctx, fetchPoll)
+		}
+		if err != nil {
+			return nil, nil, err
+		}
+		if won {
+			release = func() {
+				now := c.clock.Now()
+				_, _ = c.store.Swap(context.WithoutCancel(ctx), leaseKey, holder, nil, now, now) // else it lapses
+			}
+		}
+	}
+}
+
+func (c *Client) refresh(ctx context.Context, s *sourceState, m *meter, old *entry, req Request) (e *entry, failure *Error) {
+	if old.fresh(c.clock.Now()) {
+		req.Scope = req.Union(old.forecast.Scope) // or two wakes would take turns to evict each other
+	}
+	if old.covers(req.Scope) {
+		req.Previous = old.forecast
+	}
+	failure = c.call(ctx, s, m, func(up *Upstream) error {
+		f, err := up.fetch(ctx, req)
+		if err == nil {
+			e = old.followedBy(f, s.Keep)
+		}
+		return err
+	})
+	return e, failure
+}
+
+func (c *Client) load(ctx context.Context, key cacheKey) (*entry, error) {
+	data, err := c.store.Load(ctx, key.String(), c.clock.Now())
+	if err != nil {
+		return nil, err
+	}
+	return decodeEntry(data), nil
+}
+
+// Kept returns the last forecast that any client fetched from a source for a
+// site, or nil if none is kept. It makes no request. The result is for showing
+// and explaining, not for deciding: it may be a day old, and it begins with the
+// last word on up to a week of hours that have passed.
+func (c *Client) Kept(ctx context.Context, source string, site Site) (*Forecast, error) {
+	e, err := c.load(ctx, cacheKey{source, site.Cell()})
+	if e == nil {
+		return nil, err
+	}
+	e.forecast.Hours = append(e.history, e.forecast.Hours...)
+	return e.forecast, nil
+}
+
+// Sweep drops from memory the forecasts that are too old to share, some of
+// which their source's terms forbid keeping. An engine calls it as it works.
+func (c *Client) Sweep() {
+	now := c.clock.Now()
+	for _, key := range c.decoded.Keys() {
+		if e, _ := c.decoded.Peek(key); !e.fresh(now) {
+			c.decoded.Remove(key)
+		}
+	}
+}

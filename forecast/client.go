@@ -1,0 +1,240 @@
+package forecast
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	lru "github.com/hashicorp/golang-lru/v2"
+	"github.com/jonboulle/clockwork"
+
+	"github.com/weatherwake/weatherwake/budget"
+	"github.com/weatherwake/weatherwake/internal/plain"
+	"github.com/weatherwake/weatherwake/internal/version"
+)
+
+// Auto is the source name that leaves the choice to the client.
+const Auto = "auto"
+
+// Store is where a client keeps what processes share: forecasts, who is
+// fetching, back-offs and the budget's count. Every store.Store is one, and
+// documents these methods.
+type Store interface {
+	budget.Counter
+	Load(ctx context.Context, key string, now time.Time) ([]byte, error)
+	Swap(ctx context.Context, key string, old, next []byte, now, expires time.Time) (swapped bool, err error)
+}
+
+// Config describes a [Client].
+type Config struct {
+	// Sources are the sources that can be used. Required.
+	Sources []Source
+
+	// Auto names the sources that [Auto] tries, in order. The default is all of
+	// Sources but one named "synthetic".
+	Auto []string
+
+	// Store is shared with every other client that should share this one's
+	// budget and forecasts. Required.
+	Store Store
+
+	// MaxCallsPerDay is the budget for checks. The default is 200, and a
+	// negative number allows none.
+	MaxCallsPerDay int
+
+	// MaxLookupsPerDay is the budget for lookups and previews, kept apart so that
+	// they cannot starve checks. The default is 1,000, and a negative number
+	// allows none.
+	MaxLookupsPerDay int
+
+	// Contact is an e-mail address or site for the User-Agent, by which services
+	// can reach the operator. The default is the project's address.
+	Contact string
+
+	// HTTPClient makes the requests; its redirect policy is not used. The default
+	// keeps no connection open, because net/http silently repeats a request that
+	// fails on a reused one, and the repeat would escape the budget.
+	HTTPClient *http.Client
+
+	// RetryWait is the pause before a request's one retry. The default is half a
+	// second; a negative wait retries at once, which suits a fake clock.
+	RetryWait time.Duration
+
+	// Clock defaults to the real one.
+	Clock clockwork.Clock
+
+	// Logger receives the sources' warnings. The default discards them.
+	Logger *slog.Logger
+}
+
+// Client gets forecasts from sources. It is safe for concurrent use.
+type Client struct {
+	sources   []Source
+	auto      []Source
+	states    map[string]*sourceState
+	store     Store
+	checks    *budget.Budget
+	lookups   *budget.Budget
+	http      *http.Client
+	userAgent string
+	retryWait time.Duration
+	clock     clockwork.Clock
+	log       *slog.Logger
+
+	decoded  *lru.Cache[cacheKey, *entry]
+	failures *lru.Cache[cacheKey, recentFailure]
+	turns    turns
+}
+
+// New returns the client that cfg describes. It starts nothing.
+func New(cfg Config) (*Client, error) {
+	if cfg.Store == nil {
+		return nil, errors.New("forecast: Config.Store is required")
+	}
+	const maxContact = 200
+	contact := cmp.Or(plain.Line(cfg.Contact, maxContact), "https://"+version.Module)
+	c := &Client{
+		store:     cfg.Store,
+		http:      withoutRedirects(cfg.HTTPClient),
+		userAgent: "weatherwake/" + version.String() + " (" + contact + ")",
+		retryWait: cmp.Or(cfg.RetryWait, 500*time.Millisecond),
+		clock:     cmp.Or(cfg.Clock, clockwork.NewRealClock()),
+		log:       cmp.Or(cfg.Logger, slog.New(slog.DiscardHandler)),
+	}
+	var errs [5]error
+	errs[0] = c.setSources(cfg.Sources, cfg.Auto)
+	c.checks, errs[1] = budget.New(budget.Config{Name: "checks", PerDay: max(0, cmp.Or(cfg.MaxCallsPerDay, 200)), Counter: cfg.Store})
+	c.lookups, errs[2] = budget.New(budget.Config{Name: "lookups", PerDay: max(0, cmp.Or(cfg.MaxLookupsPerDay, 1000)), Counter: cfg.Store})
+	c.decoded, errs[3] = lru.New[cacheKey, *entry](sitesInMemory)
+	c.failures, errs[4] = lru.New[cacheKey, recentFailure](sitesInMemory)
+	if err := errors.Join(errs[:]...); err != nil {
+		return nil, err
+	}
+	return c, nil
+}
+
+func (c *Client) setSources(sources []Source, auto []string) error {
+	if len(sources) == 0 {
+		return errors.New("forecast: Config.Sources needs at least one source")
+	}
+	c.sources, c.states = slices.Clone(sources), map[string]*sourceState{}
+	for _, s := range sources {
+		info := s.Info()
+		if info.Name == "" || info.Name == Auto || c.states[info.Name] != nil {
+			return fmt.Errorf("forecast: Config.Sources has a source named %q; each needs a name of its own", info.Name)
+		}
+		c.states[info.Name] = newSourceState(s)
+		if auto == nil && info.Name != "synthetic" {
+			c.auto = append(c.auto, s)
+		}
+	}
+	for _, name := range auto {
+		state, err := c.named(name)
+		if err != nil {
+			return fmt.Errorf("forecast: Config.Auto: %w", err)
+		}
+		c.auto = append(c.auto, state.source)
+	}
+	return nil
+}
+
+func withoutRedirects(given *http.Client) *http.Client {
+	client := http.Client{Transport: &http.Transport{Proxy: http.ProxyFromEnvironment, DisableKeepAlives: true}}
+	if given != nil {
+		client = *given
+	}
+	client.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+	return &client
+}
+
+// Sources returns all of [Config.Sources].
+func (c *Client) Sources() []Source { return slices.Clone(c.sources) }
+
+// Candidates returns the sources to try for a site, in order: the one named,
+// or for "" and [Auto] those that are ready and may cover the site. When there
+// is none, the error says why. It makes no request.
+func (c *Client) Candidates(name string, site Site) ([]Source, error) {
+	choices := c.auto
+	if name != "" && name != Auto {
+		state, err := c.named(name)
+		if err != nil {
+			return nil, err
+		}
+		choices = []Source{state.source}
+	}
+	var usable []Source
+	var refusals []*Error
+	for _, s := range choices {
+		switch info := s.Info(); {
+		case info.Unavailable != "":
+			refusals = append(refusals, &Error{Source: info.Name, Kind: Permanent, Detail: info.Unavailable})
+		case info.Covers != nil && !info.Covers(site):
+			refusals = append(refusals, &Error{Source: info.Name, Kind: NoCoverage, Detail: "does not cover " + site.String()})
+		default:
+			usable = append(usable, s)
+		}
+	}
+	switch {
+	case len(usable) > 0:
+		return usable, nil
+	case len(refusals) == 0:
+		return nil, Errorf(Permanent, "%s has no source to try; name one of %s", Auto, c.names())
+	}
+	return nil, combine(refusals)
+}
+
+func (c *Client) named(name string) (*sourceState, error) {
+	if state := c.states[name]; state != nil {
+		return state, nil
+	}
+	return nil, Errorf(Permanent, "there is no source named %q; there are %s", plain.Line(name, 40), c.names())
+}
+
+func (c *Client) names() string {
+	names := make([]string, len(c.sources))
+	for i, s := range c.sources {
+		names[i] = s.Info().Name
+	}
+	return strings.Join(names, ", ")
+}
+
+// Usage returns today's state of the two budgets.
+func (c *Client) Usage(ctx context.Context) (checks, lookups budget.Usage, err error) {
+	now := c.clock.Now()
+	if checks, err = c.checks.Usage(ctx, now); err == nil {
+		lookups, err = c.lookups.Usage(ctx, now)
+	}
+	return checks, lookups, err
+}
+
+func (c *Client) sleep(ctx context.Context, d time.Duration) error {
+	if d <= 0 {
+		return ctx.Err()
+	}
+	timer := c.clock.NewTimer(d)
+	defer timer.Stop()
+	select {
+	case <-timer.Chan():
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+// put stores a value that is only worth a request, so a failure is only logged.
+func (c *Client) put(ctx context.Context, key string, value []byte, expires time.Time) {
+	now := c.clock.Now()
+	old, err := c.store.Load(ctx, key, now)
+	if err == nil && len(old)+len(value) > 0 {
+		_, err = c.store.Swap(ctx, key, old, value, now, expires)
+	}
+	if err != nil && ctx.Err() == nil {
+		c.log.WarnContext(ctx, "could not share a value with other processes", "key", key, "error", err)
+	}
+}

@@ -1,0 +1,79 @@
+package forecast
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/weatherwake/weatherwake/internal/plain"
+)
+
+// Site is a point on Earth, in WGS 84 degrees.
+type Site struct {
+	Lat float64 `json:"latitude"`
+	Lng float64 `json:"longitude"`
+}
+
+// Validate reports a coordinate that is out of range or not a number.
+func (s Site) Validate() error {
+	if !(math.Abs(s.Lat) <= 90) {
+		return fmt.Errorf("latitude is %v; it must be from -90 to 90", s.Lat)
+	}
+	if !(math.Abs(s.Lng) <= 180) {
+		return fmt.Errorf("longitude is %v; it must be from -180 to 180", s.Lng)
+	}
+	return nil
+}
+
+// String returns "latitude,longitude" with no trailing zeros.
+func (s Site) String() string {
+	return strconv.FormatFloat(s.Lat, 'f', -1, 64) + "," + strconv.FormatFloat(s.Lng, 'f', -1, 64)
+}
+
+// Cell returns the site rounded to three decimals, or about 100 metres. Sites
+// in one cell share a forecast.
+func (s Site) Cell() Site { return s.rounded(1e3) }
+
+func (s Site) rounded(scale float64) Site {
+	// Adding zero turns -0 into 0, which would print differently.
+	return Site{math.Round(s.Lat*scale)/scale + 0, math.Round(s.Lng*scale)/scale + 0}
+}
+
+// Place is a site with its time zone.
+type Place struct {
+	Site Site
+	Zone string // an IANA name; empty if unknown
+}
+
+// ID returns the place's location_id, such as "59.9127,10.7461,Europe/Oslo".
+// It holds the whole place, so using one needs no lookup.
+func (p Place) ID() string {
+	if p.Zone == "" {
+		return p.Site.String()
+	}
+	return p.Site.String() + "," + p.Zone
+}
+
+// ParsePlace reads what [Place.ID] wrote.
+func ParsePlace(id string) (Place, error) {
+	latText, rest, _ := strings.Cut(id, ",")
+	lngText, zoneText, hasZone := strings.Cut(rest, ",")
+	lat, latErr := strconv.ParseFloat(strings.TrimSpace(latText), 64)
+	lng, lngErr := strconv.ParseFloat(strings.TrimSpace(lngText), 64)
+	if latErr != nil || lngErr != nil {
+		return Place{}, fmt.Errorf("%q is not an id from a place search, such as 59.9127,10.7461,Europe/Oslo", plain.Line(id, 60))
+	}
+	place := Place{Site: Site{lat, lng}}
+	if err := place.Site.Validate(); err != nil {
+		return Place{}, err
+	}
+	if hasZone {
+		zone, err := LoadZone(zoneText)
+		if err != nil {
+			return Place{}, err
+		}
+		place.Zone = zone.String()
+	}
+	return place, nil
+}
