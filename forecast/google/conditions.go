@@ -1,0 +1,105 @@
+package google
+
+import (
+	"cmp"
+
+	"github.com/weatherwake/weatherwake/forecast/internal/feed"
+	"github.com/weatherwake/weatherwake/rule"
+)
+
+// measure is a number with its unit. Each kind has its own name for the number.
+type measure struct {
+	Degrees, Value, Quantity, Distance *float64
+	Unit                               string
+}
+
+func (m measure) number() *float64 { return cmp.Or(m.Degrees, m.Value, m.Quantity, m.Distance) }
+
+// conditions is what an hour, half a day and the present have in common. An absent
+// field is unknown: the service spells out its zeros.
+type conditions struct {
+	WeatherCondition struct {
+		Type        string
+		Description struct{ Text string }
+	}
+	Temperature, FeelsLikeTemperature, DewPoint, Visibility measure
+
+	Wind struct {
+		Speed, Gust measure
+		Direction   struct{ Degrees *float64 }
+	}
+	Precipitation struct {
+		QPF, SnowQPF measure
+		Probability  struct {
+			Percent *float64
+			Type    string
+		}
+	}
+	ThunderstormProbability, CloudCover, RelativeHumidity, UVIndex *float64
+}
+
+type reading struct {
+	metric rule.Metric
+	value  *float64
+	unit   string
+}
+
+func (m measure) as(metric rule.Metric) reading { return reading{metric, m.number(), m.Unit} }
+
+func (c *conditions) readings() []reading {
+	return []reading{
+		c.Temperature.as(rule.Temperature),
+		c.FeelsLikeTemperature.as(rule.FeelsLike),
+		c.DewPoint.as(rule.DewPoint),
+		c.Visibility.as(rule.Visibility),
+		c.Wind.Speed.as(rule.WindSpeed),
+		c.Wind.Gust.as(rule.WindGust),
+		c.water().as(rule.Precip),
+		{rule.WindDirection, c.Wind.Direction.Degrees, "°"},
+		{rule.PrecipProbability, c.Precipitation.Probability.Percent, "%"},
+		{rule.ThunderProbability, c.ThunderstormProbability, "%"},
+		{rule.CloudCover, c.CloudCover, "%"},
+		{rule.Humidity, c.RelativeHumidity, "%"},
+		{rule.UVIndex, c.UVIndex, ""},
+	}
+}
+
+// water returns what falls. QPF includes snow in practice, while SnowQPF is water
+// in some hours and depth in others. So they are never added, and SnowQPF serves
+// only to keep an hour of snow from counting as dry.
+func (c *conditions) water() measure {
+	p := c.Precipitation
+	if all, snow := p.QPF.number(), p.SnowQPF.number(); all != nil && *all == 0 && snow != nil && *snow > 0 {
+		return p.SnowQPF
+	}
+	return p.QPF
+}
+
+func (c *conditions) values() (rule.Hour, error) {
+	var h rule.Hour
+	for _, r := range c.readings() {
+		if err := feed.Set(&h, r.metric, r.value, r.unit); err != nil {
+			return h, err
+		}
+	}
+	h.SetCategory(rule.Condition, c.WeatherCondition.Type)
+	h.SetCategory(rule.PrecipType, c.precipType(&h))
+	return h, nil
+}
+
+// precipType corrects the service's type, which says RAIN or SNOW under a clear
+// sky, and can say NONE of a wet hour.
+func (c *conditions) precipType(h *rule.Hour) string {
+	stated := c.Precipitation.Probability.Type
+	amount, measured := h.Value(rule.Precip)
+	if amount > 0 && stated == "NONE" {
+		return ""
+	}
+	if measured && amount == 0 {
+		switch c.WeatherCondition.Type {
+		case "CLEAR", "MOSTLY_CLEAR", "PARTLY_CLOUDY", "MOSTLY_CLOUDY", "CLOUDY", "WINDY", "FOG":
+			return "NONE"
+		}
+	}
+	return stated
+}

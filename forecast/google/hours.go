@@ -1,0 +1,132 @@
+package google
+
+import (
+	"context"
+	"math"
+	"net/url"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/weatherwake/weatherwake/forecast"
+	"github.com/weatherwake/weatherwake/forecast/internal/feed"
+	"github.com/weatherwake/weatherwake/rule"
+)
+
+const (
+	hoursPath = "forecast/hours"
+	pageHours = 24
+	maxHours  = 240
+)
+
+type interval struct{ StartTime, EndTime time.Time }
+
+type hour struct {
+	Interval interval
+	conditions
+}
+
+// Fetch implements [forecast.Source].
+func (s *Source) Fetch(ctx context.Context, up *forecast.Upstream, req forecast.Request) (*forecast.Forecast, error) {
+	f, err := feed.IfCovered(ctx, up, req.Site, func() (*forecast.Forecast, error) { return s.ahead(ctx, up, req) })
+	if err == nil && !req.From.IsZero() && req.From.Before(f.Scope.From) && !isStale(f, up.Now()) {
+		err = s.addPast(ctx, up, req.Site, f)
+	}
+	if err != nil {
+		return nil, s.key.Hide(err)
+	}
+	return f, nil
+}
+
+// ahead fetches the hours from the one under way, in as few pages as reach req.Until.
+func (s *Source) ahead(ctx context.Context, up *forecast.Upstream, req forecast.Request) (*forecast.Forecast, error) {
+	now := up.Now()
+	current := now.Truncate(time.Hour)
+	// A page costs the same however full it is, so the last one is filled too.
+	pages := int(min(max(math.Ceil(req.Until.Sub(current).Hours()/pageHours), 1), maxHours/pageHours))
+	wanted := pages * pageHours
+	c := call{hoursPath, req.Site, url.Values{"hours": {strconv.Itoa(wanted)}, "pageSize": {strconv.Itoa(pageHours)}}}
+
+	f := &forecast.Forecast{}
+	token := ""
+	for spare := 2; ; pages-- { // the service may send short pages, but not without end
+		var page struct {
+			paging
+			ForecastHours feed.List[hour]
+		}
+		if err := get(ctx, s, up, c, token, &page); err != nil {
+			return nil, err
+		}
+		hours, err := convert(page.ForecastHours)
+		if err != nil {
+			return nil, err
+		}
+		had := len(f.Hours)
+		f.Hours, token = merge(f.Hours, hours), page.NextPageToken
+		if len(f.Hours) == 0 {
+			return nil, feed.Malformed("it has no hours")
+		}
+		if had == 0 {
+			f.Zone = feed.Zone(page.TimeZone.ID)
+			// The first hour was under way when the reply was made, which dates an old one.
+			if made := f.Hours[0].Start.Add(time.Hour); now.Sub(made) > time.Hour {
+				f.IssuedAt = made
+			}
+		}
+		if token == "" || len(f.Hours) >= wanted || isStale(f, now) {
+			break
+		}
+		if len(f.Hours) == had || pages+spare == 1 {
+			return nil, feed.Malformed("its pages do not end")
+		}
+	}
+
+	f.Scope = forecast.Scope{Metrics: rule.AllMetrics, From: current, Until: current.Add(time.Duration(wanted) * time.Hour)}
+	if wanted == maxHours || len(f.Hours) < wanted { // Japan and South Korea have only 72 hours
+		f.Scope.Until = now.Add(feed.Unbounded)
+	}
+	return f, nil
+}
+
+// isStale reports whether the client will refuse f, so that more of it would be
+// paid for in vain.
+func isStale(f *forecast.Forecast, now time.Time) bool {
+	return !f.IssuedAt.IsZero() && now.Sub(f.IssuedAt) > feed.Day
+}
+
+// addPast adds all the past hours that the service has, which is one page.
+func (s *Source) addPast(ctx context.Context, up *forecast.Upstream, site forecast.Site, f *forecast.Forecast) error {
+	var page struct{ HistoryHours feed.List[hour] }
+	err := get(ctx, s, up, call{"history/hours", site, url.Values{"hours": {strconv.Itoa(pageHours)}}}, "", &page)
+	if err != nil && !feed.Is(err, forecast.NoCoverage) { // some countries have forecasts and no history
+		return err
+	}
+	past, err := convert(page.HistoryHours)
+	f.Hours, f.Scope.From = merge(f.Hours, past), up.Now().Add(-feed.Unbounded)
+	return err
+}
+
+func convert(page []hour) ([]rule.Hour, error) {
+	if len(page) > maxHours {
+		return nil, feed.Malformed("a page has %d hours, and the limit is %d", len(page), maxHours)
+	}
+	hours := make([]rule.Hour, len(page))
+	for i, h := range page {
+		if h.Interval.StartTime.IsZero() {
+			return nil, feed.Malformed("an hour has no start")
+		}
+		var err error
+		if hours[i], err = h.values(); err != nil {
+			return nil, err
+		}
+		hours[i].Start = h.Interval.StartTime.UTC()
+	}
+	return hours, nil
+}
+
+// merge returns the hours of both in order. Where both have one, it is first's.
+func merge(first, second []rule.Hour) []rule.Hour {
+	all := slices.Concat(first, second)
+	slices.SortStableFunc(all, func(a, b rule.Hour) int { return a.Start.Compare(b.Start) })
+	return slices.CompactFunc(all, func(a, b rule.Hour) bool { return a.Start.Equal(b.Start) })
+}

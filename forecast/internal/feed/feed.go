@@ -1,0 +1,110 @@
+// Package feed holds what the sources have in common: checking their settings,
+// decoding replies within limits, and reading the units that replies declare.
+package feed
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math"
+	"strconv"
+	"time"
+
+	"github.com/weatherwake/weatherwake/forecast"
+)
+
+const (
+	// Day is 24 hours.
+	Day = 24 * time.Hour
+
+	// Unbounded is further from now than anything can ask for. It stretches the
+	// scope of a reply that holds all that the service has in that direction.
+	Unbounded = 1000 * Day
+
+	// MaxItems is the longest [List]. A year of hours fits.
+	MaxItems = 10_000
+)
+
+// Decode reads the JSON body of a successful reply into v.
+func Decode[T any](reply *forecast.Reply, v *T) error {
+	err := json.Unmarshal(reply.Body, v)
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		return Malformed("it has an unexpected %s at byte %d", wrong.Value, wrong.Offset)
+	}
+	if err != nil {
+		return Malformed("%v", err)
+	}
+	return nil
+}
+
+// Malformed reports a successful reply that makes no sense. Such replies come
+// from proxies and broken streams, so a later try may do better.
+func Malformed(format string, args ...any) error {
+	return forecast.Errorf(forecast.Transient, "the reply cannot be read: %s", fmt.Sprintf(format, args...))
+}
+
+// List is a JSON array of at most [MaxItems]. Without a limit, a few megabytes
+// of "{}," would decode to a gigabyte.
+type List[T any] []T
+
+// UnmarshalJSON implements [json.Unmarshaler].
+func (l *List[T]) UnmarshalJSON(data []byte) error {
+	if len(data) > 2*MaxItems { // a shorter text cannot hold too many
+		var counted []skipped
+		if err := json.Unmarshal(data, &counted); err != nil {
+			return err
+		}
+		if len(counted) > MaxItems {
+			return fmt.Errorf("a list has %d items, and the limit is %d", len(counted), MaxItems)
+		}
+	}
+	return json.Unmarshal(data, (*[]T)(l))
+}
+
+// skipped takes any JSON value and no memory.
+type skipped struct{}
+
+func (*skipped) UnmarshalJSON([]byte) error { return nil }
+
+// Coordinate writes degrees with at most four decimals and no trailing zeros.
+// Services redirect or refuse anything longer.
+func Coordinate(degrees float64) string {
+	return strconv.FormatFloat(math.Round(degrees*1e4)/1e4+0, 'f', -1, 64) // adding zero turns -0 into 0
+}
+
+// Point writes a site as "lat,lng".
+func Point(site forecast.Site) string { return Coordinate(site.Lat) + "," + Coordinate(site.Lng) }
+
+// Zone returns name if it is a time zone that we know, and otherwise "".
+func Zone(name string) string {
+	if name == "" {
+		return ""
+	}
+	zone, err := forecast.LoadZone(name)
+	if err != nil {
+		return ""
+	}
+	return zone.String()
+}
+
+// Is reports whether err is a [*forecast.Error] of the given kind.
+func Is(err error, kind forecast.Kind) bool {
+	failure, ok := errors.AsType[*forecast.Error](err)
+	return ok && failure.Kind == kind
+}
+
+// IfCovered calls ask, unless it answered "no coverage" for the site within the
+// last day. That answer would otherwise be paid for on every check.
+func IfCovered[T any](ctx context.Context, up *forecast.Upstream, site forecast.Site, ask func() (T, error)) (T, error) {
+	key := "uncovered:" + Point(site)
+	if up.Recall(ctx, key) != "" {
+		var none T
+		return none, forecast.Errorf(forecast.NoCoverage, "the service has no forecast for %s", Point(site))
+	}
+	answer, err := ask()
+	if Is(err, forecast.NoCoverage) {
+		up.Remember(ctx, key, "yes", Day)
+	}
+	return answer, err
+}

@@ -1,0 +1,77 @@
+package feed
+
+import (
+	"math"
+
+	"github.com/weatherwake/weatherwake/forecast"
+	"github.com/weatherwake/weatherwake/internal/units"
+	"github.com/weatherwake/weatherwake/rule"
+)
+
+// spellings holds every way in which a service, or package rule, writes a unit.
+var spellings = map[string]units.Unit{
+	"": units.None, "wmo code": units.None,
+
+	"km/h": units.KMH, "km_h-1": units.KMH, "KILOMETERS_PER_HOUR": units.KMH,
+	"m/s": units.MS, "m_s-1": units.MS,
+	"mph": units.MPH, "mp/h": units.MPH, "MILES_PER_HOUR": units.MPH,
+	"kn": units.Knots, "kt": units.Knots,
+
+	"°C": units.Celsius, "degC": units.Celsius, "Cel": units.Celsius, "celsius": units.Celsius, "CELSIUS": units.Celsius,
+	"°F": units.Fahrenheit, "degF": units.Fahrenheit, "fahrenheit": units.Fahrenheit, "FAHRENHEIT": units.Fahrenheit,
+	"K": units.Kelvin,
+
+	"mm": units.MM, "MILLIMETERS": units.MM, "cm": units.CM, "m": units.Metres, "km": units.KM, "KILOMETERS": units.KM,
+	"in": units.Inches, "inch": units.Inches, "INCHES": units.Inches, "ft": units.Feet, "MILES": units.Miles,
+
+	"%": units.Percent, "percent": units.Percent,
+	"°": units.Degrees, "degrees": units.Degrees, "degree_(angle)": units.Degrees,
+}
+
+var ownUnits = func() map[rule.Metric]units.Unit {
+	own := map[rule.Metric]units.Unit{}
+	for m := range rule.AllMetrics.All() {
+		own[m] = spellings[m.Info().Unit]
+	}
+	return own
+}()
+
+// Convert restates v, which a reply gives in the unit spelt, in the unit of m.
+// A nil v is missing whatever its unit, and becomes NaN. A unit that we do not
+// know, or that cannot measure m, is an error: a guess could wake someone falsely.
+func Convert(m rule.Metric, v *float64, spelt string) (float64, error) {
+	if v == nil {
+		return math.NaN(), nil
+	}
+	from, known := spellings[spelt]
+	converted := units.Convert(*v, from, ownUnits[m])
+	if !known || math.IsNaN(converted) {
+		return math.NaN(), forecast.Errorf(forecast.Permanent, "the reply gives %s in the unknown unit %q", m, spelt)
+	}
+	return converted, nil
+}
+
+// Set stores v in h, converted as by [Convert].
+func Set(h *rule.Hour, m rule.Metric, v *float64, spelt string) error {
+	converted, err := Convert(m, v, spelt)
+	h.Set(m, converted)
+	return err
+}
+
+// Value returns the value of m in h, or nil if it is missing.
+func Value(h *rule.Hour, m rule.Metric) *float64 {
+	if v, ok := h.Value(m); ok {
+		return &v
+	}
+	return nil
+}
+
+// DayTotal returns a day's precipitation, or nil for NaN or a marker. It may be
+// more than a [rule.Hour] can hold.
+func DayTotal(mm float64) *float64 {
+	const beyondRecord = 2500
+	if mm >= 0 && mm <= beyondRecord {
+		return new(math.Round(mm*1e6) / 1e6)
+	}
+	return nil
+}

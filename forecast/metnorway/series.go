@@ -1,0 +1,161 @@
+package metnorway
+
+import (
+	"cmp"
+	"math"
+	"time"
+
+	"github.com/weatherwake/weatherwake/forecast/internal/feed"
+	"github.com/weatherwake/weatherwake/rule"
+)
+
+const (
+	longStep = 6 * time.Hour // the longest that the service takes; a longer one is a gap
+	maxHours = 16 * 24
+)
+
+// variables lists what we read. The unit is the documented one, for a reply that
+// declares none. The service's UV index is left out, as it assumes a clear sky.
+var variables = []struct {
+	name, unit string
+	metric     rule.Metric
+}{
+	{"air_temperature", "celsius", rule.Temperature},
+	{"apparent_air_temperature", "celsius", rule.FeelsLike},
+	{"dew_point_temperature", "celsius", rule.DewPoint},
+	{"relative_humidity", "%", rule.Humidity},
+	{"cloud_area_fraction", "%", rule.CloudCover},
+	{"wind_speed", "m/s", rule.WindSpeed},
+	{"wind_speed_of_gust", "m/s", rule.WindGust},
+	{"wind_from_direction", "degrees", rule.WindDirection},
+	{"precipitation_amount", "mm", rule.Precip},
+	{"probability_of_precipitation", "%", rule.PrecipProbability},
+	{"probability_of_thunder", "%", rule.ThunderProbability},
+}
+
+type series struct {
+	Meta struct {
+		UpdatedAt time.Time `json:"updated_at"`
+		Units     map[string]string
+		Error     string
+	}
+	Timeseries feed.List[item]
+}
+
+type item struct {
+	Time time.Time
+	Data struct {
+		Instant block
+		Next1   *block `json:"next_1_hours"`
+		Next6   *block `json:"next_6_hours"`
+	}
+}
+
+type block struct {
+	Summary struct {
+		SymbolCode string `json:"symbol_code"`
+	}
+	Details map[string]*float64
+}
+
+// step is an item in our units. Its periods look forward from the instant.
+type step struct {
+	instant, next1, next6 rule.Hour
+	hasNext1              bool
+}
+
+func (s series) hours() ([]rule.Hour, error) {
+	steps := make([]step, 0, len(s.Timeseries))
+	for _, it := range s.Timeseries {
+		if it.Time.IsZero() || len(steps) > 0 && !it.Time.After(steps[len(steps)-1].instant.Start) {
+			return nil, feed.Malformed("its times do not ascend")
+		}
+		instant, err0 := s.values(&it.Data.Instant)
+		next1, err1 := s.values(it.Data.Next1)
+		next6, err6 := s.values(it.Data.Next6)
+		if err := cmp.Or(err0, err1, err6); err != nil {
+			return nil, err
+		}
+		instant.Start = it.Time.UTC()
+		steps = append(steps, step{instant, next1, next6, it.Data.Next1 != nil})
+	}
+
+	var hours []rule.Hour
+	for i := 0; i < len(steps) && len(hours) < maxHours; i++ {
+		var next rule.Hour
+		length := time.Hour
+		if i+1 < len(steps) {
+			if gap := steps[i+1].instant.Start.Sub(steps[i].instant.Start); gap <= longStep {
+				next, length = steps[i+1].instant, gap
+			}
+		}
+		for elapsed := time.Duration(0); elapsed < length; elapsed += time.Hour {
+			h := between(steps[i].instant, next, float64(elapsed)/float64(length))
+			h.Start = steps[i].instant.Start.Add(elapsed)
+			steps[i].addPeriod(&h, elapsed)
+			hours = append(hours, h)
+		}
+	}
+	return hours, nil
+}
+
+func (s series) values(b *block) (rule.Hour, error) {
+	var h rule.Hour
+	if b == nil {
+		return h, nil
+	}
+	for _, v := range variables {
+		if err := feed.Set(&h, v.metric, b.Details[v.name], cmp.Or(s.Meta.Units[v.name], v.unit)); err != nil {
+			return h, err
+		}
+	}
+	condition, precipType := describe(b.Summary.SymbolCode)
+	h.SetCategory(rule.Condition, condition)
+	h.SetCategory(rule.PrecipType, precipType)
+	return h, nil
+}
+
+// between returns the values at the given part of the way from one instant to the next.
+func between(from, to rule.Hour, part float64) rule.Hour {
+	var h rule.Hour
+	for m := range from.Metrics().All() {
+		a, b := value(from, m), value(to, m)
+		switch {
+		case m == rule.WindGust:
+			// A gust is the highest over a period that the service does not name,
+			// so either end may speak for this hour, and both must be known.
+			h.Set(m, max(a, b))
+		case part == 0:
+			h.Set(m, a)
+		case m == rule.WindDirection:
+			h.Set(m, math.Mod(a+math.Remainder(b-a, 360)*part+360, 360)) // the short way round
+		default:
+			h.Set(m, a+(b-a)*part)
+		}
+	}
+	return h
+}
+
+// addPeriod sets what falls in the hour that starts elapsed after the step.
+func (s step) addPeriod(h *rule.Hour, elapsed time.Duration) {
+	period, total := s.next6, value(s.next6, rule.Precip)
+	switch {
+	case !s.hasNext1:
+		period.Set(rule.Precip, total/6)
+	case elapsed == 0:
+		period = s.next1
+	default: // the first of the six hours has had its own amount
+		period.Set(rule.Precip, max(total-value(s.next1, rule.Precip), 0)/5)
+	}
+	for m := range period.Metrics().All() {
+		h.Set(m, value(period, m))
+	}
+}
+
+// value returns NaN for a missing value, which then spreads through any arithmetic.
+func value(h rule.Hour, m rule.Metric) float64 {
+	if v, ok := h.Value(m); ok {
+		return v
+	}
+	return math.NaN()
+}

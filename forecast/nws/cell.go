@@ -1,0 +1,122 @@
+package nws
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/weatherwake/weatherwake/forecast"
+	"github.com/weatherwake/weatherwake/forecast/internal/feed"
+)
+
+type box struct{ south, north, west, east float64 }
+
+// territory errs on the wide side: the service has the last word on a site inside.
+var territory = []box{
+	{22, 50.5, -131, -63},  // the contiguous states
+	{48, 76, -180, -128},   // Alaska
+	{48, 62, 168, 180},     // the western Aleutians
+	{15, 31, -180, -150},   // Hawaii
+	{16, 21, -69.5, -63},   // Puerto Rico and the Virgin Islands
+	{0, 23, 130, 174},      // Guam, the Marianas, Wake and Micronesia
+	{-17, -10, -174, -167}, // American Samoa
+}
+
+func covers(site forecast.Site) bool {
+	return slices.ContainsFunc(territory, func(b box) bool {
+		return site.Lat >= b.south && site.Lat <= b.north && site.Lng >= b.west && site.Lng <= b.east
+	})
+}
+
+// cell is the square of a forecast office's grid that holds a site.
+type cell struct {
+	path       string // such as "/gridpoints/RAH/75,57"
+	zone       string
+	remembered bool
+}
+
+func cellKey(site forecast.Site) string { return "cell:" + feed.Point(site) }
+
+// locate finds a site's cell. It is remembered for a day only, as cells get
+// renumbered and the old number may then answer for another place.
+func (s *Source) locate(ctx context.Context, up *forecast.Upstream, site forecast.Site) (cell, error) {
+	if path, zone, ok := strings.Cut(up.Recall(ctx, cellKey(site)), " "); ok {
+		return cell{path: path, zone: zone, remembered: true}, nil
+	}
+	return feed.IfCovered(ctx, up, site, func() (cell, error) {
+		found, err := s.resolve(ctx, up, site)
+		if err == nil {
+			up.Remember(ctx, cellKey(site), found.path+" "+found.zone, feed.Day)
+		}
+		return found, err
+	})
+}
+
+func (s *Source) resolve(ctx context.Context, up *forecast.Upstream, site forecast.Site) (cell, error) {
+	reply, err := s.get(ctx, up, "/points/"+feed.Point(site))
+	if err != nil {
+		return cell{}, err
+	}
+	if reply.Status == http.StatusNotFound && strings.HasSuffix(problemIn(reply).Type, "/InvalidPoint") {
+		outside := failure(reply)
+		outside.Kind = forecast.NoCoverage
+		return cell{}, outside
+	}
+	var body struct {
+		Properties *struct {
+			GridID, TimeZone string
+			GridX, GridY     json.Number // quoted in some years
+		}
+	}
+	if err := decode(reply, &body); err != nil {
+		return cell{}, err
+	}
+	p := body.Properties
+	switch {
+	case p == nil:
+		return cell{}, feed.Malformed("it describes no point")
+	case p.GridID == "":
+		return cell{}, forecast.Errorf(forecast.NoCoverage, "no forecast grid reaches %s", feed.Point(site))
+	}
+	// The path is built here, and not taken from the reply's links, so that no
+	// reply can send us elsewhere.
+	x, errX := p.GridX.Int64()
+	y, errY := p.GridY.Int64()
+	if errX != nil || errY != nil || !isCode(p.GridID) {
+		return cell{}, feed.Malformed("it names no grid cell")
+	}
+	return cell{path: fmt.Sprintf("/gridpoints/%s/%d,%d", p.GridID, x, y), zone: feed.Zone(p.TimeZone)}, nil
+}
+
+// isCode reports whether the id of an office or a station is fit for a path.
+func isCode(id string) bool {
+	return id != "" && len(id) <= 32 && url.QueryEscape(id) == id && !strings.Contains(id, ".")
+}
+
+// getInCell requests the site's cell, with suffix added to its path. If a
+// remembered cell is gone, it finds the site's new one.
+func (s *Source) getInCell(ctx context.Context, up *forecast.Upstream, site forecast.Site, suffix string) (*forecast.Reply, cell, error) {
+	at, err := s.locate(ctx, up, site)
+	if err != nil {
+		return nil, at, err
+	}
+	reply, err := s.get(ctx, up, at.path+suffix)
+	if err == nil && reply.Status == http.StatusNotFound && at.remembered {
+		old := at
+		up.Remember(ctx, cellKey(site), "", 0)
+		if at, err = s.locate(ctx, up, site); err == nil && at.path != old.path {
+			reply, err = s.get(ctx, up, at.path+suffix)
+		}
+	}
+	if err == nil && reply.Status == http.StatusNotFound {
+		// The service has just named this cell. Whole offices vanish so for a while.
+		gone := failure(reply)
+		gone.Kind = forecast.Transient
+		return nil, at, gone
+	}
+	return reply, at, err
+}

@@ -1,0 +1,124 @@
+package nws
+
+import "github.com/weatherwake/weatherwake/rule"
+
+// weather is one of the things expected in an interval.
+type weather struct{ Coverage, Weather, Intensity string }
+
+// outlook is an interval's weather in the names of package rule. An empty name
+// is unknown.
+type outlook struct {
+	condition, precipType string
+	quiet                 bool // nothing is expected, so the cloud gives the condition
+}
+
+// phenomenon names one kind of weather.
+type phenomenon struct {
+	rank                          int // the highest names the hour
+	light, plain, heavy, unlikely string
+	falls                         string
+}
+
+var phenomena = map[string]phenomenon{
+	"thunderstorms":    {10, "THUNDERSTORM", "THUNDERSTORM", "HEAVY_THUNDERSTORM", "SCATTERED_THUNDERSTORMS", "RAIN"},
+	"hail":             {9, "HAIL", "HAIL", "HAIL", "", "HAIL"},
+	"freezing_rain":    {8, "FREEZING_RAIN", "FREEZING_RAIN", "FREEZING_RAIN", "", "FREEZING_RAIN"},
+	"freezing_drizzle": {8, "FREEZING_RAIN", "FREEZING_RAIN", "FREEZING_RAIN", "", "FREEZING_RAIN"},
+	"sleet":            {7, "SLEET", "SLEET", "SLEET", "", "SLEET"},
+	"snow":             {6, "LIGHT_SNOW", "SNOW", "HEAVY_SNOW", "", "SNOW"},
+	"snow_showers":     {6, "LIGHT_SNOW_SHOWERS", "SNOW_SHOWERS", "HEAVY_SNOW_SHOWERS", "CHANCE_OF_SNOW_SHOWERS", "SNOW"},
+	"rain":             {5, "LIGHT_RAIN", "RAIN", "HEAVY_RAIN", "", "RAIN"},
+	"rain_showers":     {5, "LIGHT_RAIN_SHOWERS", "RAIN_SHOWERS", "HEAVY_RAIN_SHOWERS", "CHANCE_OF_SHOWERS", "RAIN"},
+	"drizzle":          {4, "LIGHT_RAIN", "LIGHT_RAIN", "LIGHT_RAIN", "", "RAIN"},
+	"blowing_snow":     {3, "BLOWING_SNOW", "BLOWING_SNOW", "BLOWING_SNOW", "", "NONE"},
+	"fog":              {2, "FOG", "FOG", "FOG", "", "NONE"},
+	"freezing_fog":     {2, "FOG", "FOG", "FOG", "", "NONE"},
+	"ice_fog":          {2, "FOG", "FOG", "FOG", "", "NONE"},
+
+	// These have no condition of the same meaning, and the sky's would hide them.
+	"haze": {rank: 1, falls: "NONE"}, "smoke": {rank: 1, falls: "NONE"},
+	"blowing_dust": {rank: 1, falls: "NONE"}, "blowing_sand": {rank: 1, falls: "NONE"},
+	"volcanic_ash": {rank: 1, falls: "NONE"}, "water_spouts": {rank: 1, falls: "NONE"},
+	"freezing_spray": {rank: 1, falls: "NONE"}, "ice_crystals": {rank: 1},
+}
+
+// outlookOf names an interval after the worst weather in it, however unlikely.
+func outlookOf(items []weather) outlook {
+	var (
+		worst, falling phenomenon
+		condition      string
+		rain, snow     bool
+	)
+	for _, w := range items {
+		if w.Weather == "" || w.Weather == "frost" { // frost forms under any sky
+			continue
+		}
+		p, known := phenomena[w.Weather]
+		if !known {
+			return outlook{}
+		}
+		if p.rank > worst.rank {
+			worst, condition = p, p.condition(w)
+		}
+		if w.Weather == "thunderstorms" {
+			p.rank = phenomena["drizzle"].rank // thunder means rain only if nothing else is said to fall
+		} else {
+			rain, snow = rain || p.falls == "RAIN", snow || p.falls == "SNOW"
+		}
+		if p.rank > falling.rank {
+			falling = p
+		}
+	}
+	if worst.rank == 0 {
+		return outlook{precipType: "NONE", quiet: true}
+	}
+	o := outlook{condition: condition, precipType: falling.falls}
+	if rain && snow && falling.falls == "SNOW" {
+		o.precipType = "RAIN_AND_SNOW"
+		if worst.falls == "SNOW" {
+			o.condition = "RAIN_AND_SNOW"
+		}
+	}
+	return o
+}
+
+func (p phenomenon) condition(w weather) string {
+	switch w.Coverage {
+	case "slight_chance", "chance", "isolated", "scattered", "few":
+		if p.unlikely != "" {
+			return p.unlikely
+		}
+	}
+	switch w.Intensity {
+	case "very_light", "light":
+		return p.light
+	case "heavy":
+		return p.heavy
+	default:
+		return p.plain
+	}
+}
+
+func (o outlook) fill(h *rule.Hour) {
+	if cover, ok := h.Value(rule.CloudCover); ok && o.quiet {
+		o.condition = sky(cover)
+	}
+	h.SetCategory(rule.Condition, o.condition)
+	h.SetCategory(rule.PrecipType, o.precipType)
+}
+
+// sky names a cloud cover by its nearest number of eighths.
+func sky(percent float64) string {
+	switch eighths := percent * 8 / 100; {
+	case eighths < 0.5:
+		return "CLEAR"
+	case eighths < 2.5:
+		return "MOSTLY_CLEAR"
+	case eighths < 5.5:
+		return "PARTLY_CLOUDY"
+	case eighths < 7.5:
+		return "MOSTLY_CLOUDY"
+	default:
+		return "CLOUDY"
+	}
+}

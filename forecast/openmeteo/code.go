@@ -1,0 +1,42 @@
+package openmeteo
+
+// meaning is what a WMO weather code says. The zero meaning is unknown.
+type meaning struct{ condition, precipType, words string }
+
+var codes = map[float64]meaning{
+	0:  {"CLEAR", "NONE", "Clear"},
+	1:  {"MOSTLY_CLEAR", "NONE", "Mainly clear"},
+	2:  {"PARTLY_CLOUDY", "NONE", "Partly cloudy"},
+	3:  {"CLOUDY", "NONE", "Overcast"},
+	45: {"FOG", "NONE", "Fog"},
+	48: {"FOG", "NONE", "Rime fog"},
+	51: {"LIGHT_RAIN", "RAIN", "Light drizzle"},
+	53: {"LIGHT_RAIN", "RAIN", "Drizzle"},
+	55: {"LIGHT_RAIN", "RAIN", "Dense drizzle"},
+	56: {"FREEZING_RAIN", "FREEZING_RAIN", "Light freezing drizzle"},
+	57: {"FREEZING_RAIN", "FREEZING_RAIN", "Dense freezing drizzle"},
+	61: {"LIGHT_RAIN", "RAIN", "Light rain"},
+	63: {"RAIN", "RAIN", "Rain"},
+	65: {"HEAVY_RAIN", "RAIN", "Heavy rain"},
+	66: {"FREEZING_RAIN", "FREEZING_RAIN", "Light freezing rain"},
+	67: {"FREEZING_RAIN", "FREEZING_RAIN", "Heavy freezing rain"},
+	71: {"LIGHT_SNOW", "SNOW", "Light snow"},
+	73: {"SNOW", "SNOW", "Snow"},
+	75: {"HEAVY_SNOW", "SNOW", "Heavy snow"},
+	77: {"LIGHT_SNOW", "SNOW", "Snow grains"},
+	80: {"LIGHT_RAIN_SHOWERS", "RAIN", "Light rain showers"},
+	81: {"RAIN_SHOWERS", "RAIN", "Rain showers"},
+	82: {"HEAVY_RAIN_SHOWERS", "RAIN", "Violent rain showers"},
+	85: {"LIGHT_SNOW_SHOWERS", "SNOW", "Light snow showers"},
+	86: {"HEAVY_SNOW_SHOWERS", "SNOW", "Heavy snow showers"},
+	95: {"THUNDERSTORM", "RAIN", "Thunderstorm"},
+	96: {"THUNDERSTORM", "HAIL", "Thunderstorm with light hail"},
+	99: {"HEAVY_THUNDERSTORM", "HAIL", "Thunderstorm with heavy hail"},
+}
+
+func meaningOf(code *float64) meaning {
+	if code == nil {
+		return meaning{}
+	}
+	return codes[*code]
+}

@@ -1,0 +1,207 @@
+package openmeteo
+
+import (
+	"context"
+	"math"
+	"net/url"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/weatherwake/weatherwake/forecast"
+	"github.com/weatherwake/weatherwake/forecast/internal/feed"
+	"github.com/weatherwake/weatherwake/rule"
+)
+
+const (
+	forecastDays = 16
+	marineDays   = 8
+	maxPastDays  = 92
+)
+
+var (
+	// observed is what the forecast, its current section and the archive all have.
+	observed = []variable{
+		{"temperature_2m", rule.Temperature, "°C", false},
+		{"apparent_temperature", rule.FeelsLike, "°C", false},
+		{"dew_point_2m", rule.DewPoint, "°C", false},
+		{"relative_humidity_2m", rule.Humidity, "%", false},
+		{"cloud_cover", rule.CloudCover, "%", false},
+		{"weather_code", rule.Condition, "", false},
+		{"wind_speed_10m", rule.WindSpeed, "km/h", false},
+		{"wind_direction_10m", rule.WindDirection, "°", false},
+		{"wind_gusts_10m", rule.WindGust, "km/h", true},
+		{"precipitation", rule.Precip, "mm", true},
+	}
+	archived = slices.Concat(observed, []variable{
+		{"snowfall", rule.Snow, "cm", true},
+		{"et0_fao_evapotranspiration", rule.ET0, "mm", true},
+	})
+	land = slices.Concat(archived, []variable{
+		{"precipitation_probability", rule.PrecipProbability, "%", true},
+		{"visibility", rule.Visibility, "m", false},
+		{"uv_index", rule.UVIndex, "", false},
+		{"wind_speed_80m", rule.WindSpeed80m, "km/h", false},
+		{"wind_speed_120m", rule.WindSpeed120m, "km/h", false},
+	})
+	waves = variable{"wave_height", rule.WaveHeight, "m", false}
+)
+
+// Fetch implements [forecast.Source]. It asks for every metric on land, to the
+// horizon, so that one reply serves all the wakes on a site.
+func (s *Source) Fetch(ctx context.Context, up *forecast.Upstream, req forecast.Request) (_ *forecast.Forecast, err error) {
+	defer func() { err = s.key.Hide(err) }()
+	now := up.Now()
+	scope := forecast.Scope{
+		Metrics: rule.AllMetrics &^ rule.MetricsOf(waves.metric),
+		From:    now.Truncate(time.Hour),
+		Until:   now.Add(feed.Unbounded),
+	}
+	pastDays := 0
+	if !req.From.IsZero() && req.From.Before(scope.From) {
+		pastDays = int(min(math.Ceil(scope.From.Sub(req.From).Hours()/24), maxPastDays))
+		scope.From = scope.From.Add(-time.Duration(pastDays) * feed.Day)
+	}
+
+	query := span(req.Site, pastDays, forecastDays)
+	query.Set("hourly", names(land))
+	query.Set("current", "temperature_2m") // for its time, as nothing else dates a reply
+	r, zone, err := s.getHourly(ctx, up, forecastAPI, req.Site, query)
+	if err != nil {
+		return nil, err
+	}
+	hours, err := r.hours(land)
+	if err != nil {
+		return nil, err
+	}
+	made, err := r.now()
+	if err != nil {
+		return nil, err
+	}
+	f := &forecast.Forecast{Hours: hours, Zone: zone, Scope: scope}
+	if now.Sub(made) > 2*time.Hour && !made.Before(hours[0].Start) {
+		f.IssuedAt = made // an old copy, whose forecast is at least this old
+	}
+
+	if req.Metrics.Has(waves.metric) {
+		f.Scope.Metrics = rule.AllMetrics
+		if err := s.addWaves(ctx, up, span(req.Site, pastDays, marineDays), f); err != nil {
+			return nil, err
+		}
+	} else if hours[0].Start.Before(scope.From) {
+		f.Scope.From = hours[0].Start // today's earlier hours come unasked
+	}
+	return f, nil
+}
+
+func span(site forecast.Site, pastDays, days int) url.Values {
+	query := about(site, "GMT")
+	query.Set("forecast_days", strconv.Itoa(days))
+	if pastDays > 0 {
+		query.Set("past_days", strconv.Itoa(pastDays))
+	}
+	return query
+}
+
+// getHourly returns a reply stamped on whole UTC hours, and the site's zone. Only
+// a reply in local time names the zone, so that is asked for until it is known.
+func (s *Source) getHourly(ctx context.Context, up *forecast.Upstream, e endpoint, site forecast.Site, query url.Values) (*reply, string, error) {
+	zone := up.Recall(ctx, zoneKey(site))
+	if zone == "" {
+		query.Set("timezone", "auto")
+		local := new(reply)
+		if err := get(ctx, s, up, e, query, local); err != nil {
+			return nil, "", err
+		}
+		if zone = rememberZone(ctx, up, site, local); local.offset()%time.Hour == 0 {
+			return local, zone, nil
+		}
+	}
+	query.Set("timezone", "GMT")
+	r := new(reply)
+	return r, zone, get(ctx, s, up, e, query, r)
+}
+
+func zoneKey(site forecast.Site) string { return "zone:" + feed.Point(site) }
+
+// rememberZone returns the zone of a reply that was asked for in local time.
+func rememberZone(ctx context.Context, up *forecast.Upstream, site forecast.Site, local *reply) string {
+	zone := feed.Zone(local.Timezone)
+	if zone != "" {
+		up.Remember(ctx, zoneKey(site), zone, 30*feed.Day)
+	}
+	return zone
+}
+
+func (s *Source) addWaves(ctx context.Context, up *forecast.Upstream, query url.Values, f *forecast.Forecast) error {
+	query.Set("hourly", waves.name)
+	var r reply
+	if err := get(ctx, s, up, marineAPI, query, &r); feed.Is(err, forecast.NoCoverage) {
+		f.Warning = "Open-Meteo has no wave forecast for this site, which may be inland"
+		return nil
+	} else if err != nil {
+		return err
+	}
+	sea, err := r.hours([]variable{waves})
+	for _, h := range sea {
+		i, found := slices.BinarySearchFunc(f.Hours, h.Start, func(h rule.Hour, t time.Time) int { return h.Start.Compare(t) })
+		if height, ok := h.Value(waves.metric); ok && found {
+			f.Hours[i].Set(waves.metric, height)
+		}
+	}
+	return err
+}
+
+// hours returns an hour, at least one, for each stamp. What looks back is taken
+// from the next stamp, so the last hour lacks it.
+func (r *reply) hours(variables []variable) ([]rule.Hour, error) {
+	times, err := r.times(r.Hourly)
+	if err != nil {
+		return nil, err
+	}
+	hours := make([]rule.Hour, len(times))
+	for i, t := range times {
+		// In a zone such as +05:30, values for whole UTC hours are stamped with whole
+		// local ones. Putting back the odd minutes gives the time that they are for.
+		if whole := t.Add(r.offset() % time.Hour); whole.Minute() == 0 {
+			t = whole
+		}
+		hours[i].Start = t
+	}
+	for _, v := range variables {
+		values, err := column[*float64](r.Hourly, v.name, len(hours))
+		if err != nil {
+			return nil, err
+		}
+		v = v.in(r.HourlyUnits)
+		for i := range hours {
+			var atEnd *float64
+			if i+1 < len(hours) && times[i+1].Sub(times[i]) == time.Hour {
+				atEnd = values[i+1]
+			}
+			value := values[i]
+			if v.looksBack {
+				value = atEnd
+			}
+			if err := v.set(&hours[i], value); err != nil {
+				return nil, err
+			}
+			if v.metric == rule.Condition { // a code tells the sky at its stamp, and what fell before it
+				hours[i].SetCategory(rule.PrecipType, meaningOf(atEnd).precipType)
+			}
+		}
+	}
+	return trimPadding(hours), nil
+}
+
+// trimPadding drops the nulls with which a reply is filled out past the end of the
+// models. Those hours lie beyond the forecast, where "missing ok" must not pass.
+// Every model has temperatures, so they show where that is.
+func trimPadding(hours []rule.Hour) []rule.Hour {
+	if slices.ContainsFunc(hours, func(h rule.Hour) bool { return h.Metrics().Has(rule.Temperature) }) {
+		for hours[len(hours)-1].Metrics() == 0 {
+			hours = hours[:len(hours)-1]
+		}
+	}
+	return hours
+}

@@ -1,0 +1,133 @@
+// Package openmeteo reads Open-Meteo (open-meteo.com), which covers the world. It
+// is free, with no key, for non-commercial use only.
+//
+// A fetch is one request, and one more if it needs wave heights. The source also
+// finds places, and gives current conditions, daily forecasts, history and air
+// quality.
+package openmeteo
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"net/url"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/weatherwake/weatherwake/forecast"
+	"github.com/weatherwake/weatherwake/forecast/internal/feed"
+	"github.com/weatherwake/weatherwake/rule"
+)
+
+// Config configures a [Source]. The zero Config uses the free service.
+type Config struct {
+	// APIKey is the key of a paid plan. With one, the customers' hosts are used.
+	APIKey string
+
+	// BaseURL is a scheme and host to use in place of all the service's hosts.
+	BaseURL string
+}
+
+// Source is Open-Meteo.
+type Source struct {
+	base string // empty for the service's own hosts
+	key  feed.Key
+	info forecast.Info
+}
+
+// New returns a source. It makes no request.
+func New(cfg Config) (*Source, error) {
+	base, badURL := feed.BaseURL(cfg.BaseURL)
+	key, badKey := feed.ParseKey(cfg.APIKey)
+	if err := cmp.Or(badURL, badKey); err != nil {
+		return nil, fmt.Errorf("open-meteo: %w", err)
+	}
+	metrics := rule.MetricsOf(rule.PrecipType, waves.metric)
+	for _, v := range land {
+		metrics |= rule.MetricsOf(v.metric)
+	}
+	return &Source{base: base, key: key, info: forecast.Info{
+		Name:        "open-meteo",
+		Attribution: "Weather data by Open-Meteo.com, CC BY 4.0, https://open-meteo.com/",
+		Terms:       "Free for non-commercial use only, with credit (CC BY 4.0). Commercial use needs a paid plan and its key.",
+		Metrics:     metrics,
+		Horizon:     forecastDays * feed.Day,
+		Zones:       true,
+		Rate:        feed.Rate(base, 4), // 600 a minute, where our request counts as about two
+	}}, nil
+}
+
+// Info implements [forecast.Source].
+func (s *Source) Info() forecast.Info { return s.info }
+
+// endpoint is one of the service's products, each of which has its own host.
+type endpoint struct{ host, path string }
+
+var (
+	forecastAPI   = endpoint{"api", "/v1/forecast"}
+	marineAPI     = endpoint{"marine-api", "/v1/marine"}
+	archiveAPI    = endpoint{"archive-api", "/v1/archive"}
+	airQualityAPI = endpoint{"air-quality-api", "/v1/air-quality"}
+	placesAPI     = endpoint{"geocoding-api", "/v1/search"}
+)
+
+// uncovered matches the invalid JSON that is written for a point outside a model.
+var uncovered = regexp.MustCompile(`^\s*\{\s*"latitude":\s*-?nan\b`)
+
+func get[T any](ctx context.Context, s *Source, up *forecast.Upstream, e endpoint, query url.Values, v *T) error {
+	host, header := e.host, http.Header{}
+	if key := s.key.Secret(); key != "" {
+		host = "customer-" + host
+		header.Set("X-Api-Key", key)
+	}
+	reply, err := up.Get(ctx, cmp.Or(s.base, "https://"+host+".open-meteo.com")+e.path+"?"+query.Encode(), header)
+	if err != nil {
+		return err
+	}
+
+	var refusal struct {
+		Error  bool
+		Reason string
+	}
+	if bytes.Contains(reply.Body, []byte(`"reason"`)) {
+		_ = json.Unmarshal(reply.Body, &refusal) // if it is not JSON, the status or the decoder says so
+	}
+	switch {
+	case reply.Status != http.StatusOK:
+		return failure(reply, refusal.Reason, up.Now())
+	case refusal.Error:
+		return forecast.Errorf(forecast.Transient, "%s", refusal.Reason)
+	case uncovered.Match(reply.Body):
+		return forecast.Errorf(forecast.NoCoverage, "no model covers this site")
+	default:
+		return feed.Decode(reply, v)
+	}
+}
+
+// quotas gives the period of each limit, by the first word of its refusal. They
+// reset on the UTC minute, hour and day.
+var quotas = map[string]time.Duration{"Minutely": time.Minute, "Hourly": time.Hour, "Daily": feed.Day}
+
+func failure(reply *forecast.Reply, reason string, now time.Time) *forecast.Error {
+	failed := reply.Failure(reason)
+	word, _, _ := strings.Cut(reason, " ")
+	if period, ok := quotas[word]; ok && reply.Status == http.StatusTooManyRequests {
+		failed.RetryAt = now.UTC().Truncate(period).Add(period)
+	}
+	if reply.Status == http.StatusBadRequest && strings.HasPrefix(reason, "No data is available") {
+		failed.Kind = forecast.NoCoverage
+	}
+	return failed
+}
+
+// about starts the query for a site.
+func about(site forecast.Site, zone string) url.Values {
+	return url.Values{
+		"latitude": {feed.Coordinate(site.Lat)}, "longitude": {feed.Coordinate(site.Lng)},
+		"timezone": {zone}, "timeformat": {"unixtime"},
+	}
+}
