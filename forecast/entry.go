@@ -2,6 +2,7 @@ package forecast
 
 import (
 	"bytes"
+	"encoding"
 	"encoding/gob"
 	"slices"
 	"time"
@@ -78,6 +79,9 @@ type storedEntry struct {
 	History    []rule.Hour
 	FreshUntil time.Time
 }
+
+// gob keeps an hour's values only through this.
+var _ encoding.BinaryMarshaler = rule.Hour{}
 
 func (e *entry) encode() []byte {
 	var buf bytes.Buffer

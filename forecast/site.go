@@ -1,6 +1,7 @@
 package forecast
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"strconv"
@@ -76,4 +77,30 @@ func ParsePlace(id string) (Place, error) {
 		place.Zone = zone.String()
 	}
 	return place, nil
+}
+
+// Location is a place as it arrives from outside a program: either both
+// coordinates, or an id from a place search.
+type Location struct {
+	Latitude  *float64 `json:"latitude,omitempty"`
+	Longitude *float64 `json:"longitude,omitempty"`
+	ID        string   `json:"location_id,omitempty"`
+}
+
+// Place checks the location and converts it.
+func (l Location) Place() (Place, error) {
+	switch {
+	case l.ID != "" && (l.Latitude != nil || l.Longitude != nil):
+		return Place{}, errors.New("give latitude and longitude, or location_id, but not both")
+	case l.ID != "":
+		place, err := ParsePlace(l.ID)
+		if err != nil {
+			err = fmt.Errorf("location_id: %w", err)
+		}
+		return place, err
+	case l.Latitude == nil || l.Longitude == nil:
+		return Place{}, errors.New("needs both latitude and longitude, or a location_id")
+	}
+	site := Site{*l.Latitude, *l.Longitude}
+	return Place{Site: site}, site.Validate()
 }

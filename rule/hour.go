@@ -76,6 +76,9 @@ func (h Hour) AppendBinary(b []byte) ([]byte, error) {
 	return b, nil
 }
 
+// MarshalBinary returns what AppendBinary appends.
+func (h Hour) MarshalBinary() ([]byte, error) { return h.AppendBinary(nil) }
+
 var errDamagedHour = errors.New("the binary form of an hour is damaged")
 
 // UnmarshalBinary reads what one call of AppendBinary wrote.

@@ -12,7 +12,7 @@ import (
 	"time"
 )
 
-// ErrNotFound is returned by [Store.Get] when no wake has the id.
+// ErrNotFound is returned when no wake has the id or key.
 var ErrNotFound = errors.New("no such wake")
 
 // Store is all that an engine needs.
@@ -30,6 +30,9 @@ type Store interface {
 
 	// Get returns the wake with the id, or [ErrNotFound].
 	Get(ctx context.Context, id string) (Wake, error)
+
+	// GetByKey returns the wake with the idempotency key, or [ErrNotFound].
+	GetByKey(ctx context.Context, key string) (Wake, error)
 
 	// List returns wakes in descending order of id, which is newest first.
 	List(ctx context.Context, q WakeQuery) ([]Wake, error)

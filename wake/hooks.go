@@ -1,0 +1,35 @@
+package wake
+
+import (
+	"time"
+
+	"github.com/weatherwake/weatherwake/store"
+	"github.com/weatherwake/weatherwake/webhook"
+)
+
+// Hooks let a host count and time an engine's work. Each is called after its
+// work is committed, may be called concurrently, and should return quickly.
+// Any may be nil.
+type Hooks struct {
+	Checked   func(CheckReport)
+	Attempted func(AttemptReport)
+}
+
+// CheckReport tells of one due wake that was dealt with.
+type CheckReport struct {
+	WakeID string
+	Status Status            // afterwards
+	Event  webhook.EventType // the event that it gave rise to; empty if none
+	Lag    time.Duration     // from falling due to being claimed
+	Looked bool              // false if it settled without a forecast, or the budget forbade one
+	Calls  int               // upstream requests made
+	Error  *CheckError       // why it got no forecast; nil if it got or needed none
+}
+
+// AttemptReport tells of one attempt to deliver an event.
+type AttemptReport struct {
+	WakeID    string
+	WebhookID string
+	Attempt   Attempt
+	State     store.EventState // afterwards; pending if it will be tried again
+}

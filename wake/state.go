@@ -1,0 +1,88 @@
+package wake
+
+import (
+	"time"
+
+	"github.com/weatherwake/weatherwake/rule"
+	"github.com/weatherwake/weatherwake/webhook"
+)
+
+// Status is where a wake stands.
+type Status string
+
+// A wake is live while it is pending or watching, and then settles for good.
+const (
+	Pending   Status = "pending"  // looking for a window
+	Watching  Status = "watching" // has announced one, and checks it until it starts
+	Met       Status = "met"
+	Expired   Status = "expired"
+	Cancelled Status = "cancelled"
+)
+
+func (s Status) live() bool { return s == Pending || s == Watching }
+
+// Window is a stretch of hours in which every rule holds. It includes Start
+// and excludes End.
+type Window struct {
+	Start      time.Time `json:"start"`
+	End        time.Time `json:"end"`
+	ClearUntil time.Time `json:"clear_until"` // the end of the clear run, as far as it was forecast
+}
+
+func windowOf(w rule.Window) Window { return Window{w.Start.UTC(), w.End.UTC(), w.ClearUntil.UTC()} }
+
+// Sighting is what checks from At onward expected.
+type Sighting struct {
+	At    time.Time `json:"at"`
+	Start time.Time `json:"window_start,omitzero"` // zero if they saw no window
+}
+
+// CheckError tells why a check got no forecast.
+type CheckError struct {
+	At time.Time `json:"at"`
+	// Kind is "transient", "permanent", "no_coverage", "over_budget", or
+	// "unreadable" for a record that this version cannot decode.
+	Kind    string `json:"kind"`
+	Message string `json:"message"`
+}
+
+// state is all about a wake that changes.
+type state struct {
+	Status Status    `json:"-"` // these two are columns of the record
+	Due    time.Time `json:"-"`
+
+	Sequence int `json:"sequence,omitempty"` // of the last event
+	Checks   int `json:"checks,omitempty"`
+	Calls    int `json:"calls,omitempty"`
+
+	Seen     seen        `json:"seen,omitzero"`
+	Error    *CheckError `json:"error,omitempty"` // of the last check
+	Failures int         `json:"failures,omitempty"`
+
+	Window    *Window   `json:"window,omitempty"` // expected, or announced
+	Streak    int       `json:"streak,omitempty"` // checks in a row that saw it
+	CountedAt time.Time `json:"counted_at,omitzero"`
+	Chance    *float64  `json:"chance,omitempty"` // stated when it was announced
+	Basis     string    `json:"basis,omitempty"`
+
+	Announced []Window   `json:"announced,omitempty"` // the runs that a repeating wake has fired for
+	Trail     []Sighting `json:"trail,omitempty"`
+
+	// Reason is why the wake expired or, until then, why a window that was near
+	// enough was last passed over.
+	Reason    webhook.Reason `json:"reason,omitempty"`
+	Closest   *webhook.Miss  `json:"closest,omitempty"` // set at expiry
+	Unreached []string       `json:"unreached,omitempty"`
+}
+
+// seen describes the last forecast that a wake was judged on.
+type seen struct {
+	At        time.Time `json:"at"`
+	Source    string    `json:"source"`
+	Zone      string    `json:"zone,omitempty"`
+	IssuedAt  time.Time `json:"issued_at,omitzero"`
+	FetchedAt time.Time `json:"fetched_at"`
+	// LastStart is the last of its hours at which a window could start. Not
+	// every source's hours begin on the hour.
+	LastStart time.Time `json:"last_start"`
+}

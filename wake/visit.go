@@ -1,0 +1,110 @@
+package wake
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/weatherwake/weatherwake/budget"
+	"github.com/weatherwake/weatherwake/cadence"
+	"github.com/weatherwake/weatherwake/forecast"
+	"github.com/weatherwake/weatherwake/rule"
+)
+
+// visit is the due wakes of one site, with one query that serves them all.
+type visit struct {
+	wakes []*entry
+	query forecast.Query
+}
+
+func visitsFor(due []*entry, now time.Time) []*visit {
+	var visits []*visit
+	bySite := map[forecast.Site]*visit{}
+	for _, w := range due {
+		cell := w.plan.site().Cell()
+		v := bySite[cell]
+		if v == nil {
+			v = &visit{}
+			bySite[cell], visits = v, append(visits, v)
+		}
+		v.wakes = append(v.wakes, w)
+		v.query.Scope = v.query.Union(w.plan.scope(&w.state, now))
+		v.query.PagedUntil = later(v.query.PagedUntil, w.plan.actsUntil(&w.state, now))
+	}
+	return visits
+}
+
+// scope returns all that the wake's rules could read. It is in whole hours, so
+// that a forecast goes on serving it while the clock moves.
+func (p *plan) scope(s *state, now time.Time) forecast.Scope {
+	first, end := p.search(now).Earliest, p.ExpiresAt
+	if s.Status == Watching {
+		first, end = s.Window.Start, s.Window.End
+	}
+	from := now.Truncate(time.Hour)
+	if spanStart := ceilHour(first).Add(-hours(p.needs.Before)); spanStart.Before(from) {
+		from = spanStart
+	}
+	return forecast.Scope{Metrics: p.needs.Metrics, From: from, Until: ceilHour(end).Add(hours(p.needs.After))}
+}
+
+// actsUntil returns the end of the hours that could change this check's
+// decision: those of a window that is near now, or will be by the next check.
+func (p *plan) actsUntil(s *state, now time.Time) time.Time {
+	all := p.scope(s, now).Until
+	if s.Status == Watching || p.Confidence > 0 {
+		return all
+	}
+	reach := hours(p.LeadHours+p.Confirmations-1+p.ForHours+p.needs.After) + cadence.Longest
+	if until := ceilHour(now).Add(reach); until.Before(all) {
+		return until
+	}
+	return all
+}
+
+func ceilHour(t time.Time) time.Time { return t.Add(time.Hour - 1).Truncate(time.Hour) }
+
+func (q *question) judgeable(held rule.Metrics) bool { return len(q.rules.Unjudged(held)) == 0 }
+
+// prioritise paces the visits, and orders them for a budget that cannot serve
+// them all: first the wakes about to fire, then those never looked at, then by
+// how long a site has waited against how soon it must be decided. Waiting
+// raises any site's claim, so none starves.
+func prioritise(visits []*visit, now time.Time) {
+	claims := map[*visit]claim{}
+	for _, v := range visits {
+		best := v.wakes[0].claim(now)
+		for _, w := range v.wakes[1:] {
+			if c := w.claim(now); c.compare(best) < 0 {
+				best = c
+			}
+		}
+		claims[v], v.query.Pace = best, best.pace
+	}
+	slices.SortStableFunc(visits, func(a, b *visit) int { return claims[a].compare(claims[b]) })
+}
+
+// claim is how strongly a wake asks for a call. Lower comes first.
+type claim struct {
+	pace     budget.Pace
+	patience float64 // the time left over the time waited; 0 if never looked at
+	left     time.Duration
+}
+
+func (c claim) compare(other claim) int {
+	return cmp.Or(cmp.Compare(c.pace, other.pace), cmp.Compare(c.patience, other.patience), cmp.Compare(c.left, other.left))
+}
+
+func (w *entry) claim(now time.Time) claim {
+	p, s := w.plan, &w.state
+	c := claim{pace: budget.Routine, left: p.lastMoment(s).Sub(now)}
+	if s.Window != nil && s.Window.ClearUntil.After(now) && s.Window.Start.Sub(now) <= hours(p.LeadHours) {
+		c.pace, c.left = budget.Urgent, max(0, s.Window.Start.Sub(now))
+	} else if c.left <= cadence.Shortest {
+		c.pace = budget.Urgent
+	}
+	if !s.Seen.At.IsZero() {
+		c.patience = float64(c.left+time.Hour) / float64(max(now.Sub(s.Seen.At), time.Minute))
+	}
+	return c
+}
