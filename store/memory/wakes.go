@@ -58,11 +58,20 @@ func (s *Store) save(w *wake, next store.Wake) {
 
 // Get implements [store.Store].
 func (s *Store) Get(ctx context.Context, id string) (store.Wake, error) {
+	return s.find(ctx, s.wakes, id)
+}
+
+// GetByKey implements [store.Store].
+func (s *Store) GetByKey(ctx context.Context, key string) (store.Wake, error) {
+	return s.find(ctx, s.keys, key)
+}
+
+func (s *Store) find(ctx context.Context, index map[string]*wake, name string) (store.Wake, error) {
 	if err := s.lock(ctx); err != nil {
 		return store.Wake{}, err
 	}
 	defer s.mu.Unlock()
-	if w := s.wakes[id]; w != nil {
+	if w := index[name]; w != nil {
 		return w.snapshot(), nil
 	}
 	return store.Wake{}, store.ErrNotFound

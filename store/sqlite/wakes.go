@@ -1,0 +1,166 @@
+package sqlite
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"time"
+
+	"github.com/weatherwake/weatherwake/internal/sqlite"
+	"github.com/weatherwake/weatherwake/store"
+)
+
+// Statements that change many rows say OR FAIL: the whole transaction is rolled
+// back on an error, so SQLite need not keep a journal for the statement alone.
+const (
+	selectWakes = `SELECT id, coalesce(key, ''), state, due, settled_at, version, body FROM weatherwake_wakes `
+
+	wakeByID         = selectWakes + `WHERE id = ?`
+	listWakes        = selectWakes + `WHERE id < ? ORDER BY id DESC` + upTo
+	listWakesInState = selectWakes + `INDEXED BY weatherwake_wakes_state WHERE state = ? AND id < ? ORDER BY id DESC` + upTo
+	countWakes       = `SELECT count(*) FROM weatherwake_wakes WHERE state IN (SELECT value FROM json_each(?))`
+
+	wakeIsDue  = `INDEXED BY weatherwake_wakes_due WHERE due <= ? ORDER BY due, n`
+	probeWakes = `SELECT 1 FROM weatherwake_wakes ` + wakeIsDue + ` LIMIT 1`
+	dueWakes   = selectWakes + wakeIsDue + upTo
+	leaseWakes = `UPDATE OR FAIL weatherwake_wakes SET due = ?, version = version + 1
+		WHERE n IN (SELECT n FROM weatherwake_wakes ` + wakeIsDue + upTo + `)`
+
+	// SQLite rewrites the index of every column that is set, changed or not.
+	// Most commits change only these.
+	rescheduleWake = `UPDATE OR FAIL weatherwake_wakes SET due = ?, body = ?, version = version + 1
+		WHERE id = ? AND version = ? AND state = ? AND settled_at IS NULL`
+	saveWake = `UPDATE OR FAIL weatherwake_wakes
+		SET due = ?, body = ?, state = ?, settled_at = ?, held = held OR ?, version = version + 1
+		WHERE id = ? AND version = ?`
+
+	prunable = `FROM weatherwake_wakes INDEXED BY weatherwake_wakes_prunable
+		WHERE settled_at < ? AND NOT held ORDER BY settled_at, n` + upTo
+	pruneEvents = `DELETE FROM weatherwake_events WHERE wake_id IN (SELECT id ` + prunable + `)`
+	pruneWakes  = `DELETE FROM weatherwake_wakes WHERE n IN (SELECT n ` + prunable + `)`
+
+	// afterEveryID is a byte that UTF-8 never uses.
+	afterEveryID = "\xff"
+)
+
+// wakesInto returns a callback that appends the rows of selectWakes to wakes.
+func wakesInto(wakes *[]store.Wake) func(*sql.Rows) error {
+	var w store.Wake
+	var due, settledAt sql.NullInt64
+	columns := []any{&w.ID, &w.Key, &w.State, &due, &settledAt, &w.Version, &w.Body}
+	return func(rows *sql.Rows) error {
+		if err := rows.Scan(columns...); err != nil {
+			return err
+		}
+		w.Due, w.SettledAt = timeOf(due), timeOf(settledAt)
+		*wakes = append(*wakes, w)
+		return nil
+	}
+}
+
+func (s *Store) readWakes(ctx context.Context, query string, args ...any) ([]store.Wake, error) {
+	var wakes []store.Wake
+	if err := s.db.Read(ctx, wakesInto(&wakes), query, args...); err != nil {
+		return nil, err
+	}
+	return wakes, nil
+}
+
+// Get implements [store.Store].
+func (s *Store) Get(ctx context.Context, id string) (store.Wake, error) {
+	return s.readWake(ctx, wakeByID, id)
+}
+
+// GetByKey implements [store.Store].
+func (s *Store) GetByKey(ctx context.Context, key string) (store.Wake, error) {
+	return s.readWake(ctx, wakeByKey, key)
+}
+
+func (s *Store) readWake(ctx context.Context, query, name string) (store.Wake, error) {
+	wakes, err := s.readWakes(ctx, query, name)
+	if err != nil {
+		return store.Wake{}, err
+	}
+	if len(wakes) == 0 {
+		return store.Wake{}, store.ErrNotFound
+	}
+	return wakes[0], nil
+}
+
+// List implements [store.Store].
+func (s *Store) List(ctx context.Context, q store.WakeQuery) ([]store.Wake, error) {
+	if q.Before == "" {
+		q.Before = afterEveryID
+	}
+	if q.State == "" {
+		return s.readWakes(ctx, listWakes, q.Before, q.Limit)
+	}
+	return s.readWakes(ctx, listWakesInState, q.State, q.Before, q.Limit)
+}
+
+// ClaimWakes implements [store.Store]. With nothing due, it only reads.
+func (s *Store) ClaimWakes(ctx context.Context, c store.Claim) ([]store.Wake, error) {
+	var wakes []store.Wake
+	err := s.claim(ctx, c, probeWakes, func(tx *sqlite.Tx) error {
+		if err := tx.Read(wakesInto(&wakes), dueWakes, c.Now.UnixMicro(), c.Limit); err != nil {
+			return err
+		}
+		_, err := tx.Exec(leaseWakes, micros(c.Until), c.Now.UnixMicro(), c.Limit)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	for i := range wakes {
+		wakes[i].Version++
+	}
+	return wakes, nil
+}
+
+// CommitWakes implements [store.Store].
+func (s *Store) CommitWakes(ctx context.Context, changes []store.Change) ([]bool, error) {
+	return commit(ctx, s.db, changes, applyChange)
+}
+
+func applyChange(tx *sqlite.Tx, c *store.Change) (bool, error) {
+	w := &c.Wake
+	if c.Event == nil && w.SettledAt.IsZero() {
+		n, err := tx.Exec(rescheduleWake, micros(w.Due), blob(w.Body), w.ID, w.Version, w.State)
+		if err != nil || n == 1 {
+			return n == 1, err
+		}
+	}
+	held := c.Event != nil && c.Event.State != store.Delivered
+	n, err := tx.Exec(saveWake, micros(w.Due), blob(w.Body), w.State, micros(w.SettledAt), held, w.ID, w.Version)
+	if err != nil || n == 0 || c.Event == nil {
+		return n == 1, err
+	}
+	return true, addEvent(tx, w.ID, c.Event)
+}
+
+// Prune implements [store.Store].
+func (s *Store) Prune(ctx context.Context, before time.Time, limit int) (int, error) {
+	var pruned int64
+	err := s.db.Write(ctx, func(tx *sqlite.Tx) (err error) {
+		if _, err = tx.Exec(pruneEvents, before.UnixMicro(), limit); err != nil {
+			return err
+		}
+		pruned, err = tx.Exec(pruneWakes, before.UnixMicro(), limit)
+		return err
+	})
+	if err != nil {
+		return 0, err
+	}
+	return int(pruned), nil
+}
+
+// CountWakes implements [store.Counter]. Its time grows with the answer.
+func (s *Store) CountWakes(ctx context.Context, states ...string) (int, error) {
+	list, err := json.Marshal(states)
+	if err != nil {
+		return 0, err
+	}
+	var n int
+	err = s.db.Read(ctx, sqlite.Into(&n), countWakes, string(list))
+	return n, err
+}
