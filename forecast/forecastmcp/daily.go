@@ -107,7 +107,7 @@ func (v dayView) table(days []lookup.Day) string {
 	text := func(m rule.Metric, value *float64) string { return v.units.gauge(m).text(value) }
 	clock := func(t time.Time) string {
 		if t.IsZero() {
-			return "none"
+			return "none given"
 		}
 		return t.In(v.zone).Format("15:04")
 	}

@@ -13,6 +13,9 @@ func guess(typed string, names []string) string {
 	best, highest := "", 0.3
 	for _, name := range names {
 		own, shared := letterPairs(name), 0
+		if len(typed) > 2 && strings.Contains(name, typed) {
+			shared = len(pairs) / 2 // a part of a name is nearer than its pairs suggest
+		}
 		for pair := range own {
 			if pairs[pair] {
 				shared++
