@@ -1,6 +1,7 @@
 package sqlite_test
 
 import (
+	"database/sql"
 	"path/filepath"
 	"testing"
 
@@ -28,4 +29,13 @@ func ok(tb testing.TB, err error) {
 	if err != nil {
 		tb.Fatal(err)
 	}
+}
+
+// openAsHost opens the file as a program with its own tables would.
+func openAsHost(tb testing.TB, path string) *sql.DB {
+	tb.Helper()
+	db, err := sql.Open("sqlite", path+"?_txlock=immediate&_busy_timeout=10000&_synchronous=FULL")
+	ok(tb, err)
+	tb.Cleanup(func() { ok(tb, db.Close()) })
+	return db
 }

@@ -1,0 +1,51 @@
+package postgres_test
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/weatherwake/weatherwake/internal/postgres/postgrestest"
+	"github.com/weatherwake/weatherwake/store"
+	"github.com/weatherwake/weatherwake/store/internal/storebench"
+)
+
+func BenchmarkStore(b *testing.B) {
+	storebench.Run(b, func(b *testing.B, n, sites int) store.Store {
+		pool, schema := postgrestest.New(b)
+		db := open(b, pool, schema)
+		_, err := pool.Exec(b.Context(), `WITH
+			numbers AS (SELECT i, 'wk_' || lpad(i::text, 25, '0') AS id FROM generate_series(0, $1 - 1) i),
+			heads AS (INSERT INTO `+schema+`.wake_heads (id, due)
+				SELECT id, 'epoch'::timestamptz + i % $2 * interval '1 microsecond' FROM numbers)
+			INSERT INTO `+schema+`.wakes SELECT id, i, 'pending', $3 FROM numbers`, n, sites, storebench.Body())
+		ok(b, err)
+		return db
+	})
+}
+
+// BenchmarkRaw finds the limits: one durable insert, and one update for each
+// row of a batch, in a table with only a primary key.
+func BenchmarkRaw(b *testing.B) {
+	pool, schema := postgrestest.New(b)
+	table := schema + ".raw"
+	_, err := pool.Exec(b.Context(), `CREATE SCHEMA `+schema+`; CREATE TABLE `+table+` (n serial PRIMARY KEY, body bytea)`)
+	ok(b, err)
+	_, err = pool.Exec(b.Context(), `INSERT INTO `+table+` (body) SELECT $1 FROM generate_series(1, $2)`, storebench.Body(), storebench.Wakes)
+	ok(b, err)
+
+	b.Run("Insert", func(b *testing.B) {
+		for body := storebench.Body(); b.Loop(); {
+			_, err := pool.Exec(b.Context(), `INSERT INTO `+table+` (body) VALUES ($1)`, body)
+			ok(b, err)
+		}
+	})
+	b.Run("Update", func(b *testing.B) {
+		for n := 0; b.Loop(); n += storebench.Batch {
+			_, err := pool.Exec(b.Context(), `UPDATE `+table+` SET body = c.body
+				FROM unnest($1::bytea[]) WITH ORDINALITY c(body, i) WHERE n = $2 + c.i`,
+				slices.Repeat([][]byte{storebench.Body()}, storebench.Batch), n%storebench.Wakes)
+			ok(b, err)
+		}
+		storebench.Rate(b)
+	})
+}
