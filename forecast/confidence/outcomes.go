@@ -1,0 +1,157 @@
+package confidence
+
+import (
+	"math"
+	"sync"
+	"time"
+
+	"github.com/weatherwake/weatherwake/rule"
+)
+
+// trace is the least precipitation that an outcome has, if it has any, in mm.
+const trace = 0.01
+
+// Outcomes is the weather that might follow one forecast. Share it between the
+// wakes on a site: it draws each metric once, when a rule first reads it, and
+// then holds 3 KiB for each hour of that metric. It is safe for concurrent use.
+type Outcomes struct {
+	model  *Model
+	series *rule.Series
+	madeAt time.Time
+
+	mu      sync.Mutex
+	sheet   *sheet
+	columns map[rule.Metric][]float64 // one draw after another
+	worlds  map[rule.Metrics][]*rule.Series
+}
+
+// Outcomes returns what might follow a forecast that was made, or fetched, at
+// madeAt. The same arguments always give the same outcomes.
+func (m *Model) Outcomes(x *rule.Series, madeAt time.Time) *Outcomes {
+	return &Outcomes{model: m, series: x, madeAt: madeAt}
+}
+
+// Chance returns the chance that the rules hold for the window of forHours from
+// start. It is never 0 or 1 unless the rules are on exact metrics alone.
+//
+// A value that the forecast lacks is lacking in every outcome. Ask
+// [Model.Supports] first: a metric with no error model is taken as forecast.
+func (o *Outcomes) Chance(rules *rule.Set, forHours int, start time.Time) float64 {
+	uncertain := rules.Needs(forHours).Metrics & o.model.modelled
+	if uncertain == 0 {
+		if rules.Judge(o.series, start, forHours) == rule.Holds {
+			return 1
+		}
+		return 0
+	}
+	held := 0.0
+	for _, world := range o.worldsFor(uncertain) {
+		if rules.Judge(world, start, forHours) == rule.Holds {
+			held++
+		}
+	}
+	return (held + 0.5) / (draws + 1) // no sample shows that a thing is certain
+}
+
+// worldsFor returns a series for each draw, in which the metrics are as drawn.
+func (o *Outcomes) worldsFor(metrics rule.Metrics) []*rule.Series {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if worlds, ok := o.worlds[metrics]; ok {
+		return worlds
+	}
+	if o.sheet == nil {
+		o.sheet = newSheet(o.series, o.madeAt, &o.model.file)
+		o.columns, o.worlds = map[rule.Metric][]float64{}, map[rule.Metrics][]*rule.Series{}
+	}
+	for i, e := range o.model.file.Errors {
+		if m := e.Metric.Metric; metrics.Has(m) && o.columns[m] == nil {
+			o.columns[m] = o.sheet.draw(&e, &o.model.ranks()[i])
+		}
+	}
+	worlds, columns, slots := make([]*rule.Series, draws), map[rule.Metric][]float64{}, o.sheet.slots
+	for draw := range worlds {
+		for m := range metrics.All() {
+			columns[m] = o.columns[m][draw*slots:][:slots]
+		}
+		worlds[draw] = o.series.With(columns)
+	}
+	o.worlds[metrics] = worlds
+	return worlds
+}
+
+// draw returns every draw of one metric.
+func (s *sheet) draw(e *errorModel, order *ranks) []float64 {
+	values := make([]float64, draws*s.slots)
+	// Paths are counted from the forecast, not from its first hour, so that a
+	// window's chance does not depend on how many past hours were fetched.
+	offset := int(math.Floor(s.first.Sub(s.madeAt).Hours()))
+	var quantiles [draws]float64
+	terms := make([]float64, 0, 64)
+	for slot := range s.slots {
+		s.quantiles(&quantiles, e, slot, terms)
+		for draw := range draws {
+			values[draw*s.slots+slot] = quantiles[order.of(draw, offset+slot)]
+		}
+	}
+	return values
+}
+
+// rankScores are the normal scores of the ranks.
+var rankScores = sync.OnceValue(func() *[draws]float64 {
+	var scores [draws]float64
+	for rank := range scores {
+		scores[rank] = normalScore(rankShare(rank))
+	}
+	return &scores
+})
+
+// quantiles fills in the value for each rank in one slot.
+func (s *sheet) quantiles(into *[draws]float64, e *errorModel, slot int, scratch []float64) {
+	own := e.Metric.Metric
+	for i := range e.Regressions {
+		r := &e.Regressions[i]
+		terms, ok := s.terms(scratch[:0], own, r.With, slot)
+		if !ok {
+			continue
+		}
+		// Past the fitted leads there is no evidence, so skill is assumed to fade.
+		beyond := max(1, s.lead(slot)/s.file.Horizon)
+		centre, spread := dot(r.Centre, terms), boundedExp(dot(r.Spread, terms))
+		expected, _ := s.series.Value(own, s.start(slot))
+		if own == rule.Precip {
+			wet := e.WetShare + (logistic(dot(r.Wet, terms))-e.WetShare)/beyond
+			// A downpour beyond any that was fitted is scaled up, not cut down.
+			heavier := math.Log(max(1, expected/max(trace, s.file.Ranges[e.Metric][1])))
+			fillAmounts(into, wet, centre+heavier, spread, r.Shape)
+		} else {
+			fillValues(into, own, scaled(own, expected)+centre, spread*math.Sqrt(beyond), r.Shape)
+		}
+		return
+	}
+	for rank := range into {
+		into[rank] = math.NaN()
+	}
+}
+
+func fillValues(into *[draws]float64, m rule.Metric, centre, spread float64, shape []float64) {
+	info, isRoot := m.Info(), rooted(m)
+	for rank, score := range rankScores() {
+		v := centre + spread*shapeAt(shape, score)
+		if isRoot {
+			v *= math.Abs(v)
+		} else {
+			v *= 10
+		}
+		into[rank] = max(info.Min, min(v, info.Max))
+	}
+}
+
+func fillAmounts(into *[draws]float64, wet, centre, spread float64, shape []float64) {
+	most := rule.Precip.Info().Max
+	clear(into[:])
+	for rank := draws - 1; rank >= 0 && rankShare(rank) > 1-wet; rank-- {
+		score := normalScore(1 - (1-rankShare(rank))/wet)
+		into[rank] = max(trace, min(boundedExp(centre+spread*shapeAt(shape, max(score, -lastKnot))), most))
+	}
+}
