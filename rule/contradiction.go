@@ -140,7 +140,7 @@ func (r *Rule) longestByClock() int {
 		passes := func(minute int) bool { return t.accepts.contain(t.metric.round(hoursOf(minute))) }
 		// Clocks change at night, and may then repeat hours that pass or skip
 		// those that fail.
-		if !t.accepts.meet(interval{0, 4}) && !t.accepts.meet(interval{22, 24}) {
+		if !t.accepts.meet(interval{0, 4}) && !t.accepts.meet(interval{21, 24}) {
 			return longestCycle(day, hour, passes)
 		}
 	default:

@@ -87,34 +87,47 @@ func trailingHint(t token) string {
 }
 
 // nearest returns the first of the names most like word, or "" if none is
-// close. A name that contains the word, as wind_gust_kmh does gust, is as
-// close as one that is a slip of two letters away.
+// close. An abbreviation is as close as a slip of two letters.
 func nearest(word string, names []string) string {
-	const shortestPart, partDistance = 3, 2
-	best, least := "", max(len(word)/2, partDistance)+1
+	const abbreviation = 2
+	best, least := "", min(len(word), max(len(word)/2, abbreviation)+1)
 	for _, name := range names {
 		d := editDistance(word, name)
-		if len(word) >= shortestPart && strings.Contains(name, strings.TrimSuffix(word, "s")) {
-			d = min(d, partDistance)
+		if abbreviates(word, name) {
+			d = min(d, abbreviation)
 		}
-		if d < least && d < len(word) {
+		if d < least {
 			best, least = name, d
 		}
 	}
 	return best
 }
 
-// editDistance is the Levenshtein distance, in bytes.
+// abbreviates reports whether each part of word begins a part of name, as with
+// "gusts" for wind_gust_kmh and "temp_f" for temperature_f.
+func abbreviates(word, name string) bool {
+	for part := range strings.SplitSeq(strings.TrimSuffix(word, "s"), "_") {
+		if !strings.Contains("_"+name, "_"+part) {
+			return false
+		}
+	}
+	return true
+}
+
+// editDistance counts the bytes to add, drop, change or swap with a neighbour.
 func editDistance(a, b string) int {
-	row := make([]int, len(b)+1)
+	older, old, row := make([]int, len(b)+1), make([]int, len(b)+1), make([]int, len(b)+1)
 	for j := range row {
 		row[j] = j
 	}
 	for i := range len(a) {
-		diagonal := row[0]
+		older, old, row = old, row, older
 		row[0] = i + 1
 		for j := range len(b) {
-			diagonal, row[j+1] = row[j+1], min(row[j]+1, row[j+1]+1, diagonal+int(bit(a[i] != b[j])))
+			row[j+1] = min(row[j]+1, old[j+1]+1, old[j]+int(bit(a[i] != b[j])))
+			if i > 0 && j > 0 && a[i] == b[j-1] && a[i-1] == b[j] {
+				row[j+1] = min(row[j+1], older[j-1]+1)
+			}
 		}
 	}
 	return row[len(b)]

@@ -1,7 +1,7 @@
 // Package astro places the sun and the moon in a site's sky.
 //
 // It uses the low-precision formulas of The Astronomical Almanac (sections C
-// and D), good to about 0.01° for the sun and 0.3° for the moon within some
+// and D), good to about 0.01° for the sun and 0.4° for the moon within some
 // decades of 2000. Angles are in degrees. Elevations are of the disc's centre
 // above a level horizon, without refraction, as twilight is defined.
 package astro

@@ -1,0 +1,275 @@
+package rule_test
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/weatherwake/weatherwake/rule"
+)
+
+// The oracle makes random rules together with their meaning, so that it shares
+// neither parser nor evaluator with the package. It judges each window from
+// scratch, hour by hour. Figures are multiples of a quarter, which add exactly.
+
+type oracleTest struct {
+	text   string
+	metric rule.Metric
+	sum    bool
+	upper  bool // whether it is < or <=
+	passes func(float64) bool
+}
+
+type oracleRule struct {
+	text      string
+	tests     []oracleTest
+	span      func(length int) (from, to int)
+	missingOK bool
+}
+
+type world struct {
+	rng    *rand.Rand
+	first  time.Time
+	slots  int
+	hours  map[int]*rule.Hour
+	place  rule.Place
+	series *rule.Series
+	rules  []oracleRule
+	search rule.Search
+}
+
+func pick[T any](rng *rand.Rand, options ...T) T { return options[rng.IntN(len(options))] }
+
+// scales gives the lowest value of a metric in these worlds, and a step. Values
+// and thresholds come from the same few steps, so they are often equal.
+var scales = map[rule.Metric][2]float64{
+	rule.WindGust: {0, 5}, rule.Temperature: {-4, 2}, rule.DewPoint: {-8, 1}, rule.Humidity: {20, 10},
+	rule.Precip: {0, 0.25}, rule.WindDirection: {0, 45}, rule.PrecipType: {0, 1},
+	rule.DewSpread: {0, 2}, rule.SunElevation: {-40, 10}, rule.MoonElevation: {-40, 10}, rule.WetBulb: {-6, 2},
+}
+
+func (w *world) figure(m rule.Metric) float64 {
+	return scales[m][0] + scales[m][1]*float64(w.rng.IntN(9))
+}
+
+func newWorld(seed uint64, zones []*time.Location) *world {
+	rng := rand.New(rand.NewPCG(seed, 1))
+	w := &world{rng: rng, hours: map[int]*rule.Hour{}, slots: 1 + rng.IntN(pick(rng, 12, 70, 200))}
+	w.first = pick(rng, tuesday, time.Date(2026, 3, 7, 5, 30, 0, 0, time.UTC), time.Date(2026, 10, 30, 20, 0, 0, 0, time.UTC))
+	w.place = rule.Place{Lat: 40, Lng: -74, Zone: pick(rng, zones...)}
+	change, holes, gaps := pick(rng, 0.01, 0.1, 0.6), pick(rng, 0, 0, 0.01, 0.2), pick(rng, 0, 0, 0.03)
+	var hours []rule.Hour
+	current := map[rule.Metric]float64{}
+	for i := range w.slots {
+		h := rule.Hour{Start: w.start(i)}
+		for _, m := range []rule.Metric{rule.WindGust, rule.Temperature, rule.DewPoint, rule.Humidity, rule.Precip, rule.WindDirection, rule.PrecipType} {
+			if i == 0 || rng.Float64() < change {
+				current[m] = w.figure(m)
+			}
+			if rng.Float64() >= holes {
+				h.Set(m, current[m])
+			}
+		}
+		if i == 0 || i == w.slots-1 || rng.Float64() >= gaps {
+			w.hours[i], hours = &h, append(hours, h)
+		}
+	}
+	w.series = rule.NewSeries(hours, w.place)
+	for range 1 + rng.IntN(3) {
+		w.rules = append(w.rules, w.newRule())
+	}
+	jitter := func() time.Duration { return pick(rng, 0, 0, time.Nanosecond, -time.Nanosecond, 20*time.Minute) }
+	w.search = rule.Search{
+		ForHours: 1 + rng.IntN(pick(rng, 1, 4, 4, 12, 80)),
+		Earliest: w.start(rng.IntN(8) - 3).Add(jitter()),
+		Deadline: w.start(w.slots + 4 - rng.IntN(pick(rng, 8, w.slots))).Add(jitter()),
+	}
+	return w
+}
+
+func (w *world) start(slot int) time.Time { return w.first.Add(time.Duration(slot) * time.Hour) }
+
+func (w *world) texts() (texts []string) {
+	for _, r := range w.rules {
+		texts = append(texts, r.text)
+	}
+	return texts
+}
+
+func (w *world) newRule() oracleRule {
+	r := oracleRule{span: func(length int) (int, int) { return 0, length }}
+	var sides []string
+	for range pick(w.rng, 1, 1, 1, 2, 3) {
+		t := w.newTest()
+		r.tests, sides = append(r.tests, t), append(sides, t.text)
+	}
+	r.text = strings.Join(sides, " or ")
+	if w.rng.IntN(2) == 0 {
+		points := [...]string{"start", "end"}
+		a, b := pick(w.rng, 0, 0, 1), pick(w.rng, 0, 1, 1)
+		from := 2 - w.rng.IntN(pick(w.rng, 5, 5, 90))
+		to := from + 1 + a + w.rng.IntN(pick(w.rng, 6, 6, 90))
+		r.text += fmt.Sprintf(" during %s%+dh..%s%+dh", points[a], from, points[b], to)
+		r.span = func(length int) (int, int) { return a*length + from, b*length + to }
+	}
+	suffix := pick(w.rng, "", " missing fail", " missing ok")
+	r.text, r.missingOK = r.text+suffix, suffix == " missing ok"
+	return r
+}
+
+func (w *world) newTest() oracleTest {
+	switch w.rng.IntN(9) {
+	case 0:
+		return w.comparison("sum ", rule.Precip, w.figure(rule.Precip)*pick(w.rng, 1.0, 4, 30))
+	case 1:
+		return w.membership(pick(w.rng, rule.WindGust, rule.Temperature, rule.WindDirection))
+	case 2, 3:
+		return w.membership(pick(w.rng, rule.LocalTime, rule.Weekday, rule.PrecipType, rule.WindDirection))
+	default:
+		m := pick(w.rng, rule.WindGust, rule.WindGust, rule.Temperature, rule.Precip, rule.Precip, rule.DewSpread, rule.SunElevation, rule.MoonElevation, rule.WetBulb)
+		return w.comparison("", m, w.figure(m))
+	}
+}
+
+func (w *world) comparison(prefix string, m rule.Metric, limit float64) oracleTest {
+	op := pick(w.rng, "<", "<=", ">", ">=")
+	return oracleTest{
+		text: fmt.Sprintf("%s%s %s %v", prefix, m, op, limit), metric: m, sum: prefix != "", upper: op[0] == '<',
+		passes: func(v float64) bool {
+			return (op[0] == '<' && v < limit) || (op[0] == '>' && v > limit) || (len(op) == 2 && v == limit)
+		},
+	}
+}
+
+func (w *world) membership(m rule.Metric) oracleTest {
+	var items []string
+	var members []func(float64) bool
+	for range 1 + w.rng.IntN(3) {
+		text, member := w.item(m)
+		items, members = append(items, text), append(members, member)
+	}
+	op := pick(w.rng, "in", "not_in")
+	return oracleTest{text: fmt.Sprintf("%s %s %s", m, op, strings.Join(items, ",")), metric: m, passes: func(v float64) bool {
+		return slices.ContainsFunc(members, func(member func(float64) bool) bool { return member(v) }) == (op == "in")
+	}}
+}
+
+func (w *world) item(m rule.Metric) (string, func(float64) bool) {
+	if names := m.Info().Categories; names != nil {
+		i := w.rng.IntN(len(names))
+		return names[i], func(v float64) bool { return int(v) == i }
+	}
+	if m == rule.LocalTime {
+		from, halves := w.rng.IntN(48), 1+w.rng.IntN(47)
+		to := (from + halves) % 48
+		return fmt.Sprintf("%02d:%02d..%02d:%02d", from/2, from%2*30, to/2, to%2*30),
+			func(v float64) bool { return (int(v*2)-from+48)%48 < halves }
+	}
+	lo, hi := w.figure(m), w.figure(m)
+	if m == rule.WindDirection {
+		arc := hi - lo
+		if arc < 0 {
+			arc += 360
+		}
+		return fmt.Sprintf("%v..%v", lo, hi), func(v float64) bool { return math.Mod(v-lo+360, 360) <= arc }
+	}
+	lo, hi = min(lo, hi), max(lo, hi)
+	return fmt.Sprintf("%v..%v", lo, hi), func(v float64) bool { return lo <= v && v <= hi }
+}
+
+func (w *world) value(m rule.Metric, slot int) (float64, bool) {
+	h := w.hours[slot]
+	if h == nil {
+		return 0, false
+	}
+	switch local := h.Start.In(w.place.Zone); m {
+	case rule.LocalTime:
+		return float64(local.Hour()) + float64(local.Minute())/60, true
+	case rule.Weekday:
+		return float64(slices.Index(m.Info().Categories, strings.ToUpper(local.Format("Mon")))), true
+	case rule.DewSpread:
+		air, hasAir := h.Value(rule.Temperature)
+		dew, hasDew := h.Value(rule.DewPoint)
+		return air - dew, hasAir && hasDew
+	case rule.SunElevation, rule.MoonElevation, rule.WetBulb:
+		return w.series.Value(m, h.Start) // their formulas have tests of their own
+	default:
+		return h.Value(m)
+	}
+}
+
+// judgeRule reports whether the rule holds and, if not, whether that is certain.
+func (w *world) judgeRule(r oracleRule, start, length int) (holds, certain bool) {
+	from, to := r.span(length)
+	from, to = start+from, start+to
+	if from >= to {
+		return false, false
+	}
+	reached, sumsCertain, hourly := to <= w.slots, true, false
+	for _, t := range r.tests {
+		if hourly = hourly || !t.sum; !t.sum {
+			continue
+		}
+		total, whole := 0.0, true
+		for slot := from; slot < to; slot++ {
+			v, ok := w.value(t.metric, slot)
+			total, whole = total+v, whole && ok
+		}
+		if reached && (whole || r.missingOK) && t.passes(total) {
+			return true, false
+		}
+		sumsCertain = sumsCertain && reached && (whole || (r.missingOK && t.upper))
+	}
+	holds, certain = hourly && reached, !hourly
+	for slot := from; hourly && slot < min(to, w.slots); slot++ {
+		passes, missing := false, false
+		for _, t := range r.tests {
+			if v, ok := w.value(t.metric, slot); !t.sum {
+				passes, missing = passes || (ok && t.passes(v)), missing || !ok
+			}
+		}
+		holds = holds && (passes || (missing && r.missingOK))
+		certain = certain || (!passes && !missing)
+	}
+	return holds, certain && sumsCertain
+}
+
+func (w *world) present(start, length int) bool {
+	for slot := start; slot < start+length; slot++ {
+		if w.hours[slot] == nil {
+			return false
+		}
+	}
+	return true
+}
+
+func (w *world) judge(start, length int) (holds, certain bool) {
+	holds = w.present(start, length)
+	for _, r := range w.rules {
+		h, c := w.judgeRule(r, start, length)
+		holds, certain = holds && h, certain || c
+	}
+	return holds, certain
+}
+
+func (w *world) wanted(start int) bool {
+	return !w.start(start).Before(w.search.Earliest) && !w.start(start+w.search.ForHours).After(w.search.Deadline)
+}
+
+func (w *world) runs() (runs []rule.Window) {
+	length := w.search.ForHours
+	valid := func(start int) bool { holds, _ := w.judge(start, length); return holds }
+	for start := 0; start < w.slots; start++ {
+		if w.wanted(start) && valid(start) {
+			first := start
+			for valid(start + 1) {
+				start++
+			}
+			runs = append(runs, rule.Window{Start: w.start(first), End: w.start(first + length), ClearUntil: w.start(start + length)})
+		}
+	}
+	return runs
+}
