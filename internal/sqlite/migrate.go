@@ -20,7 +20,6 @@ type Schema struct {
 // the WAL several, so that a page that they share is checkpointed once.
 const settings = `
 	PRAGMA synchronous = FULL;
-	PRAGMA fullfsync = ON;
 	PRAGMA temp_store = MEMORY;
 	PRAGMA cache_size = -8192;
 	PRAGMA wal_autocheckpoint = 4096;

@@ -30,7 +30,11 @@ const (
 	insertEvent = `INSERT OR FAIL INTO weatherwake_events (wake_id, sequence, id, state, created_at, due, history, body)
 		VALUES (?, ?, ?, ?, ?, ?, ?, ?)`
 	saveEvent = `UPDATE OR FAIL weatherwake_events SET state = ?, due = ?, history = ?, version = version + 1
-		WHERE wake_id = ? AND sequence = ? AND version = ?`
+		WHERE wake_id = ?4 AND sequence = ?5 AND version = ?6`
+
+	// Most wakes have one event, whose state alone decides the flags.
+	saveOnlyEvent = saveEvent + ` AND NOT EXISTS (SELECT 1 FROM weatherwake_events WHERE wake_id = ?4 AND sequence > 1)`
+	setHeld       = `UPDATE OR FAIL weatherwake_wakes SET held = NOT held WHERE id = ? AND held <> ?`
 
 	// These set the two flags for the wake ?1, wherever they are wrong.
 	reviewBlocked = `UPDATE OR FAIL weatherwake_events INDEXED BY weatherwake_events_undelivered SET blocked = NOT blocked
@@ -105,7 +109,18 @@ func (s *Store) CommitEvents(ctx context.Context, events []store.Event) ([]bool,
 }
 
 func applyEvent(tx *sqlite.Tx, e *store.Event) (bool, error) {
-	n, err := tx.Exec(saveEvent, string(e.State), micros(e.Due), blob(e.History), e.WakeID, e.Sequence, e.Version)
+	args := []any{string(e.State), micros(e.Due), blob(e.History), e.WakeID, e.Sequence, e.Version}
+	if e.Sequence == 1 {
+		n, err := tx.Exec(saveOnlyEvent, args...)
+		if err != nil {
+			return false, err
+		}
+		if n == 1 {
+			_, err = tx.Exec(setHeld, e.WakeID, e.State != store.Delivered)
+			return true, err
+		}
+	}
+	n, err := tx.Exec(saveEvent, args...)
 	if err != nil || n == 0 {
 		return false, err
 	}

@@ -43,6 +43,8 @@ func TestPlans(t *testing.T) {
 		dueEvents:         "events_due(due<?)",
 		leaseEvents:       row + "events_due(due<?)",
 		saveEvent:         "events_wake(wake_id=?,sequence=?)",
+		saveOnlyEvent:     "events_wake(wake_id=?,sequence=?) events_wake(wake_id=?,sequence>?)",
+		setHeld:           id,
 		reviewBlocked:     pending + pending,
 		reviewHeld:        id + "events_wake(wake_id=?)",
 		readCounter:       "(name=?)",

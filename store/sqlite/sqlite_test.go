@@ -2,8 +2,10 @@ package sqlite_test
 
 import (
 	"database/sql"
+	"errors"
 	"path/filepath"
 	"testing"
+	"time"
 
 	"github.com/weatherwake/weatherwake/store"
 	"github.com/weatherwake/weatherwake/store/sqlite"
@@ -38,4 +40,70 @@ func openAsHost(tb testing.TB, path string) *sql.DB {
 	ok(tb, err)
 	tb.Cleanup(func() { ok(tb, db.Close()) })
 	return db
+}
+
+func TestInTx(t *testing.T) {
+	ctx, path := t.Context(), newPath(t)
+	host := openAsHost(t, path)
+	_, err := host.Exec(`CREATE TABLE runs (wake_id TEXT)`)
+	ok(t, err)
+	db := open(t, path)
+
+	for _, test := range []struct {
+		end  func(*sql.Tx) error
+		want int
+	}{{(*sql.Tx).Rollback, 0}, {(*sql.Tx).Commit, 1}} {
+		tx, err := host.Begin()
+		ok(t, err)
+		for _, id := range []string{"first", "second"} {
+			w, err := db.InTx(tx).Create(ctx, store.Wake{ID: id, Key: "k", State: "pending"})
+			ok(t, err)
+			if w.ID != "first" {
+				t.Errorf("creating %s gave %s, want the first", id, w.ID)
+			}
+		}
+		_, err = tx.Exec(`INSERT INTO runs VALUES ('first')`)
+		ok(t, err)
+		if _, err := db.Get(ctx, "first"); !errors.Is(err, store.ErrNotFound) {
+			t.Errorf("Get before the commit: %v, want ErrNotFound", err)
+		}
+		ok(t, test.end(tx))
+
+		var runs int
+		ok(t, host.QueryRow(`SELECT count(*) FROM runs`).Scan(&runs))
+		wakes, err := db.CountWakes(ctx, "pending")
+		ok(t, err)
+		if runs != test.want || wakes != test.want {
+			t.Errorf("%d runs and %d wakes, want %d of each", runs, wakes, test.want)
+		}
+	}
+}
+
+func TestIdleCallsNeedNoWriteLock(t *testing.T) {
+	ctx, path, now := t.Context(), newPath(t), time.Unix(1000, 0)
+	db := open(t, path)
+	_, err := db.Create(ctx, store.Wake{ID: "a", State: "pending", Due: now.Add(time.Second)})
+	ok(t, err)
+	tx, err := openAsHost(t, path).Begin()
+	ok(t, err)
+
+	claim := store.Claim{Now: now, Until: now.Add(time.Minute), Limit: 1}
+	_, err = db.ClaimWakes(ctx, claim)
+	ok(t, err)
+	_, err = db.ClaimEvents(ctx, claim)
+	ok(t, err)
+	_, _, err = db.Take(ctx, "calls", 0, now)
+	ok(t, err)
+	ok(t, tx.Rollback())
+}
+
+func TestEveryNameHasThePrefix(t *testing.T) {
+	path := newPath(t)
+	open(t, path)
+	var ours, all int
+	ok(t, openAsHost(t, path).QueryRow(`SELECT sum(name GLOB 'weatherwake_*'), count(*) FROM sqlite_schema
+		WHERE name NOT GLOB 'sqlite_*'`).Scan(&ours, &all))
+	if ours != all {
+		t.Errorf("%d of %d tables and indexes have the prefix", ours, all)
+	}
 }

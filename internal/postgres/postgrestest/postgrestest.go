@@ -55,7 +55,7 @@ func Disconnect(tb testing.TB, pool *pgxpool.Pool) int {
 		tb.Fatal(err)
 	}
 	defer conn.Close(tb.Context())
-	tag, err := conn.Exec(tb.Context(), `SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE application_name = $1`,
+	tag, err := conn.Exec(tb.Context(), `SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE application_name = $1`,
 		pool.Config().ConnConfig.RuntimeParams["application_name"])
 	if err != nil {
 		tb.Fatal(err)

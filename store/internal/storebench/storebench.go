@@ -17,7 +17,7 @@ import (
 const (
 	Batch     = 500
 	BodyBytes = 700
-	Wakes     = 100_000
+	Wakes     = 50_000
 )
 
 // Open returns a store with n pending wakes. Wake i, from 0, has the id ID(i),

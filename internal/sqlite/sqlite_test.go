@@ -1,0 +1,186 @@
+package sqlite_test
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/weatherwake/weatherwake/internal/sqlite"
+)
+
+// notes returns a schema whose steps fail if they run twice.
+func notes(version int) sqlite.Schema {
+	steps := []string{
+		`CREATE TABLE notes (text TEXT); INSERT INTO notes VALUES ('first')`,
+		`ALTER TABLE notes ADD COLUMN stars INTEGER DEFAULT 5`,
+	}
+	return sqlite.Schema{Component: "notes", Steps: steps[:version]}
+}
+
+func ok(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func wantError(t *testing.T, err error, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if err == nil || !strings.Contains(err.Error(), part) {
+			t.Errorf("error is %v, want it to say %q", err, part)
+		}
+	}
+}
+
+func newPath(t *testing.T) string { return filepath.Join(t.TempDir(), "notes.db") }
+
+func open(t *testing.T, path string, schema sqlite.Schema) *sqlite.DB {
+	t.Helper()
+	db, err := sqlite.Open(t.Context(), path, schema)
+	ok(t, err)
+	t.Cleanup(func() { ok(t, db.Close()) })
+	return db
+}
+
+func write(ctx context.Context, db *sqlite.DB, query string) error {
+	return db.Write(ctx, func(tx *sqlite.Tx) error {
+		_, err := tx.Exec(query)
+		return err
+	})
+}
+
+func wantNumber(t *testing.T, db *sqlite.DB, query string, want int) {
+	t.Helper()
+	got := -1
+	ok(t, db.Read(t.Context(), sqlite.Into(&got), query))
+	if got != want {
+		t.Errorf("%s gave %d, want %d", query, got, want)
+	}
+}
+
+func TestUpgradeKeepsRowsAndOtherComponents(t *testing.T) {
+	path := newPath(t)
+	open(t, path, notes(1))
+	open(t, path, sqlite.Schema{Component: "other", Steps: []string{`CREATE TABLE other (n)`}})
+	open(t, path, notes(2))
+	db := open(t, path, notes(2))
+	wantNumber(t, db, `SELECT sum(stars) FROM notes`, 5)
+	wantNumber(t, db, `SELECT count(*) FROM other`, 0)
+}
+
+func TestFailedUpgradeIsUndone(t *testing.T) {
+	path := newPath(t)
+	open(t, path, notes(1))
+	broken := notes(2)
+	broken.Steps = append(broken.Steps, `NONSENSE`)
+	_, err := sqlite.Open(t.Context(), path, broken)
+	wantError(t, err, "notes tables to version 3")
+	wantNumber(t, open(t, path, notes(2)), `SELECT sum(stars) FROM notes`, 5)
+}
+
+func TestRefusedFilesAreUntouched(t *testing.T) {
+	newer := newPath(t)
+	ok(t, open(t, newer, notes(2)).Close())
+	inWAL, err := os.ReadFile(newer)
+	ok(t, err)
+	inRollbackMode := bytes.Clone(inWAL)
+	inRollbackMode[18], inRollbackMode[19] = 1, 1 // the header's format versions
+
+	for name, test := range map[string]struct {
+		content []byte
+		want    string
+	}{
+		"newer":             {inWAL, "notes tables are at version 2, but this program knows only up to 1"},
+		"newer, not in WAL": {inRollbackMode, "version 2"},
+		"one byte":          {[]byte("\n"), "not a SQLite database"},
+		"text":              {bytes.Repeat([]byte("a,b,c\n"), 1000), "not a SQLite database"},
+		"cut short":         {inWAL[:4096], "is damaged"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			path := newPath(t)
+			ok(t, os.WriteFile(path, test.content, 0o600))
+			_, err := sqlite.Open(t.Context(), path, notes(1))
+			wantError(t, err, "notes.db", test.want)
+
+			after, err := os.ReadFile(path)
+			ok(t, err)
+			files, err := os.ReadDir(filepath.Dir(path))
+			ok(t, err)
+			if !bytes.Equal(after, test.content) || len(files) != 1 {
+				t.Errorf("the file changed, or gained neighbours: %v", files)
+			}
+		})
+	}
+}
+
+func TestPathsThatAreNotFiles(t *testing.T) {
+	for _, path := range []string{"", ":memory:", "a\x00b", t.TempDir()} {
+		_, err := sqlite.Open(t.Context(), path, notes(1))
+		wantError(t, err, "want the name of a file")
+	}
+}
+
+func TestCommitsAreDurable(t *testing.T) {
+	var journal string
+	var synchronous int
+	ok(t, open(t, newPath(t), notes(1)).Write(t.Context(), func(tx *sqlite.Tx) error {
+		return tx.Read(sqlite.Into(&journal, &synchronous), `SELECT * FROM pragma_journal_mode, pragma_synchronous`)
+	}))
+	if full := 2; journal != "wal" || synchronous != full {
+		t.Errorf("journal_mode = %s and synchronous = %d, want wal and %d", journal, synchronous, full)
+	}
+}
+
+func TestFullDisk(t *testing.T) {
+	const large = `INSERT INTO notes VALUES (hex(zeroblob(100000)))`
+	db := open(t, newPath(t), notes(1))
+	ok(t, write(t.Context(), db, `PRAGMA max_page_count = 10`))
+	wantError(t, write(t.Context(), db, large), "notes.db", "the disk is full")
+	wantNumber(t, db, `SELECT count(*) FROM notes`, 1)
+
+	ok(t, write(t.Context(), db, `PRAGMA max_page_count = 1000`))
+	ok(t, write(t.Context(), db, large))
+	wantNumber(t, db, `SELECT count(*) FROM notes`, 2)
+}
+
+func TestPanicReleasesTheLock(t *testing.T) {
+	db := open(t, newPath(t), notes(1))
+	func() {
+		defer func() { _ = recover() }()
+		ok(t, db.Write(t.Context(), func(tx *sqlite.Tx) error {
+			panic(fmt.Sprint(tx.Exec(`DELETE FROM notes`)))
+		}))
+	}()
+	ok(t, write(t.Context(), db, `INSERT INTO notes VALUES ('second')`))
+	wantNumber(t, db, `SELECT count(*) FROM notes`, 2)
+}
+
+func TestWaitForLockEndsWithContext(t *testing.T) {
+	path := newPath(t)
+	holder := open(t, path, notes(1))
+	ok(t, holder.Write(t.Context(), func(*sqlite.Tx) error {
+		// Opening tables that are up to date needs no write lock.
+		for _, waiter := range []*sqlite.DB{holder, open(t, path, notes(1))} {
+			ctx, cancel := context.WithTimeout(t.Context(), 5*time.Millisecond)
+			if err := write(ctx, waiter, `DELETE FROM notes`); !errors.Is(err, context.DeadlineExceeded) {
+				t.Errorf("error is %v, want the context's", err)
+			}
+			cancel()
+		}
+		return nil
+	}))
+}
+
+func TestUseAfterClose(t *testing.T) {
+	db := open(t, newPath(t), notes(1))
+	ok(t, db.Close())
+	wantError(t, write(t.Context(), db, `DELETE FROM notes`), "is closed")
+	wantError(t, db.Read(t.Context(), sqlite.Into(), `SELECT 1`), "is closed")
+}
