@@ -16,6 +16,7 @@ package archive
 
 import (
 	"maps"
+	"math"
 	"slices"
 	"sort"
 	"time"
@@ -69,23 +70,34 @@ func (a *Archive) Metrics() (all rule.Metrics) {
 // short, as by a crash.
 func (a *Archive) Cut() []*LineError { return slices.Clone(a.cut) }
 
-// Truth returns what happened, by the hour in ascending order. Without truth
-// files, standIn is true and each hour's last forecast takes its place, up to
-// the time of the last issuance.
-func (a *Archive) Truth() (hours []rule.Hour, standIn bool) {
-	if len(a.truth) > 0 {
-		return slices.Clone(a.truth), false
+// Truth returns what happened, by the hour in ascending order. For each wanted
+// metric that no truth file has, each hour's last forecast stands in, up to the
+// time of the last issuance; standIn lists those metrics.
+func (a *Archive) Truth(wanted rule.Metrics) (hours []rule.Hour, standIn rule.Metrics) {
+	standIn = wanted & a.Metrics()
+	for i := range a.truth {
+		standIn &^= a.truth[i].Metrics()
+	}
+	if standIn == 0 && len(a.truth) > 0 {
+		return slices.Clone(a.truth), 0
 	}
 	_, end := a.Span()
-	last := hoursByStart{}
+	all := hoursByStart{}
 	for i := range a.issuances {
 		for h := range a.issuances[i].hours {
-			if !h.Start.After(end) {
-				last.add(h)
+			if h.Start.After(end) {
+				continue
 			}
+			for m := range (h.Metrics() &^ standIn).All() {
+				h.Set(m, math.NaN())
+			}
+			all.add(h)
 		}
 	}
-	return last.sorted(), true
+	for _, h := range a.truth {
+		all.add(h)
+	}
+	return all.sorted(), standIn
 }
 
 // hoursByStart keeps, for each hour, the last value given for each metric.

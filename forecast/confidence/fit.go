@@ -3,6 +3,7 @@ package confidence
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -43,36 +44,36 @@ type FitConfig struct {
 // the same model.
 func Fit(ctx context.Context, cfg FitConfig) (*Model, error) {
 	if cfg.Archive == nil {
-		return nil, fmt.Errorf("confidence: FitConfig.Archive is required")
+		return nil, errors.New("confidence: FitConfig.Archive is required")
 	}
-	happened, standIn := cfg.Archive.Truth()
+	happened, standIn := cfg.Archive.Truth(modellable)
 	if cfg.Skip != nil {
 		happened = slices.DeleteFunc(happened, func(h rule.Hour) bool { return cfg.Skip(h.Start) })
 	}
 	f := fitter{
-		file:  calibration{Version: fileVersion, Basis: cmp.Or(cfg.Basis, describe(cfg.Archive, standIn)), Ranges: map[metric][2]float64{}},
+		file:  calibration{Version: fileVersion, Basis: cmp.Or(cfg.Basis, describe(cfg.Archive, standIn != 0)), Ranges: map[metric][2]float64{}},
 		truth: rule.NewSeries(happened, rule.Place{}),
 	}
 	if err := checkBasis(f.file.Basis); err != nil {
 		return nil, err
 	}
-	f.sample(cfg.Archive, standIn)
+	f.sample(cfg.Archive, standIn != 0)
 
 	var scores []scoreSheet
 	for own := range (cfg.Archive.Metrics() & modellable).All() {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		e, own, ok := f.fitMetric(own, cfg.Archive.Metrics())
+		e, fitted, ok := f.fitMetric(own, cfg.Archive.Metrics())
 		if !ok {
 			continue
 		}
-		e.Persistence, e.Correlation = own.persistence(), []float64{}
+		e.Persistence, e.Correlation = fitted.persistence(), []float64{}
 		for _, other := range scores {
-			e.Correlation = append(e.Correlation, own.correlation(other, 0))
+			e.Correlation = append(e.Correlation, fitted.correlation(other, 0))
 		}
 		rounded(e.Correlation)
-		f.file.Errors, scores = append(f.file.Errors, e), append(scores, own)
+		f.file.Errors, scores = append(f.file.Errors, e), append(scores, fitted)
 	}
 	if len(f.file.Errors) == 0 {
 		return nil, fmt.Errorf("the archive is too short to calibrate on: it needs %d days of forecasts, and of what then happened, for one of %s", minHours/24, modellable)

@@ -1,0 +1,240 @@
+package backtest
+
+import (
+	"math"
+	"slices"
+	"time"
+
+	"github.com/weatherwake/weatherwake/rule"
+	"github.com/weatherwake/weatherwake/wake"
+	"github.com/weatherwake/weatherwake/webhook"
+)
+
+// bandEdges divide the stated confidences, most finely where wakes aim.
+var bandEdges = [...]float64{0, 0.3, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.98, 1}
+
+// Report is the result of a backtest.
+type Report struct {
+	Rules     []string  `json:"rules"`
+	ForHours  int       `json:"for_hours"`
+	From      time.Time `json:"from"`  // the first registration
+	Until     time.Time `json:"until"` // the last
+	Issuances int       `json:"issuances"`
+
+	// StandIn names the metrics that no truth file has, for which each hour's
+	// last forecast was taken as what happened. That flatters every policy.
+	StandIn []string `json:"truth_is_last_forecast_for"`
+
+	// Basis is what the stated confidences rest on. It is empty if none could be
+	// stated for the rules.
+	Basis string `json:"confidence_basis,omitempty"`
+
+	Chosen  Score `json:"chosen"`  // the wake as given
+	Default Score `json:"default"` // without confidence, confirmations, watch or repeat
+	Polling Score `json:"polling"` // the default, checked every 15 minutes
+
+	Months      []Month `json:"months"`
+	Reliability []Band  `json:"reliability"` // of the chosen policy; no band is empty
+
+	// Wakes are those of the chosen policy, in the order registered.
+	Wakes []Wake `json:"-"`
+}
+
+// Score sums up one policy. Percentages are of all wakes.
+type Score struct {
+	Wakes int `json:"wakes"`
+
+	// Unscored counts the wakes whose truth is too incomplete to tell. They are
+	// neither false nor missed.
+	Unscored int `json:"unscored"`
+
+	MetPct    float64 `json:"met_pct"`
+	FalsePct  float64 `json:"false_pct"`  // met, for a window that did not hold
+	MissedPct float64 `json:"missed_pct"` // expired, although a window held
+	Calls     float64 `json:"calls_per_wake"`
+	WaitHours float64 `json:"wait_hours"` // the mean from registering to the window's start
+
+	// CalibrationGap is the mean stated confidence less the share that held,
+	// without its sign. It is nil if none was stated.
+	CalibrationGap *float64 `json:"calibration_gap"`
+}
+
+// Month tells how the wakes that were registered in one month went.
+type Month struct {
+	Month     string  `json:"month"`      // such as "2024-03", in UTC
+	WindowPct float64 `json:"window_pct"` // for how many a window really came
+	Score
+}
+
+// Band is the wakes whose stated confidence was from From up to Until.
+type Band struct {
+	From   float64 `json:"from"`
+	Until  float64 `json:"until"`
+	Wakes  int     `json:"wakes"`
+	Stated float64 `json:"stated"` // the mean confidence
+	Held   float64 `json:"held"`   // the share of windows that held
+}
+
+// Wake is what was decided for one registration. It owes nothing to the truth.
+type Wake struct {
+	RegisteredAt time.Time         `json:"registered_at"`
+	SettledAt    time.Time         `json:"settled_at"`
+	Type         webhook.EventType `json:"type"`
+	WindowStart  *time.Time        `json:"window_start"` // nil if it expired
+	Confidence   *float64          `json:"confidence"`   // nil if none was stated
+	Calls        int               `json:"calls"`
+}
+
+func wakeOf(r wake.Replayed) Wake {
+	w := Wake{r.RegisteredAt, r.SettledAt.Truncate(time.Second), webhook.Expired, nil, r.Confidence, r.Calls}
+	if r.Window != nil {
+		w.Type, w.WindowStart = webhook.Met, &r.Window.Start
+	}
+	return w
+}
+
+func (t *trial) report(months []*month) *Report {
+	happened, standIn := t.Archive.Truth(t.needs.Metrics)
+	j := judge{t, happened}
+	r := &Report{Rules: t.Spec.Rules, ForHours: t.Spec.ForHours, Issuances: t.Archive.Len(), StandIn: []string{}, Reliability: []Band{}}
+	for m := range standIn.All() {
+		r.StandIn = append(r.StandIn, m.String())
+	}
+	var chosen, standard, polling tally
+	for _, m := range months {
+		truth := j.truthFor(m)
+		var own tally
+		for i, w := range m.chosen {
+			came := j.came(truth, w.RegisteredAt)
+			verdict := j.verdict(truth, w, came)
+			own.add(w, verdict, came)
+			chosen.add(w, verdict, came)
+			standard.add(m.standard[i], j.verdict(truth, m.standard[i], came), came)
+			polling.add(m.polling[i], j.verdict(truth, m.polling[i], came), came)
+			r.Wakes = append(r.Wakes, wakeOf(w))
+		}
+		r.Months = append(r.Months, Month{m.start.Format("2006-01"), percent(own.came, own.wakes), own.score()})
+	}
+	r.From, r.Until = r.Wakes[0].RegisteredAt, r.Wakes[len(r.Wakes)-1].RegisteredAt
+	r.Chosen, r.Default, r.Polling = chosen.score(), standard.score(), polling.score()
+	for i, b := range chosen.bands {
+		if n := float64(b.wakes); n > 0 {
+			r.Reliability = append(r.Reliability, Band{bandEdges[i], bandEdges[i+1], b.wakes, round(b.stated / n), round(b.held / n)})
+		}
+	}
+	switch {
+	case t.CrossValidate && len(r.Reliability) > 0:
+		r.Basis = "For each month, the errors of the archive's other months."
+	case t.Model.Supports(t.rules) == nil:
+		r.Basis = t.Model.Basis()
+	}
+	return r
+}
+
+// judge holds decisions against what happened.
+type judge struct {
+	*trial
+	happened []rule.Hour
+}
+
+// truthFor returns the hours that bear on a month's wakes. A series for the
+// whole archive would be too long after some years.
+func (j judge) truthFor(m *month) *rule.Series {
+	index := func(at time.Time) int {
+		i, _ := slices.BinarySearchFunc(j.happened, at, func(h rule.Hour, at time.Time) int { return h.Start.Compare(at) })
+		return i
+	}
+	const margin = (rule.MaxSpanHours + 1) * time.Hour
+	return rule.NewSeries(j.happened[index(m.start.Add(-margin)):index(m.start.AddDate(0, 1, 0).Add(j.within+margin))], j.place)
+}
+
+// came tells whether any window held that a wake could have announced: Holds if
+// one did, Fails if none did, and otherwise Missing.
+func (j judge) came(truth *rule.Series, registered time.Time) rule.Verdict {
+	earliest := registered.Add(time.Duration(j.Spec.MinNoticeHours) * time.Hour)
+	lastStart := registered.Add(j.within - time.Duration(j.Spec.ForHours)*time.Hour)
+	start, _ := truth.Bounds() // not every source's hours begin on the hour
+	if start.IsZero() {
+		return rule.Missing
+	}
+	verdict := rule.Fails
+	for start = start.Add(earliest.Sub(start).Truncate(time.Hour)); !start.After(lastStart); start = start.Add(time.Hour) {
+		switch v := j.rules.Judge(truth, start, j.Spec.ForHours); {
+		case start.Before(earliest):
+		case v == rule.Holds:
+			return v
+		case v != rule.Fails:
+			verdict = rule.Missing
+		}
+	}
+	return verdict
+}
+
+// verdict is on the window that a wake announced or, if it announced none, on
+// whether one came.
+func (j judge) verdict(truth *rule.Series, w wake.Replayed, came rule.Verdict) rule.Verdict {
+	if w.Window == nil {
+		return came
+	}
+	return j.rules.Judge(truth, w.Window.Start, j.Spec.ForHours)
+}
+
+type tally struct {
+	wakes, unscored, met, wrong, missed, came, calls int
+
+	wait  float64
+	bands [len(bandEdges) - 1]struct {
+		wakes        int
+		stated, held float64
+	}
+}
+
+func (t *tally) add(w wake.Replayed, verdict, came rule.Verdict) {
+	t.wakes++
+	t.calls += w.Calls
+	if came == rule.Holds {
+		t.came++
+	}
+	met, held := w.Window != nil, verdict == rule.Holds
+	if met {
+		t.met++
+		t.wait += w.Window.Start.Sub(w.RegisteredAt).Hours()
+	}
+	switch {
+	case !held && verdict != rule.Fails:
+		t.unscored++
+		return
+	case met && !held:
+		t.wrong++
+	case !met && held:
+		t.missed++
+	}
+	if w.Confidence != nil {
+		above := slices.IndexFunc(bandEdges[1:], func(edge float64) bool { return *w.Confidence < edge || edge == 1 })
+		b := &t.bands[above]
+		b.wakes, b.stated = b.wakes+1, b.stated+*w.Confidence
+		if held {
+			b.held++
+		}
+	}
+}
+
+func (t *tally) score() Score {
+	s := Score{
+		Wakes: t.wakes, Unscored: t.unscored,
+		MetPct: percent(t.met, t.wakes), FalsePct: percent(t.wrong, t.wakes), MissedPct: percent(t.missed, t.wakes),
+		Calls: round(float64(t.calls) / float64(t.wakes)), WaitHours: round(t.wait / float64(max(1, t.met))),
+	}
+	stated, excess := 0, 0.0
+	for _, b := range t.bands {
+		stated, excess = stated+b.wakes, excess+b.stated-b.held
+	}
+	if stated > 0 {
+		s.CalibrationGap = new(round(math.Abs(excess) / float64(stated)))
+	}
+	return s
+}
+
+func percent(part, whole int) float64 { return round(100 * float64(part) / float64(whole)) }
+
+func round(v float64) float64 { return math.Round(v*1000) / 1000 }
