@@ -61,7 +61,7 @@ func (s *Source) resolve(ctx context.Context, up *forecast.Upstream, site foreca
 	if err != nil {
 		return cell{}, err
 	}
-	if reply.Status == http.StatusNotFound && strings.HasSuffix(problemIn(reply).Type, "/InvalidPoint") {
+	if reply.Status == http.StatusNotFound && problemIn(reply).is("InvalidPoint") {
 		outside := failure(reply)
 		outside.Kind = forecast.NoCoverage
 		return cell{}, outside
@@ -112,7 +112,7 @@ func (s *Source) getInCell(ctx context.Context, up *forecast.Upstream, site fore
 			reply, err = s.get(ctx, up, at.path+suffix)
 		}
 	}
-	if err == nil && reply.Status == http.StatusNotFound {
+	if err == nil && reply.Status == http.StatusNotFound && !problemIn(reply).is("MarineForecastNotSupported") {
 		// The service has just named this cell. Whole offices vanish so for a while.
 		gone := failure(reply)
 		gone.Kind = forecast.Transient

@@ -109,6 +109,8 @@ type problem struct {
 	ParameterErrors     feed.List[struct{ Message string }]
 }
 
+func (p problem) is(name string) bool { return strings.HasSuffix(p.Type, "/"+name) }
+
 func problemIn(reply *forecast.Reply) problem {
 	var p problem
 	_ = json.Unmarshal(reply.Body, &p) // gateways answer in HTML, and then the status says all

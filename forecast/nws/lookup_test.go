@@ -1,0 +1,90 @@
+package nws_test
+
+import (
+	"net/http"
+	"testing"
+
+	"github.com/weatherwake/weatherwake/forecast"
+	"github.com/weatherwake/weatherwake/forecast/internal/rig"
+	"github.com/weatherwake/weatherwake/forecast/lookup"
+	"github.com/weatherwake/weatherwake/rule"
+)
+
+func TestCurrentPicksAStation(t *testing.T) {
+	const nulls = `"temperature": {"unitCode": "wmoUnit:degC", "value": null}, "windSpeed": {"value": null}`
+	good, gone := rig.OK(report("11:51", mild)), rig.Reply(404, "")
+	for _, tt := range []struct {
+		name    string
+		a, b, c http.Handler
+		station string
+		values  int
+	}{
+		{"the nearest", good, good, good, "KAAA", 1},
+		{"past one that is silent or broken", gone, rig.Reply(500, ""), good, "KCCC", 1},
+		{"past one that is old or null", rig.OK(report("08:00", mild)), rig.OK(report("11:55", nulls)), good, "KCCC", 1},
+		{"else the newest", rig.OK(report("07:00", mild)), rig.OK(report("08:00", mild)), gone, "KBBB", 1},
+		{"nulls stay unknown", rig.OK(report("11:55", nulls)), gone, gone, "KAAA", 0},
+	} {
+		t.Run(tt.name, func(t *testing.T) {
+			routes := service()
+			for id, h := range map[string]http.Handler{"KAAA": tt.a, "KBBB": tt.b, "KCCC": tt.c} {
+				routes["/stations/"+id+"/observations/latest"] = h
+			}
+			r := setUp(t, noon, routes)
+			c, err := rig.At(r, raleigh, r.Source.Current)
+			rig.OrFatal(t, err)
+			rig.Equal(t, "station and zone", c.Station+" "+c.Zone, tt.station+" America/New_York")
+			rig.Equal(t, "known values", len(rig.Numbers(c.Values)), tt.values)
+		})
+	}
+}
+
+func TestCurrentValues(t *testing.T) {
+	r := serving(t, noon, "/stations/{id}/observations/latest", rig.OK(report("11:51", mild+`, "textDescription": "Fog/Mist",
+		"windSpeed": {"unitCode": "wmoUnit:km_h-1", "value": 0}, "windDirection": {"unitCode": "wmoUnit:degree_(angle)", "value": 0},
+		"windGust": {"unitCode": "wmoUnit:km_h-1", "value": 180, "qualityControl": "X"},
+		"precipitationLastHour": {"unitCode": "wmoUnit:m", "value": 0.002}`)))
+	for _, requests := range []int{3, 1} { // the stations are remembered
+		c, err := rig.At(r, raleigh, r.Source.Current)
+		rig.OrFatal(t, err)
+		rig.Equal(t, "values", rig.Numbers(c.Values), map[rule.Metric]float64{rule.Temperature: 15, rule.WindSpeed: 0, rule.Precip: 2})
+		rig.Equal(t, "precipitation", c.Precip, new(2.0))
+		rig.Equal(t, "condition", rig.Words(c.Values), "FOG/")
+		rig.Equal(t, "requests", len(r.Requests()), requests)
+	}
+}
+
+const warnings = `{"features": [
+	{"properties": {"event": "Wind Advisory", "severity": "Moderate", "status": "Actual", "onset": "2027-03-01T08:00:00-05:00",
+		"effective": "2027-03-01T10:00:00Z", "expires": "2027-03-01T15:00:00Z", "ends": "2027-03-01T23:00:00Z"}},
+	{"properties": {"event": "Statement", "severity": "Unknown", "onset": null,
+		"effective": "2027-03-01T10:00:00Z", "expires": "2027-03-01T15:00:00Z", "ends": null}},
+	{"properties": {"event": "Drill", "status": "Test"}},
+	{"properties": {"event": "Lifted", "status": "Actual", "messageType": "Cancel"}}]}`
+
+func TestAlertsLastAsLongAsTheWeather(t *testing.T) {
+	r := serving(t, noon, "/alerts/active", rig.OK(warnings))
+	got, err := rig.At(r, raleigh, r.Source.Alerts)
+	rig.OrFatal(t, err)
+	rig.Equal(t, "alerts", got.Alerts, []lookup.Alert{
+		{Event: "Wind Advisory", Severity: lookup.SeverityModerate, Onset: rig.Time("2027-03-01T13:00:00Z"), Ends: rig.Time("2027-03-01T23:00:00Z")},
+		{Event: "Statement", Onset: rig.Time("2027-03-01T10:00:00Z"), Ends: rig.Time("2027-03-01T15:00:00Z")},
+	})
+}
+
+func TestNoAlertsNeedsProofOfCoverage(t *testing.T) {
+	routes := service()
+	routes["/points/"] = rig.Reply(500, "")
+	r := setUp(t, noon, routes)
+	_, err := rig.At(r, raleigh, r.Source.Alerts)
+	_ = rig.Fails(t, err, forecast.Transient, "500")
+
+	routes["/alerts/active"] = rig.OK(warnings)
+	got, err := rig.At(r, raleigh, r.Source.Alerts)
+	rig.OrFatal(t, err)
+	rig.Equal(t, "alerts shown without it", len(got.Alerts), 2)
+
+	routes["/points/"] = rig.Reply(404, `{"type": "https://api.weather.gov/problems/InvalidPoint"}`)
+	_, err = rig.At(r, raleigh, r.Source.Alerts)
+	_ = rig.Fails(t, err, forecast.NoCoverage, "")
+}

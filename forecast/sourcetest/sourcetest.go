@@ -1,0 +1,172 @@
+// Package sourcetest checks that a [forecast.Source] keeps its contract. Every
+// source that ships passes it, and any other should.
+//
+// The caller supplies a stand-in for the service on a good day. The suite makes
+// that stand-in fail in every way that real ones do, at each request in turn.
+// It tries the hourly forecast and each ability from package lookup that the
+// source has. Whether the values are the right ones is for the source's own tests.
+package sourcetest
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"net/url"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/weatherwake/weatherwake/forecast"
+	"github.com/weatherwake/weatherwake/forecast/internal/rig"
+)
+
+// key has characters that change when they are put in a URL.
+const key = "not/a+real-key"
+
+// Config describes the source under test.
+type Config struct {
+	// New returns a source that sends every request to baseURL. A source that can
+	// take a key must use the one given. Required.
+	New func(baseURL, key string) (forecast.Source, error)
+
+	// Service answers as the real service would at Now, for Site, with at least two
+	// days of forecast. A lookup of places asks it for "Springfield", and one of
+	// history for the day before Now. It must be safe for concurrent use, and is
+	// nil for a source that makes no requests.
+	Service http.Handler
+
+	Now  time.Time     // required
+	Site forecast.Site // one that the source covers
+}
+
+type sourceRig = rig.Rig[forecast.Source]
+
+func (cfg Config) rig(t *testing.T, service http.Handler, budget int) *sourceRig {
+	t.Helper()
+	return rig.New(t, rig.Config[forecast.Source]{
+		New:     func(baseURL string) (forecast.Source, error) { return cfg.New(baseURL, key) },
+		Service: service, Now: cfg.Now, Budget: budget,
+	})
+}
+
+// Run runs the suite, as subtests of t. It uses loopback and a fake clock.
+func Run(t *testing.T, cfg Config) {
+	t.Helper()
+	if cfg.New == nil || cfg.Now.IsZero() {
+		t.Fatal("sourcetest: Config.New and Config.Now are required")
+	}
+	t.Run("info", cfg.testInfo)
+	t.Run("hours", cfg.testHours)
+	t.Run("old reply", cfg.testOldReply)
+	t.Run("concurrent", cfg.testConcurrent)
+	for _, a := range cfg.abilities(cfg.rig(t, cfg.Service, 0).Source) {
+		t.Run(a.name, func(t *testing.T) {
+			requests := cfg.testSuccess(t, a)
+			t.Run("already cancelled", func(t *testing.T) { cfg.testAlreadyCancelled(t, a) })
+			for good := range requests {
+				cfg.testFaults(t, a, good)
+			}
+		})
+	}
+}
+
+func (cfg Config) testInfo(t *testing.T) {
+	r := cfg.rig(t, cfg.Service, 0)
+	info := r.Source.Info()
+	for want, ok := range map[string]bool{
+		"a Name in lower case, with no spaces": info.Name != "" && info.Name == strings.ToLower(info.Name) && !strings.Contains(info.Name, " "),
+		"an Attribution and Terms":             info.Attribution != "" && info.Terms != "",
+		"Metrics and a Horizon":                info.Metrics != 0 && info.Horizon > 0,
+		"to cover the site":                    info.Covers == nil || info.Covers(cfg.Site),
+		"to be available, given a key":         info.Unavailable == "",
+		"to make no request":                   len(r.Requests()) == 0,
+	} {
+		if !ok {
+			t.Errorf("Info needs %s", want)
+		}
+	}
+	for m := range info.Metrics.All() {
+		if m.Info().Computed {
+			t.Errorf("Info declares %s, which is computed and not supplied", m)
+		}
+	}
+}
+
+func (cfg Config) request(r *sourceRig) forecast.Request {
+	req := r.Next(cfg.Site, 48)
+	req.Metrics = r.Source.Info().Metrics
+	return req
+}
+
+func (cfg Config) testHours(t *testing.T) {
+	r := cfg.rig(t, cfg.Service, 0)
+	f, err := r.Fetch(cfg.request(r))
+	rig.OrFatal(t, err)
+	rig.CheckForecast(t, r.Source.Info(), f, cfg.Now)
+}
+
+// testOldReply serves the same reply three days on, as a stuck cache would.
+func (cfg Config) testOldReply(t *testing.T) {
+	r := cfg.rig(t, cfg.Service, 0)
+	r.Clock.Advance(3 * 24 * time.Hour)
+	req := cfg.request(r)
+	req.Until = req.From.Add(7 * 24 * time.Hour)
+	_, err := r.Fetch(req)
+	_ = rig.Fails(t, err, forecast.Transient, "stale")
+}
+
+func (cfg Config) testConcurrent(t *testing.T) {
+	r := cfg.rig(t, cfg.Service, 0)
+	var (
+		forecasts [4]*forecast.Forecast
+		errs      [4]error
+		wg        sync.WaitGroup
+	)
+	for i := range forecasts {
+		wg.Go(func() { forecasts[i], errs[i] = r.Fetch(cfg.request(r)) })
+	}
+	wg.Wait()
+	for i, f := range forecasts {
+		rig.OrFatal(t, errs[i])
+		rig.Equal(t, "hours fetched at the same time", f.Hours, forecasts[0].Hours)
+	}
+}
+
+// testSuccess returns how many requests the ability makes on a good day.
+func (cfg Config) testSuccess(t *testing.T, a ability) int {
+	var served atomic.Int64
+	r := cfg.rig(t, http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
+		served.Add(1)
+		if strings.Contains(req.URL.String(), url.QueryEscape(key)) || strings.Contains(req.URL.String(), key) {
+			t.Errorf("the key is in the URL for %s, where logs will keep it", req.URL.Path)
+		}
+		cfg.Service.ServeHTTP(w, req)
+	}), 0)
+	rig.OrFatal(t, a.try(t.Context(), r))
+	if got, want := charged(t, r), int(served.Load()); got == 0 || cfg.Service != nil && got != want {
+		t.Errorf("%d requests were served and %d charged", want, got)
+	}
+	return int(served.Load())
+}
+
+func (cfg Config) testAlreadyCancelled(t *testing.T, a ability) {
+	r := cfg.rig(t, cfg.Service, 0)
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	err := r.Client.Lookup(ctx, r.Source, func(up *forecast.Upstream) error {
+		cancel()
+		return a.ask(ctx, r, up)
+	})
+	if !errors.Is(err, context.Canceled) {
+		t.Errorf("got the error %v, want context.Canceled", err)
+	}
+}
+
+func charged(t *testing.T, r *sourceRig) int {
+	t.Helper()
+	_, lookups, err := r.Client.Usage(t.Context())
+	rig.OrFatal(t, err)
+	return lookups.Used
+}
