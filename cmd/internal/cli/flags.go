@@ -1,0 +1,107 @@
+package cli
+
+import (
+	"encoding/json"
+	"errors"
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/weatherwake/weatherwake/forecast"
+	"github.com/weatherwake/weatherwake/rule"
+	"github.com/weatherwake/weatherwake/wake"
+)
+
+// wakeFlags are a wake's fields on the command line.
+type wakeFlags struct {
+	request wake.Request
+	notice  *int
+	resume  string
+}
+
+// addLocationFlags adds the flags that name a site.
+func addLocationFlags(cmd *cobra.Command, l *forecast.Location) {
+	f := cmd.Flags()
+	f.Var(number[float64]{&l.Latitude}, "lat", "latitude in `degrees`, -90 to 90")
+	f.Var(number[float64]{&l.Longitude}, "lng", "longitude in `degrees`, -180 to 180")
+	f.StringVar(&l.ID, "location-id", "", "an `id` from 'weatherwake places', in place of --lat and --lng")
+}
+
+func addWakeFlags(cmd *cobra.Command) *wakeFlags {
+	w := &wakeFlags{}
+	r, f := &w.request, cmd.Flags()
+	f.SortFlags = false
+	addLocationFlags(cmd, &r.Location)
+	f.StringArrayVar(&r.Rules, "rule", nil, "a `rule` that must hold, such as 'wind_gust_kmh < 30'; repeat for more")
+	f.Var(number[int]{&r.ForHours}, "for-hours", "the window's length in `hours`, up to 168 (default 1)")
+	f.Var(number[float64]{&r.WithinHours}, "within-hours", "the window must end within this many `hours`, up to 2160 (default 48)")
+	f.StringVar(&r.ExpiresAt, "expires-at", "", "or by this `time`, such as 2027-03-01T18:00:00Z")
+	f.Var(number[int]{&r.LeadHours}, "lead-hours", "fire once a window is this many `hours` away, up to 384 (default 6 more than the notice)")
+	f.Var(number[int]{&r.Confirmations}, "confirmations", "the `number` of checks in a row, an hour apart, that must see it, up to 12 (default 1)")
+	f.Var(number[float64]{&r.Confidence}, "confidence", "aim for a window with this `chance` of holding, such as 0.95")
+	f.BoolVar(&r.RequireConfidence, "require-confidence", false, "expire rather than settle for a less likely window")
+	f.StringVar(&r.NotBefore, "not-before", "", "the earliest `time` at which the window may start")
+	f.Var(number[int]{&w.notice}, "min-notice-hours", "the window starts at least this many `hours` after the event")
+	f.BoolVar(&r.Watch, "watch", false, "keep checking the window until it starts, and send wake.revoked if it fails")
+	f.BoolVar(&r.Repeat, "repeat", false, "fire once for each clear run until the deadline")
+	f.StringVar(&r.Timezone, "timezone", "", "an IANA `zone` for local time (default the site's)")
+	f.StringVar(&r.Source, "source", "", "a source's `name`: auto, nws, google, open-meteo, met-norway or synthetic (default auto)")
+	f.StringVar(&w.resume, "resume", "", "any `JSON`, handed back in the event")
+	f.StringVar(&r.Key, "key", "", "an idempotency `key`: repeating the request returns the first wake")
+	f.StringVar(&r.Label, "label", "", "`text` for people")
+	f.SetNormalizeFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName {
+		return pflag.NormalizedName(strings.NewReplacer("idempotency-key", "key", "idempotency_key", "key", "_", "-").Replace(name))
+	})
+
+	var metrics []string
+	for m := range rule.AllMetrics.All() {
+		metrics = append(metrics, m.String())
+	}
+	complete(cmd, "rule", metrics...)
+	complete(cmd, "source", forecast.Auto, "nws", "google", "open-meteo", "met-norway", "synthetic")
+	return w
+}
+
+func (w *wakeFlags) spec() (wake.Spec, error) {
+	r := w.request
+	if r.Resume = json.RawMessage(w.resume); w.notice != nil {
+		r.MinNoticeHours = *w.notice
+	}
+	return r.Spec()
+}
+
+// complete offers a flag's values to the shell.
+func complete(cmd *cobra.Command, flag string, values ...string) {
+	// It fails only for a flag that does not exist.
+	_ = cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp))
+}
+
+// number is a flag that stays nil until it is given. Unlike pflag's own, it
+// does not read 010 as octal.
+type number[T int | float64] struct{ value **T }
+
+func (n number[T]) Set(text string) error {
+	v, err := strconv.ParseFloat(strings.Replace(strings.TrimSpace(text), "−", "-", 1), 64)
+	switch {
+	case err != nil && strings.Contains(text, ","):
+		return errors.New("expected one number, with a point and not a comma for decimals")
+	case err != nil || math.IsNaN(v) || math.Abs(v) > math.MaxInt32:
+		return errors.New("expected a finite number within the limits that --help gives")
+	case float64(T(v)) != v:
+		return errors.New("expected a whole number")
+	}
+	*n.value = new(T(v))
+	return nil
+}
+
+func (n number[T]) String() string {
+	if *n.value == nil {
+		return ""
+	}
+	return strconv.FormatFloat(float64(**n.value), 'f', -1, 64)
+}
+
+func (number[T]) Type() string { return "number" }

@@ -1,0 +1,133 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"github.com/weatherwake/weatherwake/cmd/internal/render"
+	"github.com/weatherwake/weatherwake/wake"
+)
+
+// onEngine returns the RunE of a command that asks an engine for one value and
+// shows it.
+func onEngine[T any](a *app, text func(io.Writer, T), ask func(ctx context.Context, engine *wake.Engine, args []string) (T, error)) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		engine, err := a.openEngine(cmd.Context())
+		if err != nil {
+			return err
+		}
+		value, err := ask(cmd.Context(), engine, args)
+		if err != nil {
+			return err
+		}
+		return show(a, value, text)
+	}
+}
+
+func (a *app) registerCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "register",
+		Short: "Park a wake for a worker to check",
+		Example: `  weatherwake register --lat 35.7796 --lng -78.6382 --rule 'wind_gust_kmh < 30' \
+    --rule 'precip_mm <= 0' --for-hours 3 --key lift-42 --resume '{"run":"42"}'`,
+		Args: cobra.NoArgs,
+	}
+	flags := addWakeFlags(cmd)
+	cmd.RunE = onEngine(a, render.Wake, func(ctx context.Context, engine *wake.Engine, _ []string) (wake.Wake, error) {
+		spec, err := flags.spec()
+		if err != nil {
+			return wake.Wake{}, err
+		}
+		return engine.Register(ctx, spec)
+	})
+	return cmd
+}
+
+func (a *app) statusCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "status ID",
+		Short:   "Show a wake, why it is waiting, and its deliveries",
+		Example: "  weatherwake status wk_0sf3k9x2m4c7q8v1t5b6n0ra --json",
+		Args:    cobra.ExactArgs(1),
+		RunE: onEngine(a, render.Wake, func(ctx context.Context, engine *wake.Engine, args []string) (wake.Wake, error) {
+			return engine.Get(ctx, args[0])
+		}),
+	}
+}
+
+func (a *app) listCommand() *cobra.Command {
+	var q wake.Query
+	cmd := &cobra.Command{
+		Use:     "list",
+		Short:   "List wakes, newest first",
+		Example: "  weatherwake list --status pending",
+		Args:    cobra.NoArgs,
+		RunE: onEngine(a, render.Page, func(ctx context.Context, engine *wake.Engine, _ []string) (wake.Page, error) {
+			if q.Limit == 0 {
+				return wake.Page{}, badInput(errors.New("--limit is 0; it must be from 1 to 500"))
+			}
+			return engine.List(ctx, q)
+		}),
+	}
+	cmd.Flags().StringVar((*string)(&q.Status), "status", "", "only this `status`: pending, watching, met, expired or cancelled")
+	cmd.Flags().IntVar(&q.Limit, "limit", 50, "the most to list, up to 500")
+	cmd.Flags().StringVar(&q.Cursor, "cursor", "", "go on from the `cursor` that the page before gave")
+	complete(cmd, "status", "pending", "watching", "met", "expired", "cancelled")
+	return cmd
+}
+
+func (a *app) cancelCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "cancel ID",
+		Short:   "Cancel a wake, with no event",
+		Example: "  weatherwake cancel wk_0sf3k9x2m4c7q8v1t5b6n0ra",
+		Args:    cobra.ExactArgs(1),
+		RunE: onEngine(a, render.Wake, func(ctx context.Context, engine *wake.Engine, args []string) (wake.Wake, error) {
+			return engine.Cancel(ctx, args[0])
+		}),
+	}
+}
+
+// queued is what redeliver and the receiver's retry print.
+type queued struct {
+	Queued int `json:"queued"`
+}
+
+func printQueued(w io.Writer, q queued) { fmt.Fprintf(w, "Queued again: %d\n", q.Queued) }
+
+// idOrFailed gives a command one argument, or --failed in its place.
+func idOrFailed(cmd *cobra.Command, usage string) {
+	failed := cmd.Flags().Bool("failed", false, usage)
+	cmd.Args = func(_ *cobra.Command, args []string) error {
+		if *failed && len(args) == 0 || !*failed && len(args) == 1 {
+			return nil
+		}
+		return errors.New("give either one id or --failed")
+	}
+}
+
+func (a *app) redeliverCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "redeliver [ID]",
+		Short: "Have a worker send events again",
+		Long: `Have a worker send events again, with their original ids and bytes.
+
+A webhook id queues that event, even if it was delivered. A wake's id queues
+those of its events that are not delivered.`,
+		Example: "  weatherwake redeliver wk_0sf3k9x2m4c7q8v1t5b6n0ra\n  weatherwake redeliver --failed",
+		RunE: onEngine(a, printQueued, func(ctx context.Context, engine *wake.Engine, args []string) (q queued, err error) {
+			if len(args) == 0 {
+				q.Queued, err = engine.RedeliverFailed(ctx)
+			} else {
+				q.Queued, err = engine.Redeliver(ctx, args[0])
+			}
+			return q, err
+		}),
+	}
+	idOrFailed(cmd, "every event that has failed")
+	return cmd
+}

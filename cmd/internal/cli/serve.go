@@ -1,0 +1,114 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"net/http"
+
+	"github.com/mark3labs/mcp-go/mcp"
+	"github.com/mark3labs/mcp-go/server"
+	"github.com/spf13/cobra"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/weatherwake/weatherwake/cmd/internal/httpserve"
+	"github.com/weatherwake/weatherwake/forecast/forecastmcp"
+	"github.com/weatherwake/weatherwake/forecast/lookup"
+	"github.com/weatherwake/weatherwake/internal/version"
+	"github.com/weatherwake/weatherwake/wake"
+	"github.com/weatherwake/weatherwake/wake/wakemcp"
+	"github.com/weatherwake/weatherwake/webhook"
+)
+
+const (
+	maxRequestBytes = 1 << 20
+
+	instructions = "To wait on weather, do not poll: try the rules with preview_wake, park them with register_wake, and stop. " +
+		"The operator's worker sends a webhook when a window shows or can no longer come. " + webhook.Notice
+)
+
+func (a *app) serveCommand() *cobra.Command {
+	var addr string
+	var withWorker bool
+	cmd := &cobra.Command{
+		Use:   "serve",
+		Short: "Serve the wake and weather tools over MCP",
+		Long: `Serve the wake and weather tools over MCP, on standard input and output unless
+--http is given.
+
+The server alone checks nothing: run a worker on the same store, or pass
+--with-worker. It reads no .env unless --env-file names one, because an MCP
+client starts it in a folder that the operator did not choose.`,
+		Example:     "  weatherwake serve --env-file ~/.weatherwake/env\n  weatherwake serve --http 127.0.0.1:8080 --with-worker",
+		Args:        cobra.NoArgs,
+		Annotations: map[string]string{noEnvFile: "its working folder is not the operator's choice"},
+		RunE:        func(cmd *cobra.Command, _ []string) error { return a.serve(cmd.Context(), addr, withWorker) },
+	}
+	cmd.Flags().StringVar(&addr, "http", "", "serve streamable HTTP at /mcp on this `address`")
+	cmd.Flags().BoolVar(&withWorker, "with-worker", false, "also check and deliver, for as long as the server runs")
+	return cmd
+}
+
+func (a *app) serve(ctx context.Context, addr string, withWorker bool) error {
+	cfg, err := a.engineConfig(ctx)
+	if err == nil && withWorker {
+		cfg.Notifier, err = a.notifier()
+	}
+	if err != nil {
+		return err
+	}
+	engine, err := wake.New(cfg)
+	if err != nil {
+		return err
+	}
+	lookups, err := lookup.New(lookup.Config{Forecast: cfg.Forecast, Clock: a.Clock})
+	if err != nil {
+		return err
+	}
+	tools := server.NewMCPServer("weatherwake", version.String(), server.WithToolCapabilities(false), server.WithInstructions(instructions))
+	wakemcp.Add(tools, engine)
+	forecastmcp.Add(tools, lookups)
+
+	var worker errgroup.Group
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	if withWorker {
+		worker.Go(func() error { return engine.Run(ctx) })
+	}
+	if addr == "" {
+		err = a.serveStdio(ctx, tools)
+	} else {
+		err = a.serveHTTP(ctx, addr, tools, probes(engine))
+	}
+	stop()
+	return errors.Join(err, worker.Wait())
+}
+
+func (a *app) serveStdio(ctx context.Context, tools *server.MCPServer) error {
+	// mcp-go cancels calls when the input ends, yet an agent may well register a
+	// wake and hang up at once. Only a signal stops a call.
+	tools.Use(func(next server.ToolHandlerFunc) server.ToolHandlerFunc {
+		return func(_ context.Context, req mcp.CallToolRequest) (*mcp.CallToolResult, error) { return next(ctx, req) }
+	})
+	stdio := server.NewStdioServer(tools)
+	stdio.SetErrorLogger(slog.NewLogLogger(a.log.Handler(), slog.LevelError))
+	if err := stdio.Listen(ctx, a.Stdin, a.Stdout); err != nil && ctx.Err() == nil {
+		return err
+	}
+	return nil
+}
+
+func (a *app) serveHTTP(ctx context.Context, addr string, tools *server.MCPServer, mux *http.ServeMux) error {
+	guard, listener, err := a.listen(addr)
+	if err != nil {
+		return err
+	}
+	mux.Handle("/mcp", guard.Wrap(server.NewStreamableHTTPServer(tools,
+		server.WithStateLess(true), // so that any server on the store can take any request
+		server.WithDisableStreaming(true),
+		server.WithMaxRequestBodyBytes(maxRequestBytes),
+		server.WithDisableLocalhostProtection(true), // the guard's knows the operator's host names
+		server.WithStreamableHTTPLogger(a.log),
+	)))
+	return httpserve.Serve(ctx, listener, mux, a.log)
+}

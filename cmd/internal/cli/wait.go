@@ -1,0 +1,93 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+
+	"github.com/spf13/cobra"
+
+	"github.com/weatherwake/weatherwake/cmd/internal/render"
+	"github.com/weatherwake/weatherwake/internal/plain"
+	"github.com/weatherwake/weatherwake/store/memory"
+	"github.com/weatherwake/weatherwake/wake"
+	"github.com/weatherwake/weatherwake/webhook"
+)
+
+func (a *app) waitCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "wait",
+		Short: "Block until the forecast meets a condition, with no worker or webhook",
+		Long: `Block until the forecast meets a condition, with no worker or webhook.
+
+The exit status is 0 if the wake was met and 3 if it expired. Under --watch it
+waits until the window starts, and under --repeat until the first window. The
+wake lasts as long as the process. It shares the store's budget and forecasts,
+but no worker sees it.`,
+		Example: `  weatherwake wait --lat 35.7796 --lng -78.6382 --rule 'wind_gust_kmh < 30' \
+    --rule 'precip_mm <= 0' --for-hours 3 && ./start-the-lift`,
+		Args: cobra.NoArgs,
+	}
+	flags := addWakeFlags(cmd)
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		spec, err := flags.spec()
+		if err != nil {
+			return err
+		}
+		w, err := a.wait(cmd.Context(), spec)
+		if err == nil {
+			err = show(a, w, render.Wake)
+		}
+		if err == nil && w.Status == wake.Expired {
+			return exitError(exitExpired)
+		}
+		return err
+	}
+	return cmd
+}
+
+// wait returns a wake once it has settled and its events are taken.
+func (a *app) wait(ctx context.Context, spec wake.Spec) (wake.Wake, error) {
+	cfg, err := a.engineConfig(ctx)
+	if err != nil {
+		return wake.Wake{}, err
+	}
+	changed := make(chan struct{}, 1)
+	notice := func() {
+		select {
+		case changed <- struct{}{}:
+		default:
+		}
+	}
+	cfg.Store, cfg.Logger, spec.Repeat = memory.New(), nil, spec.Repeat && spec.Watch // both together are still refused
+	cfg.Notifier = wake.NotifierFunc(func(context.Context, webhook.Message) error { return nil })
+	cfg.Hooks = wake.Hooks{Checked: func(wake.CheckReport) { notice() }, Attempted: func(wake.AttemptReport) { notice() }}
+	engine, err := wake.New(cfg)
+	if err != nil {
+		return wake.Wake{}, err
+	}
+	w, err := engine.Register(ctx, spec)
+	if err != nil {
+		return wake.Wake{}, err
+	}
+
+	var worker sync.WaitGroup
+	defer worker.Wait()
+	working, stop := context.WithCancel(ctx)
+	defer stop()
+	worker.Go(func() { _ = engine.Run(working) }) // it returns only when stopped
+	for {
+		select {
+		case <-ctx.Done():
+			return wake.Wake{}, errors.New("stopped before the wake settled")
+		case <-changed:
+		}
+		if w, err = engine.Get(ctx, w.ID); err != nil || !w.SettledAt.IsZero() && w.Delivery.Status == "delivered" {
+			return w, err
+		}
+		if w.Waiting != "" {
+			fmt.Fprintf(a.Stderr, "%s Next check: %s.\n", plain.Line(w.Waiting, 1000), render.Time(w.NextCheck, w.Timezone))
+		}
+	}
+}

@@ -1,0 +1,189 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/weatherwake/weatherwake/cmd/internal/settings"
+	"github.com/weatherwake/weatherwake/forecast"
+	"github.com/weatherwake/weatherwake/forecast/confidence"
+	"github.com/weatherwake/weatherwake/forecast/google"
+	"github.com/weatherwake/weatherwake/forecast/metnorway"
+	"github.com/weatherwake/weatherwake/forecast/nws"
+	"github.com/weatherwake/weatherwake/forecast/openmeteo"
+	"github.com/weatherwake/weatherwake/store"
+	"github.com/weatherwake/weatherwake/store/postgres"
+	"github.com/weatherwake/weatherwake/store/sqlite"
+	"github.com/weatherwake/weatherwake/wake"
+	"github.com/weatherwake/weatherwake/webhook"
+)
+
+// openStore opens the store that the settings select, and tells where it is.
+func (a *app) openStore(ctx context.Context) (db store.Store, where string, err error) {
+	if a.settings.DatabaseURL != "" {
+		pool, where, err := a.openPool(ctx)
+		if err != nil {
+			return nil, "", err
+		}
+		db, err = postgres.Open(ctx, postgres.Config{Pool: pool})
+		return db, where, err
+	}
+	path, err := a.settings.DataPath("weatherwake.db")
+	if err != nil {
+		return nil, "", err
+	}
+	file, err := sqlite.Open(ctx, path)
+	if err != nil {
+		return nil, "", err
+	}
+	a.onClose(func() { _ = file.Close() }) // every commit is already durable
+	return file, path, nil
+}
+
+func (a *app) openPool(ctx context.Context) (pool *pgxpool.Pool, where string, err error) {
+	cfg, err := pgxpool.ParseConfig(a.settings.DatabaseURL)
+	if err != nil { // which may quote the password
+		return nil, "", badInput(errors.New("WEATHERWAKE_DATABASE_URL must look like postgres://user:password@host:5432/database, with special characters percent-encoded"))
+	}
+	conn := cfg.ConnConfig
+	conn.ConnectTimeout = cmp.Or(conn.ConnectTimeout, 10*time.Second)
+	if pool, err = pgxpool.NewWithConfig(ctx, cfg); err != nil {
+		return nil, "", err
+	}
+	a.onClose(pool.Close)
+	return pool, "postgres://" + net.JoinHostPort(conn.Host, strconv.Itoa(int(conn.Port))) + "/" + conn.Database, nil
+}
+
+func (a *app) sources() ([]forecast.Source, error) {
+	s := a.settings
+	var sources []forecast.Source
+	var errs []error
+	add := func(names string, source forecast.Source, err error) {
+		if sources = append(sources, source); err != nil {
+			errs = append(errs, fmt.Errorf("%s: %w", names, err))
+		}
+	}
+	us, err := nws.New(nws.Config{BaseURL: s.NWSURL})
+	add("WEATHERWAKE_NWS_URL", us, err)
+	paid, err := google.New(google.Config{APIKey: s.GoogleKey, BaseURL: s.GoogleURL})
+	add("GOOGLE_MAPS_API_KEY or WEATHERWAKE_GOOGLE_URL", paid, err)
+	open, err := openmeteo.New(openmeteo.Config{APIKey: s.OpenMeteoKey, BaseURL: s.OpenMeteoURL})
+	add("OPEN_METEO_API_KEY or WEATHERWAKE_OPEN_METEO_URL", open, err)
+	met, err := metnorway.New(metnorway.Config{BaseURL: s.METNorwayURL})
+	add("WEATHERWAKE_MET_NORWAY_URL", met, err)
+	return append(sources, madeUp{}), badInput(errors.Join(errs...))
+}
+
+func (a *app) newClient(shared forecast.Store) (*forecast.Client, error) {
+	sources, err := a.sources()
+	if err != nil {
+		return nil, err
+	}
+	known := []string{"nws", "google", "open-meteo", "met-norway"}
+	auto := slices.DeleteFunc(settings.List(a.settings.Sources), func(name string) bool { return name == "synthetic" })
+	for _, name := range auto {
+		if !slices.Contains(known, name) {
+			return nil, badInput(fmt.Errorf("WEATHERWAKE_SOURCES names %q; it may list %s", name, strings.Join(known, ", ")))
+		}
+	}
+	const none = -1 // in a Config, zero is the default
+	return forecast.New(forecast.Config{
+		Sources: sources, Auto: auto, Store: shared, Contact: a.settings.Contact, Clock: a.Clock, Logger: a.log,
+		MaxCallsPerDay: cmp.Or(a.settings.MaxCallsPerDay, none), MaxLookupsPerDay: cmp.Or(a.settings.MaxLookupsPerDay, none),
+	})
+}
+
+// calibration returns nil for the default.
+func (a *app) calibration() (*confidence.Model, error) {
+	if a.settings.Calibration == "" {
+		return nil, nil
+	}
+	f, err := os.Open(a.settings.Calibration)
+	if err != nil {
+		return nil, badInput(fmt.Errorf("WEATHERWAKE_CALIBRATION: %w", err))
+	}
+	defer f.Close()
+	model, err := confidence.Load(f)
+	if err != nil {
+		return nil, badInput(fmt.Errorf("WEATHERWAKE_CALIBRATION: %s: %w", f.Name(), err))
+	}
+	return model, nil
+}
+
+// engineConfig opens the store, and describes an engine on it that sends nothing.
+func (a *app) engineConfig(ctx context.Context) (cfg wake.Config, err error) {
+	s := a.settings
+	cfg = wake.Config{
+		RetryAll: s.Retry == "standard", MaxLive: s.MaxPending, Retention: time.Duration(s.RetentionDays) * 24 * time.Hour,
+		Clock: a.Clock, Logger: a.log,
+	}
+	if cfg.Calibration, err = a.calibration(); err != nil {
+		return cfg, err
+	}
+	if cfg.Store, cfg.StoreName, err = a.openStore(ctx); err != nil {
+		return cfg, err
+	}
+	cfg.Forecast, err = a.newClient(cfg.Store)
+	return cfg, err
+}
+
+func (a *app) openEngine(ctx context.Context) (*wake.Engine, error) {
+	cfg, err := a.engineConfig(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return wake.New(cfg)
+}
+
+var errNoSecret = errors.New("WEATHERWAKE_WEBHOOK_SECRET is not set; make one with 'weatherwake secret', and give it to both worker and receiver")
+
+func (a *app) secrets() (*webhook.Secrets, error) {
+	if a.settings.WebhookSecret == "" {
+		return nil, badInput(errNoSecret)
+	}
+	secrets, err := webhook.ParseSecrets(a.settings.WebhookSecret)
+	if err != nil {
+		return nil, badInput(fmt.Errorf("WEATHERWAKE_WEBHOOK_SECRET: %w", err))
+	}
+	return secrets, nil
+}
+
+var errNoTarget = errors.New("WEATHERWAKE_WEBHOOK_URL is not set; set it to the receiver's address")
+
+func (a *app) sender() (*webhook.Sender, error) {
+	secrets, err := a.secrets()
+	if err != nil {
+		return nil, err
+	}
+	if a.settings.WebhookURL == "" {
+		return nil, badInput(errNoTarget)
+	}
+	sender, err := webhook.NewSender(webhook.SenderConfig{URL: a.settings.WebhookURL, Secrets: secrets, Now: a.Clock.Now})
+	if err != nil {
+		return nil, badInput(fmt.Errorf("WEATHERWAKE_WEBHOOK_URL or WEATHERWAKE_WEBHOOK_SECRET: %w", err))
+	}
+	return sender, nil
+}
+
+// notifier returns nil, with a warning, if no target is set: checks go on.
+func (a *app) notifier() (wake.Notifier, error) {
+	sender, err := a.sender()
+	switch {
+	case errors.Is(err, errNoSecret), errors.Is(err, errNoTarget):
+		a.log.Warn("events will wait in the store", "why", err)
+		return nil, nil
+	case err != nil:
+		return nil, err
+	}
+	return sender, nil
+}

@@ -1,0 +1,148 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"sync"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/weatherwake/weatherwake/cmd/internal/httpserve"
+	"github.com/weatherwake/weatherwake/cmd/internal/metrics"
+	"github.com/weatherwake/weatherwake/cmd/internal/settings"
+	"github.com/weatherwake/weatherwake/store"
+	"github.com/weatherwake/weatherwake/wake"
+)
+
+func (a *app) workerCommand() *cobra.Command {
+	var once bool
+	var addr string
+	cmd := &cobra.Command{
+		Use:     "worker",
+		Short:   "Check wakes and deliver their events",
+		Example: "  weatherwake worker --http 127.0.0.1:8080\n  weatherwake worker --once",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			cfg, err := a.engineConfig(cmd.Context())
+			if err != nil {
+				return err
+			}
+			if cfg.Notifier, err = a.notifier(); err != nil {
+				return err
+			}
+			if once {
+				return a.workOnce(cmd.Context(), cfg)
+			}
+			return a.work(cmd.Context(), cfg, addr)
+		},
+	}
+	cmd.Flags().BoolVar(&once, "once", false, "do all that is due, deliveries included, and exit")
+	cmd.Flags().StringVar(&addr, "http", "", "serve the status page, /healthz, /readyz and /metrics at this `address`")
+	cmd.MarkFlagsMutuallyExclusive("once", "http")
+	return cmd
+}
+
+// tally is what one run of worker --once did.
+type tally struct {
+	Checks        int `json:"checks"`
+	Deferred      int `json:"deferred"` // by the budget
+	UpstreamCalls int `json:"upstream_calls"`
+	Events        int `json:"events"`
+	Delivered     int `json:"delivered"`
+	NotDelivered  int `json:"not_delivered"`
+}
+
+func (t *tally) hooks() wake.Hooks {
+	var mu sync.Mutex
+	count := func(n *int, happened bool) {
+		if happened {
+			*n++
+		}
+	}
+	return wake.Hooks{
+		Checked: func(r wake.CheckReport) {
+			mu.Lock()
+			defer mu.Unlock()
+			t.UpstreamCalls += r.Calls
+			count(&t.Checks, r.Looked)
+			count(&t.Deferred, r.Error != nil && r.Error.Kind == "over_budget")
+			count(&t.Events, r.Event != "")
+		},
+		Attempted: func(r wake.AttemptReport) {
+			mu.Lock()
+			defer mu.Unlock()
+			count(&t.Delivered, r.State == store.Delivered)
+			count(&t.NotDelivered, r.State != store.Delivered)
+		},
+	}
+}
+
+func (a *app) workOnce(ctx context.Context, cfg wake.Config) error {
+	var done tally
+	cfg.Hooks = done.hooks()
+	engine, err := wake.New(cfg)
+	if err != nil {
+		return err
+	}
+	if err := engine.Tick(ctx); err != nil && ctx.Err() == nil {
+		return err
+	}
+	return show(a, done, func(w io.Writer, t tally) {
+		fmt.Fprintf(w, "checks %d, deferred %d, upstream calls %d, events %d, delivered %d, not delivered %d\n",
+			t.Checks, t.Deferred, t.UpstreamCalls, t.Events, t.Delivered, t.NotDelivered)
+	})
+}
+
+func (a *app) work(ctx context.Context, cfg wake.Config, addr string) error {
+	meters := metrics.New()
+	cfg.Hooks = meters.Hooks()
+	engine, err := wake.New(cfg)
+	if err != nil {
+		return err
+	}
+	g, ctx := errgroup.WithContext(ctx)
+	if addr != "" {
+		guard, listener, err := a.listen(addr)
+		if err != nil {
+			return err
+		}
+		mux := probes(engine)
+		mux.Handle("GET /metrics", guard.Wrap(meters.Handler(engine, a.Clock)))
+		g.Go(func() error { return httpserve.Serve(ctx, listener, mux, a.log) })
+	}
+	a.log.Info("worker started", "store", cfg.StoreName)
+	g.Go(func() error { return engine.Run(ctx) })
+	return g.Wait()
+}
+
+// listen opens an address whose handlers are to be wrapped in the guard.
+func (a *app) listen(addr string) (*httpserve.Guard, net.Listener, error) {
+	guard := &httpserve.Guard{Token: a.settings.HTTPToken, Hosts: settings.List(a.settings.HTTPHosts)}
+	listener, err := guard.Listen(addr)
+	if errors.Is(err, httpserve.ErrNeedsToken) || is[*net.AddrError](err) {
+		return nil, nil, badInput(fmt.Errorf("--http: %w", err))
+	} else if err != nil {
+		return nil, nil, err
+	}
+	a.log.Info("listening", "url", "http://"+listener.Addr().String())
+	return guard, listener, nil
+}
+
+// probes returns a mux with the routes that need no token, and so say little.
+func probes(engine *wake.Engine) *http.ServeMux {
+	mux := http.NewServeMux()
+	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
+	mux.HandleFunc("GET /readyz", func(w http.ResponseWriter, r *http.Request) {
+		if _, err := engine.Health(r.Context()); err != nil {
+			http.Error(w, "the store cannot be read", http.StatusServiceUnavailable)
+			return
+		}
+		fmt.Fprintln(w, "ok")
+	})
+	return mux
+}

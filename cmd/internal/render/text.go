@@ -1,0 +1,76 @@
+// Package render prints wakes and previews for a terminal 80 columns wide. All
+// text passes through [Field] or plain.Line, so none can act on the terminal.
+package render
+
+import (
+	"fmt"
+	"io"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/weatherwake/weatherwake/forecast"
+	"github.com/weatherwake/weatherwake/internal/plain"
+)
+
+const (
+	width        = 80
+	longestField = 20_000 // above any value that is worth printing whole
+)
+
+// Field prints text after a heading, wrapped and indented to the heading's
+// width. It prints nothing for empty text.
+func Field(w io.Writer, heading, text string) {
+	indent := strings.Repeat(" ", utf8.RuneCountInString(heading))
+	line, empty := heading, true
+	for word := range strings.FieldsSeq(plain.Line(text, longestField)) {
+		switch {
+		case empty:
+			line, empty = line+word, false
+		case utf8.RuneCountInString(line)+1+utf8.RuneCountInString(word) > width:
+			fmt.Fprintln(w, line)
+			line = indent + word
+		default:
+			line += " " + word
+		}
+	}
+	if !empty {
+		fmt.Fprintln(w, line)
+	}
+}
+
+// row prints a field of a wake or a preview.
+func row(w io.Writer, name, text string) { Field(w, fmt.Sprintf("%-12s", name), text) }
+
+// Time returns t in the named zone, or "" for the zero time.
+func Time(t time.Time, zone string) string {
+	if t.IsZero() {
+		return ""
+	}
+	return in(t, zone).Format("Mon 2 Jan 15:04 MST")
+}
+
+func in(t time.Time, zone string) time.Time {
+	if loc, err := forecast.LoadZone(zone); err == nil {
+		return t.In(loc)
+	}
+	return t.UTC()
+}
+
+func window(start, end, clearUntil time.Time, zone string) string {
+	return fmt.Sprintf("%s to %s, clear until %s", Time(start, zone), in(end, zone).Format("Mon 15:04"), in(clearUntil, zone).Format("Mon 15:04"))
+}
+
+func chance(p *float64, basis string) string {
+	if p == nil {
+		return ""
+	}
+	return fmt.Sprintf("%.3g%% that it holds. %s", *p*100, basis)
+}
+
+func credit(source, attribution string) string {
+	if attribution == "" {
+		return source
+	}
+	return source + ". " + attribution
+}

@@ -1,0 +1,98 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/weatherwake/weatherwake/internal/plain"
+	"github.com/weatherwake/weatherwake/wake"
+)
+
+// Wake prints one wake in full.
+func Wake(w io.Writer, k wake.Wake) {
+	c, zone := k.Condition, k.Timezone
+	status := string(k.Status)
+	if k.Reason != "" {
+		status += " (" + string(k.Reason) + ")"
+	}
+	row(w, "Wake", k.ID)
+	row(w, "Label", k.Label)
+	row(w, "Status", status)
+	row(w, "Waiting", k.Waiting)
+	if k.Window != nil {
+		row(w, "Window", window(k.Window.Start, k.Window.End, k.Window.ClearUntil, zone))
+	}
+	row(w, "Confidence", chance(k.Confidence, k.Basis))
+	if k.Closest != nil && !strings.Contains(k.Waiting, k.Closest.Summary) {
+		row(w, "Closest", k.Closest.Summary)
+	}
+	unreached(w, k.Unreached)
+	if k.LastError != nil && !strings.Contains(k.Waiting, k.LastError.Message) {
+		row(w, "Last error", k.LastError.Message)
+	}
+	for i, text := range c.Rules {
+		if i == 0 {
+			row(w, "Rules", text)
+		} else {
+			row(w, "", text)
+		}
+	}
+	if len(c.Rules) > 0 {
+		row(w, "Wanted", fmt.Sprintf("%d h at %v, %v, ending by %s", c.ForHours, c.Location.Latitude, c.Location.Longitude, Time(c.ExpiresAt, zone)))
+	}
+	row(w, "Resume", string(k.Resume))
+	row(w, "Next check", Time(k.NextCheck, zone))
+	row(w, "Spent", fmt.Sprintf("checks %d, upstream calls %d", k.Stats.Checks, k.Stats.UpstreamCalls))
+	row(w, "Source", credit(k.Source, k.Attribution))
+	delivery(w, k.Delivery, zone)
+	for _, warning := range k.Warnings {
+		row(w, "Warning", warning)
+	}
+	Field(w, "", k.Notice)
+}
+
+func unreached(w io.Writer, rules []string) {
+	if len(rules) > 0 {
+		row(w, "Not reached", "The forecast does not yet reach all hours for: "+strings.Join(rules, "; "))
+	}
+}
+
+func delivery(w io.Writer, d wake.Delivery, zone string) {
+	if len(d.Events) == 0 {
+		return
+	}
+	row(w, "Delivery", strings.TrimSuffix(d.Status+". "+d.Waiting, ". "))
+	for _, e := range d.Events {
+		row(w, "", fmt.Sprintf("%s %s: %s", e.Type, e.WebhookID, e.Status))
+		for _, a := range e.Attempts {
+			Field(w, strings.Repeat(" ", 14), Time(a.At, zone)+": "+cmp.Or(a.Error, "accepted"))
+		}
+		if len(e.Attempts) > 0 && !e.NextAttempt.IsZero() {
+			Field(w, strings.Repeat(" ", 14), Time(e.NextAttempt, zone)+": next attempt")
+		}
+	}
+}
+
+// Page prints wakes a line each.
+func Page(w io.Writer, page wake.Page) {
+	if len(page.Items) == 0 {
+		fmt.Fprintln(w, "No wakes.")
+		return
+	}
+	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "ID\tSTATUS\tWINDOW\tDELIVERY\tLABEL")
+	for _, k := range page.Items {
+		start := "-"
+		if k.Window != nil {
+			start = in(k.Window.Start, k.Timezone).Format("2 Jan 15:04 MST")
+		}
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\n", k.ID, k.Status, start, k.Delivery.Status, plain.Line(k.Label, 40))
+	}
+	_ = table.Flush() // like the other prints
+	if page.NextCursor != "" {
+		fmt.Fprintln(w, "For more, add --cursor", page.NextCursor)
+	}
+}

@@ -1,0 +1,140 @@
+// Package settings reads the programs' settings from the environment and from
+// an env file.
+package settings
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"log/slog"
+	"maps"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/caarlos0/env/v11"
+)
+
+// Settings are all optional. An empty variable counts as unset.
+type Settings struct {
+	DataDir     string `env:"WEATHERWAKE_DATA_DIR"`
+	DatabaseURL string `env:"WEATHERWAKE_DATABASE_URL"`
+
+	WebhookURL    string `env:"WEATHERWAKE_WEBHOOK_URL"`
+	WebhookSecret string `env:"WEATHERWAKE_WEBHOOK_SECRET"`
+	Retry         string `env:"WEATHERWAKE_RETRY"`
+
+	MaxCallsPerDay   int `env:"WEATHERWAKE_MAX_CALLS_PER_DAY" envDefault:"200"`
+	MaxLookupsPerDay int `env:"WEATHERWAKE_MAX_LOOKUPS_PER_DAY" envDefault:"1000"`
+	MaxPending       int `env:"WEATHERWAKE_MAX_PENDING" envDefault:"100000"`
+	RetentionDays    int `env:"WEATHERWAKE_RETENTION_DAYS" envDefault:"30"`
+
+	Sources      string `env:"WEATHERWAKE_SOURCES" envDefault:"nws,google,open-meteo,met-norway"`
+	GoogleKey    string `env:"GOOGLE_MAPS_API_KEY"`
+	OpenMeteoKey string `env:"OPEN_METEO_API_KEY"`
+	Contact      string `env:"WEATHERWAKE_CONTACT"`
+	NWSURL       string `env:"WEATHERWAKE_NWS_URL"`
+	GoogleURL    string `env:"WEATHERWAKE_GOOGLE_URL"`
+	OpenMeteoURL string `env:"WEATHERWAKE_OPEN_METEO_URL"`
+	METNorwayURL string `env:"WEATHERWAKE_MET_NORWAY_URL"`
+	Calibration  string `env:"WEATHERWAKE_CALIBRATION"`
+
+	HTTPToken string `env:"WEATHERWAKE_HTTP_TOKEN"`
+	HTTPHosts string `env:"WEATHERWAKE_HTTP_HOSTS"`
+
+	ResumeURL       string `env:"WEATHERWAKE_RESUME_URL"`
+	ResumeKey       string `env:"WEATHERWAKE_RESUME_KEY"`
+	ResumeNamespace string `env:"WEATHERWAKE_RESUME_NAMESPACE"`
+	ResumeName      string `env:"WEATHERWAKE_RESUME_NAME"`
+
+	LogLevel  slog.Level `env:"WEATHERWAKE_LOG_LEVEL" envDefault:"info"`
+	LogFormat string     `env:"WEATHERWAKE_LOG_FORMAT" envDefault:"text"`
+
+	// Unknown lists the WEATHERWAKE_ variables that are set, but mean nothing.
+	Unknown []string
+}
+
+// Load reads the environment, given as "NAME=value", over the variables of a
+// file, given as [ReadFile] returns them.
+func Load(environ []string, file map[string]string) (Settings, error) {
+	vars := map[string]string{}
+	for _, layer := range []map[string]string{file, env.ToMap(environ)} {
+		for name, value := range layer {
+			if value = strings.TrimSpace(value); value != "" {
+				vars[name] = value
+			}
+		}
+	}
+	s, err := env.ParseAsWithOptions[Settings](env.Options{Environment: vars})
+	if bad, ok := errors.AsType[env.ParseError](err); ok {
+		field, _ := reflect.TypeFor[Settings]().FieldByName(bad.Name)
+		name, want := field.Tag.Get("env"), "a whole number with no separators"
+		if bad.Name == "LogLevel" {
+			want = "debug, info, warn or error"
+		}
+		return s, fmt.Errorf("%s is %s; it must be %s", name, strconv.Quote(vars[name]), want)
+	} else if err != nil {
+		return s, err
+	}
+	s.Retry, s.LogFormat = strings.ToLower(s.Retry), strings.ToLower(s.LogFormat)
+	for _, name := range slices.Sorted(maps.Keys(vars)) {
+		testing := name == "WEATHERWAKE_LIVE" || strings.HasPrefix(name, "WEATHERWAKE_TEST_")
+		if strings.HasPrefix(strings.ToUpper(name), "WEATHERWAKE_") && !testing && !slices.Contains(Names(), name) {
+			s.Unknown = append(s.Unknown, name)
+		}
+	}
+	return s, s.check()
+}
+
+// Names lists the variables that Load reads.
+func Names() (names []string) {
+	for field := range reflect.TypeFor[Settings]().Fields() {
+		if name := field.Tag.Get("env"); name != "" {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+func (s Settings) check() error {
+	const maxRetentionDays = 36500
+	switch {
+	case s.MaxCallsPerDay < 0:
+		return errors.New("WEATHERWAKE_MAX_CALLS_PER_DAY must be 0 or more")
+	case s.MaxLookupsPerDay < 0:
+		return errors.New("WEATHERWAKE_MAX_LOOKUPS_PER_DAY must be 0 or more")
+	case s.MaxPending < 1:
+		return errors.New("WEATHERWAKE_MAX_PENDING must be 1 or more")
+	case s.RetentionDays < 1 || s.RetentionDays > maxRetentionDays:
+		return fmt.Errorf("WEATHERWAKE_RETENTION_DAYS must be from 1 to %d", maxRetentionDays)
+	case s.Retry != "" && s.Retry != "standard":
+		return fmt.Errorf(`WEATHERWAKE_RETRY is %q; it must be "standard" or unset`, s.Retry)
+	case s.LogFormat != "text" && s.LogFormat != "json":
+		return fmt.Errorf(`WEATHERWAKE_LOG_FORMAT is %q; it must be "text" or "json"`, s.LogFormat)
+	}
+	return nil
+}
+
+// DataPath returns the absolute path of a file in the data folder.
+//
+// The default folder depends on the home folder alone. MCP clients pass their
+// servers little of the environment, and server and worker must agree.
+func (s Settings) DataPath(name string) (string, error) {
+	dir := cmp.Or(s.DataDir, "~/.weatherwake")
+	if rest, ok := strings.CutPrefix(filepath.ToSlash(dir)+"/", "~/"); ok {
+		home, err := os.UserHomeDir()
+		if err != nil {
+			return "", fmt.Errorf("%w; set WEATHERWAKE_DATA_DIR", err)
+		}
+		dir = filepath.Join(home, rest)
+	}
+	return filepath.Abs(filepath.Join(dir, name))
+}
+
+// List splits a setting at commas and spaces, in lower case.
+func List(value string) []string {
+	return strings.Fields(strings.ReplaceAll(strings.ToLower(value), ",", " "))
+}

@@ -1,0 +1,10 @@
+// Weatherwake-worker is "weatherwake worker" as a program of its own.
+package main
+
+import (
+	"os"
+
+	"github.com/weatherwake/weatherwake/cmd/internal/cli"
+)
+
+func main() { os.Exit(cli.Main("worker")) }
