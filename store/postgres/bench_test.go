@@ -20,32 +20,26 @@ func BenchmarkStore(b *testing.B) {
 			INSERT INTO `+schema+`.wakes SELECT id, i, 'pending', $3 FROM numbers`, n, sites, storebench.Body())
 		ok(b, err)
 		return db
-	})
+	}, newRaw)
 }
 
-// BenchmarkRaw finds the limits: one durable insert, and one update for each
-// row of a batch, in a table with only a primary key.
-func BenchmarkRaw(b *testing.B) {
+func newRaw(b *testing.B) storebench.Raw {
 	pool, schema := postgrestest.New(b)
 	table := schema + ".raw"
 	_, err := pool.Exec(b.Context(), `CREATE SCHEMA `+schema+`; CREATE TABLE `+table+` (n serial PRIMARY KEY, body bytea)`)
 	ok(b, err)
 	_, err = pool.Exec(b.Context(), `INSERT INTO `+table+` (body) SELECT $1 FROM generate_series(1, $2)`, storebench.Body(), storebench.Wakes)
 	ok(b, err)
-
-	b.Run("Insert", func(b *testing.B) {
-		for body := storebench.Body(); b.Loop(); {
+	return storebench.Raw{
+		Insert: func(body []byte) error {
 			_, err := pool.Exec(b.Context(), `INSERT INTO `+table+` (body) VALUES ($1)`, body)
-			ok(b, err)
-		}
-	})
-	b.Run("Update", func(b *testing.B) {
-		for n := 0; b.Loop(); n += storebench.Batch {
+			return err
+		},
+		Update: func(first int, body []byte) error {
 			_, err := pool.Exec(b.Context(), `UPDATE `+table+` SET body = c.body
 				FROM unnest($1::bytea[]) WITH ORDINALITY c(body, i) WHERE n = $2 + c.i`,
-				slices.Repeat([][]byte{storebench.Body()}, storebench.Batch), n%storebench.Wakes)
-			ok(b, err)
-		}
-		storebench.Rate(b)
-	})
+				slices.Repeat([][]byte{body}, storebench.Batch), first)
+			return err
+		},
+	}
 }

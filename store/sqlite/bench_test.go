@@ -17,40 +17,33 @@ func BenchmarkStore(b *testing.B) {
 			SELECT format('wk_%025d', i), i, 'pending', i % ?2, randomblob(?3) FROM numbers`, n, sites, storebench.BodyBytes)
 		ok(b, err)
 		return db
-	})
+	}, newRaw)
 }
 
-// BenchmarkRaw finds the limits: one durable insert, and one update for each
-// row of a batch, in a table with no index.
-func BenchmarkRaw(b *testing.B) {
+func newRaw(b *testing.B) storebench.Raw {
 	db := openAsHost(b, newPath(b))
 	_, err := db.Exec(`PRAGMA journal_mode = WAL; CREATE TABLE raw (n INTEGER PRIMARY KEY, body BLOB)`)
 	ok(b, err)
 	_, err = db.Exec(numbers+`INSERT INTO raw SELECT i, randomblob(?2) FROM numbers`, storebench.Wakes, storebench.BodyBytes)
 	ok(b, err)
-
-	b.Run("Insert", func(b *testing.B) {
-		insert, err := db.Prepare(`INSERT INTO raw (body) VALUES (?)`)
-		ok(b, err)
-		for body := storebench.Body(); b.Loop(); {
+	insert, err := db.Prepare(`INSERT INTO raw (body) VALUES (?)`)
+	ok(b, err)
+	return storebench.Raw{
+		Insert: func(body []byte) error {
 			_, err := insert.Exec(body)
-			ok(b, err)
-		}
-	})
-	b.Run("Update", func(b *testing.B) {
-		for n := 0; b.Loop(); {
+			return err
+		},
+		Update: func(first int, body []byte) error {
 			tx, err := db.Begin()
 			ok(b, err)
 			update, err := tx.Prepare(`UPDATE raw SET body = ? WHERE n = ?`)
 			ok(b, err)
-			body := storebench.Body()
-			for range storebench.Batch {
-				_, err := update.Exec(body, n%storebench.Wakes)
-				ok(b, err)
-				n++
+			for i := range storebench.Batch {
+				if _, err := update.Exec(body, first+i); err != nil {
+					return err
+				}
 			}
-			ok(b, tx.Commit())
-		}
-		storebench.Rate(b)
-	})
+			return tx.Commit()
+		},
+	}
 }

@@ -2,6 +2,7 @@
 package storebench
 
 import (
+	"context"
 	"crypto/rand"
 	"fmt"
 	"slices"
@@ -18,6 +19,8 @@ const (
 	Batch     = 500
 	BodyBytes = 700
 	Wakes     = 50_000
+
+	batchesPerTurn = 10
 )
 
 // Open returns a store with n pending wakes. Wake i, from 0, has the id ID(i),
@@ -34,21 +37,60 @@ func Body() []byte {
 	return body
 }
 
-// Rate reports how many records a second went by, at a Batch each turn.
-func Rate(b *testing.B) {
-	b.ReportMetric(float64(b.N*Batch)/b.Elapsed().Seconds(), "records/s")
+// Raw is the least that a database can do, in a table of Wakes bodies with
+// nothing but an integer key.
+type Raw struct {
+	Insert func(body []byte) error            // adds a row durably
+	Update func(first int, body []byte) error // rewrites a Batch of rows durably
 }
 
 // Run runs every benchmark.
-func Run(b *testing.B, open Open) {
-	b.Run("Create", func(b *testing.B) { create(b, open(b, 0, 1), 0) })
-	b.Run("Check", func(b *testing.B) { check(b, open(b, Wakes, 1)) })
-	b.Run("CheckScattered", func(b *testing.B) { check(b, open(b, Wakes, 1000)) })
-	b.Run("Emit", func(b *testing.B) { emit(b, open) })
-	b.Run("Deliver", func(b *testing.B) { deliver(b, open) })
+func Run(b *testing.B, open Open, newRaw func(*testing.B) Raw) {
+	b.Run("Create", func(b *testing.B) {
+		raw, body := newRaw(b), Body()
+		beside(b, 1, create(b, open(b, 0, 1), 0), func() { ok(b, raw.Insert(body)) })
+	})
+	for _, work := range []struct {
+		name string
+		turn func(*testing.B) func()
+	}{
+		{"Check", func(b *testing.B) func() { return check(b, open(b, Wakes, 1)) }},
+		{"CheckScattered", func(b *testing.B) func() { return check(b, open(b, Wakes, 1000)) }},
+		{"Emit", func(b *testing.B) func() { return emit(b, open) }},
+		{"Deliver", func(b *testing.B) func() { return deliver(b, open) }},
+	} {
+		b.Run(work.name, func(b *testing.B) {
+			raw, next := newRaw(b), 0
+			beside(b, batchesPerTurn*Batch, work.turn(b), func() {
+				for range batchesPerTurn {
+					ok(b, raw.Update(next%Wakes, Body()))
+					next += Batch
+				}
+			})
+		})
+	}
 	for _, n := range []int{10_000, 1_000_000} {
 		b.Run(fmt.Sprint("Among", n), func(b *testing.B) { among(b, open(b, n, 1), n) })
 	}
+}
+
+// beside alternates two turns of so many records, so that both meet the same
+// noise, and reports their median rates and the ratio of their times.
+func beside(b *testing.B, records float64, ours, raw func()) {
+	var seconds [2][]float64
+	b.ResetTimer()
+	for range b.N {
+		for i, turn := range []func(){ours, raw} {
+			start := time.Now()
+			turn()
+			seconds[i] = append(seconds[i], time.Since(start).Seconds())
+		}
+	}
+	median := func(i int) float64 { return slices.Sorted(slices.Values(seconds[i]))[b.N/2] }
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(records/median(0), "ours/s")
+	b.ReportMetric(records/median(1), "raw/s")
+	b.ReportMetric(median(0)/median(1), "x-raw-time")
 }
 
 func ok(b *testing.B, err error) {
@@ -65,52 +107,51 @@ func everything() store.Claim {
 	return store.Claim{Now: second(1 << 30), Until: second(1 << 31), Limit: Batch}
 }
 
-func create(b *testing.B, db store.Store, next int) {
+func create(b *testing.B, db store.Store, next int) (turn func()) {
 	body := Body()
-	for ; b.Loop(); next++ {
+	return func() {
 		_, err := db.Create(b.Context(), store.Wake{ID: ID(next), Key: rand.Text(), State: "pending", Due: second(9), Body: body})
 		ok(b, err)
+		next++
 	}
 }
 
 // pipeline claims each batch while the one before it is being committed.
-func pipeline[T any](b *testing.B, claim func() ([]T, error), commit func([]T) ([]bool, error)) {
-	var commits errgroup.Group
-	commits.SetLimit(1)
-	b.ResetTimer()
-	for range b.N {
-		batch, err := claim()
-		if len(batch) != Batch {
-			b.Errorf("claimed %d: %v", len(batch), err)
-			break
-		}
-		commits.Go(func() error {
-			applied, err := commit(batch)
-			if slices.Contains(applied, false) {
-				b.Error("a commit met a conflict")
+func pipeline[T any](b *testing.B, claim func(context.Context, store.Claim) ([]T, error), commit func([]T) ([]bool, error)) (turn func()) {
+	return func() {
+		var commits errgroup.Group
+		commits.SetLimit(1)
+		for range batchesPerTurn {
+			batch, err := claim(b.Context(), everything())
+			if len(batch) != Batch {
+				b.Errorf("claimed %d: %v", len(batch), err)
+				break
 			}
-			return err
-		})
+			commits.Go(func() error {
+				applied, err := commit(batch)
+				if slices.Contains(applied, false) {
+					b.Error("a commit met a conflict")
+				}
+				return err
+			})
+		}
+		ok(b, commits.Wait())
 	}
-	ok(b, commits.Wait())
-	b.StopTimer()
-	Rate(b)
 }
 
 // check claims wakes and puts them back with a new body.
-func check(b *testing.B, db store.Store) {
-	turn := 0
-	pipeline(b, func() ([]store.Wake, error) { return db.ClaimWakes(b.Context(), everything()) },
-		func(wakes []store.Wake) ([]bool, error) {
-			turn++
-			changes := make([]store.Change, len(wakes))
-			for i, w := range wakes {
-				w.Due = second(turn)
-				w.Body[0]++
-				changes[i].Wake = w
-			}
-			return db.CommitWakes(b.Context(), changes)
-		})
+func check(b *testing.B, db store.Store) (turn func()) {
+	batches := 0
+	return pipeline(b, db.ClaimWakes, func(wakes []store.Wake) ([]bool, error) {
+		batches++
+		changes := make([]store.Change, len(wakes))
+		for i, w := range wakes {
+			w.Due = second(batches)
+			w.Body[0]++
+			changes[i].Wake = w
+		}
+		return db.CommitWakes(b.Context(), changes)
+	})
 }
 
 // settle ends each wake with an event.
@@ -134,23 +175,21 @@ func settleMany(b *testing.B, db store.Store, n int) {
 	}
 }
 
-func emit(b *testing.B, open Open) {
-	db := open(b, b.N*Batch, 1)
-	pipeline(b, func() ([]store.Wake, error) { return db.ClaimWakes(b.Context(), everything()) },
-		func(wakes []store.Wake) ([]bool, error) { return settle(b, db, wakes) })
+func emit(b *testing.B, open Open) (turn func()) {
+	db := open(b, b.N*batchesPerTurn*Batch, 1)
+	return pipeline(b, db.ClaimWakes, func(wakes []store.Wake) ([]bool, error) { return settle(b, db, wakes) })
 }
 
-func deliver(b *testing.B, open Open) {
-	db := open(b, b.N*Batch, 1)
-	settleMany(b, db, b.N*Batch)
-	history := Body()[:60]
-	pipeline(b, func() ([]store.Event, error) { return db.ClaimEvents(b.Context(), everything()) },
-		func(events []store.Event) ([]bool, error) {
-			for i := range events {
-				events[i].State, events[i].Due, events[i].History = store.Delivered, time.Time{}, history
-			}
-			return db.CommitEvents(b.Context(), events)
-		})
+func deliver(b *testing.B, open Open) (turn func()) {
+	n := b.N * batchesPerTurn * Batch
+	db, history := open(b, n, 1), Body()[:60]
+	settleMany(b, db, n)
+	return pipeline(b, db.ClaimEvents, func(events []store.Event) ([]bool, error) {
+		for i := range events {
+			events[i].State, events[i].Due, events[i].History = store.Delivered, time.Time{}, history
+		}
+		return db.CommitEvents(b.Context(), events)
+	})
 }
 
 // among times the calls that should not care how many wakes there are. A tenth
@@ -178,7 +217,9 @@ func among(b *testing.B, db store.Store, n int) {
 		})
 	}
 	b.Run("Create", func(b *testing.B) {
-		create(b, db, n)
+		for turn := create(b, db, n); b.Loop(); {
+			turn()
+		}
 		n += b.N
 	})
 }
