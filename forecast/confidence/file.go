@@ -65,6 +65,8 @@ type regression struct {
 	Centre []float64 `json:"centre"`        // the error; for precipitation, the log of the amount
 	Spread []float64 `json:"spread"`        // log of the mean distance from the centre
 	Shape  []float64 `json:"shape"`         // that distance, in spreads, at each knot
+
+	byRank *[draws]float64 // Shape, for each rank
 }
 
 func (r *regression) needs(own rule.Metric) rule.Metrics {
@@ -171,7 +173,7 @@ func (c *calibration) checkErrors(e *errorModel, index int) error {
 				return fmt.Errorf("ranges must give the least and greatest %s", m)
 			}
 		}
-		n := termCount(e.Metric.Metric, r.With)
+		n := termCount(r.With)
 		fits := func(v []float64) bool { return figures(v, n, -maxFigure, maxFigure) }
 		if !fits(r.Centre) || !fits(r.Spread) || e.Metric.Metric == rule.Precip && !fits(r.Wet) {
 			return fmt.Errorf("a regression on %d other metrics must have %d coefficients in each list", len(r.With), n)

@@ -99,7 +99,8 @@ type fitter struct {
 	file   calibration
 	truth  *rule.Series
 	sheets []*sheet
-	scored [][]bool // by sheet and slot: whether the hour is evidence
+	room   []float64 // for the terms of one regression after another
+	scored [][]bool  // by sheet and slot: whether the hour is evidence
 }
 
 // sample chooses the issuances and hours to fit on, and notes their ranges.
@@ -173,10 +174,12 @@ type cell struct{ sheet, slot int }
 
 func (f *fitter) fitRegression(e *errorModel, with []metric) (r regression, scores scoreSheet, ok bool) {
 	own := e.Metric.Metric
-	var rows, amounts table
+	var amounts table
+	rows := table{terms: f.room[:0]}
+	defer func() { f.room = rows.terms }()
 	var cells []cell
 	var terms []float64
-	hours, wetHours := map[time.Time]bool{}, map[time.Time]bool{}
+	hours, wetHours := map[int64]bool{}, map[int64]bool{}
 	for i, s := range f.sheets {
 		for slot, scored := range f.scored[i] {
 			start := s.start(slot)
@@ -187,14 +190,14 @@ func (f *fitter) fitRegression(e *errorModel, with []metric) (r regression, scor
 			if terms, ok = s.terms(terms[:0], own, with, slot); !ok {
 				continue
 			}
-			cells, hours[start] = append(cells, cell{i, slot}), true
+			cells, hours[start.Unix()] = append(cells, cell{i, slot}), true
 			switch expected, _ := s.series.Value(own, start); {
 			case own != rule.Precip:
 				rows.add(terms, scaled(own, actual)-scaled(own, expected))
 			case actual > 0:
 				rows.add(terms, 1)
 				amounts.add(terms, math.Log(actual))
-				wetHours[start] = true
+				wetHours[start.Unix()] = true
 			default:
 				rows.add(terms, 0)
 			}
@@ -213,22 +216,12 @@ func (f *fitter) fitRegression(e *errorModel, with []metric) (r regression, scor
 		}
 		return r, scores, true
 	}
-	share := mean(rows.targets)
-	e.WetShare = rounded([]float64{share})[0]
+	e.WetShare = rounded([]float64{mean(rows.targets)})[0]
 	r, _ = amounts.distribution()
-	r.Wet = rows.regress(rows.targets, cautiously(logOdds), math.Log(share/(1-share)), 10)
+	r.Wet = rows.logOdds()
 	for i, c := range cells {
 		wet := max(1e-6, min(logistic(dot(r.Wet, rows.row(i))), 1-1e-6))
 		scores.set(c, score{normal: normalScore(1 - wet), surprise: rows.targets[i] - wet})
 	}
 	return r, scores, true
-}
-
-// cautiously shortens the steps of a loss where it is nearly flat and wrong,
-// from where Newton's method would overshoot.
-func cautiously(l loss) loss {
-	return func(predicted, target float64) (slope, curvature float64) {
-		slope, curvature = l(predicted, target)
-		return slope, max(curvature, math.Abs(slope)/4)
-	}
 }

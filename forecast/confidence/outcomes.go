@@ -82,29 +82,31 @@ func (o *Outcomes) worldsFor(metrics rule.Metrics) []*rule.Series {
 
 // draw returns every draw of one metric.
 func (s *sheet) draw(e *errorModel, order *ranks) []float64 {
-	values := make([]float64, draws*s.slots)
+	const length = len(ranks{})
 	// Paths are counted from the forecast, not from its first hour, so that a
 	// window's chance does not depend on how many past hours were fetched.
-	offset := int(math.Floor(s.first.Sub(s.madeAt).Hours()))
-	var quantiles [draws]float64
-	terms := make([]float64, 0, 64)
-	for slot := range s.slots {
-		s.quantiles(&quantiles, e, slot, terms)
+	offset := int(math.Floor(s.first.Sub(s.madeAt).Hours()))%length + length
+
+	// Eight slots at a time fill a whole cache line of each draw.
+	var block [8][draws]float64
+	values, terms := make([]float64, draws*s.slots), make([]float64, 0, 64)
+	for from := 0; from < s.slots; from += len(block) {
+		count := min(len(block), s.slots-from)
+		for i := range count {
+			s.quantiles(&block[i], e, from+i, terms)
+		}
 		for draw := range draws {
-			values[draw*s.slots+slot] = quantiles[order.of(draw, offset+slot)]
+			into, at := values[draw*s.slots+from:][:count], (draw*drawHours+offset+from)%length
+			for i := range into {
+				into[i] = block[i][order[at]]
+				if at++; at == length {
+					at = 0
+				}
+			}
 		}
 	}
 	return values
 }
-
-// rankScores are the normal scores of the ranks.
-var rankScores = sync.OnceValue(func() *[draws]float64 {
-	var scores [draws]float64
-	for rank := range scores {
-		scores[rank] = normalScore(rankShare(rank))
-	}
-	return &scores
-})
 
 // quantiles fills in the value for each rank in one slot.
 func (s *sheet) quantiles(into *[draws]float64, e *errorModel, slot int, scratch []float64) {
@@ -125,7 +127,7 @@ func (s *sheet) quantiles(into *[draws]float64, e *errorModel, slot int, scratch
 			heavier := math.Log(max(1, expected/max(trace, s.file.Ranges[e.Metric][1])))
 			fillAmounts(into, wet, centre+heavier, spread, r.Shape)
 		} else {
-			fillValues(into, own, scaled(own, expected)+centre, spread*math.Sqrt(beyond), r.Shape)
+			fillValues(into, own, scaled(own, expected)+centre, spread*math.Sqrt(beyond), r.byRank)
 		}
 		return
 	}
@@ -134,16 +136,22 @@ func (s *sheet) quantiles(into *[draws]float64, e *errorModel, slot int, scratch
 	}
 }
 
-func fillValues(into *[draws]float64, m rule.Metric, centre, spread float64, shape []float64) {
+func fillValues(into *[draws]float64, m rule.Metric, centre, spread float64, distances *[draws]float64) {
 	info, isRoot := m.Info(), rooted(m)
-	for rank, score := range rankScores() {
-		v := centre + spread*shapeAt(shape, score)
+	for rank, distance := range distances {
+		v := centre + spread*distance
 		if isRoot {
 			v *= math.Abs(v)
 		} else {
 			v *= 10
 		}
-		into[rank] = max(info.Min, min(v, info.Max))
+		switch {
+		case v < info.Min:
+			v = info.Min
+		case v > info.Max:
+			v = info.Max
+		}
+		into[rank] = v
 	}
 }
 

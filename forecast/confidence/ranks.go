@@ -22,14 +22,7 @@ var memories = [...]float64{0, 0.6, 0.9, 0.98}
 // ranks orders the draws of one metric in each hour, from the lowest value up.
 // Giving each draw the quantile of its rank spreads them exactly as the model
 // says, so that far fewer are needed than if values were drawn one by one.
-type ranks [drawHours][draws]uint16
-
-// of returns the rank of a draw, a number of hours along its path.
-func (r *ranks) of(draw, hour int) uint16 {
-	const length = draws * drawHours
-	at := ((draw*drawHours+hour)%length + length) % length
-	return r[at%drawHours][at/drawHours]
-}
+type ranks [draws * drawHours]uint16
 
 func rankShare(rank int) float64 { return (float64(rank) + 0.5) / draws }
 
@@ -69,7 +62,7 @@ func (c calibration) drawRanks() []ranks {
 			}
 			slices.SortFunc(order, func(a, b int) int { return cmp.Compare(values[a], values[b]) })
 			for rank, draw := range order {
-				all[i][hour][draw] = uint16(rank)
+				all[i][draw*drawHours+hour] = uint16(rank)
 			}
 		}
 	}

@@ -23,50 +23,63 @@ func (t *table) add(terms []float64, target float64) {
 
 func (t *table) row(i int) []float64 { return t.terms[i*t.width:][:t.width] }
 
-// A loss gives, for one row, the slope that would improve a linear predictor,
-// and the curvature there.
-type loss func(predicted, target float64) (slope, curvature float64)
-
-func squared(predicted, target float64) (slope, curvature float64) { return target - predicted, 1 }
-
-// logMean fits the log of the mean of positive targets, as a gamma regression.
-func logMean(predicted, target float64) (slope, curvature float64) {
-	const steepest = 10 // keeps one wild row from throwing a step
-	return min(target/boundedExp(predicted)-1, steepest), 1
+// products returns the lower triangle of the weighted sums of products of terms,
+// which is the curvature of a regression's loss.
+func (t *table) products(weight func(row int) float64) [][]float64 {
+	matrix := make([][]float64, t.width)
+	for i := range matrix {
+		matrix[i] = make([]float64, i+1)
+		matrix[i][i] = ridge
+	}
+	for r := range t.targets {
+		row, weight := t.row(r), weight(r)
+		for i, sums := range matrix {
+			factor := weight * row[i]
+			for j, v := range row[:len(sums)] {
+				sums[j] += factor * v
+			}
+		}
+	}
+	return matrix
 }
 
-func logOdds(predicted, target float64) (slope, curvature float64) {
-	p := logistic(predicted)
-	return target - p, p * (1 - p)
+// constant returns the coefficients that predict v for every row. The first
+// term is always 1.
+func (t *table) constant(v float64) []float64 {
+	return append([]float64{v}, make([]float64, t.width-1)...)
 }
 
-// regress returns the coefficients after some steps of Newton's method, from a
-// predictor that is the constant start. The first term must be 1.
-func (t *table) regress(targets []float64, l loss, start float64, steps int) []float64 {
-	coefficients := make([]float64, t.width)
-	coefficients[0] = start
+// improve takes one step of Newton's method. slope tells how a row pulls on what
+// is predicted for it.
+func (t *table) improve(coefficients []float64, curvature [][]float64, slope func(row int, predicted float64) float64) {
+	gradient := make([]float64, t.width)
+	for i := 1; i < t.width; i++ {
+		gradient[i] = -ridge * coefficients[i]
+	}
+	for r := range t.targets {
+		row := t.row(r)
+		pull := slope(r, dot(coefficients, row))
+		for i, v := range row {
+			gradient[i] += pull * v
+		}
+	}
+	for i, step := range solve(curvature, gradient) {
+		coefficients[i] += step
+	}
+}
+
+// logOdds fits targets of 0 and 1 by logistic regression.
+func (t *table) logOdds() []float64 {
+	const steps = 8
+	share := mean(t.targets)
+	coefficients := t.constant(math.Log(share / (1 - share)))
 	for range steps {
-		gradient, matrix := make([]float64, t.width), make([][]float64, t.width)
-		for i := range matrix {
-			matrix[i] = make([]float64, i+1)
-			if matrix[i][i] = ridge; i > 0 {
-				gradient[i] = -ridge * coefficients[i]
-			}
-		}
-		for r, target := range targets {
-			row := t.row(r)
-			slope, curvature := l(dot(coefficients, row), target)
-			for i, v := range row {
-				gradient[i] += slope * v
-				weight, sums := curvature*v, matrix[i]
-				for j, w := range row[:len(sums)] {
-					sums[j] += weight * w
-				}
-			}
-		}
-		for i, step := range solve(matrix, gradient) {
-			coefficients[i] += step
-		}
+		curvature := t.products(func(r int) float64 {
+			// Where the loss is both flat and wrong, a full step would overshoot.
+			p := logistic(dot(coefficients, t.row(r)))
+			return max(p*(1-p), math.Abs(t.targets[r]-p)/4)
+		})
+		t.improve(coefficients, curvature, func(r int, predicted float64) float64 { return t.targets[r] - logistic(predicted) })
 	}
 	return rounded(coefficients)
 }
@@ -74,13 +87,24 @@ func (t *table) regress(targets []float64, l loss, start float64, steps int) []f
 // distribution fits the centre, spread and shape of the targets. It also
 // returns each row's distance from its centre, in spreads.
 func (t *table) distribution() (r regression, distances []float64) {
-	r.Centre = t.regress(t.targets, squared, mean(t.targets), 1)
+	curvature := t.products(func(int) float64 { return 1 })
+	r.Centre = t.constant(mean(t.targets))
+	t.improve(r.Centre, curvature, func(row int, predicted float64) float64 { return t.targets[row] - predicted })
+	rounded(r.Centre)
+
 	distances, sizes := make([]float64, len(t.targets)), make([]float64, len(t.targets))
 	for i, target := range t.targets {
 		distances[i] = target - dot(r.Centre, t.row(i))
 		sizes[i] = math.Abs(distances[i])
 	}
-	r.Spread = t.regress(sizes, logMean, math.Log(mean(sizes)+1e-6), 4)
+	// This is a gamma regression, whose curvature is that of least squares.
+	const steps, steepest = 5, 10 // the limit keeps one wild row from throwing a step
+	r.Spread = t.constant(math.Log(mean(sizes) + 1e-6))
+	for range steps {
+		t.improve(r.Spread, curvature, func(row int, predicted float64) float64 { return min(sizes[row]/boundedExp(predicted)-1, steepest) })
+	}
+	rounded(r.Spread)
+
 	for i := range distances {
 		distances[i] /= boundedExp(dot(r.Spread, t.row(i)))
 	}

@@ -45,82 +45,97 @@ type sheet struct {
 	first   time.Time
 	slots   int
 	madeAt  time.Time
-	columns map[rule.Metric][]float64
+	columns map[rule.Metric][]predictor
 }
+
+// predictor is one metric in one slot, within its fitted range and scaled. It
+// sums up the hours around too, since weather often comes as forecast but early
+// or late.
+type predictor struct {
+	value      float64 // NaN if it is missing
+	near, wide summary // within 2 and 6 hours
+}
+
+type summary struct{ mean, least, most float64 }
 
 func newSheet(x *rule.Series, madeAt time.Time, file *calibration) *sheet {
 	first, end := x.Bounds()
-	return &sheet{x, file, first, int(end.Sub(first) / time.Hour), madeAt, map[rule.Metric][]float64{}}
+	return &sheet{x, file, first, int(end.Sub(first) / time.Hour), madeAt, map[rule.Metric][]predictor{}}
 }
 
 func (s *sheet) start(slot int) time.Time { return s.first.Add(time.Duration(slot) * time.Hour) }
 
 // lead returns the hours from the forecast to the end of a slot.
-func (s *sheet) lead(slot int) float64 { return max(0, s.start(slot+1).Sub(s.madeAt).Hours()) }
+func (s *sheet) lead(slot int) float64 {
+	return max(0, float64(s.first.Unix()-s.madeAt.Unix())/3600+float64(slot+1))
+}
 
-// column returns m as a predictor: within its fitted range, and scaled. NaN is
-// missing.
-func (s *sheet) column(m rule.Metric) []float64 {
-	values, ok := s.columns[m]
-	if !ok {
-		bounds := s.file.Ranges[metric{m}]
-		values = make([]float64, s.slots)
-		for slot := range values {
-			values[slot] = math.NaN()
-			if v, ok := s.series.Value(m, s.start(slot)); ok {
-				values[slot] = scaled(m, max(bounds[0], min(v, bounds[1])))
-			}
-		}
-		s.columns[m] = values
+func (s *sheet) column(m rule.Metric) []predictor {
+	if column, ok := s.columns[m]; ok {
+		return column
 	}
-	return values
+	bounds := s.file.Ranges[metric{m}]
+	values, column := make([]float64, s.slots), make([]predictor, s.slots)
+	for slot := range values {
+		values[slot] = math.NaN()
+		if v, ok := s.series.Value(m, s.start(slot)); ok {
+			values[slot] = scaled(m, max(bounds[0], min(v, bounds[1])))
+		}
+	}
+	for slot, v := range values {
+		column[slot] = predictor{v, around(values, slot, 2), around(values, slot, 6)}
+	}
+	s.columns[m] = column
+	return column
+}
+
+// around sums up the known values within reach of a slot.
+func around(values []float64, slot, reach int) summary {
+	s, count := summary{0, values[slot], values[slot]}, 0.0
+	for _, v := range values[max(0, slot-reach):min(len(values), slot+reach+1)] {
+		switch {
+		case math.IsNaN(v):
+			continue
+		case v < s.least:
+			s.least = v
+		case v > s.most:
+			s.most = v
+		}
+		s.mean, count = s.mean+v, count+1
+	}
+	s.mean /= count
+	return s
 }
 
 // terms appends the predictors of own in one slot. It is false if the forecast
 // lacks a metric for that hour.
 func (s *sheet) terms(to []float64, own rule.Metric, with []metric, slot int) ([]float64, bool) {
-	values := s.column(own)
-	if math.IsNaN(values[slot]) {
+	p := &s.column(own)[slot]
+	if math.IsNaN(p.value) {
 		return to, false
 	}
-	to = ownTerms(to, values, slot, math.Sqrt(min(s.lead(slot), s.file.Horizon)/24))
+	to = ownTerms(to, p, math.Sqrt(min(s.lead(slot), s.file.Horizon)/24))
 	for _, m := range with {
-		values := s.column(m.Metric)
-		if math.IsNaN(values[slot]) {
+		p := &s.column(m.Metric)[slot]
+		if math.IsNaN(p.value) {
 			return to, false
 		}
-		to = otherTerms(to, values, slot)
+		to = otherTerms(to, p)
 	}
 	return to, true
 }
 
-func termCount(_ rule.Metric, with []metric) int {
-	one := []float64{0}
-	return len(ownTerms(nil, one, 0, 0)) + len(with)*len(otherTerms(nil, one, 0))
+func termCount(with []metric) int {
+	return len(ownTerms(nil, &predictor{}, 0)) + len(with)*len(otherTerms(nil, &predictor{}))
 }
 
-// ownTerms read the hours around a slot too, since weather often comes as
-// forecast but early or late.
-func ownTerms(to, values []float64, slot int, lead float64) []float64 {
-	v := values[slot]
-	mean, least, most := around(values, slot, 2)
-	wideMean, wideLeast, wideMost := around(values, slot, 6)
-	return append(to, 1, lead, v, v*v, mean, least, most, wideMean, wideLeast, wideMost, lead*v, lead*mean, lead*wideMean)
+func ownTerms(to []float64, p *predictor, lead float64) []float64 {
+	v := p.value
+	return append(to, 1, lead, v, v*v,
+		p.near.mean, p.near.least, p.near.most, p.wide.mean, p.wide.least, p.wide.most,
+		lead*v, lead*p.near.mean, lead*p.wide.mean)
 }
 
-func otherTerms(to, values []float64, slot int) []float64 {
-	mean, _, most := around(values, slot, 3)
-	return append(to, values[slot], mean, most)
-}
-
-// around summarises the known values within reach of a slot whose own is known.
-func around(values []float64, slot, reach int) (mean, least, most float64) {
-	sum, count := 0.0, 0.0
-	least, most = values[slot], values[slot]
-	for _, v := range values[max(0, slot-reach):min(len(values), slot+reach+1)] {
-		if !math.IsNaN(v) {
-			sum, count, least, most = sum+v, count+1, min(least, v), max(most, v)
-		}
-	}
-	return sum / count, least, most
+func otherTerms(to []float64, p *predictor) []float64 {
+	return append(to, p.near.mean, p.wide.mean, p.wide.most)
 }
