@@ -9,10 +9,9 @@ import (
 	"net/url"
 	"time"
 
-	"github.com/jonboulle/clockwork"
-
 	"github.com/weatherwake/weatherwake/budget"
 	"github.com/weatherwake/weatherwake/internal/retryafter"
+	"github.com/weatherwake/weatherwake/internal/timeout"
 )
 
 const (
@@ -132,7 +131,7 @@ func (u *Upstream) request(ctx context.Context, target *url.URL, header http.Hea
 	if err := u.Spend(ctx); err != nil {
 		return nil, err
 	}
-	timed, cancel := clockwork.WithTimeout(ctx, u.client.clock, requestTimeout)
+	timed, cancel := timeout.After(ctx, u.client.clock, requestTimeout)
 	defer cancel()
 	req := (&http.Request{Method: http.MethodGet, URL: target, Header: http.Header{}}).WithContext(timed)
 	maps.Copy(req.Header, header)

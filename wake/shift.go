@@ -8,6 +8,8 @@ import (
 
 	"github.com/jonboulle/clockwork"
 	"golang.org/x/sync/errgroup"
+
+	"github.com/weatherwake/weatherwake/internal/timeout"
 )
 
 // A claim is held for the lease. Work on it starts within startWithin or is
@@ -59,7 +61,7 @@ var errLeaseLapsed = errors.New("the lease ran out before the work was committed
 // Results that come during a commit go together in the next, so a slow job
 // holds up no other, and quick ones share the cost of a commit.
 func share[Job, Result any](ctx context.Context, s shift, atOnce int, jobs []Job, do func(context.Context, Job) []Result, commit func(context.Context, []Result) error) error {
-	working, cancel := clockwork.WithDeadline(ctx, s.clock, s.began.Add(finishWithin))
+	working, cancel := timeout.After(ctx, s.clock, finishWithin-s.clock.Since(s.began))
 	defer cancel()
 	queue, done := make(chan Job, len(jobs)), make(chan []Result, len(jobs))
 	for _, job := range jobs {
@@ -94,7 +96,7 @@ func (s shift) commit(ctx context.Context, write func(context.Context) error) er
 	if s.clock.Since(s.began) > lease {
 		return errLeaseLapsed
 	}
-	ctx, cancel := clockwork.WithTimeout(context.WithoutCancel(ctx), s.clock, commitWithin)
+	ctx, cancel := timeout.After(context.WithoutCancel(ctx), s.clock, commitWithin)
 	defer cancel()
 	return write(ctx)
 }
