@@ -23,9 +23,9 @@ const (
 	maxRecordHours     = 384
 )
 
-// ErrForbidden is returned by [Record] for a source whose terms do not let its
-// forecasts be kept.
-var ErrForbidden = errors.New("its terms forbid keeping its forecasts")
+// ErrRefused is returned by [Record] for a request that cannot succeed as it
+// stands, such as for a source whose terms forbid keeping its forecasts.
+var ErrRefused = errors.New("cannot record")
 
 // RecordConfig tells [Record] what to keep, and where.
 type RecordConfig struct {
@@ -52,22 +52,20 @@ type RecordConfig struct {
 // Record fetches a site's forecast, and adds it to an archive with [Append]. It
 // returns what it added, and to which file.
 func Record(ctx context.Context, cfg RecordConfig) (is Issuance, path string, err error) {
-	reach := cmp.Or(cfg.Hours, defaultRecordHours)
-	switch {
-	case cfg.Dir == "" || cfg.Client == nil:
-		return is, "", errors.New("archive: RecordConfig.Dir and RecordConfig.Client are required")
-	case reach < 1 || reach > maxRecordHours:
-		return is, "", fmt.Errorf("hours is %d; it must be from 1 to %d", reach, maxRecordHours)
-	}
+	cfg.Hours = cmp.Or(cfg.Hours, defaultRecordHours)
 	if cfg.Clock == nil {
 		cfg.Clock = clockwork.NewRealClock()
 	}
+	// All that can be refused is, before it costs a call.
 	sources, err := cfg.sources()
 	if err != nil {
+		return is, "", fmt.Errorf("%w: %w", ErrRefused, err)
+	}
+	if err := os.MkdirAll(cfg.Dir, 0o755); err != nil {
 		return is, "", err
 	}
 	from := cfg.Clock.Now().Truncate(time.Hour)
-	scope := forecast.Scope{From: from, Until: from.Add(time.Duration(reach) * time.Hour)}
+	scope := forecast.Scope{From: from, Until: from.Add(time.Duration(cfg.Hours) * time.Hour)}
 	for _, s := range sources {
 		scope.Metrics |= s.Info().Metrics &^ rule.MetricsOf(rule.WaveHeight) // waves can cost a request of their own
 	}
@@ -83,14 +81,17 @@ func Record(ctx context.Context, cfg RecordConfig) (is Issuance, path string, er
 	return is, path, err
 }
 
-// sources returns those that may be recorded, or why none may. It comes before
-// the fetch, so that a refusal costs no call.
+// sources checks the configuration, and returns the sources to try.
 func (cfg RecordConfig) sources() ([]forecast.Source, error) {
-	if err := cfg.Site.Validate(); err != nil {
+	switch err := cfg.Site.Validate(); {
+	case err != nil:
 		return nil, err
-	}
-	if err := os.MkdirAll(cfg.Dir, 0o755); err != nil {
-		return nil, err
+	case cfg.Dir == "":
+		return nil, errors.New("the archive's folder is not named")
+	case cfg.Client == nil:
+		return nil, errors.New("RecordConfig.Client is required")
+	case cfg.Hours < 1 || cfg.Hours > maxRecordHours:
+		return nil, fmt.Errorf("hours is %d; it must be from 1 to %d", cfg.Hours, maxRecordHours)
 	}
 	name := cmp.Or(cfg.Source, forecast.Auto)
 	if held, ok := anyIssuance(cfg.Dir); ok {
@@ -121,12 +122,13 @@ func (cfg RecordConfig) sources() ([]forecast.Source, error) {
 func unkeepable(s forecast.Source) bool { return s.Info().Keep > 0 }
 
 func forbidden(s forecast.Source) error {
-	return fmt.Errorf("%s cannot be recorded: %w for over %.0f minutes; name another source", s.Info().Name, ErrForbidden, s.Info().Keep.Minutes())
+	return fmt.Errorf("the terms of %s forbid keeping its forecasts for over %.0f minutes; name another source", s.Info().Name, s.Info().Keep.Minutes())
 }
 
 // anyIssuance returns the first issuance that can be read in a folder.
 func anyIssuance(dir string) (first Issuance, ok bool) {
 	files, _ := list(dir)
+	enough := errors.New("one line is enough")
 	for _, f := range files {
 		if f.isTruth {
 			continue
@@ -134,7 +136,7 @@ func anyIssuance(dir string) (first Issuance, ok bool) {
 		_ = f.eachLine(func(text []byte, _ position) (err error) {
 			first, err = parseIssuance(text, nil)
 			ok = err == nil
-			return errors.ErrUnsupported // one line is enough
+			return enough
 		})
 		if ok {
 			break

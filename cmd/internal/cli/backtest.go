@@ -1,0 +1,147 @@
+package cli
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/schollz/progressbar/v3"
+	"github.com/spf13/cobra"
+
+	"github.com/weatherwake/weatherwake/cmd/internal/render"
+	"github.com/weatherwake/weatherwake/forecast"
+	"github.com/weatherwake/weatherwake/forecast/archive"
+	"github.com/weatherwake/weatherwake/wake/backtest"
+)
+
+func (a *app) backtestCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "backtest",
+		Short: "Try a wake on past forecasts, and count the false and the missed",
+		Example: `  weatherwake backtest --archive fixtures/archive --rule 'wind_gust_kmh < 30' \
+    --rule 'precip_mm <= 0' --for-hours 3 --confidence 0.95`,
+		Args: cobra.NoArgs,
+	}
+	var cfg backtest.Config
+	var perWake string
+	dir := addArchiveFlag(cmd)
+	cmd.Flags().DurationVar(&cfg.Every, "every", 6*time.Hour, "register a wake at each multiple of this `interval` in UTC")
+	cmd.Flags().StringVar(&perWake, "per-wake", "", "write a JSON line for each wake to this `file`")
+	cmd.Flags().BoolVar(&cfg.CrossValidate, "cross-validate", false, "give each month a calibration fitted on the archive's other months")
+	flags := addWakeFlags(cmd)
+	// These are accepted, so that a register command can be pasted, but mean nothing here.
+	for _, name := range []string{"lat", "lng", "location-id", "source", "resume", "key", "label", "expires-at", "not-before"} {
+		cmd.Flags().Lookup(name).Hidden = true
+	}
+	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
+		if cfg.Every == 0 {
+			return badInput(errors.New("--every must be a minute or more, such as 6h"))
+		}
+		if l := &flags.request.Location; l.ID == "" {
+			*l = forecast.Location{Latitude: new(0.0), Longitude: new(0.0)} // the archive has the site
+		}
+		if cfg.Spec, err = flags.spec(); err != nil {
+			return err
+		}
+		if cfg.Model, err = a.calibration(); err != nil {
+			return err
+		}
+		if cfg.Archive, err = a.openArchive(cmd.Context(), *dir); err != nil {
+			return err
+		}
+		report, err := a.runBacktest(cmd.Context(), cfg)
+		if err != nil {
+			return err
+		}
+		if perWake != "" {
+			if err := writeWakes(perWake, report.Wakes); err != nil {
+				return fmt.Errorf("--per-wake: %w", err)
+			}
+		}
+		return show(a, report, printReport)
+	}
+	return cmd
+}
+
+func addArchiveFlag(cmd *cobra.Command) *string {
+	dir := cmd.Flags().String("archive", "", "the archive's `folder` of *.jsonl or *.jsonl.gz files")
+	_ = errors.Join(cmd.MarkFlagRequired("archive"), cmd.MarkFlagDirname("archive")) // the flag exists
+	return dir
+}
+
+func (a *app) openArchive(ctx context.Context, dir string) (*archive.Archive, error) {
+	opened, err := archive.Open(ctx, dir)
+	if ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
+	if err != nil {
+		return nil, badInput(err)
+	}
+	for _, cut := range opened.Cut() {
+		a.log.Warn(cut.Error())
+	}
+	return opened, nil
+}
+
+func (a *app) runBacktest(ctx context.Context, cfg backtest.Config) (*backtest.Report, error) {
+	if isTerminal(a.Stderr) {
+		bar := progressbar.NewOptions(1, progressbar.OptionSetWriter(a.Stderr), progressbar.OptionSetDescription("replaying"),
+			progressbar.OptionSetRenderBlankState(true), progressbar.OptionClearOnFinish())
+		defer func() { _ = bar.Clear() }() // a bar that cannot be drawn is no failure
+		cfg.Progress = func(done, total int) {
+			bar.ChangeMax(total)
+			_ = bar.Set(done)
+		}
+	}
+	return backtest.Run(ctx, cfg)
+}
+
+func writeWakes(path string, wakes []backtest.Wake) error {
+	var lines bytes.Buffer
+	for _, w := range wakes {
+		if err := json.NewEncoder(&lines).Encode(w); err != nil {
+			return err
+		}
+	}
+	return os.WriteFile(path, lines.Bytes(), 0o644)
+}
+
+func printReport(w io.Writer, r *backtest.Report) {
+	render.Field(w, "", fmt.Sprintf("%s, for %d h", strings.Join(r.Rules, "; "), r.ForHours))
+	render.Field(w, "", fmt.Sprintf("%d wakes from %s to %s, on %d forecasts", r.Chosen.Wakes, r.From.Format(time.DateOnly), r.Until.Format(time.DateOnly), r.Issuances))
+
+	fmt.Fprintf(w, "\n%-22s %7s %8s %9s %7s %8s\n", "Policy", "Met %", "False %", "Missed %", "Calls", "Wait, h")
+	policy := func(name string, s backtest.Score) {
+		fmt.Fprintf(w, "%-22s %7.1f %8.1f %9.1f %7.1f %8.1f\n", name, s.MetPct, s.FalsePct, s.MissedPct, s.Calls, s.WaitHours)
+	}
+	policy("polling every 15 min", r.Polling)
+	policy("the default", r.Default)
+	policy("as you chose", r.Chosen)
+
+	fmt.Fprintf(w, "\n%-8s %6s %14s %7s %8s %9s\n", "Month", "Wakes", "Window came %", "Met %", "False %", "Missed %")
+	for _, m := range r.Months {
+		fmt.Fprintf(w, "%-8s %6d %14.1f %7.1f %8.1f %9.1f\n", m.Month, m.Wakes, m.WindowPct, m.MetPct, m.FalsePct, m.MissedPct)
+	}
+	if gap := r.Chosen.CalibrationGap; gap != nil {
+		fmt.Fprintf(w, "\n%-13s %6s %7s %6s\n", "Confidence", "Wakes", "Stated", "Held")
+		for _, b := range r.Reliability {
+			fmt.Fprintf(w, "%.2f to %.2f  %6d %7.2f %6.2f\n", b.From, b.Until, b.Wakes, b.Stated, b.Held)
+		}
+		render.Field(w, "", fmt.Sprintf("Calibration gap %.3f. %s", *gap, r.Basis))
+	}
+
+	fmt.Fprintln(w)
+	render.Field(w, "", "False: met, for a window that did not hold. Missed: expired, although one held. Calls and wait are means for a wake.")
+	if len(r.StandIn) > 0 {
+		render.Field(w, "", "No truth file has "+strings.Join(r.StandIn, ", ")+", so each hour's last forecast stands in. That flatters every policy.")
+	}
+	if r.Chosen.Unscored > 0 {
+		render.Field(w, "", fmt.Sprintf("Gaps in the truth leave %d of the wakes unscored.", r.Chosen.Unscored))
+	}
+}
