@@ -1,0 +1,68 @@
+// Package demo plays scenarios through the whole chain. The clock and the
+// forecasts are made up; the MCP client and server, SQLite, the worker, HTTP on
+// loopback, the signatures, the replay guard and the resume queue are real.
+package demo
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/weatherwake/weatherwake/store/sqlite"
+	queue "github.com/weatherwake/weatherwake/webhook/resume/sqlite"
+)
+
+// Scenarios returns the names that [Demo.Play] takes, in the order of their dates.
+func Scenarios() []string { return []string{"storm-clears", "flapping", "shared-site", "budget-cap"} }
+
+// Demo is a worker's store and a receiver's queue, in a temporary folder.
+type Demo struct {
+	dir   string
+	store *sqlite.Store
+	queue *queue.Queue
+}
+
+// Open returns a demo with no wakes.
+func Open(ctx context.Context) (*Demo, error) {
+	dir, err := os.MkdirTemp("", "weatherwake-demo-")
+	if err != nil {
+		return nil, fmt.Errorf("make a folder for the demo: %w", err)
+	}
+	d := &Demo{dir: dir}
+	if d.store, err = sqlite.Open(ctx, filepath.Join(dir, "weatherwake.db")); err != nil {
+		return nil, errors.Join(err, os.RemoveAll(dir))
+	}
+	if d.queue, err = queue.Open(ctx, queue.Config{Path: filepath.Join(dir, "receiver.db")}); err != nil {
+		return nil, errors.Join(err, d.store.Close(), os.RemoveAll(dir))
+	}
+	return d, nil
+}
+
+// Close removes all that the demo stored.
+func (d *Demo) Close() error {
+	return errors.Join(d.store.Close(), d.queue.Close(), os.RemoveAll(d.dir))
+}
+
+// Play runs a scenario to its end. Play each at most once, in the order of
+// [Scenarios], because they share the store.
+func (d *Demo) Play(ctx context.Context, name string) (Result, error) {
+	r, err := d.play(ctx, name)
+	if err != nil {
+		return Result{}, err
+	}
+	return r.result, nil
+}
+
+func (d *Demo) play(ctx context.Context, name string) (*run, error) {
+	r, err := d.newRun(name)
+	if err == nil {
+		defer r.receiver.close()
+		err = r.play(ctx)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("play %s: %w", name, err)
+	}
+	return r, nil
+}
