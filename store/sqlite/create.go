@@ -87,7 +87,7 @@ func (h hostTx) Exec(query string, args ...any) (int64, error) {
 }
 
 func (h hostTx) Read(each func(*sql.Rows) error, query string, args ...any) error {
-	rows, err := h.tx.QueryContext(h.ctx, query, args...)
+	rows, err := h.tx.QueryContext(h.ctx, query, args...) //nolint:rowserrcheck // Each checks it
 	if err != nil {
 		return err
 	}
