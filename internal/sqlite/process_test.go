@@ -4,7 +4,6 @@ package sqlite_test
 
 import (
 	"bufio"
-	"context"
 	"fmt"
 	"io"
 	"os"
@@ -81,34 +80,6 @@ func TestProcessesMigrateAtOnce(t *testing.T) {
 	}
 	for i := range files {
 		wantNumber(t, open(t, name(dir, i), notes(2)), `SELECT count(*) FROM notes`, 1+processes)
-	}
-}
-
-func TestBusyProcessLetsAnotherWrite(t *testing.T) {
-	const slow = `UPDATE notes SET text = (WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT 50000) SELECT max(i) FROM n)`
-	if dir := os.Getenv(childDir); dir != "" {
-		db := open(t, filepath.Join(dir, "notes.db"), notes(1))
-		ctx, stop := context.WithCancel(t.Context())
-		go func() {
-			_, _ = io.ReadAll(os.Stdin)
-			stop()
-		}()
-		fmt.Println("ready")
-		for ctx.Err() == nil {
-			ok(t, write(t.Context(), db, slow))
-		}
-		return
-	}
-	dir := t.TempDir()
-	busy := startChild(t, dir)
-	busy.awaitReady(t)
-	defer busy.finish(t)
-	db := open(t, filepath.Join(dir, "notes.db"), notes(1))
-	for range 3 {
-		for waiting := true; waiting; { // until the child has the lock again
-			ok(t, db.Read(t.Context(), sqlite.Into(&waiting), `SELECT text = 'first' FROM notes`))
-		}
-		ok(t, write(t.Context(), db, `UPDATE notes SET text = 'first'`))
 	}
 }
 

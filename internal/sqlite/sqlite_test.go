@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/weatherwake/weatherwake/internal/sqlite"
@@ -176,6 +177,39 @@ func TestWaitForLockEndsWithContext(t *testing.T) {
 		}
 		return nil
 	}))
+}
+
+// Two handles meet only at the file's lock, as two processes do.
+func TestBusyWriterLetsAnotherIn(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		path := newPath(t)
+		busy, other := open(t, path, notes(1)), open(t, path, notes(1))
+		ctx, stop := context.WithCancel(t.Context())
+		defer stop()
+		batch := func(*sqlite.Tx) error {
+			time.Sleep(10*time.Millisecond + time.Nanosecond) // never ends just as the other asks
+			return nil
+		}
+		done := make(chan error)
+		go func() {
+			var err error
+			for err == nil {
+				err = busy.Write(ctx, batch)
+			}
+			done <- err
+		}()
+		synctest.Wait()
+
+		start := time.Now()
+		err := write(ctx, other, `DELETE FROM notes`)
+		if waited := time.Since(start); err != nil || waited == 0 || waited > 110*time.Millisecond {
+			t.Errorf("waited %v for the lock, want about 100 ms: %v", waited, err)
+		}
+		stop()
+		if err := <-done; !errors.Is(err, context.Canceled) {
+			t.Errorf("the busy writer failed: %v", err)
+		}
+	})
 }
 
 func TestUseAfterClose(t *testing.T) {
