@@ -173,7 +173,7 @@ func (c *calibration) checkErrors(e *errorModel, index int) error {
 				return fmt.Errorf("ranges must give the least and greatest %s", m)
 			}
 		}
-		n := termCount(r.With)
+		n := termCount(e.Metric.Metric, r.With)
 		fits := func(v []float64) bool { return figures(v, n, -maxFigure, maxFigure) }
 		if !fits(r.Centre) || !fits(r.Spread) || e.Metric.Metric == rule.Precip && !fits(r.Wet) {
 			return fmt.Errorf("a regression on %d other metrics must have %d coefficients in each list", len(r.With), n)

@@ -114,19 +114,33 @@ func (s *sheet) terms(to []float64, own rule.Metric, with []metric, slot int) ([
 	if math.IsNaN(p.value) {
 		return to, false
 	}
-	to = ownTerms(to, p, math.Sqrt(min(s.lead(slot), s.file.Horizon)/24))
+	lead := math.Sqrt(min(s.lead(slot), s.file.Horizon) / 24)
+	to = ownTerms(to, p, lead)
+	if winds.Has(own) {
+		to = sunTerms(to, p, lead, s.sun(slot), s.sun(max(0, slot-3)))
+	}
 	for _, m := range with {
-		p := &s.column(m.Metric)[slot]
-		if math.IsNaN(p.value) {
+		other := &s.column(m.Metric)[slot]
+		if math.IsNaN(other.value) {
 			return to, false
 		}
-		to = otherTerms(to, p)
+		to = otherTerms(to, p, other)
 	}
 	return to, true
 }
 
-func termCount(with []metric) int {
-	return len(ownTerms(nil, &predictor{}, 0)) + len(with)*len(otherTerms(nil, &predictor{}))
+func (s *sheet) sun(slot int) float64 {
+	degrees, _ := s.series.Value(rule.SunElevation, s.start(slot))
+	return degrees / 45
+}
+
+func termCount(own rule.Metric, with []metric) int {
+	p := &predictor{}
+	count := len(ownTerms(nil, p, 0)) + len(with)*len(otherTerms(nil, p, p))
+	if winds.Has(own) {
+		count += len(sunTerms(nil, p, 0, 0, 0))
+	}
+	return count
 }
 
 func ownTerms(to []float64, p *predictor, lead float64) []float64 {
@@ -136,6 +150,11 @@ func ownTerms(to []float64, p *predictor, lead float64) []float64 {
 		lead*v, lead*p.near.mean, lead*p.wide.mean)
 }
 
-func otherTerms(to []float64, p *predictor) []float64 {
-	return append(to, p.near.mean, p.wide.mean, p.wide.most)
+// sunTerms are for winds, which the sun stirs up some hours after it has risen.
+func sunTerms(to []float64, p *predictor, lead, sun, earlier float64) []float64 {
+	return append(to, sun, max(0, sun), earlier, max(0, earlier), sun*p.value, sun*lead)
+}
+
+func otherTerms(to []float64, own, other *predictor) []float64 {
+	return append(to, other.near.mean, other.wide.mean, other.wide.most, other.near.mean*own.near.mean)
 }
