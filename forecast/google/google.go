@@ -83,6 +83,15 @@ type paging struct {
 	NextPageToken string
 }
 
+// vetPage refuses a page that has neither its list nor a zone. It is not the end
+// of the list, though it would read as that.
+func vetPage[T any](p paging, list feed.List[T]) error {
+	if list == nil && p.TimeZone.ID == "" {
+		return feed.Malformed("a page is blank")
+	}
+	return nil
+}
+
 // get decodes one page into v. The first page has no token.
 func get[T any](ctx context.Context, s *Source, up *forecast.Upstream, c call, token string, v *T) error {
 	if s.info.Unavailable != "" {

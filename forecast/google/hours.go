@@ -17,6 +17,9 @@ const (
 	hoursPath = "forecast/hours"
 	pageHours = 24
 	maxHours  = 240
+
+	// sparePages allows for short pages, but not without end.
+	sparePages = 2
 )
 
 type interval struct{ StartTime, EndTime time.Time }
@@ -49,7 +52,7 @@ func (s *Source) ahead(ctx context.Context, up *forecast.Upstream, req forecast.
 
 	f := &forecast.Forecast{}
 	token := ""
-	for spare := 2; ; pages-- { // the service may send short pages, but not without end
+	for fetched := 1; ; fetched++ {
 		var page struct {
 			paging
 			ForecastHours feed.List[hour]
@@ -57,7 +60,7 @@ func (s *Source) ahead(ctx context.Context, up *forecast.Upstream, req forecast.
 		if err := get(ctx, s, up, c, token, &page); err != nil {
 			return nil, err
 		}
-		hours, err := convert(page.ForecastHours)
+		hours, err := convert(page.paging, page.ForecastHours)
 		if err != nil {
 			return nil, err
 		}
@@ -76,7 +79,7 @@ func (s *Source) ahead(ctx context.Context, up *forecast.Upstream, req forecast.
 		if token == "" || len(f.Hours) >= wanted || isStale(f, now) {
 			break
 		}
-		if len(f.Hours) == had || pages+spare == 1 {
+		if len(f.Hours) == had || fetched == pages+sparePages {
 			return nil, feed.Malformed("its pages do not end")
 		}
 	}
@@ -96,17 +99,27 @@ func isStale(f *forecast.Forecast, now time.Time) bool {
 
 // addPast adds all the past hours that the service has, which is one page.
 func (s *Source) addPast(ctx context.Context, up *forecast.Upstream, site forecast.Site, f *forecast.Forecast) error {
-	var page struct{ HistoryHours feed.List[hour] }
+	var page struct {
+		paging
+		HistoryHours feed.List[hour]
+	}
+	f.Scope.From = up.Now().Add(-feed.Unbounded)
 	err := get(ctx, s, up, call{"history/hours", site, url.Values{"hours": {strconv.Itoa(pageHours)}}}, "", &page)
-	if err != nil && !feed.Is(err, forecast.NoCoverage) { // some countries have forecasts and no history
+	if feed.Is(err, forecast.NoCoverage) {
+		return nil // some countries have forecasts and no history
+	}
+	if err != nil {
 		return err
 	}
-	past, err := convert(page.HistoryHours)
-	f.Hours, f.Scope.From = merge(f.Hours, past), up.Now().Add(-feed.Unbounded)
+	past, err := convert(page.paging, page.HistoryHours)
+	f.Hours = merge(f.Hours, past)
 	return err
 }
 
-func convert(page []hour) ([]rule.Hour, error) {
+func convert(p paging, page feed.List[hour]) ([]rule.Hour, error) {
+	if err := vetPage(p, page); err != nil {
+		return nil, err
+	}
 	if len(page) > maxHours {
 		return nil, feed.Malformed("a page has %d hours, and the limit is %d", len(page), maxHours)
 	}

@@ -69,6 +69,9 @@ func (s *Source) Daily(ctx context.Context, up *forecast.Upstream, site forecast
 		if err := get(ctx, s, up, c, token, &page); err != nil {
 			return nil, err
 		}
+		if err := vetPage(page.paging, page.ForecastDays); err != nil {
+			return nil, err
+		}
 		found.Zone = cmp.Or(found.Zone, feed.Zone(page.TimeZone.ID))
 		last := yesterday(up.Now(), found.Zone)
 		had := len(found.Days)
@@ -157,7 +160,7 @@ func (s *Source) Alerts(ctx context.Context, up *forecast.Upstream, site forecas
 		if err := get(ctx, s, up, call{path: "publicAlerts", site: site}, token, &page); err != nil {
 			return nil, err
 		}
-		if token == "" && page.RegionCode == "" && page.WeatherAlerts == nil {
+		if page.RegionCode == "" && page.WeatherAlerts == nil {
 			return nil, feed.Malformed("it has neither a region nor a list of alerts")
 		}
 		for _, a := range page.WeatherAlerts {

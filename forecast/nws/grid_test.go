@@ -2,6 +2,7 @@ package nws_test
 
 import (
 	"fmt"
+	"math"
 	"net/http"
 	"slices"
 	"strings"
@@ -102,6 +103,20 @@ func TestWeather(t *testing.T) {
 		rig.OrFatal(t, err)
 		rig.Equal(t, items, rig.Words(rig.HourAt(f.Hours, noon)), want)
 		rig.Equal(t, "null weather", rig.Words(rig.HourAt(f.Hours, noon.Add(time.Hour))), "/")
+	}
+}
+
+func TestEveryKindOfPrecipitationHasNames(t *testing.T) {
+	for kind := range strings.FieldsSeq("rain rain_showers drizzle snow snow_showers sleet hail freezing_rain freezing_drizzle thunderstorms") {
+		f, err := fetchGrid(t, layer("weather", "",
+			`12:00/PT1H=[{"weather": "`+kind+`"}]`, `13:00/PT1H=[{"weather": "`+kind+`", "coverage": "chance"}]`,
+			`14:00/PT1H=[{"weather": "`+kind+`", "intensity": "light"}]`, `15:00/PT1H=[{"weather": "`+kind+`", "intensity": "heavy"}]`))
+		rig.OrFatal(t, err)
+		for _, m := range []rule.Metric{rule.Condition, rule.PrecipType} {
+			if slices.ContainsFunc(rig.Column(f.Hours, m, noon, 4), math.IsNaN) {
+				t.Errorf("%s can leave %s missing", kind, m)
+			}
+		}
 	}
 }
 

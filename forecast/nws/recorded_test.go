@@ -11,6 +11,7 @@ import (
 	"github.com/weatherwake/weatherwake/forecast"
 	"github.com/weatherwake/weatherwake/forecast/internal/rig"
 	"github.com/weatherwake/weatherwake/forecast/lookup"
+	"github.com/weatherwake/weatherwake/forecast/nws"
 	"github.com/weatherwake/weatherwake/internal/testenv"
 	"github.com/weatherwake/weatherwake/rule"
 )
@@ -76,6 +77,17 @@ func TestRecordedGrids(t *testing.T) {
 		rig.Equal(t, "hours", got, expand(t, p))
 		rig.Equal(t, "IssuedAt", f.IssuedAt, issued)
 	})
+}
+
+func BenchmarkRecordedGrid(b *testing.B) {
+	routes := service()
+	routes[gridPath] = rig.OK(testenv.Recorded(b, "nws/gridpoint-FGZ-74-89-2024-02-20.json"))
+	r := rig.New(b, rig.Config[*nws.Source]{Service: routes, Now: rig.Time("2024-02-20T18:00:00Z"), Budget: 1e9, New: newSource})
+	b.ReportAllocs()
+	for b.Loop() {
+		_, err := r.Fetch(r.Next(raleigh, 48))
+		rig.OrFatal(b, err)
+	}
 }
 
 func TestRecordedPoints(t *testing.T) {

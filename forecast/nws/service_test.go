@@ -66,11 +66,11 @@ func service() rig.Routes {
 	}
 }
 
+func newSource(baseURL string) (*nws.Source, error) { return nws.New(nws.Config{BaseURL: baseURL}) }
+
 func setUp(t *testing.T, now time.Time, routes rig.Routes) *rig.Rig[*nws.Source] {
 	t.Helper()
-	return rig.New(t, rig.Config[*nws.Source]{Service: routes, Now: now, New: func(baseURL string) (*nws.Source, error) {
-		return nws.New(nws.Config{BaseURL: baseURL})
-	}})
+	return rig.New(t, rig.Config[*nws.Source]{Service: routes, Now: now, New: newSource})
 }
 
 // serving returns a rig whose service differs from the usual in one route.

@@ -88,13 +88,13 @@ func (cfg Config) faults(a ability, elsewhere string) []fault {
 
 // echo repeats the request's headers where each kind of service puts its message.
 func echo(_ *trial, w http.ResponseWriter, req *http.Request) {
-	said := "bad key"
+	said := []string{"bad key"}
 	for _, values := range req.Header {
 		if text := strings.Join(values, " "); strings.Contains(text, key) {
-			said += " " + text + " " + url.QueryEscape(text)
+			said = append(said, text, url.QueryEscape(text))
 		}
 	}
-	body := fmt.Sprintf(`{"reason":%[1]q,"detail":%[1]q,"message":%[1]q,"error":{"message":%[1]q}}`, said)
+	body := fmt.Sprintf(`{"reason":%[1]q,"detail":%[1]q,"message":%[1]q,"error":{"message":%[1]q}}`, strings.Join(said, " "))
 	rig.Reply(http.StatusUnauthorized, body)(w, req)
 }
 

@@ -130,7 +130,7 @@ func (cfg Config) testConcurrent(t *testing.T) {
 	wg.Wait()
 	for i, f := range forecasts {
 		rig.OrFatal(t, errs[i])
-		rig.Equal(t, "hours fetched at the same time", f.Hours, forecasts[0].Hours)
+		rig.CheckForecast(t, r.Source.Info(), f, cfg.Now)
 	}
 }
 

@@ -50,7 +50,7 @@ func New[S forecast.Source](tb testing.TB, cfg Config[S]) *Rig[S] {
 	}
 	r := &Rig[S]{Source: source, Clock: clockwork.NewFakeClockAt(cfg.Now), tb: tb, host: server.Listener.Addr().String()}
 	r.Client, err = forecast.New(forecast.Config{
-		Sources: []forecast.Source{unpaced{source}}, Store: memory.New(), Clock: r.Clock,
+		Sources: []forecast.Source{Unpaced(source)}, Store: memory.New(), Clock: r.Clock,
 		RetryWait: -1, MaxLookupsPerDay: cfg.Budget, HTTPClient: &http.Client{Transport: r},
 	})
 	if err != nil {
@@ -59,7 +59,9 @@ func New[S forecast.Source](tb testing.TB, cfg Config[S]) *Rig[S] {
 	return r
 }
 
-// unpaced lifts a source's rate, as nothing would move the clock while it waited.
+// Unpaced lifts a source's rate, as nothing would move a fake clock while it waited.
+func Unpaced(s forecast.Source) forecast.Source { return unpaced{s} }
+
 type unpaced struct{ forecast.Source }
 
 func (u unpaced) Info() forecast.Info {
