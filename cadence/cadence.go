@@ -38,6 +38,9 @@ type Schedule struct {
 // Idle returns the next check when no window is in sight. It comes soon enough
 // that none can pass through the stretch between lead and notice unseen.
 func (s Schedule) Idle(now time.Time) time.Time {
+	if s.Last.Sub(now) <= LastCall {
+		return s.over() // this was the last check
+	}
 	return s.capped(now, s.onBeat(now, min(s.sleep(), s.Lead-s.Notice)))
 }
 
@@ -84,12 +87,14 @@ func (s Schedule) onBeat(now time.Time, interval time.Duration) time.Time {
 	return next.Add(-past)
 }
 
-// capped brings next forward to the last call, or, once that has passed, to the
-// first instant at which the wake can be expired.
+// over returns the first instant at which the wake can be expired.
+func (s Schedule) over() time.Time { return s.Last.Add(time.Millisecond) }
+
+// capped brings next forward to the last call or, after that, to the expiry.
 func (s Schedule) capped(now, next time.Time) time.Time {
 	limit := s.Last.Add(-LastCall)
 	if !limit.After(now) {
-		limit = s.Last.Add(time.Millisecond)
+		limit = s.over()
 	}
 	if next.After(limit) {
 		return limit

@@ -1,0 +1,119 @@
+package budget_test
+
+import (
+	"errors"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/weatherwake/weatherwake/budget"
+	"github.com/weatherwake/weatherwake/store/memory"
+)
+
+var monday = time.Date(2027, 3, 1, 0, 0, 0, 0, time.UTC)
+
+func newBudget(t *testing.T, name string, perDay int, counter budget.Counter) *budget.Budget {
+	t.Helper()
+	b, err := budget.New(budget.Config{Name: name, PerDay: perDay, Counter: counter})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return b
+}
+
+// drain takes units until one is refused.
+func drain(t *testing.T, b *budget.Budget, now time.Time, pace budget.Pace) (taken int, refusal *budget.ExhaustedError) {
+	t.Helper()
+	for ; ; taken++ {
+		if err := b.Take(t.Context(), now, pace); errors.As(err, &refusal) {
+			return taken, refusal
+		} else if err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
+func TestEachUTCDayHasOneAllowance(t *testing.T) {
+	db := memory.New()
+	tokyo := time.FixedZone("JST", 9*3600)
+	for _, step := range []struct {
+		why, name string
+		at        time.Time
+		want      int
+	}{
+		{"a new day", "checks", monday, 3},
+		{"its last instant, in another zone", "checks", monday.Add(24*time.Hour - 1).In(tokyo), 0},
+		{"another budget", "lookups", monday, 3},
+		{"midnight", "checks", monday.Add(24 * time.Hour), 3},
+		{"a clock that leaps ahead", "checks", monday.AddDate(0, 6, 0), 3},
+		{"and comes back", "checks", monday.Add(time.Hour), 0},
+	} {
+		if err := db.Sweep(t.Context(), step.at); err != nil {
+			t.Fatal(err)
+		}
+		// A new Budget each time, as after a restart.
+		b := newBudget(t, step.name, 3, db)
+		taken, refusal := drain(t, b, step.at, budget.Unpaced)
+		tomorrow := step.at.UTC().Truncate(24 * time.Hour).Add(24 * time.Hour)
+		if taken != step.want || refusal.Paced || !refusal.RetryAt.Equal(tomorrow) {
+			t.Errorf("%s: took %d, then %v; want %d, then a wait until %v", step.why, taken, refusal, step.want, tomorrow)
+		}
+		if usage, err := b.Usage(t.Context(), step.at); err != nil || usage != (budget.Usage{Used: 3, PerDay: 3, ResetsAt: tomorrow}) {
+			t.Errorf("%s: usage is %+v, %v", step.why, usage, err)
+		}
+	}
+}
+
+func TestPacingSpreadsTheDayAndKeepsAReserve(t *testing.T) {
+	b := newBudget(t, "checks", 100, memory.New())
+	for _, step := range []struct {
+		at      time.Duration
+		pace    budget.Pace
+		want    int
+		retryAt time.Duration
+	}{
+		{0, budget.Routine, 1, 18 * time.Minute},
+		{6 * time.Hour, budget.Routine, 20, 6*time.Hour + 18*time.Minute},
+		{6 * time.Hour, budget.Urgent, 20, 6*time.Hour + 18*time.Minute},
+		{7 * time.Hour, budget.Routine, 0, 12*time.Hour + 18*time.Minute},
+		{24*time.Hour - time.Second, budget.Routine, 39, 24 * time.Hour},
+		{24*time.Hour - time.Second, budget.Urgent, 20, 24 * time.Hour},
+	} {
+		taken, refusal := drain(t, b, monday.Add(step.at), step.pace)
+		if got := refusal.RetryAt.Sub(monday); taken != step.want || got != step.retryAt {
+			t.Errorf("at %v, pace %d: took %d and may retry at %v, want %d and %v", step.at, step.pace, taken, got, step.want, step.retryAt)
+		}
+	}
+}
+
+func TestABudgetOfZeroAllowsNothing(t *testing.T) {
+	for _, pace := range []budget.Pace{budget.Unpaced, budget.Urgent, budget.Routine} {
+		if taken, refusal := drain(t, newBudget(t, "checks", 0, memory.New()), monday, pace); taken != 0 || !refusal.RetryAt.After(monday) {
+			t.Errorf("pace %d: took %d, then %v", pace, taken, refusal)
+		}
+	}
+}
+
+func TestNewNamesTheBadField(t *testing.T) {
+	for field, cfg := range map[string]budget.Config{
+		"Name":    {Counter: memory.New()},
+		"Counter": {Name: "checks"},
+		"PerDay":  {Name: "checks", Counter: memory.New(), PerDay: -1},
+	} {
+		if _, err := budget.New(cfg); err == nil || !strings.Contains(err.Error(), field) {
+			t.Errorf("%s: got %v", field, err)
+		}
+	}
+}
+
+func TestSmootherSpacesABurst(t *testing.T) {
+	limited, free := budget.NewSmoother(2), budget.NewSmoother(0)
+	for i, want := range []time.Duration{0, 0, 500 * time.Millisecond, time.Second} {
+		if got := limited.Reserve(monday); got != want {
+			t.Errorf("request %d waits %v, want %v", i, got, want)
+		}
+		if got := free.Reserve(monday); got != 0 {
+			t.Errorf("with no limit, request %d waits %v", i, got)
+		}
+	}
+}
