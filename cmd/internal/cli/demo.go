@@ -4,26 +4,29 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"net/http"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/weatherwake/weatherwake/cmd/internal/demo"
+	"github.com/weatherwake/weatherwake/cmd/internal/httpserve"
 	"github.com/weatherwake/weatherwake/internal/plain"
 )
 
 func (a *app) demoCommand() *cobra.Command {
+	var addr string
 	cmd := &cobra.Command{
 		Use:   "demo [SCENARIO]",
 		Short: "Play the whole chain, with no key and no network",
 		Long: `Play the whole chain, with no key and no network.
 
 The clock and the forecasts are made up, and the rest is the real code. It works
-in a temporary folder, and reads no settings.
+in a temporary folder, and reads no settings but those that guard --http.
 
 Scenarios: ` + strings.Join(demo.Scenarios(), ", ") + ". The default is all.",
-		Example:   "  weatherwake demo\n  weatherwake demo flapping --json",
+		Example:   "  weatherwake demo\n  weatherwake demo flapping --json\n  weatherwake demo --http 127.0.0.1:8080",
 		Args:      cobra.MaximumNArgs(1),
 		ValidArgs: demo.Scenarios(),
 		// In place of the root's, so that a broken setting cannot stop the demo.
@@ -33,10 +36,17 @@ Scenarios: ` + strings.Join(demo.Scenarios(), ", ") + ". The default is all.",
 			if err != nil {
 				return err
 			}
-			_, err = a.playDemo(cmd.Context(), names)
-			return err
+			if addr == "" {
+				_, err = a.playDemo(cmd.Context(), names)
+				return err
+			}
+			if err := a.loadSettings(cmd); err != nil {
+				return badInput(err)
+			}
+			return a.serveDemo(cmd.Context(), names, addr)
 		},
 	}
+	cmd.Flags().StringVar(&addr, "http", "", "afterwards, keep the status page up at this `address`")
 	return cmd
 }
 
@@ -71,4 +81,24 @@ func (a *app) playDemo(ctx context.Context, names []string) (*demo.Demo, error) 
 		report.Scenarios = append(report.Scenarios, result)
 	}
 	return d, show(a, report, func(w io.Writer, r demoReport) { demo.Print(w, r.Scenarios) })
+}
+
+func (a *app) serveDemo(ctx context.Context, names []string, addr string) error {
+	guard, listener, err := a.listen(addr) // first, so that a bad address is refused at once
+	if err != nil {
+		return err
+	}
+	defer listener.Close()
+	d, err := a.playDemo(ctx, names)
+	if err != nil {
+		return err
+	}
+	page, err := d.StatusPage(ctx, a.log)
+	if err != nil {
+		return err
+	}
+	mux := http.NewServeMux()
+	mux.Handle("GET /{$}", guard.Wrap(page))
+	fmt.Fprintf(a.Stderr, "\nThe status page is at http://%s/ until you press Ctrl-C.\n", listener.Addr())
+	return httpserve.Serve(ctx, listener, mux, a.log)
 }

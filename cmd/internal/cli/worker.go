@@ -17,6 +17,7 @@ import (
 	"github.com/weatherwake/weatherwake/cmd/internal/settings"
 	"github.com/weatherwake/weatherwake/store"
 	"github.com/weatherwake/weatherwake/wake"
+	"github.com/weatherwake/weatherwake/wake/statuspage"
 )
 
 func (a *app) workerCommand() *cobra.Command {
@@ -111,7 +112,12 @@ func (a *app) work(ctx context.Context, cfg wake.Config, addr string) error {
 		if err != nil {
 			return err
 		}
+		page, err := statuspage.New(statuspage.Config{Engine: engine, Clock: a.Clock, Logger: a.log})
+		if err != nil {
+			return errors.Join(err, listener.Close())
+		}
 		mux := probes(engine)
+		mux.Handle("GET /{$}", guard.Wrap(page))
 		mux.Handle("GET /metrics", guard.Wrap(meters.Handler(engine, a.Clock)))
 		g.Go(func() error { return httpserve.Serve(ctx, listener, mux, a.log) })
 	}

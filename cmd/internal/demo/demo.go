@@ -7,10 +7,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"os"
 	"path/filepath"
 
 	"github.com/weatherwake/weatherwake/store/sqlite"
+	"github.com/weatherwake/weatherwake/wake/statuspage"
 	queue "github.com/weatherwake/weatherwake/webhook/resume/sqlite"
 )
 
@@ -53,6 +55,16 @@ func (d *Demo) Play(ctx context.Context, name string) (Result, error) {
 		return Result{}, err
 	}
 	return r.result, nil
+}
+
+// StatusPage adds some wakes that are still waiting, stops the clock, and
+// returns the page over all the demo's wakes. Nothing can be played after it.
+func (d *Demo) StatusPage(ctx context.Context, log *slog.Logger) (*statuspage.Handler, error) {
+	r, err := d.play(ctx, "standby")
+	if err != nil {
+		return nil, err
+	}
+	return statuspage.New(statuspage.Config{Engine: r.engine, Clock: r.clock, Logger: log})
 }
 
 func (d *Demo) play(ctx context.Context, name string) (*run, error) {

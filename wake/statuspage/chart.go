@@ -1,0 +1,111 @@
+package statuspage
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/weatherwake/weatherwake/forecast"
+	"github.com/weatherwake/weatherwake/rule"
+	"github.com/weatherwake/weatherwake/wake"
+)
+
+const (
+	longestChart = 20 * day // past the reach of any source
+	longestPast  = 3 * day
+)
+
+// chartView is the plots of a wake's rules, or why there are none.
+type chartView struct {
+	Absent string
+
+	Zone, Fetched string
+	Marks         marks
+	Plots         []plot
+	Notes         []string
+}
+
+func (h *Handler) chart(ctx context.Context, w *wake.Wake, l local) chartView {
+	rules, err := rule.ParseSet(w.Condition.Rules)
+	if err != nil {
+		return chartView{Absent: "This version cannot read the wake's rules."}
+	}
+	wanted := hoursToShow(w, rules.Needs(w.Condition.ForHours), l.now)
+	chart, err := h.engine.Chart(ctx, *w, wanted.from, wanted.until)
+	switch {
+	case err != nil || len(chart.Traces) == 0:
+		return chartView{Absent: whyNoForecast(w, h.engine.Sources())}
+	case len(chart.Traces[0].Points) == 0:
+		return chartView{Absent: "The forecast that is kept for this site does not cover this wake's hours."}
+	}
+
+	// A little of what lies beyond the forecast is shown, but not weeks of it.
+	points := chart.Traces[0].Points
+	end := points[len(points)-1].Start.Add(time.Hour)
+	x := axis{points[0].Start, later(end, wanted.until)}
+	if x.until.Sub(end) > end.Sub(x.from)/4 {
+		x.until = end
+	}
+	view := chartView{Zone: l.zone.String(), Fetched: l.relative(chart.FetchedAt), Marks: marksOf(w, x, l.now)}
+	ticks := x.ticks(l.zone)
+	for i, trace := range chart.Traces {
+		p := plotOf(w.Condition.Rules[i], trace, x, l)
+		p.Ticks, p.Marks = ticks, view.Marks
+		view.Plots = append(view.Plots, p)
+	}
+	if w.Condition.ExpiresAt.After(x.until) {
+		view.Notes = append(view.Notes, fmt.Sprintf("The forecast ends %s before the deadline.", length(w.Condition.ExpiresAt.Sub(end))))
+	}
+	if chart.FetchedAt.Sub(w.CheckedAt) > time.Second {
+		view.Notes = append(view.Notes, "This forecast is newer than the wake's last check, so it may not agree with the window.")
+	}
+	return view
+}
+
+// hoursToShow returns the hours that matter: from now, or from when the wake was
+// decided, to a little past the deadline, and those that the rules' spans add.
+func hoursToShow(w *wake.Wake, needs rule.Needs, now time.Time) axis {
+	from, deadline := now, w.Condition.ExpiresAt
+	switch {
+	case w.Status == wake.Expired || !now.Before(deadline) && w.Window == nil:
+		from = later(w.CreatedAt, deadline.Add(-longestPast))
+	case !live(w):
+		from = w.SettledAt
+	}
+	first := from
+	if w.Window != nil {
+		first = w.Window.Start
+	}
+	from = earlier(from, first.Add(-time.Duration(needs.Before)*time.Hour)).Add(1 - time.Hour)
+	past := max(time.Duration(needs.After)*time.Hour, deadline.Sub(from)/25, time.Hour)
+	return axis{from, earlier(deadline.Add(past), from.Add(longestChart))}
+}
+
+func whyNoForecast(w *wake.Wake, sources []forecast.Info) string {
+	if w.Source == "" {
+		return "There is nothing to plot, because this wake has not had a forecast."
+	}
+	why := "The last forecast for this site is no longer kept."
+	if i := slices.IndexFunc(sources, func(s forecast.Info) bool { return s.Name == w.Source }); i >= 0 && sources[i].Keep > 0 {
+		why = fmt.Sprintf("The terms of %s let a forecast be kept for %s at most, so there is none to plot.", w.Source, length(sources[i].Keep))
+	}
+	if why += " Viewing this page spends no upstream call"; live(w) {
+		return why + "; the plots return with the next check."
+	}
+	return why + "."
+}
+
+func later(a, b time.Time) time.Time {
+	if b.After(a) {
+		return b
+	}
+	return a
+}
+
+func earlier(a, b time.Time) time.Time {
+	if b.Before(a) {
+		return b
+	}
+	return a
+}
