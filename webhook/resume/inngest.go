@@ -3,6 +3,8 @@ package resume
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
+	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -46,7 +48,11 @@ func NewInngest(cfg InngestConfig) (*Inngest, error) {
 		return nil, errors.New("inngest APIKey is required: want the event key, or for signals the signing key")
 	}
 	if cfg.Signals {
-		api, err := newBearerEndpoint("inngest", cmp.Or(cfg.URL, "https://api.inngest.com"), cfg.HTTPClient, key)
+		token, err := inngestToken(key)
+		if err != nil {
+			return nil, err
+		}
+		api, err := newBearerEndpoint("inngest", cmp.Or(cfg.URL, "https://api.inngest.com"), cfg.HTTPClient, token)
 		if err != nil {
 			return nil, err
 		}
@@ -60,6 +66,17 @@ func NewInngest(cfg InngestConfig) (*Inngest, error) {
 		return nil, err
 	}
 	return &Inngest{api: api.under("e", key), event: cmp.Or(cfg.Event, "weatherwake/settled")}, nil
+}
+
+// inngestToken hashes a signing key as Inngest's SDKs do before they send it:
+// the prefix, such as "signkey-prod-", stays as it is.
+func inngestToken(signingKey string) (string, error) {
+	split := strings.LastIndexByte(signingKey, '-') + 1
+	key, err := hex.DecodeString(signingKey[split:])
+	if err != nil || len(key) == 0 {
+		return "", errors.New("inngest APIKey is not a signing key: want signkey-ENVIRONMENT- and hexadecimal digits")
+	}
+	return fmt.Sprintf("%s%x", signingKey[:split], sha256.Sum256(key)), nil
 }
 
 // Resume implements [Resumer]. Success is [Sent] for an event, which Inngest

@@ -1,0 +1,170 @@
+// Package sqlite keeps a receiver's queue in a SQLite file, with no server and
+// no cgo. A job is on disk before its event is acknowledged.
+//
+// Processes on one machine may share the file, and it may be the file of the
+// wake store too.
+package sqlite
+
+import (
+	"context"
+	"database/sql"
+	"time"
+
+	"github.com/weatherwake/weatherwake/internal/sqlite"
+	"github.com/weatherwake/weatherwake/webhook/resume"
+	"github.com/weatherwake/weatherwake/webhook/resume/internal/groupcommit"
+)
+
+const columns = `id, key, wake_id, sequence, type, state, detail, attempts, unfinished, accepted_at, updated_at, due_at, version`
+
+// Config configures a [Queue].
+type Config struct {
+	// Path names the file, which is made if need be, with its folder. Required.
+	Path string
+}
+
+// Queue is a [resume.Queue] in a SQLite file.
+type Queue struct {
+	db    *sqlite.DB
+	adder *groupcommit.Adder
+}
+
+// Open opens the file and brings its tables up to date. A file that is not a
+// database, or that a newer version wrote, is refused and left as it was.
+func Open(ctx context.Context, cfg Config) (*Queue, error) {
+	db, err := sqlite.Open(ctx, cfg.Path, schema())
+	if err != nil {
+		return nil, err
+	}
+	q := &Queue{db: db}
+	q.adder = groupcommit.New(q.insert)
+	return q, nil
+}
+
+// Close closes the file.
+func (q *Queue) Close() error { return q.db.Close() }
+
+// Add implements [resume.Queue]. Calls that overlap share a commit.
+func (q *Queue) Add(ctx context.Context, job resume.Job) error { return q.adder.Add(ctx, job) }
+
+func (q *Queue) insert(ctx context.Context, jobs []resume.Job) ([]bool, error) {
+	added := make([]bool, len(jobs))
+	err := q.db.Write(ctx, func(tx *sqlite.Tx) error {
+		for i, j := range jobs {
+			n, err := tx.Exec(`INSERT INTO weatherwake_jobs (`+columns+`, body)
+				VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING`,
+				j.ID, j.Key, j.WakeID, j.Sequence, string(j.Type), string(j.State), j.Detail, j.Attempts, j.Unfinished,
+				j.AcceptedAt.UnixMicro(), j.UpdatedAt.UnixMicro(), j.DueAt.UnixMicro(), j.Version, j.Body)
+			if err != nil {
+				return err
+			}
+			added[i] = n == 1
+		}
+		return nil
+	})
+	return added, err
+}
+
+const due = `SELECT number FROM weatherwake_jobs j INDEXED BY weatherwake_jobs_due
+	WHERE state = 'pending' AND due_at <= ?1 AND NOT EXISTS (
+		SELECT 1 FROM weatherwake_jobs INDEXED BY weatherwake_jobs_wake
+		WHERE wake_id = j.wake_id AND state = 'pending' AND sequence < j.sequence)
+	ORDER BY due_at LIMIT ?2`
+
+// Claim implements [resume.Queue].
+func (q *Queue) Claim(ctx context.Context, now, until time.Time, limit int) ([]resume.Job, error) {
+	// Looking first keeps an idle worker off the write lock.
+	var first int64
+	if err := q.db.Read(ctx, sqlite.Into(&first), due, now.UnixMicro(), 1); err != nil || first == 0 {
+		return nil, err
+	}
+	var jobs []resume.Job
+	err := q.db.Write(ctx, func(tx *sqlite.Tx) error {
+		return tx.Read(appendTo(&jobs), `UPDATE weatherwake_jobs
+			SET due_at = ?3, attempts = attempts + 1, unfinished = unfinished + 1, version = version + 1
+			WHERE number IN (`+due+`) RETURNING number, `+columns+`, body`,
+			now.UnixMicro(), limit, until.UnixMicro())
+	})
+	if err != nil {
+		return nil, err
+	}
+	return jobs, nil
+}
+
+// Update implements [resume.Queue].
+func (q *Queue) Update(ctx context.Context, j resume.Job) error {
+	var updated int64
+	err := q.db.Write(ctx, func(tx *sqlite.Tx) (err error) {
+		updated, err = tx.Exec(`UPDATE weatherwake_jobs
+			SET state = ?, detail = ?, attempts = ?, unfinished = ?, updated_at = ?, due_at = ?, version = version + 1
+			WHERE id = ? AND version = ?`,
+			string(j.State), j.Detail, j.Attempts, j.Unfinished, j.UpdatedAt.UnixMicro(), j.DueAt.UnixMicro(), j.ID, j.Version)
+		return err
+	})
+	if err == nil && updated == 0 {
+		return resume.ErrConflict
+	}
+	return err
+}
+
+// Get implements [resume.Queue].
+func (q *Queue) Get(ctx context.Context, id string) (resume.Job, error) {
+	var jobs []resume.Job
+	if err := q.db.Read(ctx, appendTo(&jobs), `SELECT number, `+columns+`, body FROM weatherwake_jobs WHERE id = ?`, id); err != nil {
+		return resume.Job{}, err
+	}
+	if len(jobs) == 0 {
+		return resume.Job{}, resume.ErrNotFound
+	}
+	return jobs[0], nil
+}
+
+// List implements [resume.Queue].
+func (q *Queue) List(ctx context.Context, f resume.Filter) ([]resume.Job, error) {
+	where := `WHERE true`
+	switch {
+	case f.WakeID != "":
+		where = `INDEXED BY weatherwake_jobs_wake WHERE wake_id = ?1 AND ?2 IN ('', state)`
+	case f.State != "":
+		where = `INDEXED BY weatherwake_jobs_state WHERE state = ?2`
+	}
+	var jobs []resume.Job
+	err := q.db.Read(ctx, appendTo(&jobs), `SELECT number, `+columns+`, NULL FROM weatherwake_jobs `+where+`
+		AND number > ?3 ORDER BY number LIMIT iif(?4 > 0, ?4, -1)`, f.WakeID, string(f.State), f.After, f.Limit)
+	if err != nil {
+		return nil, err
+	}
+	return jobs, nil
+}
+
+// Prune implements [resume.Queue].
+func (q *Queue) Prune(ctx context.Context, before time.Time, limit int) (int, error) {
+	var pruned int64
+	err := q.db.Write(ctx, func(tx *sqlite.Tx) (err error) {
+		pruned, err = tx.Exec(`DELETE FROM weatherwake_jobs WHERE number IN (
+			SELECT number FROM weatherwake_jobs j INDEXED BY weatherwake_jobs_done
+			WHERE state NOT IN ('pending', 'failed') AND updated_at < ? AND NOT EXISTS (
+				SELECT 1 FROM weatherwake_jobs INDEXED BY weatherwake_jobs_wake
+				WHERE wake_id = j.wake_id AND state IN ('pending', 'failed'))
+			LIMIT ?)`, before.UnixMicro(), limit)
+		return err
+	})
+	if err != nil {
+		return 0, err
+	}
+	return int(pruned), nil
+}
+
+func appendTo(jobs *[]resume.Job) func(*sql.Rows) error {
+	return func(rows *sql.Rows) error {
+		var (
+			j                      resume.Job
+			accepted, updated, due int64
+		)
+		err := rows.Scan(&j.Number, &j.ID, &j.Key, &j.WakeID, &j.Sequence, &j.Type, &j.State, &j.Detail,
+			&j.Attempts, &j.Unfinished, &accepted, &updated, &due, &j.Version, &j.Body)
+		j.AcceptedAt, j.UpdatedAt, j.DueAt = time.UnixMicro(accepted).UTC(), time.UnixMicro(updated).UTC(), time.UnixMicro(due).UTC()
+		*jobs = append(*jobs, j)
+		return err
+	}
+}
