@@ -1,0 +1,68 @@
+package weatherwake_test
+
+import (
+	"os/exec"
+	"path"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/weatherwake/weatherwake/internal/version"
+)
+
+// links returns, for each of the module's packages, all that it links from
+// outside the standard library. The module's own paths are given from its root.
+func links(t *testing.T) map[string][]string {
+	t.Helper()
+	out, err := exec.CommandContext(t.Context(), "go", "list", "-f", `{{.ImportPath}} {{join .Deps " "}}`, "./...").Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	graph := map[string][]string{}
+	for line := range strings.Lines(string(out)) {
+		paths := slices.DeleteFunc(strings.Fields(line), func(p string) bool {
+			host, _, _ := strings.Cut(p, "/")
+			return !strings.Contains(host, ".")
+		})
+		for i := range paths {
+			paths[i] = strings.Replace(paths[i], version.Module, ".", 1)
+		}
+		graph[paths[0]] = paths[1:]
+	}
+	return graph
+}
+
+func TestUsersLinkOnlyWhatTheyImport(t *testing.T) {
+	graph := links(t)
+	const sqlite, postgres, mcp = "modernc.org/sqlite", "github.com/jackc/pgx/v5", "github.com/mark3labs/mcp-go/mcp"
+
+	for _, pkg := range []string{"./rule", "./cadence", "./webhook", "./examples/receiver"} {
+		deps, ok := graph[pkg]
+		if i := slices.IndexFunc(deps, func(dep string) bool { return !strings.HasPrefix(dep, "./") }); !ok || i >= 0 {
+			t.Errorf("%s must exist and link nothing third-party; it links %v", pkg, deps)
+		}
+	}
+
+	for _, dep := range []string{sqlite, postgres, mcp, "./forecast/nws", "./forecast/google", "./forecast/openmeteo", "./forecast/metnorway"} {
+		if !slices.Contains(graph["./cmd/weatherwake"], dep) {
+			t.Errorf("nothing is known of %s, so it cannot be ruled out", dep)
+		}
+		if slices.Contains(graph["./wake"], dep) {
+			t.Errorf("wake links %s", dep)
+		}
+	}
+
+	for pkg, deps := range graph {
+		if strings.HasPrefix(pkg, "./cmd/") || strings.HasPrefix(pkg, "./examples/") {
+			continue
+		}
+		for driver, name := range map[string]string{sqlite: "sqlite", postgres: "postgres"} {
+			if slices.Contains(deps, driver) && !strings.HasPrefix(path.Base(pkg), name) {
+				t.Errorf("%s links %s", pkg, driver)
+			}
+		}
+		if slices.ContainsFunc(deps, func(dep string) bool { return strings.Contains(dep, "prometheus") }) {
+			t.Errorf("%s links Prometheus", pkg)
+		}
+	}
+}
