@@ -10,6 +10,7 @@ import (
 
 	"github.com/mark3labs/mcp-go/server"
 
+	"github.com/weatherwake/weatherwake/forecast"
 	"github.com/weatherwake/weatherwake/forecast/lookup"
 	"github.com/weatherwake/weatherwake/internal/mcptool"
 )
@@ -53,9 +54,9 @@ func (a formatArg) wantsJSON() bool { return a.ResponseFormat == "json" }
 
 // siteArgs are the arguments of every tool that is about one location.
 type siteArgs struct {
-	Location mcptool.Location `json:"location"`
-	Source   string           `json:"source,omitempty"`
-	Timezone string           `json:"timezone,omitempty"`
+	Location forecast.Location `json:"location"`
+	Source   string            `json:"source,omitempty"`
+	Timezone string            `json:"timezone,omitempty"`
 	formatArg
 }
 
@@ -68,7 +69,10 @@ func (t tools) siteFields() mcptool.Fields {
 
 func (a siteArgs) query() (lookup.Query, error) {
 	place, err := a.Location.Place()
-	return lookup.Query{Place: place, Source: a.Source, Timezone: a.Timezone}, err
+	if err != nil {
+		return lookup.Query{}, mcptool.Invalid("location", "%v", err)
+	}
+	return lookup.Query{Place: place, Source: a.Source, Timezone: a.Timezone}, nil
 }
 
 // weatherArgs are the arguments of every tool whose values have units to choose.

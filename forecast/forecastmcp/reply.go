@@ -29,7 +29,7 @@ func newAbout(q lookup.Query, origin lookup.Origin, units system) about {
 }
 
 func (a *about) note(format string, args ...any) {
-	a.Notes = append(a.Notes[:len(a.Notes):len(a.Notes)], fmt.Sprintf(format, args...))
+	a.Notes = append(a.Notes, fmt.Sprintf(format, args...))
 }
 
 // markdown sets body between a heading and the notes and credit.

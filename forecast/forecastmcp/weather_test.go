@@ -8,6 +8,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/mark3labs/mcp-go/server"
+
 	"github.com/weatherwake/weatherwake/internal/mcptool/tooltest"
 )
 
@@ -189,7 +191,9 @@ func TestAirQuality(t *testing.T) {
 	r.Says(t, "US AQI: 100 (moderate)", "PM2.5: 0 µg/m³", "Ozone: unknown")
 }
 
-// BenchmarkCachedHourlyLookup times a whole call through the in-process client.
+// BenchmarkCachedHourlyLookup times the tool's handler, which decodes the
+// arguments and makes both forms of the reply, and then a whole call, to which
+// mcp-go's server and client add their own encoding and parsing.
 func BenchmarkCachedHourlyLookup(b *testing.B) {
 	variables := map[string]func(int) any{"weather_code": always(61)}
 	for name := range strings.FieldsSeq(`temperature_2m apparent_temperature dew_point_2m relative_humidity_2m cloud_cover wind_speed_10m
@@ -197,12 +201,12 @@ func BenchmarkCachedHourlyLookup(b *testing.B) {
 		variables[name] = func(i int) any { return float64(i%97) / 10 }
 	}
 	w := newWorld(b, "2026-05-01 12:20", routes{"/v1/forecast": openMeteoHours("Europe/Oslo", "2026-05-01 00:00", 384, variables)})
-	for _, format := range []string{"markdown", "json"} {
-		b.Run(format, func(b *testing.B) {
-			arguments := fmt.Sprintf(`{%s,"response_format":%q}`, oslo, format)
-			w.OK(b, hourly, arguments)
+	const arguments = `{` + oslo + `}`
+	w.OK(b, hourly, arguments).Has(b, want{"count": "24"})
+	for name, call := range map[string]server.ToolHandlerFunc{"handler": w.Server.GetTool(hourly).Handler, "client": w.CallTool} {
+		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
-				if result, err := w.CallTool(b.Context(), tooltest.Request(hourly, arguments)); err != nil || result.IsError {
+				if result, err := call(b.Context(), tooltest.Request(hourly, arguments)); err != nil || result.IsError {
 					b.Fatal(result, err)
 				}
 			}

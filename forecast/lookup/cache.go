@@ -13,10 +13,11 @@ import (
 )
 
 // Sizes in the cache are estimates: a fixed cost for an entry and for each
-// hour, day or place in it, plus any long text.
+// item in it, plus any long text.
 const (
 	entryBytes = 1024
 	itemBytes  = 256
+	hourBytes  = 128
 )
 
 // entry is a cached answer. It is never changed.

@@ -120,7 +120,7 @@ func nthPlace(i int) forecast.Site {
 func TestTheLeastUsedAnswersMakeRoom(t *testing.T) {
 	s := newSource("a")
 	w, q := newWorld(t, "2026-05-01 12:00", s), oslo
-	const places = 400 // of about 60 kB each
+	const places = 600 // of about 30 kB each
 	for i := range places {
 		q.Site = nthPlace(i)
 		w.hourly(t, q, 1)
@@ -147,5 +147,12 @@ func BenchmarkMemoryOverPlaces(b *testing.B) {
 			}
 		}
 		runtime.KeepAlive(w)
+	}
+}
+
+func BenchmarkCachedHourly(b *testing.B) {
+	w := newWorld(b, "2026-05-01 12:00", newSource("a"))
+	for b.Loop() {
+		w.hourly(b, oslo, 24)
 	}
 }

@@ -59,7 +59,7 @@ func (s *Service) History(ctx context.Context, q Query, startDate, endDate strin
 			if err != nil {
 				return nil, 0, err
 			}
-			return past, len(past.Hours) * itemBytes, nil
+			return past, cap(past.Hours) * hourBytes, nil
 		})
 		if err != nil {
 			return Hourly{}, err

@@ -3,7 +3,6 @@ package lookup
 import (
 	"context"
 	"fmt"
-	"slices"
 	"sort"
 	"time"
 
@@ -76,7 +75,7 @@ func (s *Service) forecast(ctx context.Context, source forecast.Source, site for
 		if !f.IssuedAt.IsZero() {
 			keep = min(keep, f.IssuedAt.Add(day).Sub(now)) // by then the client would call it stale
 		}
-		return entry{value: &f, bytes: len(f.Hours) * itemBytes, expires: now.Add(keep), forget: info.Keep}, nil
+		return entry{value: &f, bytes: cap(f.Hours) * hourBytes, expires: now.Add(keep), forget: info.Keep}, nil
 	})
 }
 
@@ -90,12 +89,12 @@ func fillGaps(hours []rule.Hour, from, until time.Time) []rule.Hour {
 		if h.Metrics() == 0 || !h.Start.Before(until) {
 			continue
 		}
-		for missing := h.Start.Sub(next) / time.Hour; missing > 0; missing-- {
-			filled = append(filled, rule.Hour{Start: h.Start.Add(-missing * time.Hour)})
+		for gap := h.Start.Sub(next).Truncate(time.Hour); gap > 0; gap -= time.Hour {
+			filled = append(filled, rule.Hour{Start: h.Start.Add(-gap)})
 		}
 		filled, next = append(filled, h), h.Start.Add(time.Hour)
 	}
-	return slices.Clip(filled)
+	return filled
 }
 
 // since returns the hours that end after t.

@@ -22,14 +22,14 @@ import (
 )
 
 type args struct {
-	Location *mcptool.Location `json:"location,omitempty"`
-	Limit    int               `json:"limit,omitempty"`
-	Hours    *int              `json:"hours,omitempty"`
-	Watch    bool              `json:"watch,omitempty"`
-	Label    string            `json:"label,omitempty"`
-	Source   string            `json:"source,omitempty"`
-	Rules    []string          `json:"rules,omitempty"`
-	Resume   json.RawMessage   `json:"resume,omitempty"`
+	Location *forecast.Location `json:"location,omitempty"`
+	Limit    int                `json:"limit,omitempty"`
+	Hours    *int               `json:"hours,omitempty"`
+	Watch    bool               `json:"watch,omitempty"`
+	Label    string             `json:"label,omitempty"`
+	Source   string             `json:"source,omitempty"`
+	Rules    []string           `json:"rules,omitempty"`
+	Resume   json.RawMessage    `json:"resume,omitempty"`
 }
 
 func addEcho(s *server.MCPServer) {
@@ -39,11 +39,8 @@ func addEcho(s *server.MCPServer) {
 			"limit":  mcptool.Count("", 1, 48, 24),
 			"source": mcptool.Choice("", "auto", "open-meteo"),
 		}),
-		Run: func(_ context.Context, in args) (reply mcptool.Reply[args], err error) {
-			if in.Location != nil {
-				_, err = in.Location.Place()
-			}
-			return mcptool.Reply[args]{Value: in, JSON: true}, err
+		Run: func(_ context.Context, in args) (mcptool.Reply[args], error) {
+			return mcptool.Reply[args]{Value: in, JSON: true}, nil
 		},
 	}.Add(s)
 }
@@ -94,16 +91,12 @@ func TestBadArgumentsAreRefusedByName(t *testing.T) {
 		`{"latitude":3}`:          "latitude: belongs inside location",
 		`[1]`:                     "arguments:",
 		`{"location":"Oslo"}`:     "Never a place name",
-		`{"location":{}}`:         "location: is empty",
 		`{"location":{"lat":1}}`:  "location.lat: is not a field; the nearest is latitude",
 		`{"location":{"lon":10}}`: "the nearest is longitude",
 
-		`{"location":{"latitude":1}}`:                                   "location.longitude: is missing",
-		`{"location":{"latitude":91,"longitude":0}}`:                    "location.latitude: got 91, but needs a number from -90 to 90",
-		`{"location":{"latitude":"59,9","longitude":0}}`:                "with a point and no comma",
-		`{"location":{"location_id":"Oslo"}}`:                           "location.location_id:",
-		`{"location":{"latitude":1,"longitude":1,"location_id":"2,2"}}`: "not both",
-		`{"limit":"` + strings.Repeat("9", 100_000) + `"}`:              "limit:",
+		`{"location":{"latitude":91,"longitude":0}}`:       "location.latitude: got 91, but needs a number from -90 to 90",
+		`{"location":{"latitude":"59,9","longitude":0}}`:   "with a point and no comma",
+		`{"limit":"` + strings.Repeat("9", 100_000) + `"}`: "limit:",
 	} {
 		if text := c.Fail(t, "echo", arguments, want, "Correct the arguments"); len(text) > 400 {
 			t.Errorf("the refusal of %.40s has %d bytes", arguments, len(text))

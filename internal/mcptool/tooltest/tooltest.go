@@ -18,7 +18,7 @@ import (
 // Client is a client connected to a server in the same process.
 type Client struct {
 	*client.Client
-	server *server.MCPServer
+	Server *server.MCPServer
 }
 
 // Connect returns a client of a new server, to which add gives its tools.
@@ -51,7 +51,7 @@ func Start(t testing.TB, c *client.Client) {
 // Tools returns the server's tools by name.
 func (c *Client) Tools() map[string]mcp.Tool {
 	tools := map[string]mcp.Tool{}
-	for name, t := range c.server.ListTools() {
+	for name, t := range c.Server.ListTools() {
 		tools[name] = t.Tool
 	}
 	return tools
@@ -76,7 +76,7 @@ func (c *Client) OK(t testing.TB, tool, arguments string) Result {
 		t.Fatalf("%s %.200s failed: %s", tool, arguments, text)
 	}
 	var schema jsonschema.Schema
-	if err := json.Unmarshal(c.server.GetTool(tool).Tool.RawOutputSchema, &schema); err != nil {
+	if err := json.Unmarshal(c.Server.GetTool(tool).Tool.RawOutputSchema, &schema); err != nil {
 		t.Fatal(err)
 	}
 	resolved, err := schema.Resolve(nil)

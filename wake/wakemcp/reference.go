@@ -1,0 +1,127 @@
+package wakemcp
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/weatherwake/weatherwake/forecast"
+	"github.com/weatherwake/weatherwake/internal/mcptool"
+	"github.com/weatherwake/weatherwake/internal/recipes"
+	"github.com/weatherwake/weatherwake/rule"
+	"github.com/weatherwake/weatherwake/webhook"
+)
+
+type referenceArgs struct {
+	Topic string `json:"topic,omitempty"`
+}
+
+type reference struct {
+	Grammar *grammar         `json:"grammar,omitempty"`
+	Metrics []metric         `json:"metrics,omitempty"`
+	Sources []source         `json:"sources,omitempty"`
+	Recipes []recipes.Recipe `json:"recipes,omitempty"`
+	Caution string           `json:"caution,omitempty"`
+	Notice  string           `json:"notice"`
+}
+
+type grammar struct {
+	Syntax   []string `json:"syntax"`
+	Notes    []string `json:"notes"`
+	Examples []string `json:"examples"`
+}
+
+type metric struct {
+	Name       string    `json:"name"`
+	Kind       rule.Kind `json:"kind"`
+	Unit       string    `json:"unit,omitempty"`
+	Meaning    string    `json:"meaning"`
+	OtherUnits []string  `json:"other_units,omitempty"`
+	Values     []string  `json:"values,omitempty"`
+	Computed   bool      `json:"computed,omitempty" jsonschema:"Worked out here, so no source lists it."`
+}
+
+type source struct {
+	Name         string   `json:"name"`
+	Metrics      []string `json:"metrics" jsonschema:"What it forecasts, at least in some places."`
+	HorizonHours int      `json:"horizon_hours"`
+	Terms        string   `json:"terms"`
+	Attribution  string   `json:"attribution"`
+	Unavailable  string   `json:"unavailable,omitempty" jsonschema:"What the operator must supply before it can be used."`
+}
+
+func (t tools) reference() mcptool.Tool[referenceArgs, reference] {
+	return mcptool.Tool[referenceArgs, reference]{
+		Name:  "list_wake_metrics",
+		Title: "How to write rules",
+		Description: "How to write a wake's rules: the grammar, the metrics and their units, each source's metrics, horizon and terms, " +
+			"and recipes for trades such as crane lifts, concrete pours and spraying. Recipes are illustrations, not safety limits.",
+		Hints:  reading(),
+		Fields: mcptool.Fields{"topic": mcptool.Choice("", "all", "grammar", "metrics", "sources", "recipes")},
+		Run:    t.runReference,
+	}
+}
+
+func (t tools) runReference(_ context.Context, in referenceArgs) (mcptool.Reply[reference], error) {
+	wanted := func(topic string) bool { return in.Topic == "all" || in.Topic == topic }
+	out := reference{Notice: webhook.Notice}
+	if wanted("grammar") {
+		out.Grammar = newGrammar()
+	}
+	if wanted("metrics") {
+		for m := range rule.AllMetrics.All() {
+			info := m.Info()
+			out.Metrics = append(out.Metrics, metric{info.Name, info.Kind, info.Unit, info.Meaning, info.Spellings, info.Categories, info.Computed})
+		}
+	}
+	if wanted("sources") {
+		for _, info := range t.engine.Sources() {
+			out.Sources = append(out.Sources, newSource(info))
+		}
+	}
+	if wanted("recipes") {
+		out.Recipes, out.Caution = recipes.All(), recipes.Caution
+	}
+	return answer(out, nil)
+}
+
+func newSource(info forecast.Info) source {
+	s := source{
+		Name: info.Name, HorizonHours: int(info.Horizon.Hours()),
+		Terms: info.Terms, Attribution: info.Attribution, Unavailable: info.Unavailable,
+	}
+	for m := range info.Metrics.All() {
+		s.Metrics = append(s.Metrics, m.String())
+	}
+	return s
+}
+
+func newGrammar() *grammar {
+	return &grammar{
+		Syntax: []string{
+			`rule = test {or test} [during span] [missing (ok | fail)]`,
+			`test = [sum] METRIC (< | <= | > | >=) NUMBER | METRIC (in | not_in) item {, item}`,
+			`item = NAME | NUMBER..NUMBER | HH:MM..HH:MM`,
+			`span = point..point`,
+			`point = (start | end) [(+ | -) N h]`,
+		},
+		Notes: []string{
+			"A window is for_hours forecast hours in a row for which every rule holds. There is no 'and': write two rules.",
+			"A rule covers start..end, the window itself, unless it has a span. A span may reach before or after the window.",
+			"A missing value fails its hour unless the rule ends in 'missing ok'. An hour beyond the forecast never passes.",
+			"'sum' adds a metric of kind amount over the span.",
+			"A range of numbers includes both ends; a range of times excludes its end. Directions and times wrap.",
+			"To use another unit, write one of the metric's other_units in its place.",
+			fmt.Sprintf("A wake has at most %d rules of %d bytes each. A span reaches at most %d hours from the window.",
+				rule.MaxRules, rule.MaxRuleBytes, rule.MaxSpanHours),
+		},
+		Examples: []string{
+			"wind_gust_mph <= 20",
+			"thunderstorm_probability_pct < 10 missing ok",
+			"sum precip_mm < 1 during start-6h..end+24h",
+			"condition not_in FOG,THUNDERSTORM",
+			"wind_direction_deg in 315..45",
+			"local_time in 22:00..06:00",
+			"moon_elevation_deg < 0 or moon_illumination_pct < 20",
+		},
+	}
+}

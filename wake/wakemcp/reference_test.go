@@ -1,0 +1,91 @@
+package wakemcp_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/weatherwake/weatherwake/forecast/forecastmcp"
+	"github.com/weatherwake/weatherwake/forecast/google"
+	"github.com/weatherwake/weatherwake/forecast/lookup"
+	"github.com/weatherwake/weatherwake/forecast/metnorway"
+	"github.com/weatherwake/weatherwake/forecast/nws"
+	"github.com/weatherwake/weatherwake/forecast/openmeteo"
+	"github.com/weatherwake/weatherwake/internal/mcptool/tooltest"
+	"github.com/weatherwake/weatherwake/internal/recipes"
+	"github.com/weatherwake/weatherwake/rule"
+	"github.com/weatherwake/weatherwake/store/memory"
+)
+
+// withAllSources lists every source. Only the synthetic one is ever asked.
+func withAllSources(t *testing.T) *world {
+	return newWorld(t, memory.New(),
+		must(nws.New(nws.Config{})), must(google.New(google.Config{})),
+		must(openmeteo.New(openmeteo.Config{})), must(metnorway.New(metnorway.Config{})))
+}
+
+func TestAllThirteenToolsCostUnder20000Bytes(t *testing.T) {
+	w := withAllSources(t)
+	forecastmcp.Add(w.Server, must(lookup.New(lookup.Config{Forecast: w.forecast})))
+	size := 0
+	for name, tool := range w.Tools() {
+		// As a client receives them, escapes and all.
+		schema := string(must(json.Marshal(tool.RawInputSchema)))
+		size += len(name) + len(must(json.Marshal(tool.Description))) + len(schema)
+		if !strings.HasPrefix(schema, `{"type":"object"`) || strings.Contains(schema, `Of"`) {
+			t.Errorf("%s has a schema that some models refuse: %s", name, schema)
+		}
+	}
+	t.Logf("%d bytes", size)
+	if n := len(w.Tools()); n != 13 || size >= 20_000 {
+		t.Errorf("%d tools take %d bytes", n, size)
+	}
+}
+
+func TestHints(t *testing.T) {
+	type hints struct{ ReadOnly, Destructive, Idempotent, OpenWorld bool }
+	got := map[string]hints{}
+	for name, tool := range newWorld(t, memory.New()).Tools() {
+		a := tool.Annotations
+		got[name] = hints{*a.ReadOnlyHint, *a.DestructiveHint, *a.IdempotentHint, *a.OpenWorldHint}
+	}
+	reading := hints{ReadOnly: true, Idempotent: true}
+	if diff := cmp.Diff(map[string]hints{
+		"register_wake": {OpenWorld: true},
+		"preview_wake":  {ReadOnly: true, Idempotent: true, OpenWorld: true},
+		"cancel_wake":   {Destructive: true, Idempotent: true},
+		"wake_status":   reading, "list_wakes": reading, "list_wake_metrics": reading,
+	}, got); diff != "" {
+		t.Errorf("hints (-want +got):\n%s", diff)
+	}
+}
+
+func TestTheReferenceIsWholeAndItsExamplesWork(t *testing.T) {
+	w := withAllSources(t)
+	r := w.OK(t, "list_wake_metrics", `{}`)
+	if !cmp.Equal(tooltest.Decode[any](t, r), tooltest.Decode[any](t, tooltest.Result{JSON: []byte(r.Text)})) {
+		t.Error("the reference no longer fits in the text")
+	}
+	r.Says(t, recipes.Caution, `"wind_gust_mph"`, `"name":"delta_t_c"`, "non-commercial", `"name":"google"`, `"unavailable"`, `"horizon_hours":240`)
+
+	reference := tooltest.Decode[struct {
+		Grammar struct{ Examples []string }
+		Recipes []map[string]json.RawMessage
+	}](t, r)
+	if _, err := rule.ParseSet(reference.Grammar.Examples); err != nil {
+		t.Error(err)
+	}
+	if len(reference.Recipes) < 13 {
+		t.Errorf("got %d recipes", len(reference.Recipes))
+	}
+	for _, recipe := range reference.Recipes {
+		delete(recipe, "name")
+		delete(recipe, "purpose")
+		w.OK(t, "register_wake", fmt.Sprintf("{%s,%s", site, must(json.Marshal(recipe))[1:]))
+	}
+
+	w.OK(t, "list_wake_metrics", `{"topic":"sources"}`).Has(t, want{"sources.0.name": `"nws"`, "recipes": "", "grammar": ""})
+}
