@@ -1,0 +1,107 @@
+package faults_test
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/weatherwake/weatherwake/store"
+	"github.com/weatherwake/weatherwake/wake"
+	"github.com/weatherwake/weatherwake/webhook"
+	"github.com/weatherwake/weatherwake/webhook/resume"
+)
+
+func TestSimulationCatchesPlantedBugs(t *testing.T) {
+	for _, bug := range []struct {
+		name   string
+		breaks promise
+		plant  func(*world)
+	}{
+		{"a claim that never lapses", neverLost, func(w *world) { w.store = endlessLease{w.store} }},
+		{"no version check", settlesOnce, func(w *world) { w.store = lastWriteWins{w.store} }},
+		{"a change without its event", oneCommit, func(w *world) { w.store = lostEvents{w.store} }},
+		{"a failed send taken for success", deliveredOrShown, func(w *world) { w.wrapNotifier = onError(func(error) error { return nil }) }},
+		{"no replay guard", oneJob, func(w *world) { w.queue = forgetfulQueue{w.queue} }},
+		{"a counter that reads and then writes", withinBudget, func(w *world) { w.store = racyCounter{w.store} }},
+		{"an error that quotes the URL", noSecrets, func(w *world) {
+			w.wrapNotifier = onError(func(err error) error { return fmt.Errorf("post %s: %w", targetPath, err) })
+		}},
+	} {
+		t.Run(bug.name, func(t *testing.T) {
+			const limit = 200
+			for seed := range uint64(limit) {
+				breaches := simulate(t, 1+seed, bug.plant).breaches
+				if i := slices.IndexFunc(breaches, func(b breach) bool { return b.promise == bug.breaks }); i >= 0 {
+					t.Logf("seed %d: %.120s", 1+seed, breaches[i])
+					return
+				}
+			}
+			t.Errorf("promise %d held for %d seeds", bug.breaks, limit)
+		})
+	}
+}
+
+type endlessLease struct{ countingStore }
+
+func (s endlessLease) ClaimWakes(ctx context.Context, c store.Claim) ([]store.Wake, error) {
+	c.Until = c.Until.AddDate(1, 0, 0)
+	return s.countingStore.ClaimWakes(ctx, c)
+}
+
+type lastWriteWins struct{ countingStore }
+
+func (s lastWriteWins) CommitWakes(ctx context.Context, changes []store.Change) ([]bool, error) {
+	changes = slices.Clone(changes)
+	for i := range changes {
+		changes[i].Wake.Version = must(s.Get(context.WithoutCancel(ctx), changes[i].Wake.ID)).Version
+	}
+	return s.countingStore.CommitWakes(ctx, changes)
+}
+
+// lostEvents acts as if the host died between a change and its event, for
+// about one wake in eight.
+type lostEvents struct{ countingStore }
+
+func (s lostEvents) CommitWakes(ctx context.Context, changes []store.Change) ([]bool, error) {
+	changes = slices.Clone(changes)
+	for i, c := range changes {
+		if id := c.Wake.ID; id[len(id)-1]%8 == 0 {
+			changes[i].Event = nil
+		}
+	}
+	return s.countingStore.CommitWakes(ctx, changes)
+}
+
+type racyCounter struct{ countingStore }
+
+func (s racyCounter) Take(ctx context.Context, name string, limit int, expires time.Time) (int, bool, error) {
+	count, _, err := s.countingStore.Take(ctx, name, 0, expires)
+	if err != nil || count >= limit {
+		return count, false, err
+	}
+	time.Sleep(10 * time.Millisecond)
+	return s.countingStore.Take(ctx, name, everything, expires)
+}
+
+type forgetfulQueue struct{ resume.Queue }
+
+func (q forgetfulQueue) Add(ctx context.Context, job resume.Job) error {
+	if _, err := q.Get(ctx, job.ID); err == nil {
+		job.ID, job.Key = rand.Text(), ""
+	}
+	return q.Queue.Add(ctx, job)
+}
+
+func onError(change func(error) error) func(wake.Notifier) wake.Notifier {
+	return func(n wake.Notifier) wake.Notifier {
+		return wake.NotifierFunc(func(ctx context.Context, msg webhook.Message) error {
+			if err := n.Notify(ctx, msg); err != nil {
+				return change(err)
+			}
+			return nil
+		})
+	}
+}

@@ -1,0 +1,238 @@
+package faults_test
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"hash/fnv"
+	"math/rand/v2"
+	"net/http"
+	"runtime"
+	"strconv"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"testing/cryptotest"
+	"testing/synctest"
+	"time"
+
+	"github.com/jonboulle/clockwork"
+
+	"github.com/weatherwake/weatherwake/store/memory"
+	"github.com/weatherwake/weatherwake/wake"
+	"github.com/weatherwake/weatherwake/webhook/resume"
+)
+
+var (
+	seeds     = flag.Uint64("seeds", 200, "how many seeds TestSimulation runs")
+	firstSeed = flag.Uint64("seed", 1, "the first of them")
+)
+
+const (
+	// All hosts act on the same beat, so that they get in each other's way.
+	beat     = 15 * time.Minute
+	beats    = 20
+	simWakes = 8
+	simSites = 3
+)
+
+// simulation is one run: three workers and two clients, on one store, through
+// five hours that include a UTC midnight. All chance comes from the seed, but
+// for the order of goroutines that wake at the same instant.
+type simulation struct {
+	*world
+	seed   uint64
+	start  time.Time
+	rate   float64 // the share of calls that go wrong
+	faults atomic.Int64
+	over   atomic.Bool
+}
+
+func TestSimulation(t *testing.T) {
+	var faults, events, sends int
+	for seed := *firstSeed; seed < *firstSeed+*seeds && !t.Failed(); seed++ {
+		s := simulate(t, seed, func(*world) {})
+		for _, b := range s.breaches {
+			t.Errorf("seed %d: %s", seed, b)
+		}
+		if t.Failed() {
+			t.Logf("to run it again: go test ./internal/faults -run TestSimulation$ -seed %d -seeds 1 -count 20", seed)
+		}
+		faults, events, sends = faults+int(s.faults.Load()), events+len(s.bodies), sends+len(s.sends)
+	}
+	t.Logf("%d seeds: %d faults, %d events sent %d times", *seeds, faults, events, sends)
+}
+
+func simulate(t *testing.T, seed uint64, plant func(*world)) *simulation {
+	cryptotest.SetGlobalRandom(t, seed)             // ids come from it, and the jitter of retries from them
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1)) // so that goroutines take their turns alike in each run
+	s := &simulation{seed: seed}
+	synctest.Test(t, func(t *testing.T) {
+		defer func() {
+			if r := recover(); r != nil {
+				t.Errorf("seed %d: %v", seed, r)
+			}
+		}()
+		dice := s.dice("world")
+		s.start = morning.Truncate(day).Add(day - time.Duration(1+dice.IntN(12))*beat)
+		time.Sleep(time.Until(s.start))
+		s.world = newWorld(t, memory.New(), clockwork.NewRealClock())
+		s.rate = []float64{0.01, 0.03, 0.1}[dice.IntN(3)]
+		s.checksPerDay, s.lookupsPerDay = []int{4, 12, 200}[dice.IntN(3)], 1
+		s.sources, s.wind, s.source, s.target = []string{"main", "spare"}, s.fickleWind, s.badReplies, s.badReplies
+		s.queue = riskyQueue{s.queue, s}
+		plant(s.world)
+
+		var hosts sync.WaitGroup
+		for i := range 3 {
+			hosts.Go(func() { s.live("worker"+strconv.Itoa(i), func(ctx context.Context, h host, _ int) { _ = h.tick(ctx) }) })
+		}
+		for i := range 2 {
+			hosts.Go(func() { s.live("client"+strconv.Itoa(i), s.client(i)) })
+		}
+		hosts.Wait()
+		s.over.Store(true)
+		s.mend()
+		s.audit()
+	})
+	return s
+}
+
+// dice depend on the seed and on what they are thrown for, and not on the order
+// in which goroutines happen to run.
+func (s *simulation) dice(about string, numbers ...int64) *rand.Rand {
+	h := fnv.New64a()
+	key := []byte(about)
+	for _, n := range numbers {
+		key = strconv.AppendInt(append(key, ' '), n, 36)
+	}
+	h.Write(key)
+	return rand.New(rand.NewPCG(s.seed, h.Sum64()))
+}
+
+func (s *simulation) diceNow(about string) *rand.Rand { return s.dice(about, time.Now().UnixNano()) }
+
+// fickleWind changes its mind every hour, so that windows come and go.
+func (s *simulation) fickleWind(lat string, hour, now time.Time) int {
+	return 10 + s.dice(lat, hour.Unix(), now.Unix()/3600).IntN(40)
+}
+
+// live has a host act on each beat. After a crash, a new one takes its place,
+// with nothing in memory and a clock that is wrong in a new way.
+func (s *simulation) live(name string, act func(ctx context.Context, h host, beat int)) {
+	for n := 0; n < beats; {
+		ctx, crash := context.WithCancel(context.Background())
+		skews := []time.Duration{0, 0, time.Second, -time.Second, time.Minute, -time.Minute, 20 * time.Minute, -20 * time.Minute}
+		h := s.hostWith(skewed{s.clock, skews[s.diceNow(name).IntN(len(skews))]}, s.luck(ctx, name, crash))
+		for ; n < beats && ctx.Err() == nil; n++ {
+			time.Sleep(time.Until(s.start.Add(time.Duration(n) * beat)))
+			act(ctx, h, n)
+		}
+		crash()
+	}
+}
+
+// luck delays every call a little, and now and then does worse.
+func (s *simulation) luck(alive context.Context, name string, crash func()) hazard {
+	return func(ctx context.Context, c call, do func(context.Context) error) error {
+		dice := s.diceNow(name + c.op + c.subject)
+		time.Sleep(time.Duration(dice.Int64N(int64(20 * time.Millisecond))))
+		if alive.Err() != nil {
+			return errInjected
+		}
+		if dice.Float64() >= s.rate {
+			return do(ctx)
+		}
+		s.faults.Add(1)
+		stall := time.Duration(dice.Int64N(int64(2 * beat)))
+		switch dice.IntN(8) {
+		case 0, 1: // fails
+		case 2, 3: // takes effect, and the reply is lost
+			_ = do(ctx)
+		case 4:
+			crash()
+		case 5:
+			_ = do(ctx)
+			crash()
+		case 6: // is held up on its way, past any lease or timeout, and still lands
+			time.Sleep(stall)
+			return do(context.WithoutCancel(ctx))
+		case 7: // the reply is held up
+			defer time.Sleep(stall)
+			return do(ctx)
+		}
+		return errInjected
+	}
+}
+
+func (s *simulation) badReplies(req *http.Request, healthy wire) (*http.Response, error) {
+	dice := s.diceNow(req.URL.Path + latitude(req) + req.Header.Get("Webhook-Id"))
+	if dice.Float64() >= 2*s.rate {
+		return healthy(req)
+	}
+	s.faults.Add(1)
+	mishaps := []mishap{
+		hanging, answering(http.StatusServiceUnavailable, ""), answering(http.StatusTooManyRequests, "", "Retry-After", "900"),
+		answering(http.StatusUnauthorized, fmt.Sprintf(`{"reason":"bad key %s"}`, req.Header.Get("X-Api-Key"))),
+		answering(http.StatusFound, "", "Location", "/elsewhere"),
+	}
+	if req.Method == http.MethodGet {
+		mishaps = append(mishaps, answering(http.StatusOK, "<html>"), answering(http.StatusOK, `{"hourly":{"time":[19`))
+	}
+	return mishaps[dice.IntN(len(mishaps))](req, healthy)
+}
+
+// client registers the same wakes as the other client, trying again until each
+// is acknowledged, and now and then cancels, previews or redelivers.
+func (s *simulation) client(number int) func(context.Context, host, int) {
+	var ids [simWakes]string
+	return func(ctx context.Context, h host, n int) {
+		for i := range ids {
+			if ids[i] == "" && n >= i {
+				v, _ := h.register(s.spec(i))
+				ids[i] = v.ID
+			}
+		}
+		dice := s.dice("client", int64(number), int64(n))
+		i := dice.IntN(simWakes)
+		var err error
+		switch choice := dice.IntN(10); {
+		case ids[i] == "":
+		case choice < 2:
+			time.Sleep(time.Duration(dice.Int64N(int64(200 * time.Millisecond)))) // into the midst of a check
+			_ = h.cancel(ids[i])
+		case choice == 2:
+			_, err = h.Preview(context.WithValue(ctx, lookupKey{}, true), likely(simSites+i))
+		case choice == 3:
+			_, err = h.Redeliver(ctx, ids[i])
+		}
+		s.seeError(err)
+	}
+}
+
+func (s *simulation) spec(i int) wake.Spec {
+	dice := s.dice("wake", int64(i))
+	spec := likely(dice.IntN(simSites))
+	spec.Key, spec.WithinHours = strconv.Itoa(i), float64(3+dice.IntN(4))
+	spec.LeadHours, spec.Confirmations = 1+dice.IntN(3), 1+dice.IntN(2)
+	kind := dice.IntN(3)
+	spec.Watch, spec.Repeat = kind == 1, kind == 2
+	return spec
+}
+
+// riskyQueue has the receiver die before or after it stores a job.
+type riskyQueue struct {
+	resume.Queue
+	sim *simulation
+}
+
+func (q riskyQueue) Add(ctx context.Context, job resume.Job) error {
+	dice := q.sim.diceNow(job.ID)
+	if q.sim.over.Load() || dice.Float64() >= q.sim.rate {
+		return q.Queue.Add(ctx, job)
+	}
+	if q.sim.faults.Add(1); dice.IntN(2) == 0 {
+		_ = q.Queue.Add(ctx, job)
+	}
+	return errInjected
+}
