@@ -73,8 +73,13 @@ func (u *Upstream) Spend(ctx context.Context) error {
 	if u.meter.calls > 0 {
 		pace = budget.Unpaced // stopping half way would waste what is spent
 	}
-	if err := u.meter.budget.Take(ctx, u.Now(), pace); err != nil {
-		return err
+	// A unit that the store grants after midnight is of the wrong day.
+	for day := -1; day != u.Now().YearDay(); {
+		now := u.Now()
+		if err := u.meter.budget.Take(ctx, now, pace); err != nil {
+			return err
+		}
+		day = now.YearDay()
 	}
 	u.meter.calls++
 	return nil
