@@ -4,6 +4,8 @@ import (
 	"context"
 	"crypto/rand"
 	"time"
+
+	"github.com/weatherwake/weatherwake/internal/timeout"
 )
 
 const (
@@ -14,8 +16,9 @@ const (
 	// Wakes that are due together share a failure as they would a forecast.
 	shareFailureFor = time.Minute
 
-	fetchLease = 20 * time.Second
-	fetchPoll  = 50 * time.Millisecond
+	fetchLease    = 20 * time.Second
+	releaseWithin = 5 * time.Second
+	fetchPoll     = 50 * time.Millisecond
 )
 
 type cacheKey struct {
@@ -95,8 +98,10 @@ func (c *Client) awaitOrLease(ctx context.Context, key cacheKey, scope Scope) (o
 		}
 		if won {
 			release = func() {
+				ctx, cancel := timeout.After(context.WithoutCancel(ctx), c.clock, releaseWithin)
+				defer cancel()
 				now := c.clock.Now()
-				_, _ = c.store.Swap(context.WithoutCancel(ctx), leaseKey, holder, nil, now, now) // else it lapses
+				_, _ = c.store.Swap(ctx, leaseKey, holder, nil, now, now) // else it lapses
 			}
 		}
 	}

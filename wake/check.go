@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"sync/atomic"
 	"time"
 
 	"github.com/weatherwake/weatherwake/forecast"
@@ -26,18 +27,22 @@ type outcome struct {
 	report *CheckReport // nil if the wake is only being given back
 }
 
-func (e *Engine) checkDue(ctx context.Context) error { return drain(ctx, checkBatch, e.checkBatch) }
+// checkDue keeps count in held of the wakes that it has claimed, or is claiming.
+func (e *Engine) checkDue(ctx context.Context, held *atomic.Int64) error {
+	return e.drain(ctx, checkBatch, func(ctx context.Context, s shift) (int, error) {
+		held.Add(checkBatch)
+		records, err := e.store.ClaimWakes(ctx, store.Claim{Now: s.began, Until: s.began.Add(lease), Limit: checkBatch})
+		held.Add(int64(len(records) - checkBatch))
+		defer held.Add(-int64(len(records)))
+		if err != nil {
+			return 0, fmt.Errorf("claim due wakes: %w", err)
+		}
+		return len(records), e.checkClaimed(ctx, records, s)
+	})
+}
 
-func (e *Engine) checkBatch(ctx context.Context) (claimed int, err error) {
-	now := e.now()
-	records, err := e.store.ClaimWakes(ctx, store.Claim{Now: now, Until: now.Add(lease), Limit: checkBatch})
-	if err != nil {
-		return 0, fmt.Errorf("claim due wakes: %w", err)
-	}
-	if len(records) == 0 {
-		return 0, nil
-	}
-	s := shift{e.clock, now}
+func (e *Engine) checkClaimed(ctx context.Context, records []store.Wake, s shift) (err error) {
+	now := s.began
 
 	// What needs no forecast is settled first, so that no source can delay it.
 	var settled []outcome
@@ -60,7 +65,7 @@ func (e *Engine) checkBatch(ctx context.Context) (claimed int, err error) {
 		err = s.commit(ctx, func(ctx context.Context) error { return e.commitChecks(ctx, settled) })
 	}
 	if len(due) == 0 {
-		return len(records), err
+		return err
 	}
 
 	visits, atOnce := visitsFor(due, now), sitesAtOnce
@@ -69,7 +74,7 @@ func (e *Engine) checkBatch(ctx context.Context) (claimed int, err error) {
 		atOnce = 1 // so that the calls there are go to the first in line
 	}
 	do := func(ctx context.Context, v *visit) []outcome { return e.checkSite(ctx, v, s) }
-	return len(records), errors.Join(err, share(ctx, s, atOnce, visits, do, e.commitChecks))
+	return errors.Join(err, share(ctx, s, atOnce, visits, do, e.commitChecks))
 }
 
 func (e *Engine) checkSite(ctx context.Context, v *visit, s shift) []outcome {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/weatherwake/weatherwake/budget"
 	"github.com/weatherwake/weatherwake/cadence"
+	"github.com/weatherwake/weatherwake/internal/timeout"
 	"github.com/weatherwake/weatherwake/store"
 )
 
@@ -39,6 +40,8 @@ func (e *Engine) doChores(ctx context.Context) error {
 	if recent(c.doneAt, now, choresEvery) {
 		return nil
 	}
+	ctx, cancel := timeout.After(ctx, e.clock, finishWithin)
+	defer cancel()
 	e.client.Sweep()
 	e.outlooks.sweep(now.Add(-cadence.Shortest))
 	err := errors.Join(e.beatPulse(ctx, checkerPulse, now), e.store.Sweep(ctx, now))

@@ -58,8 +58,7 @@ func (e *Engine) deliverDue(ctx context.Context) error {
 	}
 	// Retries that fall due meanwhile wait for the next call, so this one ends.
 	cutoff := e.now()
-	return drain(ctx, deliveryBatch, func(ctx context.Context) (int, error) {
-		s := shift{e.clock, e.now()}
+	return e.drain(ctx, deliveryBatch, func(ctx context.Context, s shift) (int, error) {
 		events, err := e.store.ClaimEvents(ctx, store.Claim{Now: cutoff, Until: s.began.Add(lease), Limit: deliveryBatch})
 		if err != nil {
 			return 0, fmt.Errorf("claim due events: %w", err)

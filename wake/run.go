@@ -3,6 +3,7 @@ package wake
 import (
 	"context"
 	"errors"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -11,15 +12,16 @@ import (
 const (
 	pollEvery = time.Second
 
-	// While one batch waits for a slow source, another can take what falls due.
-	checkersAtOnce = 3
+	// While some batches wait for a slow source, another takes what falls due,
+	// unless they hold this many wakes between them.
+	mostHeld = 3 * checkBatch
 )
 
 // Tick does all that is due, and returns: it checks wakes, delivers events and
 // tidies the store. An error is the store's; a source or target that fails is
 // recorded on its wake and tried again later.
 func (e *Engine) Tick(ctx context.Context) error {
-	return errors.Join(e.doChores(ctx), e.checkDue(ctx), e.deliverDue(ctx))
+	return errors.Join(e.doChores(ctx), e.checkDue(ctx, new(atomic.Int64)), e.deliverDue(ctx))
 }
 
 // Run does what is due as it falls due, until ctx ends. It looks every second,
@@ -30,7 +32,7 @@ func (e *Engine) Tick(ctx context.Context) error {
 // returns nil. No goroutine outlives it.
 func (e *Engine) Run(ctx context.Context) error {
 	var checks, deliveries, chores errgroup.Group
-	checks.SetLimit(checkersAtOnce)
+	var held atomic.Int64
 	deliveries.SetLimit(1)
 	chores.SetLimit(1)
 	start := func(g *errgroup.Group, what string, work func(context.Context) error) {
@@ -47,8 +49,11 @@ func (e *Engine) Run(ctx context.Context) error {
 	checked := make(chan struct{}, 1)
 	poll := func() {
 		start(&chores, "tidy the store", e.doChores)
+		if held.Load() >= mostHeld {
+			return
+		}
 		start(&checks, "check wakes", func(ctx context.Context) error {
-			err := e.checkDue(ctx)
+			err := e.checkDue(ctx, &held)
 			select {
 			case checked <- struct{}{}:
 			default:

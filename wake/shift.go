@@ -19,11 +19,18 @@ const (
 	startWithin  = 15 * time.Second
 	finishWithin = 75 * time.Second
 	commitWithin = 20 * time.Second
+	stopWithin   = 5 * time.Second // for a commit once the engine is told to stop
 )
 
-// drain calls batch until it claims nothing. Under a backlog two run at once,
+// drain calls work until it claims nothing. Under a backlog two run at once,
 // so that one can work while the other waits for the store.
-func drain(ctx context.Context, size int, batch func(context.Context) (claimed int, err error)) error {
+func (e *Engine) drain(ctx context.Context, size int, work func(context.Context, shift) (claimed int, err error)) error {
+	batch := func(ctx context.Context) (int, error) {
+		// The limit takes in the claim, as a connection may go silent.
+		ctx, cancel := timeout.After(ctx, e.clock, finishWithin)
+		defer cancel()
+		return work(ctx, shift{e.clock, e.now()})
+	}
 	loop := func() error {
 		for ctx.Err() == nil {
 			if claimed, err := batch(ctx); err != nil || claimed == 0 {
@@ -61,8 +68,6 @@ var errLeaseLapsed = errors.New("the lease ran out before the work was committed
 // Results that come during a commit go together in the next, so a slow job
 // holds up no other, and quick ones share the cost of a commit.
 func share[Job, Result any](ctx context.Context, s shift, atOnce int, jobs []Job, do func(context.Context, Job) []Result, commit func(context.Context, []Result) error) error {
-	working, cancel := timeout.After(ctx, s.clock, finishWithin-s.clock.Since(s.began))
-	defer cancel()
 	queue, done := make(chan Job, len(jobs)), make(chan []Result, len(jobs))
 	for _, job := range jobs {
 		queue <- job
@@ -73,7 +78,7 @@ func share[Job, Result any](ctx context.Context, s shift, atOnce int, jobs []Job
 	for range min(atOnce, len(jobs)) {
 		workers.Go(func() {
 			for job := range queue {
-				done <- do(working, job)
+				done <- do(ctx, job)
 			}
 		})
 	}
@@ -96,7 +101,11 @@ func (s shift) commit(ctx context.Context, write func(context.Context) error) er
 	if s.clock.Since(s.began) > lease {
 		return errLeaseLapsed
 	}
-	ctx, cancel := timeout.After(context.WithoutCancel(ctx), s.clock, commitWithin)
+	limit := commitWithin
+	if errors.Is(ctx.Err(), context.Canceled) {
+		limit = stopWithin
+	}
+	ctx, cancel := timeout.After(context.WithoutCancel(ctx), s.clock, limit)
 	defer cancel()
 	return write(ctx)
 }
