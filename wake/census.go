@@ -9,6 +9,7 @@ import (
 
 	"github.com/weatherwake/weatherwake/cadence"
 	"github.com/weatherwake/weatherwake/forecast"
+	"github.com/weatherwake/weatherwake/internal/timeout"
 	"github.com/weatherwake/weatherwake/store"
 )
 
@@ -16,8 +17,12 @@ const (
 	censusLasts  = time.Minute
 	censusSample = 2000 // of the newest wakes in each live state
 
-	// An engine admits this share of the room left before it counts again, so
-	// that as many engines together cannot overshoot the cap.
+	// The census does without an answer that takes longer. Its caller may be in a
+	// transaction that holds the pool's last connection, and would wait for good.
+	censusWithin = 2 * time.Second
+
+	// An engine admits this share of the room left before it counts again, which
+	// is also the most by which each further engine can overshoot the cap.
 	roomShares = 16
 )
 
@@ -26,6 +31,7 @@ const (
 type census struct {
 	mu sync.Mutex
 
+	live      int // as last counted, and admitted since
 	room      int // wakes that may be admitted without counting again
 	countedAt time.Time
 
@@ -67,16 +73,20 @@ func (e *Engine) makeRoom(ctx context.Context, now time.Time) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.room == 0 || !recent(c.countedAt, now, censusLasts) {
-		live, err := counter.CountWakes(ctx, string(Pending), string(Watching))
-		if err != nil {
+		counting, cancel := timeout.After(ctx, e.clock, censusWithin)
+		defer cancel()
+		if live, err := counter.CountWakes(counting, string(Pending), string(Watching)); err == nil {
+			c.live = live
+		} else if counting.Err() == nil || ctx.Err() != nil {
 			return fmt.Errorf("count the live wakes: %w", err)
 		}
-		if live >= e.cfg.MaxLive {
+		if c.live >= e.cfg.MaxLive {
 			return fmt.Errorf("%w: the limit is %d; cancel some, or have the operator raise it", ErrFull, e.cfg.MaxLive)
 		}
-		c.room, c.countedAt = max(1, (e.cfg.MaxLive-live)/roomShares), now
+		c.room, c.countedAt = max(1, (e.cfg.MaxLive-c.live)/roomShares), now
 	}
 	c.room--
+	c.live++
 	return nil
 }
 
@@ -85,8 +95,13 @@ func (e *Engine) welcome(ctx context.Context, p *plan, now time.Time) (warnings 
 	c := &e.census
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if !recent(c.warnedAt, now, time.Second) {
-		c.warning, c.warnedAt = e.workerWarning(ctx, now), now
+	ctx, cancel := timeout.After(ctx, e.clock, censusWithin)
+	defer cancel()
+	// A warning is soon checked again, so that it ends when a worker starts.
+	if !recent(c.warnedAt, now, censusLasts) || c.warning != "" && !recent(c.warnedAt, now, time.Second) {
+		if c.warning, c.warnedAt = e.workerWarning(ctx, now), now; ctx.Err() != nil {
+			c.warning = ""
+		}
 	}
 	if c.warning != "" {
 		warnings = append(warnings, c.warning)
