@@ -1,8 +1,6 @@
-package bench_test
+package main
 
 import (
-	"crypto/hmac"
-	"crypto/sha256"
 	"net/http"
 	"testing"
 	"time"
@@ -60,37 +58,4 @@ func TestInteropWithTheGoLibrary(t *testing.T) {
 			t.Errorf("%q: we accepted a changed body", body)
 		}
 	}
-}
-
-// BenchmarkVerifySignature checks a body of 1 KiB. The limit is a bare HMAC,
-// already keyed, that reads no header and no clock.
-func BenchmarkVerifySignature(b *testing.B) {
-	ours, theirs := signers(b, webhook.NewSecret())
-	m, header := webhook.Message{ID: "msg_p5jXN8AQM9LWM0D4loKWxJek", Body: make([]byte, 1024)}, http.Header{}
-	if err := ours.Sign(header, m, time.Now()); err != nil {
-		b.Fatal(err)
-	}
-	run := func(name string, verify func() error) {
-		b.Run(name, func(b *testing.B) {
-			b.ReportAllocs()
-			for b.Loop() {
-				if err := verify(); err != nil {
-					b.Fatal(err)
-				}
-			}
-		})
-	}
-	run("ours", func() error {
-		_, err := ours.Verify(header, m.Body, time.Now())
-		return err
-	})
-	run("reference", func() error { return theirs.Verify(m.Body, header) })
-
-	mac, sum := hmac.New(sha256.New, make([]byte, 32)), make([]byte, 0, sha256.Size)
-	run("bare", func() error {
-		mac.Reset()
-		mac.Write(m.Body)
-		mac.Sum(sum)
-		return nil
-	})
 }

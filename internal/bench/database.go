@@ -1,0 +1,74 @@
+package main
+
+import (
+	"context"
+	"crypto/rand"
+
+	"github.com/weatherwake/weatherwake/store"
+)
+
+// The shape of a bare table's work: rows no larger than a wake's record, and
+// batches as large as the engine's.
+const (
+	bareBytes = 200
+	bareBatch = 500
+)
+
+// database is one of the two kinds that are measured.
+type database struct {
+	name, title string
+	overRiver   float64 // the goal for checks, as a multiple of River's rate
+	open        func(context.Context) (place, error)
+}
+
+func databases(postgresURL string) []database {
+	all := []database{{"sqlite", "SQLite", 10, openFolder}}
+	if postgresURL != "" {
+		all = append(all, database{"postgres", "PostgreSQL", 1, func(ctx context.Context) (place, error) { return openServer(ctx, postgresURL) }})
+	}
+	return all
+}
+
+// place is empty room in a database. Whatever is put there commits with the
+// same durability, and is removed by close.
+type place interface {
+	store() store.Store
+	// inTx lets fill create wakes in one transaction of the host's.
+	inTx(ctx context.Context, fill func(store.Creator) error) error
+	// setting points the weatherwake program at the store.
+	setting() string
+
+	river(ctx context.Context) (queue, error)
+	bare(ctx context.Context, rows int) (bareTable, error)
+	close()
+}
+
+// bareTable is the least that a database can do: bodies under an integer key.
+type bareTable struct {
+	insert func(ctx context.Context, body []byte) error
+	// update rewrites the rows from first up to end in one commit.
+	update func(ctx context.Context, first, end int, body []byte) (changed int64, err error)
+}
+
+func (t bareTable) updates(rows int) trial {
+	return func(ctx context.Context) (float64, error) {
+		body := newBody() // SQLite would skip writing the same bytes again
+		return timed(ctx, rows, func(ctx context.Context) error {
+			var total int64
+			for first := 0; first < rows; first += bareBatch {
+				changed, err := t.update(ctx, first, min(first+bareBatch, rows), body)
+				if err != nil {
+					return err
+				}
+				total += changed
+			}
+			return counted("updates", total, rows)
+		})
+	}
+}
+
+func newBody() []byte {
+	body := make([]byte, bareBytes)
+	rand.Read(body)
+	return body
+}

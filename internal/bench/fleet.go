@@ -1,0 +1,170 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync/atomic"
+	"time"
+
+	"github.com/jonboulle/clockwork"
+
+	"github.com/weatherwake/weatherwake/forecast"
+	"github.com/weatherwake/weatherwake/forecast/synthetic"
+	"github.com/weatherwake/weatherwake/rule"
+	"github.com/weatherwake/weatherwake/store"
+	"github.com/weatherwake/weatherwake/wake"
+)
+
+const (
+	unlimited = 1 << 30
+	fillBatch = 10_000
+
+	// A fleet's clock starts this far back, so that once it has been through a
+	// second round of checks, its wakes are due again by the real one.
+	headStart = 7 * time.Hour
+)
+
+// prospect is the second rule of a wake, which decides its fate.
+type prospect string
+
+const (
+	waits prospect = "temperature_c > 45" // so each check reads every hour
+	fires prospect = "temperature_c > 5"
+)
+
+// fleet is an engine on an empty place, with a clock that stands still and a
+// source that costs no time. Wakes go to its sites in turn.
+type fleet struct {
+	place
+	config wake.Config
+	engine *wake.Engine
+	clock  *clockwork.FakeClock
+	sites  int
+
+	ids                 []string
+	checks, calls, sent atomic.Int64
+}
+
+func openFleet(ctx context.Context, db database, sites int) (_ *fleet, err error) {
+	f := &fleet{sites: sites, clock: clockwork.NewFakeClockAt(time.Now().Add(-headStart))}
+	if f.place, err = db.open(ctx); err != nil {
+		return nil, err
+	}
+	if err := f.start(); err != nil {
+		f.close()
+		return nil, err
+	}
+	return f, nil
+}
+
+func (f *fleet) start() error {
+	client, err := forecast.New(forecast.Config{
+		Sources: []forecast.Source{mildWeek(f.clock.Now())}, Store: f.store(), Clock: f.clock, MaxCallsPerDay: unlimited,
+	})
+	if err != nil {
+		return err
+	}
+	f.config = wake.Config{Store: f.store(), Forecast: client, Clock: f.clock, MaxLive: unlimited, Hooks: wake.Hooks{
+		Checked: func(r wake.CheckReport) {
+			if f.calls.Add(int64(r.Calls)); r.Error == nil {
+				f.checks.Add(1)
+			}
+		},
+		Attempted: func(r wake.AttemptReport) {
+			if r.State == store.Delivered {
+				f.sent.Add(1)
+			}
+		},
+	}}
+	f.engine, err = wake.New(f.config)
+	return err
+}
+
+func mildWeek(now time.Time) forecast.Source {
+	hours := make([]rule.Hour, weekHours)
+	for i := range hours {
+		h, swing := &hours[i], float64(i%12)
+		h.Start = now.Truncate(time.Hour).Add(time.Duration(i) * time.Hour)
+		h.Set(rule.WindGust, 12.5+swing)
+		h.Set(rule.WindSpeed, 7.2+swing)
+		h.Set(rule.Temperature, 9.4+swing)
+		h.Set(rule.Humidity, 80-swing)
+		h.Set(rule.Precip, 0)
+	}
+	return synthetic.New(synthetic.Issuance{IssuedAt: now, Hours: hours, Zone: "Europe/Berlin"})
+}
+
+// nextSpec describes a wake as a backend would: with a key, a label and
+// something to resume. There are 20 different sets of rules.
+func (f *fleet) nextSpec(p prospect) wake.Spec {
+	n := len(f.ids)
+	site := n % f.sites
+	return wake.Spec{
+		Site:     forecast.Site{Lat: 47 + float64(site/40)/4, Lng: 6 + float64(site%40)/4},
+		Rules:    []string{fmt.Sprint("wind_gust_kmh < ", 30+n/f.sites%20), string(p)},
+		ForHours: windowHours,
+		Source:   "synthetic",
+		Key:      fmt.Sprintf("job-%09d", n),
+		Label:    "Lift the roof beams",
+		Resume:   fmt.Appendf(nil, `{"run":"run-%09d"}`, n),
+	}
+}
+
+func (f *fleet) note(w wake.Wake, err error) error {
+	f.ids = append(f.ids, w.ID)
+	return err
+}
+
+// register adds a wake that waits, in a commit of its own.
+func (f *fleet) register(ctx context.Context) error {
+	return f.note(f.engine.Register(ctx, f.nextSpec(waits)))
+}
+
+// fill adds n wakes, many to a commit.
+func (f *fleet) fill(ctx context.Context, n int, p prospect) error {
+	for ; n > 0; n -= fillBatch {
+		err := f.inTx(ctx, func(tx store.Creator) error {
+			for range min(n, fillBatch) {
+				if err := f.note(f.engine.RegisterIn(ctx, tx, f.nextSpec(p))); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// visitSites gives each site a wake and a forecast. Each is first fetched at a
+// moment of its own, as in real use, so later checks fall due site by site and
+// not in the order of the rows.
+func (f *fleet) visitSites(ctx context.Context) error {
+	for range f.sites {
+		f.clock.Advance(time.Millisecond)
+		if err := errors.Join(f.register(ctx), f.engine.Tick(ctx)); err != nil {
+			return err
+		}
+	}
+	return counted("upstream calls", f.calls.Swap(0), f.sites)
+}
+
+// tick returns the time that each of the due wakes took.
+func (f *fleet) tick(ctx context.Context, due int) (float64, error) {
+	f.checks.Store(0)
+	each, err := timed(ctx, max(due, 1), f.engine.Tick)
+	return each, errors.Join(err, counted("checks", f.checks.Load(), due))
+}
+
+// firstChecks times wakes whose forecasts are already there.
+func (f *fleet) firstChecks(n int, p prospect) trial {
+	return func(ctx context.Context) (float64, error) {
+		if err := f.fill(ctx, n, p); err != nil {
+			return 0, err
+		}
+		return f.tick(ctx, n)
+	}
+}

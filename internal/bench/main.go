@@ -1,0 +1,121 @@
+// Command bench measures WeatherWake beside the parts that a team would use in
+// its place, beside the physical limit, and at up to a million wakes. It uses
+// only the public API. docs/performance.md explains the figures.
+//
+//	go -C internal/bench run . [--json] [--only REGEXP]
+//
+// PostgreSQL is measured if WEATHERWAKE_TEST_DATABASE_URL names a server on
+// which it may create and drop databases. SQLite files go in the temporary folder.
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"regexp"
+	"runtime"
+	"runtime/pprof"
+	"time"
+)
+
+const postgresSetting = "WEATHERWAKE_TEST_DATABASE_URL"
+
+// sizes says how much work a run does.
+type sizes struct {
+	rounds  int   // of each contender, after one to warm up
+	loops   int   // calls in a round, of those that take microseconds
+	commits int   // durable calls in a round
+	reads   int   // reading calls in a round
+	due     int   // wakes, jobs or events in a round
+	sites   int   // over which the wakes are spread
+	fleets  []int // pending wakes in the scale table, ascending
+
+	rest time.Duration // for which an idle worker is watched
+}
+
+func fullSize() sizes {
+	return sizes{
+		rounds: 5, loops: 50_000, commits: 1000, reads: 50, due: 20_000, sites: 1000,
+		fleets: []int{10_000, 100_000, 1_000_000}, rest: 10 * time.Second,
+	}
+}
+
+// job is a part of a run that can be chosen by name.
+type job struct {
+	name string
+	run  func(context.Context, sizes) ([]row, error)
+}
+
+func jobs(postgresURL string) []job {
+	all := []job{{"verify", verify}, {"find", find}}
+	for _, work := range []struct {
+		name string
+		run  func(context.Context, sizes, database) ([]row, error)
+	}{{"register", register}, {"check", check}, {"deliver", deliver}, {"scale", scale}} {
+		for _, db := range databases(postgresURL) {
+			all = append(all, job{work.name + "/" + db.name, func(ctx context.Context, z sizes) ([]row, error) { return work.run(ctx, z, db) }})
+		}
+	}
+	return all
+}
+
+func main() {
+	if err := run(os.Stdout); err != nil {
+		fmt.Fprintln(os.Stderr, "bench:", err)
+		os.Exit(1)
+	}
+}
+
+func run(out io.Writer) error {
+	z, only := fullSize(), regexp.MustCompile("")
+	asJSON := flag.Bool("json", false, "print one JSON value")
+	profile := flag.String("cpuprofile", "", "write a CPU profile to this `file`; samples are labelled by contender")
+	flag.TextVar(only, "only", only, "run the jobs that match this `regexp`: verify, find, and register, check, deliver or scale, each with /sqlite or /postgres")
+	flag.IntVar(&z.rounds, "rounds", z.rounds, "how often each contender runs")
+	flag.Parse()
+	if z.rounds < 1 || flag.NArg() > 0 {
+		return errors.New("want flags only, and --rounds of 1 or more")
+	}
+	if *profile != "" {
+		file, err := os.Create(*profile)
+		if err != nil {
+			return err
+		}
+		defer file.Close()
+		if err := pprof.StartCPUProfile(file); err != nil {
+			return err
+		}
+		defer pprof.StopCPUProfile()
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	defer stop()
+
+	url := os.Getenv(postgresSetting)
+	if url == "" {
+		fmt.Fprintln(os.Stderr, "PostgreSQL is left out: set", postgresSetting, "to measure it")
+	}
+	r := report{Machine: fmt.Sprintf("%s %s/%s, %d cores", runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.GOMAXPROCS(0))}
+	for _, j := range jobs(url) {
+		if !only.MatchString(j.name) {
+			continue
+		}
+		fmt.Fprintln(os.Stderr, "measuring", j.name)
+		rows, err := j.run(ctx, z)
+		if err != nil {
+			return fmt.Errorf("%s: %w", j.name, err)
+		}
+		r.Rows = append(r.Rows, rows...)
+	}
+	switch {
+	case len(r.Rows) == 0:
+		return fmt.Errorf("--only %q matches no job; --help lists them", only)
+	case *asJSON:
+		return json.NewEncoder(out).Encode(r)
+	}
+	return r.print(out)
+}

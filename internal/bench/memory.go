@@ -1,0 +1,98 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"time"
+)
+
+// workerMemory runs `weatherwake worker` on the largest fleet, all of whose
+// wakes are due by the real clock, and then again with nothing to do.
+func workerMemory(ctx context.Context, z sizes, fleets []*fleet) ([]row, error) {
+	if runtime.GOOS != "linux" {
+		fmt.Fprintln(os.Stderr, "the worker's memory is left out: it is read from Linux's /proc")
+		return nil, nil
+	}
+	dir, err := os.MkdirTemp("", "weatherwake-bench-")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(dir)
+	program := filepath.Join(dir, "weatherwake")
+	build := exec.CommandContext(ctx, "go", "-C", "../..", "build", "-o", program, "./cmd/weatherwake")
+	if output, err := build.CombinedOutput(); err != nil {
+		return nil, fmt.Errorf("build weatherwake: %w: %s", err, output)
+	}
+
+	f, n := fleets[len(fleets)-1], z.fleets[len(fleets)-1]
+	busy, err := peakMemory(ctx, program, f, func() (bool, error) { return f.caughtUp(ctx, n) })
+	if err != nil {
+		return nil, err
+	}
+	rested := time.Now().Add(z.rest)
+	idle, err := peakMemory(ctx, program, f, func() (bool, error) { return time.Now().After(rested), nil })
+	if err != nil {
+		return nil, err
+	}
+	return []row{{
+		"Peak resident memory of a worker among " + wakes(n), megabytes,
+		[]figure{summarise("checking them all", busy), summarise("idle", idle)},
+		[]goal{atMost("MB checking", busy, 150), atMost("MB idle", idle, 40)},
+	}}, nil
+}
+
+// caughtUp reports whether a worker has checked the first n wakes' last, which
+// is on the last site and so falls due after the others.
+func (f *fleet) caughtUp(ctx context.Context, n int) (bool, error) {
+	w, err := f.engine.Get(ctx, f.ids[n-1])
+	if err == nil && w.LastError != nil {
+		err = errors.New("the worker's check failed: " + w.LastError.Message)
+	}
+	return w.CheckedAt.After(f.clock.Now()), err
+}
+
+// peakMemory runs a worker until done, and returns its peak in megabytes.
+func peakMemory(ctx context.Context, program string, f *fleet, done func() (bool, error)) (peak float64, err error) {
+	ctx, stop := context.WithCancel(ctx)
+	worker := exec.CommandContext(ctx, program, "worker")
+	worker.Dir, worker.Stderr = filepath.Dir(program), os.Stderr
+	worker.Env = []string{
+		f.setting(), "HOME=" + worker.Dir, "WEATHERWAKE_LOG_LEVEL=error", fmt.Sprint("WEATHERWAKE_MAX_CALLS_PER_DAY=", 1_000_000),
+	}
+	worker.Cancel = func() error { return worker.Process.Signal(os.Interrupt) }
+	if err := worker.Start(); err != nil {
+		stop()
+		return 0, err
+	}
+	defer func() {
+		stop()
+		_ = worker.Wait() // it reports the interrupt
+	}()
+	for finished := false; !finished && err == nil; {
+		time.Sleep(100 * time.Millisecond)
+		if finished, err = done(); err == nil {
+			peak, err = highWaterMark(worker.Process.Pid)
+		}
+	}
+	return peak, err
+}
+
+// highWaterMark asks /proc, because a child's rusage counts its parent's peak.
+func highWaterMark(pid int) (float64, error) {
+	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
+	if err != nil {
+		return 0, err
+	}
+	_, rest, _ := bytes.Cut(status, []byte("VmHWM:"))
+	var kibibytes float64
+	if _, err := fmt.Sscan(string(rest), &kibibytes); err != nil {
+		return 0, errors.New("the worker stopped by itself")
+	}
+	return kibibytes * 1024 / 1e6, nil
+}

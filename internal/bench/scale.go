@@ -1,0 +1,118 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"runtime/pprof"
+	"time"
+
+	"github.com/weatherwake/weatherwake/cadence"
+	"github.com/weatherwake/weatherwake/wake"
+)
+
+// scale keeps a fleet of each size at once, so that they can take turns.
+func scale(ctx context.Context, z sizes, db database) ([]row, error) {
+	fleets := make([]*fleet, len(z.fleets))
+	for i := range fleets {
+		f, err := openFleet(ctx, db, z.sites)
+		if err != nil {
+			return nil, err
+		}
+		defer f.close()
+		fleets[i] = f
+	}
+	var rows []row
+	for _, part := range []func(context.Context, sizes, []*fleet) ([]row, error){allDue, singleCalls, workerMemory} {
+		more, err := part(ctx, z, fleets)
+		if err != nil {
+			return nil, err
+		}
+		rows = append(rows, more...)
+	}
+	for i := range rows {
+		rows[i].Work += ", " + db.title
+	}
+	return rows, nil
+}
+
+func wakes(n int) string { return fmt.Sprint(n, " wakes") }
+
+// allDue fills the fleets, and times two ticks of each in which every wake is
+// due. In the first the forecasts are there already; in the second every site
+// needs a new one.
+func allDue(ctx context.Context, z sizes, fleets []*fleet) ([]row, error) {
+	first := row{Work: "First check of every wake", Unit: perSecond}
+	again := row{Work: "Later check of every wake, fetches included", Unit: perSecond}
+	calls := row{Work: fmt.Sprintf("Upstream calls in that check, for %d sites", z.sites), Unit: requests}
+	for i, f := range fleets {
+		n := z.fleets[i]
+		if err := f.visitSites(ctx); err != nil {
+			return nil, err
+		}
+		each, err := f.firstChecks(n-z.sites, waits)(pprof.WithLabels(ctx, pprof.Labels("contender", "first check")))
+		if err != nil {
+			return nil, err
+		}
+		first.Figures = append(first.Figures, summarise(wakes(n), perSecond.fromNanoseconds(each)))
+
+		f.clock.Advance(cadence.Longest + time.Minute)
+		if each, err = f.tick(pprof.WithLabels(ctx, pprof.Labels("contender", "later check")), n); err != nil {
+			return nil, err
+		}
+		again.Figures = append(again.Figures, summarise(wakes(n), perSecond.fromNanoseconds(each)))
+		calls.Figures = append(calls.Figures, summarise(wakes(n), float64(f.calls.Load())))
+	}
+	for _, r := range []*row{&first, &again} {
+		for i := 1; i < len(fleets); i++ {
+			growth := float64(z.fleets[i]) / float64(z.fleets[i-1])
+			name := fmt.Sprintf("time at %d over %d", z.fleets[i], z.fleets[i-1])
+			r.Goals = append(r.Goals, atMost(name, growth*ratio(r.Figures[i-1], r.Figures[i]), 1.2*growth))
+		}
+	}
+	calls.Goals = []goal{atMost(callsPerSite, calls.Figures[len(fleets)-1].Median/float64(z.sites), 1)}
+	return []row{first, again, calls}, nil
+}
+
+const callsPerSite = "calls for each site"
+
+// singleCalls times what should not care how many wakes there are.
+func singleCalls(ctx context.Context, z sizes, fleets []*fleet) ([]row, error) {
+	var rows []row
+	for _, work := range []struct {
+		name  string
+		times int
+		call  func(*fleet, context.Context) error
+	}{
+		{"Tick with nothing due", z.reads, (*fleet).idle},
+		{"Get of any wake", z.reads, (*fleet).get},
+		{"List of 50 from any cursor", z.reads / 5, (*fleet).list},
+		{"Register", z.commits / 5, (*fleet).register}, // last, as it leaves wakes due
+	} {
+		contenders := make([]contender, len(fleets))
+		for i, f := range fleets {
+			contenders[i] = contender{wakes(z.fleets[i]), medianOf(work.times, func(ctx context.Context) error { return work.call(f, ctx) })}
+		}
+		f, err := race(ctx, z.rounds, microseconds, contenders...)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", work.name, err)
+		}
+		rows = append(rows, row{work.name, microseconds, f, []goal{atMost("time at the most over the fewest", ratio(f[len(f)-1], f[0]), 2)}})
+	}
+	return rows, nil
+}
+
+func (f *fleet) idle(ctx context.Context) error { return errorOf(f.tick(ctx, 0)) }
+
+func (f *fleet) get(ctx context.Context) error {
+	return errorOf(f.engine.Get(ctx, f.ids[rand.IntN(len(f.ids))]))
+}
+
+func (f *fleet) list(ctx context.Context) error {
+	const pageSize = 50
+	page, err := f.engine.List(ctx, wake.Query{Status: wake.Pending, Cursor: f.ids[pageSize+rand.IntN(len(f.ids)-pageSize)], Limit: pageSize})
+	if err != nil {
+		return err
+	}
+	return counted("wakes on the page", len(page.Items), pageSize)
+}
