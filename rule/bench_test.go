@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/weatherwake/weatherwake/rule"
@@ -49,6 +50,15 @@ func BenchmarkExplain(b *testing.B) {
 	b.ReportAllocs()
 	for b.Loop() {
 		set.Explain(x, rule.Search{ForHours: 3})
+	}
+}
+
+// The longest rule, of ranges that no single change can mend.
+func BenchmarkExplainAtTheLimits(b *testing.B) {
+	set := parse(b, "wind_gust_kmh in 21..22"+strings.Repeat(",23..24", 69))
+	x := series(unsettled(rule.MaxSpanHours))
+	for b.Loop() {
+		set.Explain(x, rule.Search{ForHours: rule.MaxForHours})
 	}
 }
 

@@ -154,7 +154,9 @@ func (c *scan) load() {
 			at := c.base + to - 1
 			holds = ^c.shadows[i].cast(r.blocking(c.x, at, count), at)
 		}
-		for j := 0; r.sums && j < count; j++ {
+		// Sums keep no state, so only the starts still in doubt need them.
+		for doubt := c.valid &^ holds; r.sums && doubt != 0; doubt &= doubt - 1 {
+			j := bits.TrailingZeros64(doubt)
 			holds |= bit(r.judgeSums(c.x, c.base+j+from, c.base+j+to) == Holds) << j
 		}
 		c.valid &= holds

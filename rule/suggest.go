@@ -73,43 +73,71 @@ func (r *Rule) mend(x *Series, start, length int) (best Rule, least float64) {
 		if slices.ContainsFunc(failing, math.IsNaN) {
 			continue
 		}
-		for figure := range t.figures() {
-			moved, cost := t.relaxed(figure, failing)
-			if cost >= least {
-				continue
-			}
-			tests := slices.Clone(r.tests)
-			tests[i] = moved
-			// Parsing refuses what could not be registered, such as a range
-			// turned inside out.
-			mended, err := Parse(newRule(tests, r.span, r.missingOK).text)
-			if err == nil && mended.judge(x, start, length) == Holds {
-				best, least = mended, cost
+		for j, part := range t.parts() {
+			for end := range part.figures() {
+				moved, cost := part.relaxed(end, failing)
+				if cost >= least || !moved.mends(&part, failing) {
+					continue
+				}
+				if mended, ok := r.withPart(i, j, moved); ok && mended.judge(x, start, length) == Holds {
+					best, least = mended, cost
+				}
 			}
 		}
 	}
 	return best, least
 }
 
-// relaxed moves one of the test's figures just past the failing values, to a
+// parts returns a comparison as it is, and otherwise a test for each range.
+func (t *test) parts() []test {
+	if t.op.compares() {
+		return []test{*t}
+	}
+	parts := make([]test, len(t.ranges))
+	for i := range parts {
+		parts[i] = *t
+		parts[i].ranges = t.ranges[i : i+1]
+		parts[i].accepts = parts[i].compile()
+	}
+	return parts
+}
+
+// mends reports whether all the values pass this part, and none the old one.
+func (t *test) mends(old *test, values []float64) bool {
+	return !slices.ContainsFunc(values, func(v float64) bool { return old.accepts.contain(v) || !t.accepts.contain(v) })
+}
+
+// withPart returns the rule with one part of one side replaced. It is false if
+// that could not be registered, as with a range turned inside out.
+func (r *Rule) withPart(side, index int, part test) (Rule, bool) {
+	tests := slices.Clone(r.tests)
+	if !part.op.compares() {
+		part.ranges = slices.Replace(slices.Clone(tests[side].ranges), index, index+1, part.ranges...)
+	}
+	tests[side] = part
+	changed, err := Parse(newRule(tests, r.span, r.missingOK).text)
+	return changed, err == nil
+}
+
+// relaxed moves one of a part's figures just past the failing values, to a
 // round number, and returns the cost of that.
 func (t *test) relaxed(index int, failing []float64) (test, float64) {
-	upper := index%2 == 1
+	upper := index == 1
 	up := t.op == below || t.op == atMost || (t.op == in && upper) || (t.op == notIn && !upper)
 	way := -1.0
 	if up {
 		way = 1
 	}
 	old, period := t.figures()[index], t.period()
-	var shift float64
+	origin, shift := t.toBase(old), 0.0
 	for _, v := range failing {
-		d := way * (v - t.toBase(old))
+		d := way * (v - origin)
 		if d < 0 {
 			d += period
 		}
 		shift = max(shift, d)
 	}
-	target := t.metric.round(t.toBase(old) + way*shift)
+	target := t.metric.round(origin + way*shift)
 
 	// The new figure must clear the target if the test fails a value on it.
 	grain := t.grain()
@@ -141,7 +169,7 @@ func (t *test) grain() float64 {
 	}
 }
 
-// with returns the test with one figure replaced. A comparison comes to
+// with returns a part with one figure replaced. A comparison comes to
 // include its limit, which is the least change that lets the limit itself pass.
 func (t *test) with(index int, figure float64) test {
 	moved := *t
@@ -151,10 +179,11 @@ func (t *test) with(index int, figure float64) test {
 		moved.op, moved.limit = atMost, figure
 	case t.op.compares():
 		moved.op, moved.limit = atLeast, figure
-	case index%2 == 0:
-		moved.ranges[index/2].lo = figure
+	case index == 0:
+		moved.ranges[0].lo = figure
 	default:
-		moved.ranges[index/2].hi = figure
+		moved.ranges[0].hi = figure
 	}
+	moved.accepts = moved.compile()
 	return moved
 }
