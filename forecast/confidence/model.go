@@ -64,17 +64,6 @@ func (m *Model) Basis() string { return m.file.Basis }
 // Metrics returns the metrics that have an error model.
 func (m *Model) Metrics() rule.Metrics { return m.modelled }
 
-// Predictors returns the metrics that the model reads where a forecast has
-// them. It manages without those that no rule tests, but is then less sharp.
-func (m *Model) Predictors() (all rule.Metrics) {
-	for _, e := range m.file.Errors {
-		for i := range e.Regressions {
-			all |= e.Regressions[i].needs(e.Metric.Metric)
-		}
-	}
-	return all
-}
-
 // Supports returns nil if a chance can be stated for the rules, and otherwise
 // an error that names the metrics with no error model. Local time, sun and moon
 // are exact, and need none.

@@ -1,0 +1,31 @@
+package confidence_test
+
+import (
+	"fmt"
+	"log"
+	"time"
+
+	"github.com/weatherwake/weatherwake/forecast/confidence"
+	"github.com/weatherwake/weatherwake/rule"
+)
+
+func Example() {
+	now := time.Date(2027, 3, 1, 6, 0, 0, 0, time.UTC)
+	hours := make([]rule.Hour, 24)
+	for i := range hours {
+		hours[i].Start = now.Add(time.Duration(i) * time.Hour)
+		hours[i].Set(rule.WindGust, 29-float64(i)) // the wind drops all day
+	}
+	rules, err := rule.ParseSet([]string{"wind_gust_kmh < 30"})
+	if err != nil {
+		log.Fatal(err)
+	}
+
+	// The forecast shows both windows, but they are not equally likely.
+	outcomes := confidence.Default().Outcomes(rule.NewSeries(hours, rule.Place{Lat: 40.7, Lng: -74}), now)
+	fmt.Printf("now: %.1f\n", outcomes.Chance(rules, 3, now))
+	fmt.Printf("in 4 hours: %.1f\n", outcomes.Chance(rules, 3, now.Add(4*time.Hour)))
+	// Output:
+	// now: 0.6
+	// in 4 hours: 0.9
+}

@@ -1,0 +1,180 @@
+package confidence_test
+
+import (
+	"maps"
+	"math"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/weatherwake/weatherwake/forecast/confidence"
+	"github.com/weatherwake/weatherwake/rule"
+)
+
+var noon = time.Date(2025, 6, 1, 12, 0, 0, 0, time.UTC)
+
+type values = map[rule.Metric]float64
+
+func after(hours int) time.Time { return noon.Add(time.Duration(hours) * time.Hour) }
+
+// fair returns a fine day's values, with some changed. NaN removes one.
+func fair(changes values) values {
+	v := values{rule.WindGust: 20, rule.WindSpeed: 10, rule.Precip: 0, rule.PrecipProbability: 5, rule.Temperature: 18, rule.Humidity: 55}
+	maps.Copy(v, changes)
+	return v
+}
+
+// steady returns the same values for each hour from one up to another.
+func steady(from, until int, v values) (hours []rule.Hour) {
+	for n := from; n < until; n++ {
+		h := rule.Hour{Start: after(n)}
+		for m, value := range v {
+			h.Set(m, value)
+		}
+		hours = append(hours, h)
+	}
+	return hours
+}
+
+func outcomes(m *confidence.Model, hours []rule.Hour) *confidence.Outcomes {
+	return m.Outcomes(rule.NewSeries(hours, rule.Place{Lat: 40, Lng: -74}), noon)
+}
+
+func parse(tb testing.TB, rules string) *rule.Set {
+	tb.Helper()
+	set, err := rule.ParseSet(strings.Split(rules, ";"))
+	if err != nil {
+		tb.Fatal(err)
+	}
+	return set
+}
+
+type question struct {
+	rules           string
+	forHours, start int
+	changes         values
+}
+
+func (q question) ask(t *testing.T, m *confidence.Model) float64 {
+	t.Helper()
+	return outcomes(m, steady(0, q.start+q.forHours+12, fair(q.changes))).Chance(parse(t, q.rules), q.forHours, after(q.start))
+}
+
+func TestChancesAreInTheOrderOfCommonSense(t *testing.T) {
+	const calm, dry = "wind_gust_kmh < 30", "precip_mm <= 0"
+	drizzle, downpour := values{rule.Precip: 0.3, rule.PrecipProbability: 80}, values{rule.Precip: 8, rule.PrecipProbability: 100}
+	noChance := values{rule.PrecipProbability: math.NaN()}
+	for name, c := range map[string]struct{ likelier, other question }{
+		"a wider margin":         {question{calm, 3, 6, nil}, question{calm, 3, 6, values{rule.WindGust: 28}}},
+		"a shorter window":       {question{calm, 1, 6, nil}, question{calm, 12, 6, nil}},
+		"fewer rules":            {question{calm, 6, 6, nil}, question{calm + ";temperature_c > 17", 6, 6, nil}},
+		"a shorter lead":         {question{"temperature_c > 16", 1, 2, nil}, question{"temperature_c > 16", 1, 60, nil}},
+		"beyond the archive":     {question{"temperature_c > 15", 1, 90, nil}, question{"temperature_c > 15", 1, 360, nil}},
+		"dry beyond the archive": {question{dry, 6, 90, nil}, question{dry, 6, 360, nil}},
+		"a lower chance of rain": {question{dry, 3, 6, nil}, question{dry, 3, 6, values{rule.PrecipProbability: 60}}},
+		"no chance of rain":      {question{dry, 3, 6, noChance}, question{dry, 3, 6, values{rule.PrecipProbability: math.NaN(), rule.Precip: 1}}},
+		"a larger amount":        {question{"precip_mm < 2", 3, 6, drizzle}, question{"precip_mm < 0.5", 3, 6, drizzle}},
+		"a sum":                  {question{"sum precip_mm > 10", 6, 6, downpour}, question{"sum precip_mm > 10", 6, 6, drizzle}},
+		"a shorter span":         {question{dry, 1, 6, nil}, question{dry + " during start..end+12h", 1, 6, nil}},
+		"a computed metric":      {question{"delta_t_c in 2..10", 2, 6, nil}, question{"delta_t_c in 4..6", 2, 6, nil}},
+	} {
+		if a, b := c.likelier.ask(t, confidence.Default()), c.other.ask(t, confidence.Default()); a <= b {
+			t.Errorf("%s: %.3f is not above %.3f", name, a, b)
+		}
+	}
+}
+
+func TestChanceBounds(t *testing.T) {
+	nan := math.NaN()
+	alone := values{rule.WindSpeed: nan, rule.Precip: nan, rule.PrecipProbability: nan, rule.Temperature: nan, rule.Humidity: nan}
+	for _, c := range []struct {
+		question
+		low, high float64
+	}{
+		{question{"wind_gust_kmh < 400", 3, 6, nil}, 0.99, 0.999},
+		{question{"wind_gust_kmh > 400", 3, 6, nil}, 0.001, 0.01},
+		{question{"local_time in 17:00..22:00", 3, 6, nil}, 1, 1},
+		{question{"local_time in 17:00..19:00", 3, 6, nil}, 0, 0},
+		{question{"wind_gust_kmh < 25", 3, 6, alone}, 0.6, 0.95},
+		{question{"temperature_c > 0", 3, 6, alone}, 0.001, 0.01},
+		{question{"temperature_c > 30 missing ok", 3, 6, alone}, 0.99, 0.999},
+		// Far outside the weather that was fitted, the forecast still leads.
+		{question{"temperature_c in -50..-30", 3, 6, values{rule.Temperature: -40}}, 0.9, 0.999},
+		{question{"wind_gust_kmh > 100", 3, 6, values{rule.WindGust: 200, rule.WindSpeed: 120}}, 0.9, 0.999},
+		{question{"relative_humidity_pct <= 100", 24, 6, values{rule.Humidity: 100}}, 0.99, 0.999},
+	} {
+		if got := c.ask(t, confidence.Default()); got < c.low || got > c.high {
+			t.Errorf("%s: got %.4f, want %v to %v", c.rules, got, c.low, c.high)
+		}
+	}
+}
+
+func TestErrorsPersistFromHourToHour(t *testing.T) {
+	one, six := question{"temperature_c > 17", 1, 24, nil}.ask(t, confidence.Default()), question{"temperature_c > 17", 6, 24, nil}.ask(t, confidence.Default())
+	if six < 2*math.Pow(one, 6) {
+		t.Errorf("six hours hold with %.3f, as if unrelated to one that holds with %.3f", six, one)
+	}
+}
+
+func TestAGapFailsOnlyTheWindowsOverIt(t *testing.T) {
+	o, calm := outcomes(confidence.Default(), slices.Delete(steady(0, 24, fair(nil)), 8, 10)), parse(t, "wind_gust_kmh < 45")
+	if over, beside, beyond := o.Chance(calm, 3, after(7)), o.Chance(calm, 3, after(10)), o.Chance(calm, 3, after(30)); over > 0.01 || beside < 0.9 || beyond > 0.01 {
+		t.Errorf("over the gap %.3f, beside it %.3f, beyond the end %.3f", over, beside, beyond)
+	}
+	if got := outcomes(confidence.Default(), nil).Chance(calm, 3, noon); got > 0.01 {
+		t.Errorf("with no hours: %.3f", got)
+	}
+}
+
+func TestChanceDependsOnTheForecastAlone(t *testing.T) {
+	calm, all := parse(t, "wind_gust_kmh < 28"), parse(t, "precip_mm <= 0;wind_gust_kmh < 25")
+	want := outcomes(confidence.Default(), steady(0, 48, fair(nil))).Chance(calm, 3, after(12))
+
+	// Neither past hours, nor other wakes that ask at once, make a difference.
+	shared := outcomes(confidence.Default(), steady(-30, 48, fair(nil)))
+	var wakes sync.WaitGroup
+	for range 4 {
+		wakes.Go(func() { shared.Chance(all, 2, after(3)) })
+		wakes.Go(func() {
+			if got := shared.Chance(calm, 3, after(12)); got != want {
+				t.Errorf("got %v, want %v", got, want)
+			}
+		})
+	}
+	wakes.Wait()
+	if allocations := testing.AllocsPerRun(5, func() { shared.Chance(calm, 5, after(20)) }); allocations > 0 {
+		t.Errorf("a further window made %v allocations; the draws should be shared", allocations)
+	}
+}
+
+func TestSupports(t *testing.T) {
+	for rules, lacking := range map[string]string{
+		"wind_gust_mph < 20;wet_bulb_c < 25;sum precip_in < 1":         "",
+		"sun_elevation_deg > 0;weekday in SAT;moon_elevation_deg < 0":  "",
+		"wind_gust_kmh < 30;cloud_cover_pct < 20":                      "for cloud_cover_pct;",
+		"wind_gust_kmh < 30 or precip_probability_pct < 20 missing ok": "for precip_probability_pct;",
+		"dew_spread_c > 3": "for dew_point_c;",
+	} {
+		if err := confidence.Default().Supports(parse(t, rules)); (err == nil) != (lacking == "") || err != nil && !strings.Contains(err.Error(), lacking) {
+			t.Errorf("%s: got %v, want %q", rules, err, lacking)
+		}
+	}
+}
+
+func BenchmarkChance(b *testing.B) {
+	week, rules := steady(0, 168, fair(nil)), parse(b, "precip_mm <= 0;wind_gust_kmh < 30")
+	shared := outcomes(confidence.Default(), week)
+	shared.Chance(rules, 3, noon)
+	b.Run("first", func(b *testing.B) {
+		for b.Loop() {
+			outcomes(confidence.Default(), week).Chance(rules, 3, after(6))
+		}
+	})
+	b.Run("further", func(b *testing.B) {
+		for b.Loop() {
+			shared.Chance(rules, 3, after(6))
+		}
+	})
+}
