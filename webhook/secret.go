@@ -29,7 +29,7 @@ const (
 // NewSecret returns a new random secret: "whsec_" and 32 bytes in base64.
 func NewSecret() string {
 	key := make([]byte, newKeySize)
-	rand.Read(key) //nolint:errcheck // documented never to fail
+	rand.Read(key) // never fails
 	return secretPrefix + base64.StdEncoding.EncodeToString(key)
 }
 

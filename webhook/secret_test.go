@@ -37,7 +37,7 @@ func TestSecretsAsPeoplePasteThem(t *testing.T) {
 func TestBadSecretsAreRefusedUnquoted(t *testing.T) {
 	for text, want := range map[string]string{
 		"":                                   "no secret",
-		" , ":                                "no secret",
+		", ,":                                "no secret",
 		"whsec_":                             "holds 0 bytes",
 		secretOf(15):                         "holds 15 bytes",
 		secretOf(30) + "-_-_":                "not base64",

@@ -111,8 +111,8 @@ func settle(job Job, state State, err error, now time.Time, maxAttempts int) Job
 // up to a tenth, so that jobs which failed together do not return together.
 func delay(job Job) time.Duration {
 	full := min(firstDelay<<min(max(job.Attempts-1, 0), 16), maxDelay)
-	thousandths := time.Duration(crc32.ChecksumIEEE([]byte(job.ID)) % 100)
-	return full - full/1000*thousandths
+	thousandths := crc32.ChecksumIEEE([]byte(job.ID)) % 100
+	return full - time.Duration(int64(full)/1000*int64(thousandths))
 }
 
 // printable makes text fit for any database and any terminal.

@@ -107,8 +107,8 @@ func returns(state resume.State, err error) resume.Func {
 
 func TestDelaysGrowAndSpread(t *testing.T) {
 	r := newRig(t, resume.Config{Resumer: returns("", errDown)}).accept(met("a", 1), met("b", 1))
-	for _, seconds := range []time.Duration{1, 2, 4, 8, 16, 32, 64, 128, 256, 300, 300} {
-		full := seconds * time.Second
+	for _, seconds := range []int{1, 2, 4, 8, 16, 32, 64, 128, 256, 300, 300} {
+		full := time.Duration(seconds) * time.Second
 		a, b := r.tick().job("a1").DueAt, r.job("b1").DueAt
 		if got := r.clock.Until(a); got > full || got < full*9/10 || a.Equal(b) {
 			t.Errorf("delays of %v and %v, want two that differ, up to a tenth under %v", got, r.clock.Until(b), full)

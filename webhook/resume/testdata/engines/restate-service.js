@@ -2,6 +2,13 @@
 import http2 from "node:http2";
 import * as restate from "@restatedev/restate-sdk";
 
+// The SDK uses this, which Node 20 lacks.
+Promise.withResolvers ??= () => {
+  const parts = {};
+  parts.promise = new Promise((resolve, reject) => Object.assign(parts, { resolve, reject }));
+  return parts;
+};
+
 const lift = restate.workflow({
   name: "lift",
   handlers: {
