@@ -1,0 +1,69 @@
+package backtest_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/jonboulle/clockwork"
+
+	"github.com/weatherwake/weatherwake/forecast"
+	"github.com/weatherwake/weatherwake/forecast/synthetic"
+	"github.com/weatherwake/weatherwake/store/memory"
+	"github.com/weatherwake/weatherwake/wake"
+	"github.com/weatherwake/weatherwake/wake/backtest"
+	"github.com/weatherwake/weatherwake/webhook"
+)
+
+func TestReplayDecidesAsARunningEngineDoes(t *testing.T) {
+	a := open(t, "../../fixtures/archive")
+	var issuances []synthetic.Issuance
+	for i := range a.Len() {
+		issuances = append(issuances, synthetic.Issuance{IssuedAt: a.At(i).IssuedAt, Hours: a.At(i).Hours})
+	}
+	source := synthetic.New(issuances...)
+	spec := wake.Spec{Site: a.At(0).Site, Source: "synthetic", Rules: []string{"wind_gust_kmh < 22", "precip_mm <= 0"}, ForHours: 5, Confirmations: 2}
+	types := map[webhook.EventType]bool{}
+	for _, replayed := range run(t, backtest.Config{Archive: a, Spec: spec, Every: 60 * time.Hour}).Wakes {
+		replayed.Confidence = nil // an engine counts the lead from its fetch, and a replay from the archive's
+		if diff := cmp.Diff(live(t, source, spec, replayed.RegisteredAt), replayed); diff != "" {
+			t.Error(diff)
+		}
+		types[replayed.Type] = true
+	}
+	if len(types) != 2 {
+		t.Errorf("only %v was compared", types)
+	}
+}
+
+// live runs one wake on an engine, with a store and a client.
+func live(t *testing.T, source forecast.Source, spec wake.Spec, registered time.Time) backtest.Wake {
+	t.Helper()
+	must := func(err error) {
+		if t.Helper(); err != nil {
+			t.Fatal(err)
+		}
+	}
+	clock, db := clockwork.NewFakeClockAt(registered), memory.New()
+	client, err := forecast.New(forecast.Config{Sources: []forecast.Source{source}, Store: db, Clock: clock})
+	must(err)
+	engine, err := wake.New(wake.Config{Store: db, Forecast: client, Clock: clock})
+	must(err)
+	w, err := engine.Register(t.Context(), spec)
+	must(err)
+	for ticks := 0; w.Status == wake.Pending && ticks < 200; ticks++ {
+		if due := w.NextCheck.Sub(clock.Now()); due > 0 || w.Stats.Checks == 0 {
+			clock.Advance(due)
+		} else {
+			clock.Advance(time.Millisecond) // NextCheck is shown to the second, and expiry comes just after one
+		}
+		must(engine.Tick(t.Context()))
+		w, err = engine.Get(t.Context(), w.ID)
+		must(err)
+	}
+	got := backtest.Wake{RegisteredAt: w.CreatedAt, SettledAt: w.SettledAt.Truncate(time.Second), Type: webhook.Expired, Calls: w.Stats.Checks}
+	if w.Status == wake.Met {
+		got.Type, got.WindowStart = webhook.Met, &w.Window.Start
+	}
+	return got
+}
