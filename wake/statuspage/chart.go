@@ -58,7 +58,7 @@ func (h *Handler) chart(ctx context.Context, w *wake.Wake, l local) chartView {
 		view.Notes = append(view.Notes, fmt.Sprintf("The forecast ends %s before the deadline.", length(w.Condition.ExpiresAt.Sub(end))))
 	}
 	if chart.FetchedAt.Sub(w.CheckedAt) > time.Second {
-		view.Notes = append(view.Notes, "This forecast is newer than the wake's last check, so it may not agree with the window.")
+		view.Notes = append(view.Notes, "This forecast is newer than the wake's last check, and may differ from what that saw.")
 	}
 	return view
 }

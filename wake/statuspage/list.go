@@ -90,7 +90,7 @@ func deliveryTile(h wake.Health, l local) tile {
 	case n > 0 && !h.Delivering:
 		t.Note, t.Alarm = fmt.Sprintf("%d waiting for a worker with a webhook URL and a secret", n), true
 	case n > 0:
-		t.Note = fmt.Sprintf("%d waiting, the oldest from %s", n, l.relative(h.Outbox.Oldest))
+		t.Note = fmt.Sprintf("%d waiting, for up to %s", n, length(max(l.now.Sub(h.Outbox.Oldest), time.Minute)))
 	}
 	return t
 }

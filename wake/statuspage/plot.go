@@ -194,14 +194,28 @@ func (y scale) levels(limits []float64) []level {
 	for _, limit := range limits {
 		l := level{Y: y.at(limit), Limit: true}
 		if !crowded(limit) {
-			l.Label = figure(limit)
+			l.Label = axisLabel(limit)
 		}
 		levels = append(levels, l)
 	}
 	for i := range int(math.Round((y.high-y.low)/y.step)) + 1 {
 		if v := y.low + float64(i)*y.step; !crowded(v) {
-			levels = append(levels, level{Y: y.at(v), Label: figure(v)})
+			levels = append(levels, level{Y: y.at(v), Label: axisLabel(v)})
 		}
 	}
 	return levels
+}
+
+// axisLabel returns "" for a value that does not fit beside a plot, rather than
+// round it: a limit stands in full in its rule.
+func axisLabel(v float64) string {
+	const room = 4 // digits
+	label := figure(v)
+	if math.Abs(v) >= 10_000 {
+		label = figure(v/1000) + "k"
+	}
+	if len(strings.Replace(label, ".", "", 1)) > room {
+		return ""
+	}
+	return label
 }

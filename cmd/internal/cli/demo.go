@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -37,8 +38,7 @@ Scenarios: ` + strings.Join(demo.Scenarios(), ", ") + ". The default is all.",
 				return err
 			}
 			if addr == "" {
-				_, err = a.playDemo(cmd.Context(), names)
-				return err
+				return a.playDemo(cmd.Context(), names)
 			}
 			if err := a.loadSettings(cmd); err != nil {
 				return badInput(err)
@@ -66,21 +66,21 @@ type demoReport struct {
 	Scenarios []demo.Result `json:"scenarios"`
 }
 
-func (a *app) playDemo(ctx context.Context, names []string) (*demo.Demo, error) {
+func (a *app) showDemo(results []demo.Result) error {
+	return show(a, demoReport{results}, func(w io.Writer, r demoReport) { demo.Print(w, r.Scenarios) })
+}
+
+func (a *app) playDemo(ctx context.Context, names []string) error {
 	d, err := demo.Open(ctx)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	a.onClose(func() { _ = d.Close() }) // at worst a temporary folder is left
-	var report demoReport
-	for _, name := range names {
-		result, err := d.Play(ctx, name)
-		if err != nil {
-			return nil, err
-		}
-		report.Scenarios = append(report.Scenarios, result)
+	results, err := d.Play(ctx, names...)
+	// Closed before printing, because a closed pipe would end the process there.
+	if err := errors.Join(err, d.Close()); err != nil {
+		return err
 	}
-	return d, show(a, report, func(w io.Writer, r demoReport) { demo.Print(w, r.Scenarios) })
+	return a.showDemo(results)
 }
 
 func (a *app) serveDemo(ctx context.Context, names []string, addr string) error {
@@ -89,7 +89,15 @@ func (a *app) serveDemo(ctx context.Context, names []string, addr string) error 
 		return err
 	}
 	defer listener.Close()
-	d, err := a.playDemo(ctx, names)
+	d, err := demo.Open(ctx)
+	if err != nil {
+		return err
+	}
+	defer d.Close()
+	results, err := d.Play(ctx, names...)
+	if err == nil {
+		err = a.showDemo(results)
+	}
 	if err != nil {
 		return err
 	}

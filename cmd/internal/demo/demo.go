@@ -47,14 +47,18 @@ func (d *Demo) Close() error {
 	return errors.Join(d.store.Close(), d.queue.Close(), os.RemoveAll(d.dir))
 }
 
-// Play runs a scenario to its end. Play each at most once, in the order of
+// Play runs scenarios to their ends. Play each at most once, in the order of
 // [Scenarios], because they share the store.
-func (d *Demo) Play(ctx context.Context, name string) (Result, error) {
-	r, err := d.play(ctx, name)
-	if err != nil {
-		return Result{}, err
+func (d *Demo) Play(ctx context.Context, names ...string) ([]Result, error) {
+	var results []Result
+	for _, name := range names {
+		r, err := d.play(ctx, name)
+		if err != nil {
+			return nil, err
+		}
+		results = append(results, r.result)
 	}
-	return r.result, nil
+	return results, nil
 }
 
 // StatusPage adds some wakes that are still waiting, stops the clock, and

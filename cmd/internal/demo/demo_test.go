@@ -27,15 +27,6 @@ func open(t *testing.T) *demo.Demo {
 	return d
 }
 
-func play(t *testing.T, d *demo.Demo, name string) demo.Result {
-	t.Helper()
-	result, err := d.Play(t.Context(), name)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return result
-}
-
 // met is a wake that was delivered after the given refusals, and resumed once.
 func met(label string, checks, woke, window int, held bool, refusals ...string) demo.Outcome {
 	o := demo.Outcome{Label: label, Status: wake.Met, Checks: checks, WokeHour: woke, WindowHour: window, Held: held, Resumes: 1}
@@ -75,14 +66,14 @@ func TestScenarios(t *testing.T) {
 		},
 	}
 	figures := cmp.Options{cmpopts.IgnoreFields(demo.Result{}, "Name", "Story", "Timeline"), cmpopts.IgnoreFields(demo.Delivery{}, "WebhookID")}
-	d := open(t)
-	var results []demo.Result
-	for _, name := range demo.Scenarios() {
-		result := play(t, d, name)
-		if diff := cmp.Diff(wants[name], result, figures); diff != "" {
-			t.Errorf("%s (-want +got):\n%s", name, diff)
+	results, err := open(t).Play(t.Context(), demo.Scenarios()...)
+	if err != nil || len(results) != len(wants) {
+		t.Fatalf("got %d results and %v, want %d", len(results), err, len(wants))
+	}
+	for _, result := range results {
+		if diff := cmp.Diff(wants[result.Name], result, figures); diff != "" {
+			t.Errorf("%s (-want +got):\n%s", result.Name, diff)
 		}
-		results = append(results, result)
 	}
 	t.Run("the storm is checked every three hours and retried under one id", func(t *testing.T) { checkStorm(t, results[0]) })
 	t.Run("the timeline fits a terminal", func(t *testing.T) { checkPrinted(t, results) })
