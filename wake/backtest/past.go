@@ -21,8 +21,8 @@ type past struct {
 func (p *past) forecast(at time.Time) *forecast.Forecast {
 	if i := p.archive.Latest(at); p.latest == nil || i != p.index {
 		is := p.archive.At(i)
-		hours := append(is.Hours, p.hoursBefore(is)...)
-		p.index, p.latest = i, &forecast.Forecast{Hours: hours, Zone: is.Zone, Source: is.Source, Site: is.Site, FetchedAt: is.IssuedAt}
+		is.Hours = append(is.Hours, p.hoursBefore(is)...)
+		p.index, p.latest = i, &forecast.Forecast{Hours: is.Hours, Zone: is.Zone, Source: is.Source, Site: is.Site, FetchedAt: is.IssuedAt}
 	}
 	return p.latest
 }
