@@ -100,8 +100,7 @@ func answering(status int, body string, header ...string) mishap {
 }
 
 func hanging(req *http.Request, _ wire) (*http.Response, error) {
-	<-req.Context().Done()
-	return nil, req.Context().Err()
+	return nil, unanswered(req.Context())
 }
 
 func unreachable(*http.Request, wire) (*http.Response, error) { return nil, errInjected }

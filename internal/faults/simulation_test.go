@@ -67,12 +67,9 @@ func simulate(t *testing.T, seed uint64, plant func(*world)) *simulation {
 	cryptotest.SetGlobalRandom(t, seed)             // ids come from it, and the jitter of retries from them
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1)) // so that goroutines take their turns alike in each run
 	s := &simulation{seed: seed}
+	defer blame(t, seed)
 	synctest.Test(t, func(t *testing.T) {
-		defer func() {
-			if r := recover(); r != nil {
-				t.Errorf("seed %d: %v", seed, r)
-			}
-		}()
+		defer blame(t, seed)
 		dice := s.dice("world")
 		s.start = morning.Truncate(day).Add(day - time.Duration(1+dice.IntN(12))*beat)
 		time.Sleep(time.Until(s.start))
@@ -96,6 +93,13 @@ func simulate(t *testing.T, seed uint64, plant func(*world)) *simulation {
 		s.audit()
 	})
 	return s
+}
+
+// blame names the seed of a run that panics or deadlocks.
+func blame(t *testing.T, seed uint64) {
+	if r := recover(); r != nil {
+		t.Errorf("seed %d: %v", seed, r)
+	}
 }
 
 // dice depend on the seed and on what they are thrown for, and not on the order
