@@ -88,6 +88,9 @@ func (e *Engine) checkSite(ctx context.Context, v *visit, s shift) []outcome {
 		checked := guarded(w.record, s.began, func() (outcome, error) {
 			l := e.look(ctx, w.plan, v.query)
 			next, event := w.plan.advance(w.state, l, e.now())
+			if l.paced() && next.Due.Equal(l.err.RetryAt) {
+				next.Due = next.Due.Add(-w.claim(s.began).headStart())
+			}
 			return e.conclude(ctx, reader, w, next, event, l, s)
 		})
 		// Being stopped is no fault of the source's.

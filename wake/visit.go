@@ -2,6 +2,8 @@ package wake
 
 import (
 	"cmp"
+	"errors"
+	"math"
 	"slices"
 	"time"
 
@@ -93,6 +95,29 @@ type claim struct {
 
 func (c claim) compare(other claim) int {
 	return cmp.Or(cmp.Compare(c.pace, other.pace), cmp.Compare(c.patience, other.patience), cmp.Compare(c.left, other.left))
+}
+
+// headStart returns a few milliseconds, the more the stronger the claim. Taken
+// off the time of the next call, they make the store hand out the wakes that wait
+// for it in order of their claims, even if they fill many batches.
+func (c claim) headStart() time.Duration {
+	const most = 20 * time.Millisecond
+	switch {
+	case c.pace == budget.Urgent:
+		return most
+	case c.patience == 0:
+		return most - c.left/time.Hour*time.Microsecond
+	}
+	return most - time.Duration(maxWithinHours+1000*math.Log1p(c.patience))*time.Microsecond
+}
+
+// paced reports whether the look was put off only to spread the day's calls.
+func (l look) paced() bool {
+	if l.err == nil {
+		return false
+	}
+	spent, ok := errors.AsType[*budget.ExhaustedError](l.err)
+	return ok && spent.Paced
 }
 
 func (w *entry) claim(now time.Time) claim {

@@ -4,6 +4,8 @@ package faults_test
 
 import (
 	"context"
+	"maps"
+	"slices"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -60,4 +62,30 @@ func TestRegisteringInATransactionThatHoldsTheLastConnection(t *testing.T) {
 	}
 	equal(t, "committing", tx.Commit(ctx), nil)
 	h.expect(v.ID, "pending/none")
+}
+
+// A worker sees one batch of wakes at a time, and must still serve the others.
+func TestNoSiteStarvesBehindAFullBatch(t *testing.T) {
+	t.Parallel()
+	inBubble(t, func(t *testing.T, w *world) {
+		const sites, crowded, each = 6, 3, 260
+		w.pass(morning.Truncate(day).Add(day).Sub(morning))
+		w.checksPerDay = 10
+		h := w.host()
+		for n := range crowded * each {
+			h.mustRegister(hopeless(n/each, 4*day))
+		}
+		for n := crowded; n < sites; n++ {
+			h.mustRegister(hopeless(n, 4*day))
+		}
+		h.tickFor((2*sites-1)*3*time.Hour, 3*time.Hour) // a unit is released every 3 hours
+		looks := map[string]int{}
+		for _, r := range w.requests {
+			looks[r.lat]++
+		}
+		if len(looks) != sites || slices.Min(slices.Collect(maps.Values(looks))) < 2 {
+			t.Errorf("a site was starved: the calls by site are %v", looks)
+		}
+		w.pass(4 * day)
+	})
 }
