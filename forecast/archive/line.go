@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"regexp"
 	"time"
 
 	"github.com/weatherwake/weatherwake/forecast"
@@ -101,6 +102,17 @@ func parseTruth(text []byte) (h rule.Hour, err error) {
 		return h, errors.New(`an hour needs a "start"`)
 	}
 	return h, nil
+}
+
+var (
+	spacedTime = regexp.MustCompile(`("\d{4}-\d\d-\d\d) (\d\d:)`)
+	bareOffset = regexp.MustCompile(`(:\d\d[+-]\d\d)(\d\d")`)
+)
+
+// withStrictTimes turns times as data tools often write them, such as
+// "2025-03-01 06:00:00+0000", into RFC 3339.
+func withStrictTimes(text []byte) []byte {
+	return bareOffset.ReplaceAll(spacedTime.ReplaceAll(text, []byte("${1}T$2")), []byte("$1:$2"))
 }
 
 func plainly(err error) error {

@@ -113,7 +113,13 @@ func list(dir string) ([]*file, error) {
 }
 
 func (f *file) read(ctx context.Context) error {
-	return f.eachLine(func(text []byte, at position) error { return cmp.Or(ctx.Err(), f.add(text, at)) })
+	return f.eachLine(func(text []byte, at position) error {
+		err := f.add(text, at)
+		if err != nil { // few lines need this, and it is slow
+			err = f.add(withStrictTimes(text), at)
+		}
+		return cmp.Or(ctx.Err(), err)
+	})
 }
 
 func (f *file) add(text []byte, at position) error {

@@ -141,6 +141,7 @@ func TestUntidyFilesReadAsTidyOnes(t *testing.T) {
 		"any order":              {files{"a.jsonl": line(3), "b.jsonl.gz": zipped(line(2) + line(1))}, 0},
 		"repeats":                {files{"a.jsonl": thinner + clean, "b.jsonl": clean + thinner}, 0},
 		"another offset":         {files{"a.jsonl": strings.ReplaceAll(clean, "T01:00:00Z", "T03:00:00+02:00")}, 0},
+		"looser times":           {files{"a.jsonl": strings.ReplaceAll(clean, "T01:00:00Z", " 03:00:00+0200")}, 0},
 		"other files":            {files{"a.jsonl": clean, "notes.txt": "x", "._a.jsonl": "x\n", "empty.jsonl": ""}, 0},
 		"cut short":              {files{"a.jsonl": clean + line(4)[:70]}, 1},
 		"cut short by power cut": {files{"a.jsonl": clean + line(4)[:70] + "\x00\x00", "b.jsonl": "\x00\x00"}, 2},

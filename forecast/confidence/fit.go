@@ -15,9 +15,9 @@ import (
 )
 
 const (
-	// Neighbouring issuances are nearly alike, so a sample of this many loses
-	// little, and bounds the time and memory that a fit takes.
-	maxIssuances = 1500
+	// Neighbouring issuances are nearly alike, so a sample with about this many
+	// hours loses little, and bounds the time and memory that a fit takes.
+	sampleHours = 1500 * 72
 
 	// The least evidence for a regression, in distinct hours that happened.
 	minHours    = 14 * 24
@@ -51,7 +51,7 @@ func Fit(ctx context.Context, cfg FitConfig) (*Model, error) {
 		happened = slices.DeleteFunc(happened, func(h rule.Hour) bool { return cfg.Skip(h.Start) })
 	}
 	f := fitter{
-		file:  calibration{Version: fileVersion, Basis: cmp.Or(cfg.Basis, describe(cfg.Archive, standIn != 0)), Ranges: map[metric][2]float64{}},
+		file:  calibration{Version: fileVersion, Basis: cmp.Or(cfg.Basis, describe(cfg.Archive, standIn)), Ranges: map[metric][2]float64{}},
 		truth: rule.NewSeries(happened, rule.Place{}),
 	}
 	if err := checkBasis(f.file.Basis); err != nil {
@@ -84,10 +84,13 @@ func Fit(ctx context.Context, cfg FitConfig) (*Model, error) {
 	return newModel(f.file), nil
 }
 
-func describe(a *archive.Archive, standIn bool) string {
+func describe(a *archive.Archive, standIn rule.Metrics) string {
 	first, last := a.Span()
-	truth := "its truth files"
-	if standIn {
+	truth := "its truth files or, where they lack a metric, each hour's last forecast"
+	switch standIn {
+	case 0:
+		truth = "its truth files"
+	case a.Metrics() & modellable:
 		truth = "each hour's last forecast"
 	}
 	is := a.At(0)
@@ -105,9 +108,10 @@ type fitter struct {
 
 // sample chooses the issuances and hours to fit on, and notes their ranges.
 func (f *fitter) sample(a *archive.Archive, standIn bool) {
+	wanted := float64(sampleHours / len(a.At(a.Len()/2).Hours))
 	for i := range a.Len() {
 		// Steps of the golden ratio are even, yet favour no time of day.
-		if _, place := math.Modf(float64(i) * math.Phi); place*float64(a.Len()) >= maxIssuances {
+		if _, place := math.Modf(float64(i) * math.Phi); place*float64(a.Len()) >= wanted {
 			continue
 		}
 		is := a.At(i)

@@ -29,7 +29,7 @@ const (
 	maxWakes     = 200_000
 	pollEvery    = 15 * time.Minute
 
-	// A fit holds some 100 MB, so few run at once however many cores there are.
+	// A fit takes much memory, so few run at once however many cores there are.
 	maxFitsAtOnce = 2
 )
 
