@@ -87,11 +87,11 @@ type Spec struct {
 
 // terms is a checked [Spec] with its defaults filled in. It never changes.
 type terms struct {
-	Condition   webhook.Condition `json:"condition"`
-	WithinHours float64           `json:"within_hours,omitempty"` // 0 if the deadline was given as a time
-	Label       string            `json:"label,omitempty"`
-	Resume      json.RawMessage   `json:"resume,omitempty"`
-	CreatedAt   time.Time         `json:"created_at"`
+	Condition   webhook.Condition
+	WithinHours float64 // 0 if the deadline was given as a time
+	Label       string
+	Resume      json.RawMessage
+	CreatedAt   time.Time
 }
 
 // terms checks all that does not depend on the sources or on the time left.

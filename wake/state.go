@@ -48,41 +48,41 @@ type CheckError struct {
 
 // state is all about a wake that changes.
 type state struct {
-	Status Status    `json:"-"` // these two are columns of the record
-	Due    time.Time `json:"-"`
+	Status Status // these two are columns of the record
+	Due    time.Time
 
-	Sequence int `json:"sequence,omitempty"` // of the last event
-	Checks   int `json:"checks,omitempty"`
-	Calls    int `json:"calls,omitempty"`
+	Sequence int // of the last event
+	Checks   int
+	Calls    int
 
-	Seen     seen        `json:"seen,omitzero"`
-	Error    *CheckError `json:"error,omitempty"` // of the last check
-	Failures int         `json:"failures,omitempty"`
+	Seen     seen
+	Error    *CheckError // of the last check
+	Failures int
 
-	Window    *Window   `json:"window,omitempty"` // expected, or announced
-	Streak    int       `json:"streak,omitempty"` // checks in a row that saw it
-	CountedAt time.Time `json:"counted_at,omitzero"`
-	Chance    *float64  `json:"chance,omitempty"` // stated when it was announced
-	Basis     string    `json:"basis,omitempty"`
+	Window    *Window // expected, or announced
+	Streak    int     // checks in a row that saw it
+	CountedAt time.Time
+	Chance    *float64 // stated when it was announced
+	Basis     string
 
-	Announced []Window   `json:"announced,omitempty"` // the runs that a repeating wake has fired for
-	Trail     []Sighting `json:"trail,omitempty"`
+	Announced []Window // the runs that a repeating wake has fired for
+	Trail     []Sighting
 
 	// Reason is why the wake expired or, until then, why a window that was near
 	// enough was last passed over.
-	Reason    webhook.Reason `json:"reason,omitempty"`
-	Closest   *webhook.Miss  `json:"closest,omitempty"` // set at expiry
-	Unreached []string       `json:"unreached,omitempty"`
+	Reason    webhook.Reason
+	Closest   *webhook.Miss // set at expiry
+	Unreached []string
 }
 
 // seen describes the last forecast that a wake was judged on.
 type seen struct {
-	At        time.Time `json:"at"`
-	Source    string    `json:"source"`
-	Zone      string    `json:"zone,omitempty"`
-	IssuedAt  time.Time `json:"issued_at,omitzero"`
-	FetchedAt time.Time `json:"fetched_at"`
+	At        time.Time
+	Source    string
+	Zone      string
+	IssuedAt  time.Time
+	FetchedAt time.Time
 	// LastStart is the last of its hours at which a window could start. Not
 	// every source's hours begin on the hour.
-	LastStart time.Time `json:"last_start"`
+	LastStart time.Time
 }

@@ -127,7 +127,7 @@ func TestTroubleIsShown(t *testing.T) {
 	t.Run("a record from a later version", func(t *testing.T) {
 		db := memory.New()
 		w := newWorld(t, setup{store: db})
-		_, err := db.Create(t.Context(), store.Wake{ID: "wk_later", State: "pending", Body: []byte(`{"format":99}`)})
+		_, err := db.Create(t.Context(), store.Wake{ID: "wk_later", State: "pending", Body: []byte{99}})
 		w.ok(err)
 		w.view("").says("wk_later", "upgrade WeatherWake")
 		w.view("?wake=wk_later").says("upgrade WeatherWake").lacks("1 Jan")
