@@ -1,0 +1,40 @@
+package main
+
+import (
+	"archive/zip"
+	"bytes"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+)
+
+func TestTargetsAsPeopleTypeThem(t *testing.T) {
+	got, err := parseTargets("Linux/AMD64, windows/arm64")
+	if want := []target{{"linux", "amd64"}, {"windows", "arm64"}}; err != nil || !slices.Equal(got, want) {
+		t.Errorf("got %v, %v; want %v", got, err, want)
+	}
+	if _, err := parseTargets("macos/arm64"); err == nil || !strings.Contains(err.Error(), "darwin/arm64") {
+		t.Errorf("got %v, want an error that lists the targets", err)
+	}
+}
+
+func TestZipHoldsOneFolder(t *testing.T) {
+	source := filepath.Join(t.TempDir(), "source")
+	if err := os.WriteFile(source, []byte("text"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	data, err := zipped("top", []file{{"./LICENSE", source, 0o644}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got, err := fs.ReadFile(archive, "top/LICENSE"); err != nil || string(got) != "text" {
+		t.Errorf("top/LICENSE holds %q, %v", got, err)
+	}
+}
