@@ -44,10 +44,10 @@ func (p *plan) scope(s *state, now time.Time) forecast.Scope {
 		first, end = s.Window.Start, s.Window.End
 	}
 	from := now.Truncate(time.Hour)
-	if spanStart := ceilHour(first).Add(-hours(p.needs.Before)); spanStart.Before(from) {
+	if spanStart := roundUp(first, time.Hour).Add(-hours(p.needs.Before)); spanStart.Before(from) {
 		from = spanStart
 	}
-	return forecast.Scope{Metrics: p.needs.Metrics, From: from, Until: ceilHour(end).Add(hours(p.needs.After))}
+	return forecast.Scope{Metrics: p.needs.Metrics, From: from, Until: roundUp(end, time.Hour).Add(hours(p.needs.After))}
 }
 
 // actsUntil returns the end of the hours that could change this check's
@@ -58,13 +58,13 @@ func (p *plan) actsUntil(s *state, now time.Time) time.Time {
 		return all
 	}
 	reach := hours(p.LeadHours+p.Confirmations-1+p.ForHours+p.needs.After) + cadence.Longest
-	if until := ceilHour(now).Add(reach); until.Before(all) {
+	if until := roundUp(now, time.Hour).Add(reach); until.Before(all) {
 		return until
 	}
 	return all
 }
 
-func ceilHour(t time.Time) time.Time { return t.Add(time.Hour - 1).Truncate(time.Hour) }
+func roundUp(t time.Time, step time.Duration) time.Time { return t.Add(step - 1).Truncate(step) }
 
 func (q *question) judgeable(held rule.Metrics) bool { return len(q.rules.Unjudged(held)) == 0 }
 
@@ -106,7 +106,7 @@ func (c claim) headStart() time.Duration {
 	case c.pace == budget.Urgent:
 		return most
 	case c.patience == 0:
-		return most - c.left/time.Hour*time.Microsecond
+		return most - time.Duration(c.left.Hours())*time.Microsecond
 	}
 	return most - time.Duration(maxWithinHours+1000*math.Log1p(c.patience))*time.Microsecond
 }

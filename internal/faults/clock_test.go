@@ -10,7 +10,7 @@ import (
 )
 
 func TestWrongClocksConfirmNothingTwice(t *testing.T) {
-	onStores(t, func(t *testing.T, w *world) {
+	onStores(t, func(_ *testing.T, w *world) {
 		spec := likely(1)
 		spec.Confirmations = 2
 		h := w.host()

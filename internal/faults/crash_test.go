@@ -16,7 +16,7 @@ import (
 )
 
 func TestAStalledWorkersWriteIsRefused(t *testing.T) {
-	onStores(t, func(t *testing.T, w *world) {
+	onStores(t, func(_ *testing.T, w *world) {
 		other := w.host()
 		id := other.mustRegister(likely(1))
 		w.hostWith(w.clock, meanwhile(func() {

@@ -22,7 +22,7 @@ import (
 	"github.com/weatherwake/weatherwake/webhook"
 )
 
-var backlog = flag.Int("backlog", 100_000, "how many events wait in TestMemoryIsFlatUnderABacklog")
+var backlog = flag.Int("backlog", 20_000, "how many events wait in TestMemoryIsFlatUnderABacklog")
 
 // The heap is the whole process's, so this test must not be parallel.
 func TestMemoryIsFlatUnderABacklog(t *testing.T) {

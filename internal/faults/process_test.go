@@ -66,7 +66,7 @@ func newFleet(t *testing.T, program, kind string) *fleet {
 		f.store = must(postgres.Open(ctx, postgres.Config{Pool: pool}))
 		f.queue = must(queuepostgres.Open(ctx, queuepostgres.Config{Pool: pool}))
 	} else {
-		queue := must(queuesqlite.Open(ctx, queuesqlite.Config{Path: filepath.Join(f.dir, "receiver.db")}))
+		queue := must(queuesqlite.Open(ctx, filepath.Join(f.dir, "receiver.db")))
 		t.Cleanup(func() { _ = queue.Close() })
 		f.store, f.queue = openSQLite(t, filepath.Join(f.dir, "weatherwake.db")), queue
 	}

@@ -84,7 +84,7 @@ func TestAutoMovesOnAndTheEventNamesTheSource(t *testing.T) {
 }
 
 func TestASiteThatHangsHoldsUpNoOther(t *testing.T) {
-	inBubble(t, func(t *testing.T, w *world) {
+	inBubble(t, func(_ *testing.T, w *world) {
 		w.source = mishap(hanging).only("latitude=0.01")
 		h := w.host()
 		stuck, other := h.mustRegister(likely(1)), h.mustRegister(likely(2))

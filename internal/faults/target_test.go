@@ -97,7 +97,7 @@ func TestDeliveryFaults(t *testing.T) {
 		}, "failed", "failed", 1},
 		{"replies with a gigabyte", func(w *world) {
 			w.target = func(req *http.Request, healthy wire) (*http.Response, error) {
-				_, _ = dropsAfterAccepting(req, healthy) //nolint:bodyclose // it returns no reply
+				_, _ = dropsAfterAccepting(req, healthy)
 				return gigabyte(&read)(req, healthy)
 			}
 		}, "delivered", "delivered", 1},
