@@ -31,7 +31,7 @@ type target struct {
 
 // aim chooses among the clear runs: the first window or, with a target
 // confidence, the first that reaches it, and failing that the likeliest.
-func (p *plan) aim(runs iter.Seq[Window], o *outlook, _ time.Time) target {
+func (p *plan) aim(runs iter.Seq[Window], o *outlook) target {
 	var likeliest *Window
 	best := -1.0
 	for run := range runs {
@@ -89,10 +89,8 @@ func (p *plan) nearMiss(o *outlook, t target, from, until time.Time) (time.Time,
 		odds := p.Confidence / (1 - p.Confidence) * nearMissOdds
 		enough = odds / (1 + odds)
 	}
-	first, _ := o.series.Bounds()
-	phase := first.Sub(first.Truncate(time.Hour)) // not every source's hours begin on the hour
-	lastStart := p.ExpiresAt.Add(-hours(p.ForHours))
-	for start := ceilHour(later(from, p.NotBefore).Add(-phase)).Add(phase); start.Before(until) && !start.After(lastStart); start = start.Add(time.Hour) {
+	phase, lastStart := o.phase(), p.ExpiresAt.Add(-hours(p.ForHours))
+	for start := roundUp(later(from, p.NotBefore).Add(-phase), time.Hour).Add(phase); start.Before(until) && !start.After(lastStart); start = start.Add(time.Hour) {
 		// A window that shows, and is not doubted, has been announced already.
 		announced := !t.doubted && p.rules.Judge(o.series, start, p.ForHours) == rule.Holds
 		if !announced && o.chance(p, start) >= enough {

@@ -122,8 +122,7 @@ func (s seen) newerThan(f *forecast.Forecast, now time.Time) bool {
 }
 
 func (p *plan) seen(o *outlook, now time.Time) seen {
-	first, _ := o.series.Bounds()
-	phase := first.Sub(first.Truncate(time.Hour))
+	phase := o.phase()
 	lastStart := p.ExpiresAt.Add(-hours(p.ForHours) - phase).Truncate(time.Hour).Add(phase)
 	f := o.forecast
 	return seen{At: now, Source: f.Source, Zone: f.Zone, IssuedAt: f.IssuedAt.UTC(), FetchedAt: f.FetchedAt, LastStart: lastStart}
@@ -144,7 +143,7 @@ func (p *plan) watch(s state, l look, now time.Time) (state, webhook.EventType) 
 // seek looks for a window, and announces one that is near and confirmed.
 func (p *plan) seek(s state, l look, fresh bool, now time.Time) (state, webhook.EventType) {
 	s.Announced = p.followRuns(s.Announced, l.series, now)
-	target := p.aim(p.unannounced(s.Announced, l.series, now), l.outlook, now)
+	target := p.aim(p.unannounced(s.Announced, l.series, now), l.outlook)
 	s.sight(target.window, fresh, now)
 
 	near := target.window != nil && target.window.Start.Sub(now) <= hours(p.LeadHours)

@@ -16,6 +16,9 @@ import (
 const (
 	sitesInMemory = 1200
 	drawsInMemory = 16 // sites: their draws are far larger than their forecasts
+
+	// An hour's outcomes depend on the forecast this far to either side.
+	drawContext = 6 * time.Hour
 )
 
 // outlook is one forecast made ready for rules. The wakes on a site share it.
@@ -34,6 +37,12 @@ type chanceKey struct {
 	start    int64
 }
 
+// stretch is the hours of an outlook that start from one time up to another.
+type stretch struct {
+	*outlook
+	from, until time.Time
+}
+
 type outlookKey struct {
 	source, zone string
 	cell         forecast.Site
@@ -43,11 +52,11 @@ type outlookKey struct {
 type outlooks struct {
 	model  *confidence.Model
 	latest *lru.Cache[outlookKey, *outlook]
-	draws  *lru.Cache[*outlook, *confidence.Outcomes]
+	draws  *lru.Cache[stretch, *confidence.Outcomes]
 }
 
 func newOutlooks(model *confidence.Model) *outlooks {
-	return &outlooks{model, newLRU[outlookKey, *outlook](sitesInMemory), newLRU[*outlook, *confidence.Outcomes](drawsInMemory)}
+	return &outlooks{model, newLRU[outlookKey, *outlook](sitesInMemory), newLRU[stretch, *confidence.Outcomes](drawsInMemory)}
 }
 
 // shared returns the outlook for f in the named zone, or else in f's own.
@@ -64,8 +73,11 @@ func (c *outlooks) shared(f *forecast.Forecast, zone string) *outlook {
 // build is like shared, but keeps nothing.
 func (c *outlooks) build(f *forecast.Forecast, zoneName string) *outlook {
 	zone := zoneOrUTC(cmp.Or(zoneName, f.Zone))
-	series := rule.NewSeries(f.Hours, rule.Place{Lat: f.Site.Lat, Lng: f.Site.Lng, Zone: zone})
-	return &outlook{forecast: f, zone: zone, series: series, owner: c}
+	return &outlook{forecast: f, zone: zone, series: rule.NewSeries(f.Hours, placeOf(f, zone)), owner: c}
+}
+
+func placeOf(f *forecast.Forecast, zone *time.Location) rule.Place {
+	return rule.Place{Lat: f.Site.Lat, Lng: f.Site.Lng, Zone: zone}
 }
 
 // sweep forgets the forecasts that were fetched before a time.
@@ -90,6 +102,13 @@ func zoneOrUTC(name string) *time.Location {
 	return time.UTC
 }
 
+// phase returns how long after the hour the forecast's hours begin. It is not
+// zero for every source.
+func (o *outlook) phase() time.Duration {
+	first, _ := o.series.Bounds()
+	return first.Sub(first.Truncate(time.Hour))
+}
+
 // chance returns the chance that the plan's window from start holds.
 func (o *outlook) chance(p *plan, start time.Time) float64 {
 	o.mu.Lock()
@@ -98,16 +117,31 @@ func (o *outlook) chance(p *plan, start time.Time) float64 {
 	if chance, ok := o.chances[key]; ok {
 		return chance
 	}
-	draws, ok := o.owner.draws.Get(o)
-	if !ok {
-		draws = o.owner.model.Outcomes(o.series, o.forecast.FetchedAt)
-		o.owner.draws.Add(o, draws)
-	}
 	if o.chances == nil {
 		o.chances = map[chanceKey]float64{}
 	}
-	o.chances[key] = draws.Chance(p.rules, p.ForHours, start)
+	o.chances[key] = o.stretchFor(p, start).outcomes().Chance(p.rules, p.ForHours, start)
 	return o.chances[key]
+}
+
+// stretchFor returns the hours to draw for a window. A wake with a target
+// confidence weighs many windows, and any other only the one that it announces.
+func (o *outlook) stretchFor(p *plan, start time.Time) stretch {
+	if p.Confidence > 0 {
+		first, end := o.series.Bounds()
+		return stretch{o, first, end}
+	}
+	return stretch{o, start.Add(-hours(p.needs.Before) - drawContext), start.Add(hours(p.ForHours+p.needs.After) + drawContext)}
+}
+
+func (s stretch) outcomes() *confidence.Outcomes {
+	draws, ok := s.owner.draws.Get(s)
+	if !ok {
+		series := rule.NewSeries(s.series.Hours(s.from, s.until), placeOf(s.forecast, s.zone))
+		draws = s.owner.model.Outcomes(series, s.forecast.FetchedAt)
+		s.owner.draws.Add(s, draws)
+	}
+	return draws
 }
 
 // statedChance returns the chance as it is shown, with its basis, or nil if the

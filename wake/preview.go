@@ -61,7 +61,7 @@ func (e *Engine) Preview(ctx context.Context, spec Spec) (Preview, error) {
 		Condition: p.Condition, Source: f.Source, Attribution: f.Attribution, IssuedAt: f.IssuedAt.UTC(), Timezone: o.zone.String(),
 		Hours: wireHours(o.series.Hours(current, p.ExpiresAt)), Notice: webhook.Notice, Chart: o.chart(p, current, p.ExpiresAt),
 	}
-	switch target := p.aim(p.unannounced(nil, o.series, now), o, now); {
+	switch target := p.aim(p.unannounced(nil, o.series, now), o); {
 	case target.window != nil:
 		out.Window, out.Unchecked = o.wireWindow(*target.window), o.unchecked(p, *target.window)
 		out.Confidence, out.Basis = o.statedChance(p, target.window.Start)

@@ -82,7 +82,6 @@ type seen struct {
 	Zone      string
 	IssuedAt  time.Time
 	FetchedAt time.Time
-	// LastStart is the last of its hours at which a window could start. Not
-	// every source's hours begin on the hour.
+	// LastStart is the last of its hours at which a window could start.
 	LastStart time.Time
 }

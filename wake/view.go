@@ -53,7 +53,7 @@ func (r *reader) outlook(ctx context.Context, p *plan, source string) *outlook {
 // closest explains a search once for all like wakes.
 func (r *reader) closest(o *outlook, p *plan, q rule.Search) *webhook.Miss {
 	const grid = 15 * time.Minute // every source's hours start on it
-	q.Earliest, q.Deadline = q.Earliest.Add(grid-1).Truncate(grid), q.Deadline.Truncate(grid)
+	q.Earliest, q.Deadline = roundUp(q.Earliest, grid), q.Deadline.Truncate(grid)
 	key := missKey{o, p.question, q}
 	miss, ok := r.misses[key]
 	if !ok {
@@ -112,7 +112,7 @@ func (e *Engine) summarise(w *entry) Wake {
 	v := Wake{
 		ID: w.record.ID, Status: s.Status, Label: w.terms.Label, Key: w.record.Key, Condition: w.terms.Condition, Resume: w.terms.Resume,
 		CreatedAt: w.terms.CreatedAt.Truncate(time.Second), CheckedAt: s.Seen.At.Truncate(time.Second),
-		NextCheck: s.Due.Truncate(time.Second), SettledAt: w.record.SettledAt.Truncate(time.Second),
+		NextCheck: roundUp(s.Due, time.Second), SettledAt: w.record.SettledAt.Truncate(time.Second),
 		Window: s.Window, Closest: s.Closest, Unreached: s.Unreached, LastError: s.Error, Sightings: s.Trail,
 		Source: s.Seen.Source, Attribution: e.source(s.Seen.Source).Attribution,
 		Timezone: cmp.Or(w.plan.Timezone, s.Seen.Zone, "UTC"),
@@ -201,7 +201,7 @@ func (r *reader) delivery(ctx context.Context, wakeID string, now time.Time) (De
 		decoded, _ := webhook.Message{Body: event.Body}.Event() // a bad body only leaves the type blank
 		d.Events = append(d.Events, EventDelivery{
 			WebhookID: event.ID, Type: decoded.Type, Sequence: event.Sequence, Status: event.State,
-			NextAttempt: event.Due.Truncate(time.Second), Attempts: readHistory(event.History).Attempts,
+			NextAttempt: roundUp(event.Due, time.Second), Attempts: readHistory(event.History).Attempts,
 		})
 	}
 	return d, nil

@@ -67,7 +67,7 @@ func TestRealTemporal(t *testing.T) {
 			id := "lift 42?#%é " + string(kind)
 			server.park(t, id)
 			m := event(kind, "a", 1, object{"n": 9007199254740993, "workflow_id": id})
-			file := sqlite.Config{Path: filepath.Join(t.TempDir(), "queue.db")}
+			file := filepath.Join(t.TempDir(), "queue.db")
 
 			// The first receiver signals, and is gone before it can record that.
 			queue := must(sqlite.Open(t.Context(), file))

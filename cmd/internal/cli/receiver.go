@@ -99,7 +99,7 @@ func (a *app) openQueue(ctx context.Context) (resume.Queue, error) {
 	if err != nil {
 		return nil, err
 	}
-	queue, err := sqlite.Open(ctx, sqlite.Config{Path: path})
+	queue, err := sqlite.Open(ctx, path)
 	if err != nil {
 		return nil, err
 	}

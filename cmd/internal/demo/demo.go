@@ -36,7 +36,7 @@ func Open(ctx context.Context) (*Demo, error) {
 	if d.store, err = sqlite.Open(ctx, filepath.Join(dir, "weatherwake.db")); err != nil {
 		return nil, errors.Join(err, os.RemoveAll(dir))
 	}
-	if d.queue, err = queue.Open(ctx, queue.Config{Path: filepath.Join(dir, "receiver.db")}); err != nil {
+	if d.queue, err = queue.Open(ctx, filepath.Join(dir, "receiver.db")); err != nil {
 		return nil, errors.Join(err, d.store.Close(), os.RemoveAll(dir))
 	}
 	return d, nil

@@ -15,7 +15,7 @@ func Example() {
 	dir, _ := os.MkdirTemp("", "receiver")
 	defer os.RemoveAll(dir)
 
-	queue, err := sqlite.Open(ctx, sqlite.Config{Path: filepath.Join(dir, "queue.db")})
+	queue, err := sqlite.Open(ctx, filepath.Join(dir, "queue.db"))
 	if err != nil {
 		fmt.Println(err)
 		return

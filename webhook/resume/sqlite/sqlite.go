@@ -17,22 +17,17 @@ import (
 
 const columns = `id, key, wake_id, sequence, type, state, detail, attempts, unfinished, accepted_at, updated_at, due_at, version`
 
-// Config configures a [Queue].
-type Config struct {
-	// Path names the file, which is made if need be, with its folder. Required.
-	Path string
-}
-
 // Queue is a [resume.Queue] in a SQLite file.
 type Queue struct {
 	db    *sqlite.DB
 	adder *groupcommit.Adder
 }
 
-// Open opens the file and brings its tables up to date. A file that is not a
-// database, or that a newer version wrote, is refused and left as it was.
-func Open(ctx context.Context, cfg Config) (*Queue, error) {
-	db, err := sqlite.Open(ctx, cfg.Path, schema())
+// Open opens the file, making it and its folder if need be, and brings its
+// tables up to date. A file that is not a database, or that a newer version
+// wrote, is refused and left as it was.
+func Open(ctx context.Context, path string) (*Queue, error) {
+	db, err := sqlite.Open(ctx, path, schema())
 	if err != nil {
 		return nil, err
 	}

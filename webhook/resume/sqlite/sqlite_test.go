@@ -15,7 +15,7 @@ import (
 
 func open(tb testing.TB, dir string) *sqlite.Queue {
 	tb.Helper()
-	q, err := sqlite.Open(tb.Context(), sqlite.Config{Path: filepath.Join(dir, "v1.db")})
+	q, err := sqlite.Open(tb.Context(), filepath.Join(dir, "v1.db"))
 	if err != nil {
 		tb.Fatal(err)
 	}
