@@ -127,11 +127,15 @@ func (o *outlook) chance(p *plan, start time.Time) float64 {
 // stretchFor returns the hours to draw for a window. A wake with a target
 // confidence weighs many windows, and any other only the one that it announces.
 func (o *outlook) stretchFor(p *plan, start time.Time) stretch {
+	first, end := o.series.Bounds()
 	if p.Confidence > 0 {
-		first, end := o.series.Bounds()
 		return stretch{o, first, end}
 	}
-	return stretch{o, start.Add(-hours(p.needs.Before) - drawContext), start.Add(hours(p.ForHours+p.needs.After) + drawContext)}
+	from := start.Add(-hours(p.needs.Before) - drawContext)
+	for from.After(first) && len(o.series.Hours(from, from.Add(time.Hour))) == 0 {
+		from = from.Add(-time.Hour) // or a gap would pass for the forecast's start
+	}
+	return stretch{o, from, start.Add(hours(p.ForHours+p.needs.After) + drawContext)}
 }
 
 func (s stretch) outcomes() *confidence.Outcomes {
