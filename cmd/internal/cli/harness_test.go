@@ -34,13 +34,12 @@ func newShell(t *testing.T, env ...string) *shell {
 	return &shell{T: t, env: programs.Environ(t, sources.URL, env...), clock: clockwork.NewFakeClockAt(time.Date(2027, 3, 1, 9, 10, 0, 0, time.UTC))}
 }
 
-var word = regexp.MustCompile(`(?:'[^']*'|[^\s'])+`)
+var word = regexp.MustCompile(`'([^']*)'|"([^"]*)"|(\S+)`)
 
-// words splits a command line as a shell would, with single quotes only.
-func words(line string) []string {
-	args := word.FindAllString(line, -1)
-	for i := range args {
-		args[i] = strings.ReplaceAll(args[i], "'", "")
+// words splits a command line whose words are either bare or wholly quoted.
+func words(line string) (args []string) {
+	for _, m := range word.FindAllStringSubmatch(line, -1) {
+		args = append(args, m[1]+m[2]+m[3])
 	}
 	return args
 }

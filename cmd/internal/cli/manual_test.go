@@ -1,0 +1,99 @@
+package cli_test
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/spf13/cobra"
+
+	"github.com/weatherwake/weatherwake/cmd/internal/cli"
+	"github.com/weatherwake/weatherwake/internal/testenv"
+)
+
+var (
+	shellBlock = regexp.MustCompile("(?s)```sh\n(.*?)```")
+	invocation = regexp.MustCompile(`(?m)(?:^\s*(?:[A-Z_]+=\S+ )*|\$\(|go run \./cmd/)weatherwake ((?:'[^']*'|"[^"\n]*"|[^'"&|>#)\n])+)`)
+)
+
+// invocations returns the arguments of each use of the program in a script.
+func invocations(script string) (lines []string) {
+	script = strings.NewReplacer("\\\n", " ", "$LAT", "35.7796", "$LNG", "-78.6382").Replace(script)
+	for _, m := range invocation.FindAllStringSubmatch(script, -1) {
+		lines = append(lines, m[1])
+	}
+	return lines
+}
+
+// TestTheManualsCommands parses every command in the docs and in --help, and
+// runs those that end by themselves and need nothing of the reader's own.
+func TestTheManualsCommands(t *testing.T) {
+	root := testenv.Root(t)
+	t.Chdir(root)
+	var lines []string
+	eachCommand(cli.Commands(), func(cmd *cobra.Command) {
+		examples := invocations(cmd.Example)
+		if len(examples) == 0 {
+			t.Errorf("%s has no example", cmd.CommandPath())
+		}
+		lines = append(lines, examples...)
+	})
+	for _, pattern := range []string{"README.md", "docs/*.md", "examples/*/README.md"} {
+		pages, _ := filepath.Glob(pattern)
+		for _, page := range pages {
+			text, err := os.ReadFile(page)
+			if err != nil {
+				t.Fatal(err)
+			}
+			for _, block := range shellBlock.FindAllStringSubmatch(string(text), -1) {
+				lines = append(lines, invocations(block[1])...)
+			}
+		}
+	}
+
+	s, ran := newShell(t), 0
+	for _, line := range slices.Compact(slices.Sorted(slices.Values(lines))) {
+		cmd, args, err := cli.Commands().Find(words(line))
+		if err == nil {
+			err = cmd.ParseFlags(args)
+		}
+		if err == nil {
+			err = cmd.ValidateArgs(cmd.Flags().Args())
+		}
+		if err != nil {
+			t.Errorf("weatherwake %s: %v", line, err)
+			continue
+		}
+		if runnable := runnable(cmd, line); runnable != "" {
+			s.expect(runnable, 0)
+			ran++
+		}
+	}
+	if ran < 20 {
+		t.Errorf("only %d of %d commands were run", ran, len(lines))
+	}
+}
+
+// runnable returns a form of the line that can run here, or "".
+func runnable(cmd *cobra.Command, line string) string {
+	switch cmd.Name() {
+	case "register", "list", "secret", "jobs":
+		return line
+	case "preview":
+		return line + " --source synthetic"
+	case "wait": // it would block, so only its wake is tried
+		return strings.Replace(line, "wait", "register", 1)
+	case "worker":
+		if cmd.Flags().Changed("once") {
+			return line
+		}
+	case "backtest":
+		if strings.Contains(line, "fixtures/") && !cmd.Flags().Changed("per-wake") {
+			return line
+		}
+	}
+	return ""
+}

@@ -1,0 +1,113 @@
+package weatherwake_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/weatherwake/weatherwake/internal/version"
+)
+
+func pages(t *testing.T) map[string]string {
+	t.Helper()
+	texts := map[string]string{}
+	for _, pattern := range []string{"README.md", "docs/*.md", "examples/*/README.md"} {
+		paths, _ := filepath.Glob(pattern)
+		for _, path := range paths {
+			data, err := os.ReadFile(path)
+			if err != nil {
+				t.Fatal(err)
+			}
+			texts[filepath.ToSlash(path)] = string(data)
+		}
+	}
+	return texts
+}
+
+func TestLinksLeadSomewhere(t *testing.T) {
+	link, notInAnchor := regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]*))?\)`), regexp.MustCompile(`[^a-z0-9_ \n#-]`)
+	texts := pages(t)
+	for page, text := range texts {
+		if name, ok := strings.CutPrefix(page, "docs/"); ok && !strings.Contains(texts["README.md"], "(docs/"+name+")") {
+			t.Errorf("the README does not list %s", page)
+		}
+		for _, m := range link.FindAllStringSubmatch(text, -1) {
+			target := page
+			if m[1] != "" {
+				target = filepath.ToSlash(filepath.Join(filepath.Dir(page), m[1]))
+			}
+			headings := strings.ReplaceAll(notInAnchor.ReplaceAllString(strings.ToLower(texts[target]), ""), " ", "-")
+			if _, err := os.Stat(target); err != nil || m[2] != "" && !strings.Contains(headings, "#-"+m[2]+"\n") {
+				t.Errorf("%s links to %s", page, m[0])
+			}
+		}
+	}
+}
+
+// What the snippets take for granted.
+const snippetPrelude = `
+var (
+	ctx context.Context; engine *wake.Engine; mux *http.ServeMux; s *server.MCPServer; svc *lookup.Service
+	onEvent func(context.Context, webhook.Message) error
+	requireStaff func(http.Handler) http.Handler
+	openEmptyStore func(*testing.T) store.Store
+	mine struct{ New func(baseURL, key string) (forecast.Source, error) }
+	goodDay http.Handler; now time.Time; site forecast.Site
+)
+`
+
+func snippetFile(page, code string) string {
+	imports := `"context"; "net/http"; "os"; "testing"; "time"; "github.com/mark3labs/mcp-go/server"`
+	sqlite := "store/sqlite"
+	if strings.Contains(code, "webhook/resume/sqlite") {
+		sqlite = "webhook/resume/sqlite"
+	}
+	for pkg := range strings.FieldsSeq(sqlite + ` forecast forecast/forecastmcp forecast/lookup forecast/nws forecast/sourcetest
+		store store/storetest wake wake/statuspage wake/wakemcp webhook webhook/resume`) {
+		imports += fmt.Sprintf("; %q", version.Module+"/"+pkg)
+	}
+	if !strings.HasPrefix(code, "func ") && !strings.HasPrefix(code, "var (") {
+		code = "func _() error {\n" + code + "return nil\n}"
+	}
+	return fmt.Sprintf("package snippets\nimport (%s)\n//line %s:1\n%s\n", imports, page, code)
+}
+
+// Snippets leave out imports and error checks, so what is unused is forgiven.
+func TestGoSnippetsCompile(t *testing.T) {
+	files := []string{snippetFile("prelude", snippetPrelude[1:]), snippetFile("planted", "wake.NoSuchThing()\n")}
+	for page, text := range pages(t) {
+		for _, m := range regexp.MustCompile("(?s)```go\n(.*?)```").FindAllStringSubmatch(text, -1) {
+			files = append(files, snippetFile(page, m[1]))
+		}
+	}
+	dir, overlay := t.TempDir(), struct{ Replace map[string]string }{map[string]string{}}
+	write := func(name string, data []byte) string {
+		path := filepath.Join(dir, name)
+		if err := os.WriteFile(path, data, 0o600); err != nil {
+			t.Fatal(err)
+		}
+		return path
+	}
+	for i, file := range files {
+		name := fmt.Sprintf("snippet%d.go", i)
+		overlay.Replace["internal/snippets/"+name] = write(name, []byte(file))
+	}
+	data, err := json.Marshal(overlay)
+	if err != nil {
+		t.Fatal(err)
+	}
+	out, _ := exec.CommandContext(t.Context(), "go", "build", "-gcflags=-e", "-overlay", write("overlay.json", data), "./internal/snippets").CombinedOutput()
+	if !strings.Contains(string(out), "NoSuchThing") {
+		t.Fatalf("the planted fault went unnoticed:\n%s", out)
+	}
+	for line := range strings.Lines(string(out)) {
+		if !strings.HasPrefix(line, "#") && !strings.Contains(line, "not used") && !strings.Contains(line, "NoSuchThing") {
+			t.Error(line)
+		}
+	}
+}
