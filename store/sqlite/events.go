@@ -9,7 +9,8 @@ import (
 )
 
 const (
-	selectEvents = `SELECT id, wake_id, sequence, state, created_at, due, version, body, history FROM weatherwake_events `
+	selectEvents = `SELECT id, wake_id, sequence, state, created_at, due, version,
+		(SELECT body FROM weatherwake_event_bodies WHERE event = n), history FROM weatherwake_events `
 
 	eventsOfWake = selectEvents + `INDEXED BY weatherwake_events_wake
 		WHERE wake_id = ? AND (wake_id, sequence) > (?, ?) AND ? IN ('', state) ORDER BY sequence` + upTo
@@ -27,8 +28,10 @@ const (
 	leaseEvents = `UPDATE OR FAIL weatherwake_events SET due = ?, version = version + 1
 		WHERE n IN (SELECT n FROM weatherwake_events ` + eventIsDue + upTo + `)`
 
-	insertEvent = `INSERT OR FAIL INTO weatherwake_events (wake_id, sequence, id, state, created_at, due, history, body)
-		VALUES (?, ?, ?, ?, ?, ?, ?, ?)`
+	insertEvent = `INSERT OR FAIL INTO weatherwake_events (wake_id, sequence, id, state, created_at, due, history)
+		VALUES (?, ?, ?, ?, ?, ?, ?)`
+	insertBody = `INSERT OR FAIL INTO weatherwake_event_bodies (event, body) VALUES (last_insert_rowid(), ?)`
+
 	saveEvent = `UPDATE OR FAIL weatherwake_events SET state = ?, due = ?, history = ?, version = version + 1
 		WHERE wake_id = ?4 AND sequence = ?5 AND version = ?6`
 
@@ -61,7 +64,10 @@ func eventsInto(events *[]store.Event) func(*sql.Rows) error {
 }
 
 func addEvent(tx *sqlite.Tx, wakeID string, e *store.Event) error {
-	_, err := tx.Exec(insertEvent, wakeID, e.Sequence, e.ID, string(e.State), micros(e.CreatedAt), micros(e.Due), blob(e.History), blob(e.Body))
+	_, err := tx.Exec(insertEvent, wakeID, e.Sequence, e.ID, string(e.State), micros(e.CreatedAt), micros(e.Due), blob(e.History))
+	if err == nil {
+		_, err = tx.Exec(insertBody, blob(e.Body))
+	}
 	if err == nil && e.Sequence > 1 {
 		_, err = tx.Exec(reviewBlocked, wakeID)
 	}

@@ -11,6 +11,9 @@ func schema() sqlite.Schema {
 // Two flags keep rows out of an index through which a query would otherwise
 // wade. A wake is held while it has an event that is not delivered. An event is
 // blocked while an earlier one of its wake is pending.
+//
+// An event's body is large and never changes. It lies apart, so that claiming
+// and marking the event do not write it again.
 const version1 = `
 CREATE TABLE weatherwake_wakes (
 	n          INTEGER PRIMARY KEY,
@@ -39,12 +42,16 @@ CREATE TABLE weatherwake_events (
 	due        INTEGER,
 	blocked    INTEGER NOT NULL DEFAULT FALSE,
 	version    INTEGER NOT NULL DEFAULT 1,
-	history    BLOB,
-	body       BLOB
+	history    BLOB
 ) STRICT;
 CREATE UNIQUE INDEX weatherwake_events_wake ON weatherwake_events (wake_id, sequence);
 CREATE INDEX weatherwake_events_undelivered ON weatherwake_events (state, wake_id, sequence, created_at) WHERE state <> 'delivered';
 CREATE INDEX weatherwake_events_due ON weatherwake_events (due) WHERE state = 'pending' AND NOT blocked;
+
+CREATE TABLE weatherwake_event_bodies (
+	event INTEGER PRIMARY KEY,
+	body  BLOB
+) STRICT;
 
 CREATE TABLE weatherwake_values (
 	key     TEXT NOT NULL PRIMARY KEY,

@@ -107,3 +107,22 @@ func TestEveryNameHasThePrefix(t *testing.T) {
 		t.Errorf("%d of %d tables and indexes have the prefix", ours, all)
 	}
 }
+
+func TestPruningLeavesNoEventBody(t *testing.T) {
+	path, ctx, day := newPath(t), t.Context(), time.Date(2027, 3, 1, 0, 0, 0, 0, time.UTC)
+	db := open(t, path)
+	for id, state := range map[string]store.EventState{"gone": store.Delivered, "kept": store.Failed} {
+		w, err := db.Create(ctx, store.Wake{ID: id, State: "pending"})
+		ok(t, err)
+		w.SettledAt = day
+		_, err = db.CommitWakes(ctx, []store.Change{{Wake: w, Event: &store.Event{ID: id, WakeID: id, Sequence: 1, State: state, Body: []byte(id)}}})
+		ok(t, err)
+	}
+	_, err := db.Prune(ctx, day.Add(time.Hour), 10)
+	ok(t, err)
+	var bodies string
+	ok(t, openAsHost(t, path).QueryRow(`SELECT group_concat(body) FROM weatherwake_event_bodies`).Scan(&bodies))
+	if bodies != "kept" {
+		t.Errorf("the bodies left are %q, want only the kept event's", bodies)
+	}
+}

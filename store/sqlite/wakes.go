@@ -36,7 +36,10 @@ const (
 
 	prunable = `FROM weatherwake_wakes INDEXED BY weatherwake_wakes_prunable
 		WHERE settled_at < ? AND NOT held ORDER BY settled_at, n` + upTo
-	pruneEvents = `DELETE FROM weatherwake_events WHERE wake_id IN (SELECT id ` + prunable + `)`
+	prunableEvents = `FROM weatherwake_events WHERE wake_id IN (SELECT id ` + prunable + `)`
+
+	pruneBodies = `DELETE FROM weatherwake_event_bodies WHERE event IN (SELECT n ` + prunableEvents + `)`
+	pruneEvents = `DELETE ` + prunableEvents
 	pruneWakes  = `DELETE FROM weatherwake_wakes WHERE n IN (SELECT n ` + prunable + `)`
 
 	// afterEveryID is a byte that UTF-8 never uses.
@@ -142,11 +145,12 @@ func applyChange(tx *sqlite.Tx, c *store.Change) (bool, error) {
 func (s *Store) Prune(ctx context.Context, before time.Time, limit int) (int, error) {
 	var pruned int64
 	err := s.db.Write(ctx, func(tx *sqlite.Tx) (err error) {
-		if _, err = tx.Exec(pruneEvents, before.UnixMicro(), limit); err != nil {
-			return err
+		for _, query := range []string{pruneBodies, pruneEvents, pruneWakes} {
+			if pruned, err = tx.Exec(query, before.UnixMicro(), limit); err != nil {
+				return err
+			}
 		}
-		pruned, err = tx.Exec(pruneWakes, before.UnixMicro(), limit)
-		return err
+		return nil
 	})
 	if err != nil {
 		return 0, err
