@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"sync/atomic"
 	"time"
 
@@ -34,7 +35,8 @@ const (
 )
 
 // fleet is an engine on an empty place, with a clock that stands still and a
-// source that costs no time. Wakes go to its sites in turn.
+// source that costs no time. Wakes go to its sites in turn, in a new order each
+// time round, so that sites which fall due together have no rows side by side.
 type fleet struct {
 	place
 	config wake.Config
@@ -42,6 +44,8 @@ type fleet struct {
 	clock  *clockwork.FakeClock
 	sites  int
 
+	order               []int // of the sites, this time round
+	last                []int // the numbers of the last site's wakes, which fall due last
 	ids                 []string
 	checks, calls, sent atomic.Int64
 }
@@ -99,7 +103,16 @@ func mildWeek(now time.Time) forecast.Source {
 // something to resume. There are 20 different sets of rules.
 func (f *fleet) nextSpec(p prospect) wake.Spec {
 	n := len(f.ids)
-	site := n % f.sites
+	site := n
+	if n >= f.sites {
+		if n%f.sites == 0 {
+			f.order = rand.New(rand.NewPCG(1, uint64(n))).Perm(f.sites)
+		}
+		site = f.order[n%f.sites]
+	}
+	if site == f.sites-1 {
+		f.last = append(f.last, n)
+	}
 	return wake.Spec{
 		Site:     forecast.Site{Lat: 47 + float64(site/40)/4, Lng: 6 + float64(site%40)/4},
 		Rules:    []string{fmt.Sprint("wind_gust_kmh < ", 30+n/f.sites%20), string(p)},

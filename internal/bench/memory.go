@@ -31,7 +31,7 @@ func workerMemory(ctx context.Context, z sizes, fleets []*fleet) ([]row, error) 
 	}
 
 	f, n := fleets[len(fleets)-1], z.fleets[len(fleets)-1]
-	busy, err := peakMemory(ctx, program, f, func() (bool, error) { return f.caughtUp(ctx, n) })
+	busy, err := peakMemory(ctx, program, f, func() (bool, error) { return f.caughtUp(ctx) })
 	if err != nil {
 		return nil, err
 	}
@@ -47,14 +47,18 @@ func workerMemory(ctx context.Context, z sizes, fleets []*fleet) ([]row, error) 
 	}}, nil
 }
 
-// caughtUp reports whether a worker has checked the first n wakes' last, which
-// is on the last site and so falls due after the others.
-func (f *fleet) caughtUp(ctx context.Context, n int) (bool, error) {
-	w, err := f.engine.Get(ctx, f.ids[n-1])
-	if err == nil && w.LastError != nil {
-		err = errors.New("the worker's check failed: " + w.LastError.Message)
+// caughtUp reports whether a worker has checked the wakes that fall due last.
+func (f *fleet) caughtUp(ctx context.Context) (bool, error) {
+	for ; len(f.last) > 0; f.last = f.last[1:] {
+		w, err := f.engine.Get(ctx, f.ids[f.last[0]])
+		if err == nil && w.LastError != nil {
+			err = errors.New("the worker's check failed: " + w.LastError.Message)
+		}
+		if err != nil || !w.CheckedAt.After(f.clock.Now()) {
+			return false, err
+		}
 	}
-	return w.CheckedAt.After(f.clock.Now()), err
+	return true, nil
 }
 
 // peakMemory runs a worker until done, and returns its peak in megabytes.
