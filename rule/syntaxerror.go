@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/weatherwake/weatherwake/internal/spelling"
 )
 
 // SyntaxError tells why a text is not a rule.
@@ -16,6 +18,7 @@ type SyntaxError struct {
 	Hint     string // further advice, if there is any
 }
 
+// Error tells where the fault is, and what would be accepted there.
 func (e *SyntaxError) Error() string {
 	text := fmt.Sprintf("expected %s, found %s", e.Expected, e.Found)
 	if e.Position > 0 {
@@ -65,7 +68,7 @@ func (p *parser) unknown(name, expected string, names []string, all string) {
 		return
 	}
 	p.fail(p.token, expected, "")
-	if p.err.Nearest = nearest(name, names); p.err.Nearest == "" {
+	if p.err.Nearest = spelling.Nearest(name, names); p.err.Nearest == "" {
 		p.err.Hint = "the choices are " + all
 	}
 }
@@ -84,51 +87,4 @@ func trailingHint(t token) string {
 	default:
 		return ""
 	}
-}
-
-// nearest returns the first of the names most like word, or "" if none is
-// close. An abbreviation is as close as a slip of two letters.
-func nearest(word string, names []string) string {
-	const abbreviation = 2
-	best, least := "", min(len(word), max(len(word)/2, abbreviation)+1)
-	for _, name := range names {
-		d := editDistance(word, name)
-		if abbreviates(word, name) {
-			d = min(d, abbreviation)
-		}
-		if d < least {
-			best, least = name, d
-		}
-	}
-	return best
-}
-
-// abbreviates reports whether each part of word begins a part of name, as with
-// "gusts" for wind_gust_kmh and "temp_f" for temperature_f.
-func abbreviates(word, name string) bool {
-	for part := range strings.SplitSeq(strings.TrimSuffix(word, "s"), "_") {
-		if !strings.Contains("_"+name, "_"+part) {
-			return false
-		}
-	}
-	return true
-}
-
-// editDistance counts the bytes to add, drop, change or swap with a neighbour.
-func editDistance(a, b string) int {
-	older, old, row := make([]int, len(b)+1), make([]int, len(b)+1), make([]int, len(b)+1)
-	for j := range row {
-		row[j] = j
-	}
-	for i := range len(a) {
-		older, old, row = old, row, older
-		row[0] = i + 1
-		for j := range len(b) {
-			row[j+1] = min(row[j]+1, old[j+1]+1, old[j]+int(bit(a[i] != b[j])))
-			if i > 0 && j > 0 && a[i] == b[j-1] && a[i-1] == b[j] {
-				row[j+1] = min(row[j+1], older[j-1]+1)
-			}
-		}
-	}
-	return row[len(b)]
 }

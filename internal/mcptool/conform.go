@@ -13,6 +13,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/google/jsonschema-go/jsonschema"
+
+	"github.com/weatherwake/weatherwake/internal/spelling"
 )
 
 // maxWhole is the largest whole number accepted. It fits an int everywhere.
@@ -208,4 +210,14 @@ func encode(v any) (json.RawMessage, error) {
 		return nil, err
 	}
 	return bytes.TrimSuffix(b.Bytes(), []byte("\n")), nil
+}
+
+// guess returns a clause that offers the name most like typed, or nothing if
+// none is close.
+func guess(typed string, names []string) string {
+	nearest := spelling.Nearest(strings.ToLower(Clip(typed, echoLimit)), names)
+	if nearest == "" {
+		return ""
+	}
+	return " the nearest is " + nearest + ", and"
 }
