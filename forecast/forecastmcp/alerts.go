@@ -22,7 +22,7 @@ type alertsArgs struct {
 type alertsReply struct {
 	Summary string      `json:"summary"`
 	Items   []alertItem `json:"items"`
-	paging
+	position
 	about
 }
 
@@ -76,7 +76,7 @@ func (t tools) runAlerts(ctx context.Context, in alertsArgs) (none mcptool.Reply
 	}
 
 	head, zone := newAbout(q, active.Origin, ""), active.Location()
-	return list(listed, page{offset: in.Offset, limit: in.Limit, argument: "offset"}, func(alerts []lookup.Alert, at paging) (alertsReply, string) {
+	return list(listed, page{offset: in.Offset, limit: in.Limit, argument: "offset"}, func(alerts []lookup.Alert, at position) (alertsReply, string) {
 		items := convert(alerts, func(a lookup.Alert) alertItem {
 			return alertItem{
 				Event: a.Event, Severity: a.Severity.String(), Onset: local(a.Onset, zone), Expires: local(a.Ends, zone), Area: a.Area,
@@ -95,7 +95,7 @@ func describeAlert(a lookup.Alert, zone *time.Location) string {
 	for _, part := range [...]struct{ label, text string }{
 		{"Area", a.Area}, {"Description", a.Description}, {"What to do", a.Instruction}, {"Issued by", a.Sender + " " + a.SenderURL},
 	} {
-		// Four parts at this length leave room for the paging line and the credit.
+		// Four parts at this length leave room for the position line and the credit.
 		if text := mcptool.Escape(part.text); text != "" {
 			fmt.Fprintf(&b, "\n- %s: %s", part.label, mcptool.Clip(text, mcptool.MaxText/5))
 		}

@@ -18,7 +18,7 @@ type dailyArgs struct {
 
 type dailyReply struct {
 	Items []dayItem `json:"items"`
-	paging
+	position
 	about
 }
 
@@ -77,7 +77,7 @@ func (t tools) runDaily(ctx context.Context, in dailyArgs) (none mcptool.Reply[d
 		head.note("This source's forecast ends on %s, so later days are left out.", f.Days[len(f.Days)-1].Date)
 	}
 	view := dayView{in.Units, f.Location()}
-	return list(f.Days, page{offset: in.Offset, limit: in.Days, argument: "offset"}, func(days []lookup.Day, at paging) (dailyReply, string) {
+	return list(f.Days, page{offset: in.Offset, limit: in.Days, argument: "offset"}, func(days []lookup.Day, at position) (dailyReply, string) {
 		return dailyReply{convert(days, view.item), at, head}, head.markdown("Daily forecast", view.table(days)+at.String())
 	}), nil
 }

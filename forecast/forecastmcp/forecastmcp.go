@@ -37,7 +37,7 @@ func add[In interface{ wantsJSON() bool }, Out any](s *server.MCPServer, tool mc
 	run := tool.Run
 	tool.Run = func(ctx context.Context, in In) (mcptool.Reply[Out], error) {
 		reply, err := run(ctx, in)
-		if _, ok := errors.AsType[*lookup.InputError](err); ok {
+		if _, ok := errors.AsType[*lookup.FieldError](err); ok {
 			err = mcptool.Refuse(err)
 		}
 		reply.JSON = in.wantsJSON()

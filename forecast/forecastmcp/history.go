@@ -25,7 +25,7 @@ type historyArgs struct {
 type historyReply struct {
 	Items      []pastItem `json:"items"`
 	Resolution string     `json:"resolution"`
-	paging
+	position
 	about
 }
 
@@ -78,17 +78,17 @@ func (t tools) runHistory(ctx context.Context, in historyArgs) (none mcptool.Rep
 		head.note("The record found runs from %s to %s.",
 			readable(past.Hours[0].Start, past.Location()), readable(past.Hours[n-1].Start.Add(time.Hour), past.Location()))
 	}
-	reply := func(items []pastItem, table string, at paging) (historyReply, string) {
+	reply := func(items []pastItem, table string, at position) (historyReply, string) {
 		return historyReply{items, in.Resolution, at, head}, head.markdown("Past weather", table+at.String())
 	}
 	asked := page{offset: in.Offset, limit: in.Limit, argument: "offset"}
 	if daily {
 		view := dayView{in.Units, past.Location()}
-		return list(past.Days(q.Site), asked, func(days []lookup.Day, at paging) (historyReply, string) {
+		return list(past.Days(q.Site), asked, func(days []lookup.Day, at position) (historyReply, string) {
 			return reply(convert(days, func(d lookup.Day) pastItem { return view.item(d) }), view.table(days), at)
 		}), nil
 	}
-	return list(past.Hours, asked, func(hours []rule.Hour, at paging) (historyReply, string) {
+	return list(past.Hours, asked, func(hours []rule.Hour, at position) (historyReply, string) {
 		view := newHourView(hours, chosen, in.Units, past.Location())
 		return reply(convert(hours, func(h rule.Hour) pastItem { return view.item(h) }), view.table(hours), at)
 	}), nil

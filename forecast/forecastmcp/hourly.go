@@ -22,7 +22,7 @@ type hourlyArgs struct {
 
 type hourlyReply struct {
 	Items []hourItem `json:"items"`
-	paging
+	position
 	IssuedAt string `json:"issued_at,omitempty"`
 	about
 }
@@ -62,9 +62,9 @@ func (t tools) runHourly(ctx context.Context, in hourlyArgs) (none mcptool.Reply
 			readable(f.Hours[len(f.Hours)-1].Start.Add(time.Hour), f.Location()))
 	}
 	asked := page{offset: in.StartHourOffset, limit: in.Limit, argument: "start_hour_offset", further: f.Further}
-	return list(f.Hours, asked, func(hours []rule.Hour, at paging) (hourlyReply, string) {
+	return list(f.Hours, asked, func(hours []rule.Hour, at position) (hourlyReply, string) {
 		view := newHourView(hours, chosen, in.Units, f.Location())
-		out := hourlyReply{Items: convert(hours, view.item), paging: at, IssuedAt: utc(f.IssuedAt), about: head}
+		out := hourlyReply{Items: convert(hours, view.item), position: at, IssuedAt: utc(f.IssuedAt), about: head}
 		return out, head.markdown("Hourly forecast", view.table(hours)+at.String())
 	}), nil
 }

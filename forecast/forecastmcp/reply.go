@@ -8,6 +8,7 @@ import (
 	"github.com/weatherwake/weatherwake/forecast"
 	"github.com/weatherwake/weatherwake/forecast/lookup"
 	"github.com/weatherwake/weatherwake/internal/mcptool"
+	"github.com/weatherwake/weatherwake/internal/paging"
 )
 
 // about is what every reply on a location states.
@@ -47,18 +48,14 @@ func (a about) markdown(title, body string) string {
 	return b.String()
 }
 
-// paging says which part of a list a reply holds.
-type paging struct {
-	Total      int    `json:"total"`
-	Count      int    `json:"count"`
-	Offset     int    `json:"offset"`
-	HasMore    bool   `json:"has_more"`
-	NextOffset *int   `json:"next_offset"`
-	More       string `json:"more,omitempty" jsonschema:"How to get the rest."`
+// position says which part of a list a reply holds, and how to go on.
+type position struct {
+	paging.Page
+	More string `json:"more,omitempty" jsonschema:"How to get the rest."`
 }
 
 // String gives the same fields as a line of Markdown.
-func (p paging) String() string {
+func (p position) String() string {
 	line := fmt.Sprintf("\n\nShowing %d of %d from offset %d (has_more: %t", p.Count, p.Total, p.Offset, p.HasMore)
 	if p.HasMore {
 		line += fmt.Sprintf(", next_offset: %d", *p.NextOffset)
@@ -75,12 +72,11 @@ type page struct {
 }
 
 // list answers with one page of all, and with a shorter one if that is too long.
-func list[T, Out any](all []T, p page, build func([]T, paging) (out Out, markdown string)) mcptool.Reply[Out] {
-	items := all[min(p.offset, len(all)):min(p.offset+p.limit, len(all))]
-	at := paging{Total: len(all) + p.further, Count: len(items), Offset: p.offset}
-	if next := p.offset + len(items); next < at.Total {
-		at.HasMore, at.NextOffset = true, &next
-		at.More = fmt.Sprintf("For the rest, call again with %s %d.", p.argument, next)
+func list[T, Out any](all []T, p page, build func([]T, position) (out Out, markdown string)) mcptool.Reply[Out] {
+	items, part := paging.Cut(all, p.offset, p.limit, p.further)
+	at := position{Page: part}
+	if at.HasMore {
+		at.More = fmt.Sprintf("For the rest, call again with %s %d.", p.argument, *at.NextOffset)
 		if p.cut {
 			at.More = fmt.Sprintf("The list was cut to fit %d characters. %s", mcptool.MaxText, at.More)
 		}

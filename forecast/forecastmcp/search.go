@@ -18,7 +18,7 @@ type searchArgs struct {
 
 type searchReply struct {
 	Items []placeItem `json:"items"`
-	paging
+	position
 	Source      string `json:"source"`
 	Attribution string `json:"attribution"`
 	Hint        string `json:"hint,omitempty"`
@@ -43,7 +43,7 @@ func (t tools) search() mcptool.Tool[searchArgs, searchReply] {
 		Description: "Find places by name. Each match has the location_id that the other tools take. " +
 			"Many places share a name: check region and country, and ask the user if in doubt.",
 		Fields: mcptool.Fields{
-			"query":        {Doc: `A name, such as "Oslo" or "Salem, Oregon".`, Min: new(float64(lookup.MinQuery)), Max: new(float64(lookup.MaxQuery))},
+			"query":        {Doc: `A name, such as "Oslo" or "Salem, Oregon".`, Min: new(float64(lookup.MinNameLength)), Max: new(float64(lookup.MaxNameLength))},
 			"country_code": {Doc: "Two letters, such as NO."},
 			"limit":        mcptool.Count("", 1, 50, 10),
 			"offset":       offsetField(),
@@ -58,8 +58,8 @@ func (t tools) runSearch(ctx context.Context, in searchArgs) (none mcptool.Reply
 		return none, err
 	}
 	asked := page{offset: in.Offset, limit: in.Limit, argument: "offset"}
-	return list(found.Places, asked, func(places []lookup.Place, at paging) (searchReply, string) {
-		out := searchReply{Items: convert(places, newPlaceItem), paging: at, Source: found.Source, Attribution: found.Attribution}
+	return list(found.Places, asked, func(places []lookup.Place, at position) (searchReply, string) {
+		out := searchReply{Items: convert(places, newPlaceItem), position: at, Source: found.Source, Attribution: found.Attribution}
 		if at.Total == 0 {
 			out.Hint = "No place matches. Try the bare name, with no region or country, another spelling, or a larger town nearby."
 		}

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/weatherwake/weatherwake/forecast"
+	"github.com/weatherwake/weatherwake/forecast/internal/feed"
 	"github.com/weatherwake/weatherwake/rule"
 )
 
@@ -17,7 +18,7 @@ import (
 // else tells the site's zone.
 func (s *Service) Daily(ctx context.Context, q Query, days int) (Daily, error) {
 	if days < 1 || days > MaxDays {
-		return Daily{}, invalid("days", "is %d; it must be from 1 to %d", days, MaxDays)
+		return Daily{}, badField("days", "is %d; it must be from 1 to %d", days, MaxDays)
 	}
 	sources, err := plan[forecast.Source](s, &q, "forecasts")
 	if err != nil {
@@ -47,7 +48,7 @@ func (s *Service) daily(ctx context.Context, source forecast.Source, q Query, qu
 		if err != nil {
 			return Daily{}, err
 		}
-		hourly := Hourly{Origin: Origin{Zone: knownZone(q.Zone, f.Zone, q.Timezone)}, Hours: since(f.Hours, s.clock.Now())}
+		hourly := Hourly{Origin: Origin{Zone: feed.Zone(q.Zone, f.Zone, q.Timezone)}, Hours: since(f.Hours, s.clock.Now())}
 		return Daily{Origin: hourly.Origin, Days: hourly.Days(q.Site)}, nil
 	}
 	cached, err := request(ctx, s, source, question, keepWeather, func(up *forecast.Upstream) (*Daily, int, error) {
@@ -60,7 +61,7 @@ func (s *Service) daily(ctx context.Context, source forecast.Source, q Query, qu
 	if err != nil {
 		return Daily{}, err
 	}
-	daily := Daily{Origin: Origin{Zone: knownZone(cached.Zone, q.Zone, q.Timezone)}, Days: slices.Clone(cached.Days)}
+	daily := Daily{Origin: Origin{Zone: feed.Zone(cached.Zone, q.Zone, q.Timezone)}, Days: slices.Clone(cached.Days)}
 	for i := range daily.Days {
 		if err := daily.Days[i].complete(daily.Location()); err != nil {
 			return Daily{}, unusable(source, "the reply has a bad date: %w", err)
@@ -78,11 +79,10 @@ func (d *Day) complete(zone *time.Location) error {
 	if d.Start.IsZero() || d.End.IsZero() {
 		d.Start, d.End = midnight(date, zone), midnight(date.Add(day), zone)
 	}
-	if daylight := d.Sunset.Sub(d.Sunrise); daylight == 0 || daylight == day {
+	if feed.Polar(d.Sunrise, d.Sunset) {
 		d.Sunrise, d.Sunset = time.Time{}, time.Time{}
 	}
-	const wettestDay = 2500 // mm, beyond the record
-	d.Precip = within(d.Precip, 0, wettestDay)
+	d.Precip = within(d.Precip, 0, feed.WettestDay)
 	d.High, d.Low = plausible(rule.Temperature, d.High), plausible(rule.Temperature, d.Low)
 	d.WindSpeed, d.WindGust = plausible(rule.WindSpeed, d.WindSpeed), plausible(rule.WindGust, d.WindGust)
 	d.WindDirection = plausible(rule.WindDirection, d.WindDirection)

@@ -88,13 +88,13 @@ func dateRange(startDate, endDate string, now time.Time) (first, last time.Time,
 	latest := now.Add(furthestEast).UTC()
 	switch days := (last.Unix()-first.Unix())/int64(day.Seconds()) + 1; {
 	case first.Year() < firstYear:
-		err = invalid("start_date", "is before %d, when the records begin", firstYear)
+		err = badField("start_date", "is before %d, when the records begin", firstYear)
 	case days < 1:
-		err = invalid("end_date", "%s is before start_date %s", last.Format(time.DateOnly), first.Format(time.DateOnly))
+		err = badField("end_date", "%s is before start_date %s", last.Format(time.DateOnly), first.Format(time.DateOnly))
 	case days > MaxHistoryDays:
-		err = invalid("end_date", "makes %d days; ask for at most %d at a time", days, MaxHistoryDays)
+		err = badField("end_date", "makes %d days; ask for at most %d at a time", days, MaxHistoryDays)
 	case last.After(latest):
-		err = invalid("end_date", "%s is in the future; it is now %s in UTC, and later days need a forecast",
+		err = badField("end_date", "%s is in the future; it is now %s in UTC, and later days need a forecast",
 			last.Format(time.DateOnly), now.UTC().Format(time.DateOnly))
 	}
 	return first, last, err
@@ -113,7 +113,7 @@ func parseDate(field, text string) (time.Time, error) {
 			return dateOf(t), nil
 		}
 	}
-	return time.Time{}, invalid(field, "%.40q is not a date written year first, such as 2024-01-31", text)
+	return time.Time{}, badField(field, "%.40q is not a date written year first, such as 2024-01-31", text)
 }
 
 // dateOf returns t's date where t is, as a midnight in UTC.

@@ -25,7 +25,7 @@ const Everyday rule.Metrics = 1<<rule.Temperature | 1<<rule.FeelsLike | 1<<rule.
 // extra names any metrics wanted besides [Everyday].
 func (s *Service) Hourly(ctx context.Context, q Query, hours int, extra rule.Metrics) (Hourly, error) {
 	if hours < 1 {
-		return Hourly{}, invalid("hours", "is %d; it must be at least 1", hours)
+		return Hourly{}, badField("hours", "is %d; it must be at least 1", hours)
 	}
 	sources, err := plan[forecast.Source](s, &q, "forecasts")
 	if err != nil {

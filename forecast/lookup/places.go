@@ -6,12 +6,13 @@ import (
 	"unicode/utf8"
 
 	"github.com/weatherwake/weatherwake/forecast"
+	"github.com/weatherwake/weatherwake/forecast/internal/feed"
 )
 
 // The length of a place's name in a search, in characters.
 const (
-	MinQuery = 2
-	MaxQuery = 100
+	MinNameLength = 2
+	MaxNameLength = 100
 )
 
 // Places is the result of a search.
@@ -27,15 +28,15 @@ type Places struct {
 // or not [forecast.Auto] would ask that source for weather.
 func (s *Service) Places(ctx context.Context, query, countryCode string) (Places, error) {
 	query = strings.Join(strings.Fields(query), " ")
-	if n := utf8.RuneCountInString(query); n < MinQuery || n > MaxQuery {
-		return Places{}, invalid("query", "must have %d to %d characters, not %d", MinQuery, MaxQuery, n)
+	if n := utf8.RuneCountInString(query); n < MinNameLength || n > MaxNameLength {
+		return Places{}, badField("query", "must have %d to %d characters, not %d", MinNameLength, MaxNameLength, n)
 	}
 	country := strings.ToUpper(strings.TrimSpace(countryCode))
 	switch {
 	case country == "UK": // reserved for the United Kingdom, and what most people write
 		country = "GB"
 	case country != "" && (len(country) != 2 || strings.Trim(country, "ABCDEFGHIJKLMNOPQRSTUVWXYZ") != ""):
-		return Places{}, invalid("country_code", "%.20q is not a code of two letters, such as NO or US", countryCode)
+		return Places{}, badField("country_code", "%.20q is not a code of two letters, such as NO or US", countryCode)
 	}
 
 	var sources []forecast.Source
@@ -53,7 +54,7 @@ func (s *Service) Places(ctx context.Context, query, countryCode string) (Places
 			places, err := source.(PlaceSource).Places(ctx, up, query, country)
 			for i := range places {
 				// A zone that cannot be loaded here would spoil the place's id.
-				places[i].Zone = knownZone(places[i].Zone)
+				places[i].Zone = feed.Zone(places[i].Zone)
 			}
 			return &Places{Origin: Query{}.origin(source, ""), Places: places}, len(places) * itemBytes, err
 		})

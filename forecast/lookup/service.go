@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 	"time"
@@ -13,6 +12,7 @@ import (
 	"github.com/jonboulle/clockwork"
 
 	"github.com/weatherwake/weatherwake/forecast"
+	"github.com/weatherwake/weatherwake/forecast/internal/feed"
 )
 
 // How long an answer is served again.
@@ -37,7 +37,7 @@ type Config struct {
 // Service answers lookups. It is safe for concurrent use. The slices and
 // pointers in its answers are shared with its cache, and must not be changed.
 //
-// A failure is an [*InputError], a [*forecast.Error] or the context's error.
+// A failure is an [*FieldError], a [*forecast.Error] or the context's error.
 type Service struct {
 	client *forecast.Client
 	clock  clockwork.Clock
@@ -50,7 +50,7 @@ func New(cfg Config) (*Service, error) {
 		return nil, errors.New("lookup: Config.Forecast is required")
 	}
 	if cfg.CacheBytes < 0 {
-		return nil, fmt.Errorf("lookup: Config.CacheBytes is %d; it must not be negative", cfg.CacheBytes)
+		return nil, fmt.Errorf("lookup: Config.CacheBytes is %d; it must be positive, or 0 for the default", cfg.CacheBytes)
 	}
 	clock := cmp.Or(cfg.Clock, clockwork.NewRealClock())
 	cache, err := newCache(clock, cmp.Or(cfg.CacheBytes, 16<<20))
@@ -83,30 +83,16 @@ type Query struct {
 	Timezone string
 }
 
-// InputError is a lookup refused before any request was made.
-type InputError struct {
-	Field   string // as the tools name it, such as "start_date"
-	Problem string // what is wrong, and what would be accepted
-}
-
-// Error names the field and the problem.
-func (e *InputError) Error() string { return e.Field + ": " + e.Problem }
-
-func invalid(field, format string, args ...any) error {
-	return &InputError{field, fmt.Sprintf(format, args...)}
-}
-
 // plan checks and tidies q, and returns the sources to try, each of which is
 // an S. topic is what is wanted of them, in words.
 func plan[S any](s *Service, q *Query, topic string) ([]forecast.Source, error) {
 	if err := q.Site.Validate(); err != nil {
-		return nil, invalid("location", "%v", err)
+		return nil, badField("location", "%w", err)
 	}
-	const scale = 1e4
-	q.Site = forecast.Site{Lat: math.Round(q.Site.Lat*scale)/scale + 0, Lng: math.Round(q.Site.Lng*scale)/scale + 0}
+	q.Site = feed.Rounded(q.Site)
 	if q.Timezone = strings.TrimSpace(q.Timezone); q.Timezone != "" {
 		if _, err := forecast.LoadZone(q.Timezone); err != nil {
-			return nil, invalid("timezone", "%v", err)
+			return nil, badField("timezone", "%w", err)
 		}
 	}
 	q.Source = cmp.Or(strings.ToLower(strings.TrimSpace(q.Source)), forecast.Auto)
@@ -121,7 +107,7 @@ func plan[S any](s *Service, q *Query, topic string) ([]forecast.Source, error) 
 		return nil, forecast.Errorf(forecast.Permanent, "no source that is set up has %s", topic)
 	}
 	if q.Source != forecast.Auto && !slices.Contains(able, q.Source) {
-		return nil, invalid("source", "%.40q has no %s; use %s, %s", q.Source, topic, forecast.Auto, strings.Join(able, ", "))
+		return nil, badField("source", "%.40q has no %s; use %s, %s", q.Source, topic, forecast.Auto, strings.Join(able, ", "))
 	}
 	sources, err := s.client.Candidates(q.Source, q.Site)
 	if err != nil {
@@ -180,24 +166,6 @@ func prefer(sources []forecast.Source, wanted func(forecast.Info) bool) []foreca
 	return append(front, back...)
 }
 
-// together reports every source's failure, with the most hopeful kind.
-func together(failures []*forecast.Error) error {
-	best := slices.MinFunc(failures, func(a, b *forecast.Error) int {
-		return cmp.Or(cmp.Compare(a.Kind, b.Kind), a.RetryAt.Compare(b.RetryAt))
-	})
-	if len(failures) == 1 {
-		return best
-	}
-	texts, causes := make([]string, len(failures)), make([]error, len(failures))
-	for i, f := range failures {
-		if f.Kind == forecast.OverBudget {
-			return f // no other source could have done better
-		}
-		texts[i], causes[i] = f.Error(), f
-	}
-	return &forecast.Error{Kind: best.Kind, RetryAt: best.RetryAt, Detail: strings.Join(texts, "; "), Err: errors.Join(causes...)}
-}
-
 // request returns the cached answer of source to a question, or else gets one
 // from ask, which also estimates its size.
 func request[T any](ctx context.Context, s *Service, source forecast.Source, question string, keep time.Duration,
@@ -218,25 +186,5 @@ func request[T any](ctx context.Context, s *Service, source forecast.Source, que
 // origin credits source, and settles the zone given the one that it told.
 func (q Query) origin(source forecast.Source, told string) Origin {
 	info := source.Info()
-	return Origin{Zone: knownZone(q.Timezone, q.Zone, told), Source: info.Name, Attribution: info.Attribution}
-}
-
-// knownZone returns the first of names that is a time zone, or "".
-func knownZone(names ...string) string {
-	for _, name := range names {
-		if name == "" {
-			continue
-		}
-		if zone, err := forecast.LoadZone(name); err == nil {
-			return zone.String()
-		}
-	}
-	return ""
-}
-
-// unusable is the failure of a source whose reply cannot answer the question.
-func unusable(source forecast.Source, format string, args ...any) error {
-	err := forecast.Errorf(forecast.Transient, format, args...)
-	err.Source = source.Info().Name
-	return err
+	return Origin{Zone: feed.Zone(q.Timezone, q.Zone, told), Source: info.Name, Attribution: info.Attribution}
 }

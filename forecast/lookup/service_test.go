@@ -155,8 +155,8 @@ func TestBadInputIsRefusedBeforeAnyRequest(t *testing.T) {
 		"query: must have 2 to 100":           places(" é ", ""),
 		`country_code: "NOR"`:                 places("Oslo", "NOR"),
 	} {
-		if _, ok := errors.AsType[*lookup.InputError](err); !ok || !strings.HasPrefix(err.Error(), want) {
-			t.Errorf("got %v, want an InputError starting %s", err, want)
+		if _, ok := errors.AsType[*lookup.FieldError](err); !ok || !strings.HasPrefix(err.Error(), want) {
+			t.Errorf("got %v, want a FieldError starting %s", err, want)
 		}
 	}
 	wantCalls(t, s.source, 0)

@@ -107,10 +107,10 @@ func setFigure(d *lookup.Day, v variable, value *float64) error {
 	return nil
 }
 
-// sunEvents drops the stand-ins for a sun that does not rise or set: midnight for
-// both in polar night, a midnight apart in polar day, and formerly 1970.
+// sunEvents drops the stand-ins for a sun that does not rise or set, among them
+// the times in 1970 that the service formerly sent.
 func sunEvents(dayStart, rise, set time.Time) (sunrise, sunset time.Time) {
-	if lit := set.Sub(rise); lit == 0 || lit == feed.Day {
+	if feed.Polar(rise, set) {
 		return time.Time{}, time.Time{}
 	}
 	if rise.Sub(dayStart).Abs() < 2*feed.Day {

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/weatherwake/weatherwake/forecast/lookup"
+	"github.com/weatherwake/weatherwake/internal/paging"
 	"github.com/weatherwake/weatherwake/internal/plain"
 )
 
@@ -23,13 +24,9 @@ type place struct {
 }
 
 type placePage struct {
-	Items       []place `json:"items"`
-	Total       int     `json:"total"`
-	Count       int     `json:"count"`
-	Offset      int     `json:"offset"`
-	HasMore     bool    `json:"has_more"`
-	NextOffset  *int    `json:"next_offset"`
-	Attribution string  `json:"attribution"`
+	Items []place `json:"items"`
+	paging.Page
+	Attribution string `json:"attribution"`
 }
 
 func (a *app) placesCommand() *cobra.Command {
@@ -53,7 +50,7 @@ func (a *app) placesCommand() *cobra.Command {
 				return err
 			}
 			found, err := lookups.Places(cmd.Context(), strings.Join(args, " "), country)
-			if is[*lookup.InputError](err) {
+			if is[*lookup.FieldError](err) {
 				return badInput(err)
 			} else if err != nil {
 				return err
@@ -68,13 +65,10 @@ func (a *app) placesCommand() *cobra.Command {
 }
 
 func pageOfPlaces(found lookup.Places, offset, limit int) placePage {
-	page := placePage{Items: []place{}, Total: len(found.Places), Offset: offset, Attribution: found.Attribution}
-	rest := found.Places[min(offset, page.Total):]
-	for _, p := range rest[:min(limit, len(rest))] {
+	places, at := paging.Cut(found.Places, offset, limit, 0)
+	page := placePage{Items: []place{}, Page: at, Attribution: found.Attribution}
+	for _, p := range places {
 		page.Items = append(page.Items, place{p.ID(), p.Name, p.Region, p.Country, p.Site.Lat, p.Site.Lng, p.Zone})
-	}
-	if page.Count, page.HasMore = len(page.Items), len(rest) > limit; page.HasMore {
-		page.NextOffset = new(offset + limit)
 	}
 	return page
 }

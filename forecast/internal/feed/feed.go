@@ -70,22 +70,32 @@ func (*skipped) UnmarshalJSON([]byte) error { return nil }
 // Coordinate writes degrees with at most four decimals and no trailing zeros.
 // Services redirect or refuse anything longer.
 func Coordinate(degrees float64) string {
-	return strconv.FormatFloat(math.Round(degrees*1e4)/1e4+0, 'f', -1, 64) // adding zero turns -0 into 0
+	return strconv.FormatFloat(round(degrees), 'f', -1, 64)
+}
+
+// Rounded returns a site as services are asked about it: see [Coordinate].
+func Rounded(site forecast.Site) forecast.Site {
+	return forecast.Site{Lat: round(site.Lat), Lng: round(site.Lng)}
+}
+
+func round(degrees float64) float64 {
+	return math.Round(degrees*1e4)/1e4 + 0 // adding zero turns -0 into 0
 }
 
 // Point writes a site as "lat,lng".
 func Point(site forecast.Site) string { return Coordinate(site.Lat) + "," + Coordinate(site.Lng) }
 
-// Zone returns name if it is a time zone that we know, and otherwise "".
-func Zone(name string) string {
-	if name == "" {
-		return ""
+// Zone returns the first of names that is a time zone that we know, or "".
+func Zone(names ...string) string {
+	for _, name := range names {
+		if name == "" {
+			continue
+		}
+		if zone, err := forecast.LoadZone(name); err == nil {
+			return zone.String()
+		}
 	}
-	zone, err := forecast.LoadZone(name)
-	if err != nil {
-		return ""
-	}
-	return zone.String()
+	return ""
 }
 
 // Is reports whether err is a [*forecast.Error] of the given kind.

@@ -2,6 +2,7 @@ package feed
 
 import (
 	"math"
+	"time"
 
 	"github.com/weatherwake/weatherwake/forecast"
 	"github.com/weatherwake/weatherwake/internal/units"
@@ -66,11 +67,21 @@ func Value(h *rule.Hour, m rule.Metric) *float64 {
 	return nil
 }
 
+// WettestDay is the most precipitation that a day can hold, in millimetres. It
+// is beyond the record.
+const WettestDay = 2500
+
+// Polar reports whether the times are a service's stand-ins for a sun that does
+// not rise or set: the same in polar night, and a day apart in polar day.
+func Polar(sunrise, sunset time.Time) bool {
+	lit := sunset.Sub(sunrise)
+	return lit == 0 || lit == Day
+}
+
 // DayTotal returns a day's precipitation, or nil for NaN or a marker. It may be
 // more than a [rule.Hour] can hold.
 func DayTotal(mm float64) *float64 {
-	const beyondRecord = 2500
-	if mm >= 0 && mm <= beyondRecord {
+	if mm >= 0 && mm <= WettestDay {
 		return new(math.Round(mm*1e6) / 1e6)
 	}
 	return nil
