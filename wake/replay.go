@@ -23,8 +23,9 @@ type Replay struct {
 	// same pointer share the work on it. Required.
 	Forecast func(at time.Time) *forecast.Forecast
 
-	// Model gives the chance of a window. If it is nil, none is stated.
-	Model *confidence.Model
+	// Calibration is the error model behind confidence. If it is nil, no chance
+	// is stated.
+	Calibration *confidence.Model
 
 	// Poll, if set, is a fixed time between checks, in place of the cadence.
 	Poll time.Duration
@@ -46,7 +47,7 @@ type Replayed struct {
 // Condition returns the spec as it would be registered at some time, with its
 // defaults filled in, or a [*FieldError] if it would be refused.
 func (r Replay) Condition(at time.Time) (webhook.Condition, error) {
-	p, err := r.plan(newPlanner(cmp.Or(r.Model, confidence.Default())), at)
+	p, err := r.plan(newPlanner(cmp.Or(r.Calibration, confidence.Default())), at)
 	if err != nil {
 		return webhook.Condition{}, err
 	}
@@ -58,7 +59,7 @@ func (r Replay) plan(plans *planner, at time.Time) (*plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	if r.Model == nil {
+	if r.Calibration == nil {
 		p.unmodelled = errors.New("the replay has no model")
 	}
 	return p, p.feasible(at)
@@ -70,7 +71,7 @@ func (r Replay) Run(ctx context.Context, registered []time.Time) ([]Replayed, er
 	if r.Forecast == nil {
 		return nil, errors.New("wake: Replay.Forecast is required")
 	}
-	model := cmp.Or(r.Model, confidence.Default())
+	model := cmp.Or(r.Calibration, confidence.Default())
 	plans, outlooks := newPlanner(model), newOutlooks(model)
 	results := make([]Replayed, len(registered))
 	var due replayQueue

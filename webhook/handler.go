@@ -75,15 +75,15 @@ type Handler struct{ cfg HandlerConfig }
 // NewHandler checks cfg and returns a handler.
 func NewHandler(cfg HandlerConfig) (*Handler, error) {
 	if err := cfg.Secrets.check(); err != nil {
-		return nil, fmt.Errorf("webhook Secrets: %w", err)
+		return nil, fmt.Errorf("webhook: HandlerConfig.Secrets: %w", err)
 	}
 	switch {
 	case cfg.Guard == nil:
-		return nil, errors.New("webhook Guard is required")
+		return nil, errors.New("webhook: HandlerConfig.Guard is required")
 	case cfg.MaxBodyBytes < 0:
-		return nil, fmt.Errorf("webhook MaxBodyBytes is %d: want 0 or more", cfg.MaxBodyBytes)
+		return nil, fmt.Errorf("webhook: HandlerConfig.MaxBodyBytes is %d; it must be positive, or 0 for the default", cfg.MaxBodyBytes)
 	case cfg.ReadTimeout < 0:
-		return nil, fmt.Errorf("webhook ReadTimeout is %v: want 0 or more", cfg.ReadTimeout)
+		return nil, fmt.Errorf("webhook: HandlerConfig.ReadTimeout is %v; it must be positive, or 0 for the default", cfg.ReadTimeout)
 	}
 	cfg.MaxBodyBytes = cmp.Or(cfg.MaxBodyBytes, defaultMaxBodyBytes)
 	cfg.ReadTimeout = cmp.Or(cfg.ReadTimeout, defaultReadTimeout)

@@ -55,7 +55,7 @@ func NewSender(cfg SenderConfig) (*Sender, error) {
 		return nil, fmt.Errorf("webhook Secrets: %w", err)
 	}
 	if cfg.Timeout < 0 {
-		return nil, fmt.Errorf("webhook Timeout is %v: want 0 or more", cfg.Timeout)
+		return nil, fmt.Errorf("webhook: SenderConfig.Timeout is %v; it must be positive, or 0 for the default", cfg.Timeout)
 	}
 	if cfg.Now == nil {
 		cfg.Now = time.Now
@@ -107,6 +107,7 @@ type StatusError struct {
 	RetryAt time.Time // from Retry-After; zero if the reply had none
 }
 
+// Error names the status.
 func (e *StatusError) Error() string {
 	return strings.TrimSpace(fmt.Sprintf("the target answered %d %s", e.Status, http.StatusText(e.Status)))
 }

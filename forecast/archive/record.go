@@ -32,10 +32,11 @@ type RecordConfig struct {
 	// Dir is the archive's folder, which is made if need be. Required.
 	Dir string
 
-	// Client fetches the forecast, on its budget for lookups, so that recording
+	// Forecast makes the request, on its budget for lookups, so that recording
 	// cannot starve checks. Required.
-	Client *forecast.Client
+	Forecast *forecast.Client
 
+	// Site is where the forecast is for. An archive holds one site only.
 	Site forecast.Site
 
 	// Source names the source. The default, "auto", keeps to the one that the
@@ -69,7 +70,7 @@ func Record(ctx context.Context, cfg RecordConfig) (is Issuance, path string, er
 	for _, s := range sources {
 		scope.Metrics |= s.Info().Metrics &^ rule.MetricsOf(rule.WaveHeight) // waves can cost a request of their own
 	}
-	f, _, err := cfg.Client.Forecast(ctx, forecast.Query{Sources: sources, Site: cfg.Site, Scope: scope, Preview: true})
+	f, _, err := cfg.Forecast.Forecast(ctx, forecast.Query{Sources: sources, Site: cfg.Site, Scope: scope, Preview: true})
 	if err != nil {
 		return is, "", err
 	}
@@ -88,8 +89,8 @@ func (cfg RecordConfig) sources() ([]forecast.Source, error) {
 		return nil, err
 	case cfg.Dir == "":
 		return nil, errors.New("the archive's folder is not named")
-	case cfg.Client == nil:
-		return nil, errors.New("RecordConfig.Client is required")
+	case cfg.Forecast == nil:
+		return nil, errors.New("RecordConfig.Forecast is required")
 	case cfg.Hours < 1 || cfg.Hours > maxRecordHours:
 		return nil, fmt.Errorf("hours is %d; it must be from 1 to %d", cfg.Hours, maxRecordHours)
 	}
@@ -98,18 +99,18 @@ func (cfg RecordConfig) sources() ([]forecast.Source, error) {
 		if !sameSite(held.Site, cfg.Site) {
 			return nil, fmt.Errorf("%s holds forecasts for %s, not %s; keep each site in a folder of its own", cfg.Dir, held.Site, cfg.Site)
 		}
-		known := slices.ContainsFunc(cfg.Client.Sources(), func(s forecast.Source) bool { return s.Info().Name == held.Source })
+		known := slices.ContainsFunc(cfg.Forecast.Sources(), func(s forecast.Source) bool { return s.Info().Name == held.Source })
 		if name == forecast.Auto && known {
 			name = held.Source
 		}
 	}
 	// A source that is named is refused for its terms before it is for a missing key.
-	for _, s := range cfg.Client.Sources() {
+	for _, s := range cfg.Forecast.Sources() {
 		if s.Info().Name == name && unkeepable(s) {
 			return nil, forbidden(s)
 		}
 	}
-	candidates, err := cfg.Client.Candidates(name, cfg.Site)
+	candidates, err := cfg.Forecast.Candidates(name, cfg.Site)
 	if err != nil {
 		return nil, err
 	}

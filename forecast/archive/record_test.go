@@ -93,7 +93,7 @@ func recordConfig(t *testing.T) (archive.RecordConfig, *clockwork.FakeClock) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return archive.RecordConfig{Dir: filepath.Join(t.TempDir(), "new"), Client: client, Site: site, Hours: 2, Clock: clock}, clock
+	return archive.RecordConfig{Dir: filepath.Join(t.TempDir(), "new"), Forecast: client, Site: site, Hours: 2, Clock: clock}, clock
 }
 
 func TestRecordKeepsWithinTheBudget(t *testing.T) {
@@ -148,7 +148,7 @@ func TestRecordRefusesBeforeItSpends(t *testing.T) {
 		if !errors.Is(err, archive.ErrRefused) || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
-		if _, lookups, _ := cfg.Client.Usage(t.Context()); lookups.Used != 0 {
+		if _, lookups, _ := cfg.Forecast.Usage(t.Context()); lookups.Used != 0 {
 			t.Errorf("%s: spent %d calls", want, lookups.Used)
 		}
 	}

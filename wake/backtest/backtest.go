@@ -46,10 +46,11 @@ type Config struct {
 	// UTC. The default is 6 hours. There may be up to 200,000 of them.
 	Every time.Duration
 
-	// Model gives the chance of a window. The default is [confidence.Default].
-	Model *confidence.Model
+	// Calibration is the error model behind confidence. The default is
+	// [confidence.Default].
+	Calibration *confidence.Model
 
-	// CrossValidate replaces Model with one for each month, fitted on the rest of
+	// CrossValidate replaces Calibration with one for each month, fitted on the rest of
 	// the archive, so that no wake is scored on weather that its model has seen.
 	// The fits do read the other months' truth, later ones included.
 	CrossValidate bool
@@ -111,7 +112,7 @@ func newTrial(cfg Config) (*trial, error) {
 	if cfg.Archive == nil {
 		return nil, errors.New("backtest: Config.Archive is required")
 	}
-	cfg.Every, cfg.Model = cmp.Or(cfg.Every, defaultEvery), cmp.Or(cfg.Model, confidence.Default())
+	cfg.Every, cfg.Calibration = cmp.Or(cfg.Every, defaultEvery), cmp.Or(cfg.Calibration, confidence.Default())
 	latest := cfg.Archive.At(cfg.Archive.Len() - 1)
 	cfg.Spec.Site = latest.Site
 	t := &trial{Config: cfg}
@@ -123,7 +124,7 @@ func newTrial(cfg Config) (*trial, error) {
 	case !cfg.Spec.NotBefore.IsZero():
 		return nil, badField("not_before", "is one moment, but a backtest registers the wake at many; use min_notice_hours")
 	}
-	condition, err := wake.Replay{Spec: cfg.Spec, Model: cfg.Model}.Condition(latest.IssuedAt.Truncate(time.Second))
+	condition, err := wake.Replay{Spec: cfg.Spec, Calibration: cfg.Calibration}.Condition(latest.IssuedAt.Truncate(time.Second))
 	if err != nil {
 		return nil, err
 	}
@@ -187,9 +188,9 @@ func (t *trial) months() ([]*month, error) {
 }
 
 func (t *trial) replay(ctx context.Context, m *month) (err error) {
-	chosen := wake.Replay{Spec: t.Spec, Model: t.Model, Forecast: (&past{archive: t.Archive, before: t.needs.Before}).forecast}
+	chosen := wake.Replay{Spec: t.Spec, Calibration: t.Calibration, Forecast: (&past{archive: t.Archive, before: t.needs.Before}).forecast}
 	if t.CrossValidate {
-		if chosen.Model, err = t.fitWithout(ctx, m); err != nil {
+		if chosen.Calibration, err = t.fitWithout(ctx, m); err != nil {
 			return err
 		}
 	}

@@ -125,8 +125,8 @@ func (t *trial) report(months []*month) *Report {
 	switch {
 	case t.CrossValidate && len(r.Reliability) > 0:
 		r.Basis = "For each month, the errors of the archive's other months."
-	case t.Model.Supports(t.rules) == nil:
-		r.Basis = t.Model.Basis()
+	case t.Calibration.Supports(t.rules) == nil:
+		r.Basis = t.Calibration.Basis()
 	}
 	return r
 }

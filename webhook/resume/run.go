@@ -19,7 +19,7 @@ const (
 	leaseMargin  = 3 * storeTimeout // covers the claim, the listing and the update
 )
 
-var errNoResumer = errors.New("resume Resumer is required to run jobs")
+var errNoResumer = errors.New("resume: Config.Resumer is required to run jobs")
 
 // Run works on jobs as they fall due, and prunes every hour, until ctx ends.
 // It logs the queue's errors and carries on.

@@ -58,15 +58,15 @@ type Worker struct {
 func New(cfg Config) (*Worker, error) {
 	switch {
 	case cfg.Queue == nil:
-		return nil, errors.New("resume Queue is required")
+		return nil, errors.New("resume: Config.Queue is required")
 	case cfg.Concurrency < 0:
-		return nil, fmt.Errorf("resume Concurrency is %d: want 0 or more", cfg.Concurrency)
+		return nil, fmt.Errorf("resume: Config.Concurrency is %d; it must be positive, or 0 for the default", cfg.Concurrency)
 	case cfg.Timeout < 0:
-		return nil, fmt.Errorf("resume Timeout is %v: want 0 or more", cfg.Timeout)
+		return nil, fmt.Errorf("resume: Config.Timeout is %v; it must be positive, or 0 for the default", cfg.Timeout)
 	case cfg.MaxAttempts < 0:
-		return nil, fmt.Errorf("resume MaxAttempts is %d: want 0 or more", cfg.MaxAttempts)
+		return nil, fmt.Errorf("resume: Config.MaxAttempts is %d; it must be positive, or 0 for the default", cfg.MaxAttempts)
 	case cfg.Retention != 0 && cfg.Retention < minRetention:
-		return nil, fmt.Errorf("resume Retention is %v: want at least %v, to outlast a sender's retries", cfg.Retention, minRetention)
+		return nil, fmt.Errorf("resume: Config.Retention is %v; it must be at least %v, to outlast a sender's retries", cfg.Retention, minRetention)
 	}
 	cfg.Concurrency = cmp.Or(cfg.Concurrency, defaultConcurrency)
 	cfg.Timeout = cmp.Or(cfg.Timeout, defaultTimeout)

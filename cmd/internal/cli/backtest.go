@@ -49,7 +49,7 @@ func (a *app) backtestCommand() *cobra.Command {
 		if cfg.Spec, err = flags.spec(); err != nil {
 			return err
 		}
-		if cfg.Model, err = a.calibration(); err != nil {
+		if cfg.Calibration, err = a.calibration(); err != nil {
 			return err
 		}
 		if cfg.Archive, err = a.openArchive(cmd.Context(), *dir); err != nil {

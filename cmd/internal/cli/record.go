@@ -48,7 +48,7 @@ func (a *app) recordCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if cfg.Client, err = a.newClient(db); err != nil {
+		if cfg.Forecast, err = a.newClient(db); err != nil {
 			return err
 		}
 		is, path, err := archive.Record(cmd.Context(), cfg)
