@@ -20,9 +20,8 @@ type Source interface {
 	// Info describes the service. It makes no request and never changes.
 	Info() Info
 
-	// Fetch returns a forecast, making every request through up. It fills in
-	// the fields of [Forecast] that are marked as the source's, in any order of
-	// hours. A failure is an [*Error], or the error that up returned.
+	// Fetch returns a forecast, making every request through up. Its hours may
+	// be in any order. A failure is an [*Error], or the error that up returned.
 	Fetch(ctx context.Context, up *Upstream, req Request) (*Forecast, error)
 }
 
@@ -67,8 +66,6 @@ type Request struct {
 // Forecast is one reply from a source. One that a [Client] returns is shared,
 // and must not be changed.
 type Forecast struct {
-	// The source's fields.
-
 	Hours    []rule.Hour // ascending; there may be gaps
 	Zone     string      // the site's IANA time zone; empty if unknown
 	IssuedAt time.Time   // zero if the service does not say
@@ -84,8 +81,7 @@ type Forecast struct {
 	// whatever the scope.
 	Complete bool
 
-	// The client's fields.
-
+	// The client fills these in; a source leaves them out.
 	Source      string
 	Attribution string
 	Site        Site

@@ -46,6 +46,9 @@ type CheckError struct {
 	Message string `json:"message"`
 }
 
+// Error returns the message.
+func (e *CheckError) Error() string { return e.Message }
+
 // state is all about a wake that changes.
 type state struct {
 	Status Status // these two are columns of the record
