@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -36,5 +37,22 @@ func TestZipHoldsOneFolder(t *testing.T) {
 	}
 	if got, err := fs.ReadFile(archive, "top/LICENSE"); err != nil || string(got) != "text" {
 		t.Errorf("top/LICENSE holds %q, %v", got, err)
+	}
+}
+
+func TestEachLicenceIsPackedOnce(t *testing.T) {
+	t.Chdir("../..")
+	files, err := target{runtime.GOOS, runtime.GOARCH}.licences(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	count := map[string]int{}
+	for _, f := range files {
+		if count[f.name]++; count[f.name] > 1 {
+			t.Errorf("%s comes again, from %s", f.name, f.source)
+		}
+	}
+	if count["./LICENSE"] == 0 || count["licences/modernc.org/sqlite/LICENSE"] == 0 {
+		t.Errorf("ours or SQLite's is missing from %v", count)
 	}
 }

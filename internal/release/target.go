@@ -59,7 +59,7 @@ var legal = regexp.MustCompile(`(?i)^(licen[cs]e|notice|copying)[^.]*(\.md|\.txt
 // licences lists our licence and those of all that the programs link, which
 // ask to go wherever a binary does.
 func (t target) licences(ctx context.Context) ([]file, error) {
-	const format = `{{with .Module}}{{if .Main}}.{{else}}licences/{{.Path}}{{end}} {{.Dir}}{{else}}licences/go {{.Root}}{{end}}`
+	const format = `{{with .Module}}{{if .Main}}.{{else}}licences/{{.Path}}{{end}} {{.Dir}}{{else}}licences/go {{context.GOROOT}}{{end}}`
 	out, err := t.goCommand(ctx, "list", "-deps", "-f", format, "./cmd/...")
 	if err != nil {
 		return nil, err
