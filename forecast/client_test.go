@@ -91,14 +91,14 @@ func (r *rig) expect(c *forecast.Client, q forecast.Query, wantCalls int) *forec
 	return f
 }
 
-func (r *rig) expectFailure(c *forecast.Client, q forecast.Query, wantCalls int, kind forecast.Kind, words string) *forecast.Error {
+func (r *rig) expectFailure(c *forecast.Client, q forecast.Query, wantCalls int, kind forecast.Kind, words string) forecast.Error {
 	r.Helper()
 	_, calls, err := c.Forecast(r.Context(), q)
 	failure, ok := errors.AsType[*forecast.Error](err)
 	if !ok || calls != wantCalls || failure.Kind != kind || !strings.Contains(err.Error(), words) {
 		r.Fatalf("%d calls and error %#v, want %d calls and a %v error about %q", calls, err, wantCalls, kind, words)
 	}
-	return failure
+	return *failure
 }
 
 func TestProcessesShareAForecastFor20Minutes(t *testing.T) {
@@ -338,7 +338,7 @@ func TestEachRequestIsCharged(t *testing.T) {
 		}))
 		failure := r.expectFailure(r.client(), r.query(gusts, 24), tc.calls, tc.kind, tc.words)
 		if int(requests.Load()) != tc.calls || strings.Contains(failure.Error(), "sesame") {
-			t.Errorf("%s: %d requests, and the error %q", tc.words, requests.Load(), failure)
+			t.Errorf("%s: %d requests, and the error %q", tc.words, requests.Load(), failure.Error())
 		}
 	}
 }

@@ -9,17 +9,12 @@ import (
 
 	"github.com/weatherwake/weatherwake/cadence"
 	"github.com/weatherwake/weatherwake/forecast"
-	"github.com/weatherwake/weatherwake/internal/timeout"
 	"github.com/weatherwake/weatherwake/store"
 )
 
 const (
 	censusLasts  = time.Minute
 	censusSample = 2000 // of the newest wakes in each live state
-
-	// The census does without an answer that takes longer. Its caller may be in a
-	// transaction that holds the pool's last connection, and would wait for good.
-	censusWithin = 2 * time.Second
 
 	// An engine admits this share of the room left before it counts again, which
 	// is also the most by which each further engine can overshoot the cap.
@@ -73,7 +68,7 @@ func (e *Engine) makeRoom(ctx context.Context, now time.Time) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.room == 0 || !recent(c.countedAt, now, censusLasts) {
-		counting, cancel := timeout.After(ctx, e.clock, censusWithin)
+		counting, cancel := e.aside(ctx)
 		defer cancel()
 		if live, err := counter.CountWakes(counting, string(Pending), string(Watching)); err == nil {
 			c.live = live
@@ -95,7 +90,7 @@ func (e *Engine) welcome(ctx context.Context, p *plan, now time.Time) (warnings 
 	c := &e.census
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	ctx, cancel := timeout.After(ctx, e.clock, censusWithin)
+	ctx, cancel := e.aside(ctx)
 	defer cancel()
 	// A warning is soon checked again, so that it ends when a worker starts.
 	if !recent(c.warnedAt, now, censusLasts) || c.warning != "" && !recent(c.warnedAt, now, time.Second) {

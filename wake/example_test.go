@@ -64,7 +64,7 @@ func Example() {
 		Resume:   json.RawMessage(`{"job": 42}`),
 	}))
 	if err := engine.Run(ctx); err != nil {
-		log.Fatal(err)
+		fmt.Println(err)
 	}
 	// Output: wake.met {"job":42} 2027-03-01 09:00:00 +0000 UTC
 }

@@ -2,12 +2,14 @@ package wake
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/weatherwake/weatherwake/internal/plain"
+	"github.com/weatherwake/weatherwake/internal/timeout"
 	"github.com/weatherwake/weatherwake/store"
 )
 
@@ -29,11 +31,7 @@ func (e *Engine) RegisterIn(ctx context.Context, tx store.Creator, spec Spec) (W
 		return Wake{}, err
 	}
 	if refusal := e.admit(ctx, p, now); refusal != nil {
-		// A repeat of an old request must find its wake, however late it is.
-		if first, err := e.store.GetByKey(ctx, spec.Key); err == nil {
-			return e.repeated(ctx, first, t)
-		}
-		return Wake{}, refusal
+		return e.refuse(ctx, refusal, spec.Key, t)
 	}
 
 	w := &entry{store.Wake{ID: e.ids.next(now), Key: spec.Key}, t, p, state{Status: Pending, Due: p.firstCheck(now)}}
@@ -70,6 +68,31 @@ func (e *Engine) vet(p *plan, now time.Time) error {
 	return nil
 }
 
+// refuse returns the refusal, unless the request repeats an old one: that must
+// find its wake however late it is, and however full the store.
+func (e *Engine) refuse(ctx context.Context, refusal error, key string, asked terms) (Wake, error) {
+	if key == "" {
+		return Wake{}, refusal
+	}
+	ctx, cancel := e.aside(ctx)
+	defer cancel()
+	first, err := e.store.GetByKey(ctx, key)
+	switch {
+	case errors.Is(err, store.ErrNotFound):
+		return Wake{}, refusal
+	case err != nil:
+		return Wake{}, fmt.Errorf("look for the wake with this key: %w", err)
+	}
+	return e.repeated(ctx, first, asked)
+}
+
+// aside bounds a read that registering makes outside the caller's transaction,
+// which may hold the pool's last connection.
+func (e *Engine) aside(ctx context.Context) (context.Context, context.CancelFunc) {
+	const within = 2 * time.Second
+	return timeout.After(ctx, e.clock, within)
+}
+
 // repeated answers a request whose key already belongs to a record.
 func (e *Engine) repeated(ctx context.Context, record store.Wake, asked terms) (Wake, error) {
 	w, err := e.decode(record)
@@ -82,7 +105,14 @@ func (e *Engine) repeated(ctx context.Context, record store.Wake, asked terms) (
 			return Wake{}, &ConflictError{record.ID, had.name, plain.Line(had.value, 120), plain.Line(got[i].value, 120)}
 		}
 	}
-	return e.newReader(true).view(ctx, record)
+	ctx, cancel := e.aside(ctx)
+	defer cancel()
+	if view, err := e.newReader(true).view(ctx, record); ctx.Err() == nil {
+		return view, err
+	}
+	view := e.summarise(w)
+	view.Warnings = []string{"The store was too busy to tell how this wake's delivery stands; ask for its status."}
+	return view, nil
 }
 
 type field struct{ name, value string }

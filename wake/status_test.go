@@ -90,13 +90,13 @@ func TestPreview(t *testing.T) {
 
 func TestListPages(t *testing.T) {
 	r := newRig(t, calmDuring())
-	for _, label := range strings.Split("abcde", "") {
+	for label := range strings.SplitSeq("abcde", "") {
 		if id := r.register(wake.Spec{Label: label}); label == "c" {
 			_, err := r.Cancel(t.Context(), id)
 			r.ok(err)
 		}
 	}
-	for status, want := range map[wake.Status]string{"": "ed cb a ", " Pending": "ed ba ", "canceled": "c ", wake.Met: " "} {
+	for status, want := range map[wake.Status]string{"": "ed cb a ", "Pending": "ed ba ", "canceled": "c ", wake.Met: " "} {
 		var got string
 		for q := (wake.Query{Status: status, Limit: 2}); ; {
 			page, err := r.List(t.Context(), q)

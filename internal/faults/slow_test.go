@@ -56,12 +56,19 @@ func TestRegisteringInATransactionThatHoldsTheLastConnection(t *testing.T) {
 	defer cancel()
 	tx, h := must(pool.Begin(ctx)), w.host()
 	defer func() { _ = tx.Rollback(t.Context()) }()
-	v, err := h.RegisterIn(ctx, db.InTx(tx), likely(1))
-	if err != nil {
-		t.Fatal(err)
+	spec := likely(1)
+	spec.Key = "repeated"
+	var ids [2]string
+	for i := range ids {
+		v, err := h.RegisterIn(ctx, db.InTx(tx), spec)
+		if err != nil {
+			t.Fatal(err)
+		}
+		ids[i] = v.ID
 	}
+	equal(t, "the repeat's wake", ids[1], ids[0])
 	equal(t, "committing", tx.Commit(ctx), nil)
-	h.expect(v.ID, "pending/none")
+	h.expect(ids[0], "pending/none")
 }
 
 // A worker sees one batch of wakes at a time, and must still serve the others.

@@ -39,6 +39,8 @@ func Serve(ctx context.Context, listener net.Listener, handler http.Handler, log
 	if err := server.Shutdown(closing); errors.Is(err, context.DeadlineExceeded) {
 		_ = server.Close() // Shutdown has closed the listener, which is all that can fail
 	}
-	<-stopped
+	if err := <-stopped; !errors.Is(err, http.ErrServerClosed) {
+		return err
+	}
 	return nil
 }
