@@ -16,7 +16,8 @@ import (
 type Metric uint8
 
 // The metrics that sources supply, then from LocalTime on those that a
-// [Series] computes. [Metric.Info] describes each.
+// [Series] computes. [Metric.Info] describes each. A later version may add some
+// and so renumber others: keep a metric by its name, never by its number.
 const (
 	WindGust Metric = iota
 	WindSpeed
