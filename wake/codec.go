@@ -6,6 +6,8 @@ import (
 	"errors"
 	"math"
 	"time"
+
+	"github.com/weatherwake/weatherwake/internal/unescaped"
 )
 
 var errDamaged = errors.New("it is cut short or damaged")
@@ -128,7 +130,7 @@ func packJSON[T any](c *codec, v *T) {
 	var text []byte
 	var err error
 	if !c.reading {
-		text, err = marshal(v)
+		text, err = unescaped.JSON(v)
 	}
 	if packText(c, &text); c.reading {
 		err = json.Unmarshal(text, v)

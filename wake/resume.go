@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"unicode/utf8"
+
+	"github.com/weatherwake/weatherwake/internal/unescaped"
 )
 
 const (
@@ -34,7 +36,7 @@ func canonicalResume(raw json.RawMessage) (json.RawMessage, error) {
 	if err := dec.Decode(&value); err != nil || value == nil {
 		return nil, err
 	}
-	out, err := marshal(value)
+	out, err := unescaped.JSON(value)
 	if len(out) > maxResumeBytes {
 		return nil, tooLong(len(out))
 	}
@@ -56,14 +58,4 @@ func tooDeep(raw []byte) bool {
 		}
 	}
 	return depth > maxResumeDepth
-}
-
-// marshal is json.Marshal without HTML escaping, which would change the bytes
-// of a canonical value.
-func marshal[T any](v T) ([]byte, error) {
-	var buf bytes.Buffer
-	enc := json.NewEncoder(&buf)
-	enc.SetEscapeHTML(false)
-	err := enc.Encode(v)
-	return bytes.TrimSuffix(buf.Bytes(), []byte("\n")), err
 }

@@ -1,12 +1,13 @@
 package webhook
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"strconv"
 	"time"
+
+	"github.com/weatherwake/weatherwake/internal/unescaped"
 )
 
 // Message is an event as it travels. Every attempt to deliver it has the same
@@ -46,7 +47,7 @@ func (e *Event) Key() string {
 // Encode returns the event as canonical JSON: keys sorted, no white space, no
 // HTML escaping and times in UTC. The keys inside Resume keep their order.
 func (e *Event) Encode() ([]byte, error) {
-	body, err := marshal(e.normalised())
+	body, err := unescaped.JSON(e.normalised())
 	if err != nil {
 		return nil, fmt.Errorf("encode event: %w", err)
 	}
@@ -97,15 +98,4 @@ func orEmpty[T any](list []T) []T {
 		return []T{}
 	}
 	return list
-}
-
-// marshal is [json.Marshal] without HTML escaping.
-func marshal(v any) ([]byte, error) {
-	var buf bytes.Buffer
-	enc := json.NewEncoder(&buf)
-	enc.SetEscapeHTML(false)
-	if err := enc.Encode(v); err != nil {
-		return nil, err
-	}
-	return bytes.TrimSuffix(buf.Bytes(), []byte("\n")), nil
 }

@@ -1,7 +1,6 @@
 package mcptool
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"fmt"
@@ -15,6 +14,7 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"github.com/weatherwake/weatherwake/internal/spelling"
+	"github.com/weatherwake/weatherwake/internal/unescaped"
 )
 
 // maxWhole is the largest whole number accepted. It fits an int everywhere.
@@ -72,7 +72,7 @@ func conformObject(s *jsonschema.Schema, raw json.RawMessage, path string) (json
 			return nil, Invalid(join(path, name), "is required. %s", property.Description)
 		}
 	}
-	return encode(clean)
+	return unescaped.JSON(clean)
 }
 
 // absent reports whether value stands for no value: nothing, null, a wrapped
@@ -112,7 +112,7 @@ func conformArray(s *jsonschema.Schema, raw json.RawMessage, path string) (json.
 			return nil, err
 		}
 	}
-	return encode(items)
+	return unescaped.JSON(items)
 }
 
 func conformString(s *jsonschema.Schema, raw json.RawMessage, path string) (json.RawMessage, error) {
@@ -135,7 +135,7 @@ func conformString(s *jsonschema.Schema, raw json.RawMessage, path string) (json
 			return nil, Invalid(path, "must have %d to %d characters, not %d", *s.MinLength, *s.MaxLength, n)
 		}
 	}
-	return encode(text)
+	return unescaped.JSON(text)
 }
 
 func choose(enum []any, text, path string) (json.RawMessage, error) {
@@ -146,7 +146,7 @@ func choose(enum []any, text, path string) (json.RawMessage, error) {
 	typed := fold(text)
 	for _, choice := range choices {
 		if fold(choice) == typed {
-			return encode(choice)
+			return unescaped.JSON(choice)
 		}
 	}
 	return nil, Invalid(path, "%q is not a choice;%s the choices are %s", Clip(text, echoLimit), guess(text, choices), strings.Join(choices, ", "))
@@ -198,18 +198,6 @@ func isNull(raw json.RawMessage) bool { return string(raw) == "null" }
 
 func mismatch(path string, raw json.RawMessage, want string) error {
 	return Invalid(path, "got %s, but needs %s", Clip(string(raw), echoLimit), want)
-}
-
-// encode is [json.Marshal] without the escapes that would make "<" in a rule
-// hard to read.
-func encode(v any) (json.RawMessage, error) {
-	var b bytes.Buffer
-	enc := json.NewEncoder(&b)
-	enc.SetEscapeHTML(false)
-	if err := enc.Encode(v); err != nil {
-		return nil, err
-	}
-	return bytes.TrimSuffix(b.Bytes(), []byte("\n")), nil
 }
 
 // guess returns a clause that offers the name most like typed, or nothing if

@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/mark3labs/mcp-go/mcp"
+
+	"github.com/weatherwake/weatherwake/internal/unescaped"
 )
 
 // MaxText is the most text in a result. It is counted in bytes, so it holds
@@ -29,7 +31,7 @@ type Reply[Out any] struct {
 }
 
 func (r Reply[Out]) result() (*mcp.CallToolResult, error) {
-	structured, err := encode(r.Value)
+	structured, err := unescaped.JSON(r.Value)
 	if err != nil {
 		return nil, fmt.Errorf("encoding the reply: %w", err)
 	}
@@ -80,10 +82,10 @@ func abridge(object json.RawMessage) (string, error) {
 	if err := json.Unmarshal(object, &members); err != nil {
 		return "", err
 	}
-	members["text_shortened"] = must(encode(fmt.Sprintf(
+	members["text_shortened"] = must(unescaped.JSON(fmt.Sprintf(
 		"To fit %d characters, this text holds only part of: %s. The structured content is complete.",
 		MaxText, Clip(strings.Join(cut, ", "), 150))))
-	text, err := encode(members)
+	text, err := unescaped.JSON(members)
 	return string(text), err
 }
 
@@ -107,16 +109,16 @@ func shorten(value json.RawMessage, path string) (json.RawMessage, string, error
 		} else if members[largest], path, err = shorten(members[largest], join(path, largest)); err != nil {
 			return nil, "", err
 		}
-		value, err = encode(members)
+		value, err = unescaped.JSON(members)
 	case json.Unmarshal(value, &items) == nil && len(items) == 1:
 		if items[0], path, err = shorten(items[0], path); err != nil {
 			return nil, "", err
 		}
-		value, err = encode(items)
+		value, err = unescaped.JSON(items)
 	case len(items) > 1:
-		value, err = encode(items[:len(items)*3/4])
+		value, err = unescaped.JSON(items[:len(items)*3/4])
 	case json.Unmarshal(value, &text) == nil && len(text) > 16:
-		value, err = encode(Clip(text, len(text)*3/4))
+		value, err = unescaped.JSON(Clip(text, len(text)*3/4))
 	default:
 		value = json.RawMessage("null")
 	}

@@ -8,6 +8,8 @@ import (
 	"slices"
 
 	"github.com/google/jsonschema-go/jsonschema"
+
+	"github.com/weatherwake/weatherwake/internal/unescaped"
 )
 
 // Field describes one argument. What it declares is both published in the
@@ -32,7 +34,7 @@ func Count(doc string, least, most, otherwise int) Field {
 
 // Choice describes a string that is one of choices, by default the first.
 func Choice(doc string, choices ...string) Field {
-	return Field{Doc: doc, Enum: choices, Default: string(must(encode(choices[0])))}
+	return Field{Doc: doc, Enum: choices, Default: string(must(unescaped.JSON(choices[0])))}
 }
 
 // Fields describes arguments by their JSON names. A nested one is written as

@@ -14,6 +14,8 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
+
+	"github.com/weatherwake/weatherwake/internal/unescaped"
 )
 
 // Tool is a tool whose arguments are the struct In and whose structured
@@ -42,8 +44,8 @@ func (t Tool[In, Out]) Add(s *server.MCPServer) {
 		Name:            t.Name,
 		Title:           t.Title,
 		Description:     t.Description,
-		RawInputSchema:  must(encode(input)),
-		RawOutputSchema: must(encode(outputSchema[Out](t.Shapes))),
+		RawInputSchema:  must(unescaped.JSON(input)),
+		RawOutputSchema: must(unescaped.JSON(outputSchema[Out](t.Shapes))),
 		Annotations: mcp.ToolAnnotation{
 			Title:           t.Title,
 			ReadOnlyHint:    &t.Hints.ReadOnly,
@@ -75,7 +77,7 @@ func (t Tool[In, Out]) call(ctx context.Context, input *jsonschema.Schema, req m
 	// The parsed arguments have been through float64; the raw ones have not.
 	raw := req.Params.RawArguments
 	if len(raw) == 0 {
-		if raw, err = encode(req.Params.Arguments); err != nil {
+		if raw, err = unescaped.JSON(req.Params.Arguments); err != nil {
 			return nil, Invalid("arguments", "%v", err)
 		}
 	}

@@ -15,6 +15,7 @@ import (
 	"unicode"
 
 	"github.com/weatherwake/weatherwake/internal/retryafter"
+	"github.com/weatherwake/weatherwake/internal/unescaped"
 	"github.com/weatherwake/weatherwake/webhook"
 	"github.com/weatherwake/weatherwake/webhook/internal/outbound"
 )
@@ -98,13 +99,11 @@ func (e endpoint) call(ctx context.Context, now time.Time, method string, body [
 
 // postJSON posts v as JSON, leaving the text of an event in it as it arrived.
 func (e endpoint) postJSON(ctx context.Context, now time.Time, v any, path ...string) (reply, error) {
-	var body bytes.Buffer
-	enc := json.NewEncoder(&body)
-	enc.SetEscapeHTML(false)
-	if err := enc.Encode(v); err != nil {
+	body, err := unescaped.JSON(v)
+	if err != nil {
 		return reply{}, fmt.Errorf("%w: %w", ErrPermanent, err)
 	}
-	return e.call(ctx, now, http.MethodPost, body.Bytes(), path...)
+	return e.call(ctx, now, http.MethodPost, body, path...)
 }
 
 func (e endpoint) do(req *http.Request, now time.Time) (reply, error) {
