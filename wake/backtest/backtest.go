@@ -50,9 +50,9 @@ type Config struct {
 	// [confidence.Default].
 	Calibration *confidence.Model
 
-	// CrossValidate replaces Calibration with one for each month, fitted on the rest of
-	// the archive, so that no wake is scored on weather that its model has seen.
-	// The fits do read the other months' truth, later ones included.
+	// CrossValidate replaces Calibration with one for each month, fitted on the
+	// rest of the archive, so that no wake is scored on weather that its model has
+	// seen. The fits do read the other months' truth, later ones included.
 	CrossValidate bool
 
 	// Progress, if set, is told how many wakes have been replayed. Calls do not
