@@ -162,7 +162,7 @@ func (f *fleet) visitSites(ctx context.Context) error {
 			return err
 		}
 	}
-	return counted("upstream calls", f.calls.Swap(0), f.sites)
+	return counted("upstream calls", f.calls.Load(), f.sites)
 }
 
 // tick returns the time that each of the due wakes took.

@@ -25,7 +25,7 @@ func race(ctx context.Context, rounds int, u unit, contenders ...contender) ([]f
 	for range rounds + 1 {
 		for i, c := range contenders {
 			runtime.GC() // so that none pays for another's garbage
-			nanoseconds, err := c.trial(pprof.WithLabels(ctx, pprof.Labels("contender", c.name)))
+			nanoseconds, err := c.trial(labelled(ctx, c.name))
 			if err != nil {
 				return nil, fmt.Errorf("%s: %w", c.name, err)
 			}
@@ -37,6 +37,11 @@ func race(ctx context.Context, rounds int, u unit, contenders ...contender) ([]f
 		figures[i] = summarise(c.name, samples[i][1:]...)
 	}
 	return figures, nil
+}
+
+// labelled names the work under ctx in a CPU profile.
+func labelled(ctx context.Context, contender string) context.Context {
+	return pprof.WithLabels(ctx, pprof.Labels("contender", contender))
 }
 
 func summarise(name string, samples ...float64) figure {

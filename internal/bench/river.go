@@ -12,7 +12,7 @@ import (
 	"github.com/riverqueue/river/rivermigrate"
 )
 
-// riverWorkers gave River its best rate, of 500, 2,000 and 10,000.
+// riverWorkers is enough for River: with 500 or 10,000 its rates are much the same.
 const riverWorkers = 2000
 
 type emptyJob struct{}

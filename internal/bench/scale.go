@@ -4,8 +4,9 @@ import (
 	"context"
 	"fmt"
 	"math/rand/v2"
-	"runtime/pprof"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/weatherwake/weatherwake/cadence"
 	"github.com/weatherwake/weatherwake/wake"
@@ -21,6 +22,18 @@ func scale(ctx context.Context, z sizes, db database) ([]row, error) {
 		}
 		defer f.close()
 		fleets[i] = f
+	}
+	var filling errgroup.Group
+	for i, f := range fleets {
+		filling.Go(func() error {
+			if err := f.visitSites(ctx); err != nil {
+				return err
+			}
+			return f.fill(ctx, z.fleets[i]-z.sites, waits)
+		})
+	}
+	if err := filling.Wait(); err != nil {
+		return nil, err
 	}
 	var rows []row
 	for _, part := range []func(context.Context, sizes, []*fleet) ([]row, error){allDue, singleCalls, workerMemory} {
@@ -38,30 +51,27 @@ func scale(ctx context.Context, z sizes, db database) ([]row, error) {
 
 func wakes(n int) string { return fmt.Sprint(n, " wakes") }
 
-// allDue fills the fleets, and times two ticks of each in which every wake is
-// due. In the first the forecasts are there already; in the second every site
-// needs a new one.
+// allDue times two ticks of each fleet, in which every wake is due. In the
+// first the forecasts are there already; in the second every site needs a new one.
 func allDue(ctx context.Context, z sizes, fleets []*fleet) ([]row, error) {
 	first := row{Work: "First check of every wake", Unit: perSecond}
 	again := row{Work: "Later check of every wake, fetches included", Unit: perSecond}
-	calls := row{Work: fmt.Sprintf("Upstream calls in that check, for %d sites", z.sites), Unit: requests}
+	calls := row{Work: fmt.Sprintf("Upstream calls for both checks of %d sites", z.sites), Unit: requests}
 	for i, f := range fleets {
-		n := z.fleets[i]
-		if err := f.visitSites(ctx); err != nil {
-			return nil, err
-		}
-		each, err := f.firstChecks(n-z.sites, waits)(pprof.WithLabels(ctx, pprof.Labels("contender", "first check")))
+		each, err := f.tick(labelled(ctx, "first check"), z.fleets[i]-z.sites)
 		if err != nil {
 			return nil, err
 		}
-		first.Figures = append(first.Figures, summarise(wakes(n), perSecond.fromNanoseconds(each)))
-
+		first.Figures = append(first.Figures, summarise(wakes(z.fleets[i]), perSecond.fromNanoseconds(each)))
+	}
+	for i, f := range fleets {
 		f.clock.Advance(cadence.Longest + time.Minute)
-		if each, err = f.tick(pprof.WithLabels(ctx, pprof.Labels("contender", "later check")), n); err != nil {
+		each, err := f.tick(labelled(ctx, "later check"), z.fleets[i])
+		if err != nil {
 			return nil, err
 		}
-		again.Figures = append(again.Figures, summarise(wakes(n), perSecond.fromNanoseconds(each)))
-		calls.Figures = append(calls.Figures, summarise(wakes(n), float64(f.calls.Load())))
+		again.Figures = append(again.Figures, summarise(wakes(z.fleets[i]), perSecond.fromNanoseconds(each)))
+		calls.Figures = append(calls.Figures, summarise(wakes(z.fleets[i]), float64(f.calls.Load())))
 	}
 	for _, r := range []*row{&first, &again} {
 		for i := 1; i < len(fleets); i++ {
@@ -70,11 +80,11 @@ func allDue(ctx context.Context, z sizes, fleets []*fleet) ([]row, error) {
 			r.Goals = append(r.Goals, atMost(name, growth*ratio(r.Figures[i-1], r.Figures[i]), 1.2*growth))
 		}
 	}
-	calls.Goals = []goal{atMost(callsPerSite, calls.Figures[len(fleets)-1].Median/float64(z.sites), 1)}
+	calls.Goals = []goal{atMost(callsPerSite, calls.Figures[len(fleets)-1].Median/float64(2*z.sites), 1)}
 	return []row{first, again, calls}, nil
 }
 
-const callsPerSite = "calls for each site"
+const callsPerSite = "calls for each site and check"
 
 // singleCalls times what should not care how many wakes there are.
 func singleCalls(ctx context.Context, z sizes, fleets []*fleet) ([]row, error) {
