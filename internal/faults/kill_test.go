@@ -78,7 +78,7 @@ func TestKilledProcesses(t *testing.T) {
 		f.mu.Lock()
 		t.Logf("%d wakes (%d met), %d kills (%d in mid-request), %d events sent %d times, %d jobs, %d of %d requests; done %s after the last kill, %s in all",
 			len(f.wakes), must(f.store.CountWakes(t.Context(), string(wake.Met))), *kills, busy, len(f.bodies), len(f.sends),
-			len(must(f.queue.List(t.Context(), resume.Filter{}))), len(f.requests), f.checksPerDay,
+			len(must(f.queue.List(t.Context(), resume.Query{}))), len(f.requests), f.checksPerDay,
 			time.Since(lastKill).Round(time.Second), time.Since(began).Round(time.Second))
 		f.mu.Unlock()
 		equal(t, "wakes acknowledged", len(f.wakes), *wakes)
@@ -103,7 +103,7 @@ func (f *fleet) insist(client host, n int) {
 
 // resumed reports whether all work is done, the receiver's included.
 func (f *fleet) resumed() bool {
-	return f.finished() && len(must(f.queue.List(f.t.Context(), resume.Filter{State: resume.Pending, Limit: 1}))) == 0
+	return f.finished() && len(must(f.queue.List(f.t.Context(), resume.Query{State: resume.Pending, Limit: 1}))) == 0
 }
 
 func TestSIGTERMInMidDelivery(t *testing.T) {

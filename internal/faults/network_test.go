@@ -150,7 +150,7 @@ func (w *world) overhear(req *http.Request) {
 }
 
 func (w *world) resumeWorker() *resume.Worker {
-	resumer := resume.Func(func(context.Context, resume.Delivery) (resume.State, error) { return resume.Resumed, nil })
+	resumer := resume.ResumerFunc(func(context.Context, resume.Delivery) (resume.State, error) { return resume.Resumed, nil })
 	return must(resume.New(resume.Config{Queue: w.queue, Resumer: resumer, Clock: w.clock}))
 }
 

@@ -125,7 +125,7 @@ func (w *world) auditWake(v wake.Wake, events []webhook.Event) {
 }
 
 func (w *world) auditEvents(ctx context.Context, events []store.Event) {
-	jobs, all := map[string]int{}, must(w.queue.List(ctx, resume.Filter{}))
+	jobs, all := map[string]int{}, must(w.queue.List(ctx, resume.Query{}))
 	for _, job := range all {
 		if jobs[job.ID]++; job.State == resume.Pending || job.State == resume.Failed {
 			w.broke(oneJob, "the job for event %s is %s", job.ID, job.State)

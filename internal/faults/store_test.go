@@ -17,7 +17,7 @@ import (
 	"github.com/weatherwake/weatherwake/store/postgres"
 	"github.com/weatherwake/weatherwake/wake"
 	"github.com/weatherwake/weatherwake/webhook"
-	"github.com/weatherwake/weatherwake/webhook/resume"
+	queuememory "github.com/weatherwake/weatherwake/webhook/resume/memory"
 )
 
 func TestRunOutlastsAStoreThatIsOut(t *testing.T) {
@@ -178,6 +178,6 @@ func TestSettledWakesArePrunedButNoUndeliveredEvent(t *testing.T) {
 			t.Errorf("after a year, Get returned %v, want ErrNotFound", err)
 		}
 		h.expect(undelivered, "met/failed")
-		w.queue = new(resume.Memory) // it has a job for the event that was pruned
+		w.queue = queuememory.New() // it has a job for the event that was pruned
 	})
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/weatherwake/weatherwake/store/sqlite"
 	"github.com/weatherwake/weatherwake/wake"
 	"github.com/weatherwake/weatherwake/webhook/resume"
+	queuememory "github.com/weatherwake/weatherwake/webhook/resume/memory"
 )
 
 // Every secret holds the canary, so one search finds any of them.
@@ -64,7 +65,7 @@ type world struct {
 
 func newWorld(t *testing.T, db countingStore, clock clockwork.Clock) *world {
 	return &world{
-		witness: newWitness(), t: t, clock: clock, store: db, queue: new(resume.Memory),
+		witness: newWitness(), t: t, clock: clock, store: db, queue: queuememory.New(),
 		checksPerDay: 200, lookupsPerDay: 20, sources: []string{"main"}, wind: steady(10),
 	}
 }

@@ -4,8 +4,8 @@
 //	webhook.Handler ─▶ Worker.Accept ─▶ Queue ─▶ Worker.Run ─▶ Resumer
 //
 // The sender has its answer as soon as the job is stored, so an engine that is
-// down loses nothing. Durable queues are in the sqlite and postgres packages
-// below this one.
+// down loses nothing. The packages below this one hold the queues that ship
+// (sqlite, postgres, memory) and queuetest, the suite that any other must pass.
 //
 // There is a [Resumer] for [Temporal], [Vercel] Workflow, [TriggerDev],
 // [Hatchet], [Inngest] and [Restate], each over plain HTTP with no SDK, and

@@ -7,6 +7,7 @@ import (
 
 	"github.com/weatherwake/weatherwake/webhook"
 	"github.com/weatherwake/weatherwake/webhook/resume"
+	"github.com/weatherwake/weatherwake/webhook/resume/memory"
 )
 
 // A whole receiver. A real one has a durable queue, and calls Run in place of
@@ -15,8 +16,8 @@ func Example() {
 	ctx := context.Background()
 	secrets, _ := webhook.ParseSecrets(webhook.NewSecret())
 	worker, _ := resume.New(resume.Config{
-		Queue: new(resume.Memory),
-		Resumer: resume.Func(func(_ context.Context, d resume.Delivery) (resume.State, error) {
+		Queue: memory.New(),
+		Resumer: resume.ResumerFunc(func(_ context.Context, d resume.Delivery) (resume.State, error) {
 			fmt.Printf("%s resumes %s\n", d.Event.Type, d.Event.Resume)
 			return resume.Resumed, nil
 		}),

@@ -14,6 +14,7 @@ import (
 
 	"github.com/weatherwake/weatherwake/webhook"
 	"github.com/weatherwake/weatherwake/webhook/resume"
+	"github.com/weatherwake/weatherwake/webhook/resume/memory"
 )
 
 // dying is a guard whose connection dies once, before or after it stores.
@@ -98,7 +99,7 @@ func TestAnEngineDownForAnHourLosesNothing(t *testing.T) {
 // forgetful loses results, which is all that a queue sees of a process that
 // dies in an attempt.
 type forgetful struct {
-	resume.Memory
+	*memory.Queue
 	losses int
 }
 
@@ -107,13 +108,13 @@ func (q *forgetful) Update(ctx context.Context, job resume.Job) error {
 		q.losses--
 		return errDown
 	}
-	return q.Memory.Update(ctx, job)
+	return q.Queue.Update(ctx, job)
 }
 
 func TestAJobWhoseProcessDiesIsTriedAgainThenKept(t *testing.T) {
 	for deaths, want := range map[int]string{4: "a1 resumed", 5: "a1 failed"} {
 		var ran log
-		r := newRig(t, resume.Config{Queue: &forgetful{losses: deaths}, Resumer: &ran}).accept(met("a", 1))
+		r := newRig(t, resume.Config{Queue: &forgetful{Queue: memory.New(), losses: deaths}, Resumer: &ran}).accept(met("a", 1))
 		for range deaths {
 			if err := r.Tick(t.Context()); !errors.Is(err, errDown) {
 				t.Fatalf("Tick returned %v", err)
@@ -144,7 +145,7 @@ func running(t *testing.T, cfg resume.Config) (r *rig, stop func()) {
 func TestRunIsNotHeldUpAndStopsWithinItsGrace(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		takes := map[string]time.Duration{"hangs": day, "slow": 4 * time.Second}
-		r, stop := running(t, resume.Config{Queue: new(resume.Memory), Resumer: resume.Func(
+		r, stop := running(t, resume.Config{Queue: memory.New(), Resumer: resume.ResumerFunc(
 			func(ctx context.Context, d resume.Delivery) (resume.State, error) {
 				select {
 				case <-time.After(takes[d.Event.WakeID]):
@@ -171,7 +172,7 @@ func TestRunIsNotHeldUpAndStopsWithinItsGrace(t *testing.T) {
 
 func TestRunOutlivesAFailingQueueAndPrunes(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		queue := &forgetful{losses: 1}
+		queue := &forgetful{Queue: memory.New(), losses: 1}
 		r, stop := running(t, resume.Config{Queue: queue, Resumer: new(log)})
 		defer stop()
 		synctest.Wait()

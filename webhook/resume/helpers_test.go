@@ -17,6 +17,7 @@ import (
 
 	"github.com/weatherwake/weatherwake/webhook"
 	"github.com/weatherwake/weatherwake/webhook/resume"
+	"github.com/weatherwake/weatherwake/webhook/resume/memory"
 )
 
 func TestMain(m *testing.M) {
@@ -72,7 +73,7 @@ type rig struct {
 func newRig(t *testing.T, cfg resume.Config) *rig {
 	r := &rig{t: t, clock: clockwork.NewFakeClockAt(noon), queue: cfg.Queue}
 	if r.queue == nil {
-		r.queue = new(resume.Memory)
+		r.queue = memory.New()
 	}
 	cfg.Clock, cfg.Queue = r.clock, r.queue
 	r.Worker = must(resume.New(cfg))
@@ -110,7 +111,7 @@ func (r *rig) job(id string) resume.Job { return must(r.queue.Get(r.t.Context(),
 func (r *rig) shows(want ...string) {
 	r.t.Helper()
 	var got, details []string
-	for _, job := range must(r.queue.List(r.t.Context(), resume.Filter{})) {
+	for _, job := range must(r.queue.List(r.t.Context(), resume.Query{})) {
 		got, details = append(got, job.ID+" "+string(job.State)), append(details, job.Detail)
 	}
 	equal(r.t, fmt.Sprintf("jobs with the details %q", details), got, want)

@@ -43,12 +43,12 @@ type Job struct {
 	Version    int64     `json:"-"`
 }
 
-// Filter picks jobs to list. The zero value picks them all.
-type Filter struct {
-	State  State
-	WakeID string
-	After  int64 // only jobs with a greater Number
-	Limit  int   // 0 for no limit
+// Query selects a page of jobs. The zero Query selects them all.
+type Query struct {
+	State  State  // empty for any
+	WakeID string // empty for any
+	After  int64  // only jobs with a greater Number
+	Limit  int    // 0 for no limit
 }
 
 // The errors of a [Queue], beside [webhook.ErrDuplicate].
@@ -82,7 +82,7 @@ type Queue interface {
 	Get(ctx context.Context, id string) (Job, error)
 
 	// List returns jobs in the order of their numbers, without their bodies.
-	List(ctx context.Context, filter Filter) ([]Job, error)
+	List(ctx context.Context, q Query) ([]Job, error)
 
 	// Prune deletes up to limit jobs last updated before the given time, and
 	// returns how many. It keeps every job of a wake that has one pending or

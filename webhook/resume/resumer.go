@@ -30,11 +30,11 @@ type Resumer interface {
 	Resume(ctx context.Context, d Delivery) (State, error)
 }
 
-// Func lets a function be a [Resumer].
-type Func func(ctx context.Context, d Delivery) (State, error)
+// ResumerFunc lets a function be a [Resumer].
+type ResumerFunc func(ctx context.Context, d Delivery) (State, error)
 
 // Resume calls f.
-func (f Func) Resume(ctx context.Context, d Delivery) (State, error) { return f(ctx, d) }
+func (f ResumerFunc) Resume(ctx context.Context, d Delivery) (State, error) { return f(ctx, d) }
 
 // The errors with which a [Resumer] cuts the retries short.
 var (

@@ -160,7 +160,7 @@ func (c *crew) disband(ctx context.Context) {
 func (w *Worker) work(ctx context.Context, job Job) error {
 	listCtx, cancel := context.WithTimeout(ctx, storeTimeout)
 	defer cancel()
-	wake, err := w.cfg.Queue.List(listCtx, Filter{WakeID: job.WakeID})
+	wake, err := w.cfg.Queue.List(listCtx, Query{WakeID: job.WakeID})
 	if err != nil {
 		return fmt.Errorf("list the jobs of wake %q: %w", job.WakeID, err)
 	}

@@ -106,8 +106,8 @@ func (w *Worker) Retry(ctx context.Context, id string) error {
 func (w *Worker) RetryFailed(ctx context.Context) (int, error) {
 	defer w.nudge()
 	retried := 0
-	for filter := (Filter{State: Failed, Limit: pageSize}); ; {
-		jobs, err := w.cfg.Queue.List(ctx, filter)
+	for query := (Query{State: Failed, Limit: pageSize}); ; {
+		jobs, err := w.cfg.Queue.List(ctx, query)
 		if err != nil || len(jobs) == 0 {
 			return retried, err
 		}
@@ -117,7 +117,7 @@ func (w *Worker) RetryFailed(ctx context.Context) (int, error) {
 			} else if !errors.Is(err, ErrConflict) { // or someone else just did
 				return retried, err
 			}
-			filter.After = job.Number
+			query.After = job.Number
 		}
 	}
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/weatherwake/weatherwake/webhook"
 	"github.com/weatherwake/weatherwake/webhook/resume"
+	"github.com/weatherwake/weatherwake/webhook/resume/memory"
 )
 
 const day = 24 * time.Hour
@@ -17,7 +18,7 @@ const day = 24 * time.Hour
 var errDown = errors.New("the engine is down")
 
 // failing fails while *err is set, and otherwise notes the event in ran.
-func failing(err *error, ran *log) resume.Func {
+func failing(err *error, ran *log) resume.ResumerFunc {
 	return func(ctx context.Context, d resume.Delivery) (resume.State, error) {
 		if *err != nil {
 			return "", *err
@@ -47,12 +48,12 @@ func TestAJobOlderThanOneAlreadyRunIsSkipped(t *testing.T) {
 
 // lateArrival adds a job just after the first claim.
 type lateArrival struct {
-	resume.Memory
+	*memory.Queue
 	arrive func()
 }
 
 func (q *lateArrival) Claim(ctx context.Context, now, until time.Time, limit int) ([]resume.Job, error) {
-	jobs, err := q.Memory.Claim(ctx, now, until, limit)
+	jobs, err := q.Queue.Claim(ctx, now, until, limit)
 	arrive := q.arrive
 	q.arrive = func() {}
 	arrive()
@@ -61,7 +62,7 @@ func (q *lateArrival) Claim(ctx context.Context, now, until time.Time, limit int
 
 func TestAJobThatArrivesDuringAClaimGoesFirst(t *testing.T) {
 	var ran log
-	q := new(lateArrival)
+	q := &lateArrival{Queue: memory.New()}
 	r := newRig(t, resume.Config{Queue: q, Resumer: &ran})
 	q.arrive = func() { r.accept(met("a", 1)) }
 	r.accept(met("a", 2)).tick()
@@ -80,7 +81,7 @@ func TestOtherEventsResumeNothing(t *testing.T) {
 
 func TestEachKindOfErrorHasItsEnd(t *testing.T) {
 	for _, tc := range []struct {
-		resumer  resume.Func
+		resumer  resume.ResumerFunc
 		want     resume.State
 		attempts int
 		detail   string
@@ -101,7 +102,7 @@ func TestEachKindOfErrorHasItsEnd(t *testing.T) {
 	}
 }
 
-func returns(state resume.State, err error) resume.Func {
+func returns(state resume.State, err error) resume.ResumerFunc {
 	return func(context.Context, resume.Delivery) (resume.State, error) { return state, err }
 }
 
@@ -141,7 +142,7 @@ func TestFailedJobsAreKeptAndCanBeRetried(t *testing.T) {
 }
 
 func TestConfigErrorsNameTheField(t *testing.T) {
-	q := new(resume.Memory)
+	q := memory.New()
 	for want, cfg := range map[string]resume.Config{
 		"Queue":       {},
 		"Concurrency": {Queue: q, Concurrency: -1},

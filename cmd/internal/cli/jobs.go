@@ -22,7 +22,7 @@ type jobPage struct {
 
 func (a *app) jobsCommand() *cobra.Command {
 	states := []string{"pending", "resumed", "sent", "skipped", "undeliverable", "failed"}
-	var filter resume.Filter
+	var query resume.Query
 	var state string
 	cmd := &cobra.Command{
 		Use:     "jobs",
@@ -33,7 +33,7 @@ func (a *app) jobsCommand() *cobra.Command {
 			if state = strings.ToLower(strings.TrimSpace(state)); state != "" && !slices.Contains(states, state) {
 				return badInput(fmt.Errorf("--state is %q; it must be one of %s", state, strings.Join(states, ", ")))
 			}
-			limit := filter.Limit
+			limit := query.Limit
 			if limit < 1 || limit > 100_000 {
 				return badInput(fmt.Errorf("--limit is %d; it must be from 1 to 100000", limit))
 			}
@@ -41,8 +41,8 @@ func (a *app) jobsCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			filter.State, filter.Limit = resume.State(state), limit+1
-			jobs, err := queue.List(cmd.Context(), filter)
+			query.State, query.Limit = resume.State(state), limit+1
+			jobs, err := queue.List(cmd.Context(), query)
 			if err != nil {
 				return err
 			}
@@ -54,9 +54,9 @@ func (a *app) jobsCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().StringVar(&state, "state", "", "only this `state`: "+strings.Join(states, ", "))
-	cmd.Flags().StringVar(&filter.WakeID, "wake", "", "only the jobs of the wake with this `id`")
-	cmd.Flags().IntVar(&filter.Limit, "limit", 100, "the most to list")
-	cmd.Flags().Int64Var(&filter.After, "after", 0, "go on after the job with this `number`")
+	cmd.Flags().StringVar(&query.WakeID, "wake", "", "only the jobs of the wake with this `id`")
+	cmd.Flags().IntVar(&query.Limit, "limit", 100, "the most to list")
+	cmd.Flags().Int64Var(&query.After, "after", 0, "go on after the job with this `number`")
 	complete(cmd, "state", states...)
 	return cmd
 }

@@ -52,7 +52,7 @@ func (a *app) resumer(engine string, program []string, secrets *webhook.Secrets)
 // printer writes each event to standard output, as a line of JSON.
 func (a *app) printer() resume.Resumer {
 	var mu sync.Mutex
-	return resume.Func(func(_ context.Context, d resume.Delivery) (resume.State, error) {
+	return resume.ResumerFunc(func(_ context.Context, d resume.Delivery) (resume.State, error) {
 		mu.Lock()
 		defer mu.Unlock()
 		_, err := fmt.Fprintf(a.Stdout, "%s\n", d.Message.Body)

@@ -25,5 +25,5 @@ func Example() {
 		fmt.Println(err)
 		return
 	}
-	fmt.Println(queue.List(ctx, resume.Filter{State: resume.Failed}))
+	fmt.Println(queue.List(ctx, resume.Query{State: resume.Failed}))
 }

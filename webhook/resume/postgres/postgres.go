@@ -75,11 +75,10 @@ func (q *Queue) insert(ctx context.Context, jobs []resume.Job) ([]bool, error) {
 }
 
 // Claim implements [resume.Queue].
-//
-// Here and in Prune, the look at a wake's other jobs names no state in its
-// WHERE clause. That leaves the planner only the index by wake: through an
-// index by state, each candidate would scan the whole backlog.
 func (q *Queue) Claim(ctx context.Context, now, until time.Time, limit int) ([]resume.Job, error) {
+	// Here and in Prune, the look at a wake's other jobs names no state in its
+	// WHERE clause. That leaves the planner only the index by wake: through an
+	// index by state, each candidate would scan the whole backlog.
 	return q.query(ctx, `UPDATE {schema}.weatherwake_jobs
 		SET due_at = $2, attempts = attempts + 1, unfinished = unfinished + 1, version = version + 1
 		WHERE number = ANY (ARRAY (
@@ -116,13 +115,13 @@ func (q *Queue) Get(ctx context.Context, id string) (resume.Job, error) {
 }
 
 // List implements [resume.Queue].
-func (q *Queue) List(ctx context.Context, f resume.Filter) ([]resume.Job, error) {
-	where, args := `true`, []any{f.After, max(f.Limit, 0)}
+func (q *Queue) List(ctx context.Context, query resume.Query) ([]resume.Job, error) {
+	where, args := `true`, []any{query.After, max(query.Limit, 0)}
 	switch {
-	case f.WakeID != "":
-		where, args = `wake_id = $3 AND $4::text IN ('', state)`, append(args, f.WakeID, string(f.State))
-	case f.State != "":
-		where, args = `state = $3`, append(args, string(f.State))
+	case query.WakeID != "":
+		where, args = `wake_id = $3 AND $4::text IN ('', state)`, append(args, query.WakeID, string(query.State))
+	case query.State != "":
+		where, args = `state = $3`, append(args, string(query.State))
 	}
 	return q.query(ctx, `SELECT number, `+columns+`, NULL::bytea FROM {schema}.weatherwake_jobs
 		WHERE `+where+` AND number > $1 ORDER BY number LIMIT nullif($2::bigint, 0)`, args...)

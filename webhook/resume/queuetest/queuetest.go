@@ -90,7 +90,7 @@ func (s suite) claims(now, limit int, want ...string) []resume.Job {
 	return jobs
 }
 
-func (s suite) lists(f resume.Filter, want ...string) []resume.Job {
+func (s suite) lists(f resume.Query, want ...string) []resume.Job {
 	s.Helper()
 	jobs, err := s.q.List(s.Context(), f)
 	s.expect(err, nil)
@@ -133,7 +133,7 @@ func refusesDuplicates(s suite) {
 	sameID.ID, sameKey.ID = "a1", "other"
 	s.expect(s.q.Add(s.Context(), sameID), webhook.ErrDuplicate)
 	s.expect(s.q.Add(s.Context(), sameKey), webhook.ErrDuplicate)
-	s.lists(resume.Filter{}, "a1", "a2", "A1", "1", "2")
+	s.lists(resume.Query{}, "a1", "a2", "A1", "1", "2")
 	s.holds(job("a", 1, 0))
 }
 
@@ -148,7 +148,7 @@ func storesARacingEventOnce(s suite) {
 	if len(results) != 1 || results[0] != nil {
 		s.Errorf("results other than a duplicate: %v, want one nil", results)
 	}
-	s.lists(resume.Filter{}, "a1")
+	s.lists(resume.Query{}, "a1")
 }
 
 func claimsInDueOrder(s suite) {
@@ -217,16 +217,16 @@ func givesRacersOneJobEach(s suite) {
 
 func lists(s suite) {
 	s.add(job("b", 2, 0), in(resume.Failed, job("a", 1, 0)), in(resume.Failed, job("b", 1, 0)), job("c", 1, 0))
-	page := s.lists(resume.Filter{Limit: 2}, "b2", "a1")
+	page := s.lists(resume.Query{Limit: 2}, "b2", "a1")
 	if page[0].Body != nil {
 		s.Error("List returned a body")
 	}
-	s.lists(resume.Filter{After: page[1].Number}, "b1", "c1")
-	s.lists(resume.Filter{State: resume.Failed}, "a1", "b1")
-	s.lists(resume.Filter{State: resume.Failed, After: page[1].Number}, "b1")
-	s.lists(resume.Filter{WakeID: "b"}, "b2", "b1")
-	s.lists(resume.Filter{WakeID: "b", State: resume.Failed}, "b1")
-	s.lists(resume.Filter{WakeID: "absent"})
+	s.lists(resume.Query{After: page[1].Number}, "b1", "c1")
+	s.lists(resume.Query{State: resume.Failed}, "a1", "b1")
+	s.lists(resume.Query{State: resume.Failed, After: page[1].Number}, "b1")
+	s.lists(resume.Query{WakeID: "b"}, "b2", "b1")
+	s.lists(resume.Query{WakeID: "b", State: resume.Failed}, "b1")
+	s.lists(resume.Query{WakeID: "absent"})
 }
 
 func prunes(s suite) {
@@ -241,7 +241,7 @@ func prunes(s suite) {
 			s.Fatalf("pruned %d, %v; want %d", got, err, want)
 		}
 	}
-	s.lists(resume.Filter{}, "failed1", "failed2", "pending1", "pending2", "recent1")
+	s.lists(resume.Query{}, "failed1", "failed2", "pending1", "pending2", "recent1")
 	s.add(job("old", 1, 0))
 }
 

@@ -22,7 +22,7 @@ func Example() {
 	}
 	defer queue.Close()
 
-	failed, err := queue.List(ctx, resume.Filter{State: resume.Failed})
+	failed, err := queue.List(ctx, resume.Query{State: resume.Failed})
 	fmt.Println(len(failed), err)
 	// Output: 0 <nil>
 }

@@ -115,17 +115,17 @@ func (q *Queue) Get(ctx context.Context, id string) (resume.Job, error) {
 }
 
 // List implements [resume.Queue].
-func (q *Queue) List(ctx context.Context, f resume.Filter) ([]resume.Job, error) {
+func (q *Queue) List(ctx context.Context, query resume.Query) ([]resume.Job, error) {
 	where := `WHERE true`
 	switch {
-	case f.WakeID != "":
+	case query.WakeID != "":
 		where = `INDEXED BY weatherwake_jobs_wake WHERE wake_id = ?1 AND ?2 IN ('', state)`
-	case f.State != "":
+	case query.State != "":
 		where = `INDEXED BY weatherwake_jobs_state WHERE state = ?2`
 	}
 	var jobs []resume.Job
 	err := q.db.Read(ctx, appendTo(&jobs), `SELECT number, `+columns+`, NULL FROM weatherwake_jobs `+where+`
-		AND number > ?3 ORDER BY number LIMIT iif(?4 > 0, ?4, -1)`, f.WakeID, string(f.State), f.After, f.Limit)
+		AND number > ?3 ORDER BY number LIMIT iif(?4 > 0, ?4, -1)`, query.WakeID, string(query.State), query.After, query.Limit)
 	if err != nil {
 		return nil, err
 	}
