@@ -27,5 +27,5 @@ func TestLivePreviewAndTick(t *testing.T) {
 	id := r.register(anyWeather)
 	r.ok(r.Tick(t.Context()))
 	w := r.get(id)
-	equal(t, "the wake", []string{string(w.Status), w.Source, w.Delivery.Status}, []string{"met", "nws", "delivered"})
+	equal(t, "the wake", []string{string(w.Status), w.Source, string(w.Delivery.Status)}, []string{"met", "nws", "delivered"})
 }

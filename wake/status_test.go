@@ -131,7 +131,7 @@ func TestWhichRefusalsAreRetried(t *testing.T) {
 		id := r.register(wake.Spec{})
 		r.runTo(0)
 		d := r.get(id).Delivery
-		if d.Status != tc.want || d.Events[0].Attempts[0].HTTPStatus != tc.status {
+		if string(d.Status) != tc.want || d.Events[0].Attempts[0].HTTPStatus != tc.status {
 			t.Errorf("%+v: %+v", tc, d)
 		}
 	}
@@ -150,7 +150,7 @@ func TestAFailedEventIsKeptAndCanBeSentAgain(t *testing.T) {
 	queued, err := r.RedeliverFailed(t.Context())
 	r.ok(err)
 	r.runTo(24*40 + 0.1)
-	equal(t, "a fresh round of retries", []any{queued, r.get(id).Delivery.Status}, []any{1, "pending"})
+	equal(t, "a fresh round of retries", []any{queued, r.get(id).Delivery.Status}, []any{1, wake.DeliveryPending})
 	r.refuse = nil
 	r.runTo(24*40 + 0.5)
 

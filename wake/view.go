@@ -98,7 +98,7 @@ func (r *reader) view(ctx context.Context, record store.Wake) (Wake, error) {
 			return Wake{}, err
 		}
 	}
-	if r.detailed && (v.Status.live() || v.Delivery.Status == string(store.Pending)) {
+	if r.detailed && (v.Status.live() || v.Delivery.Status == DeliveryPending) {
 		if warning := r.workerWarning(ctx, now); warning != "" {
 			v.Warnings = append(v.Warnings, warning)
 		}
@@ -116,7 +116,7 @@ func (e *Engine) summarise(w *entry) Wake {
 		Window: s.Window, Closest: s.Closest, Unreached: s.Unreached, LastError: s.Error, Sightings: s.Trail,
 		Source: s.Seen.Source, Attribution: e.source(s.Seen.Source).Attribution,
 		Timezone: cmp.Or(w.plan.Timezone, s.Seen.Zone, "UTC"),
-		Stats:    s.stats(), Delivery: Delivery{Status: "none"}, Notice: webhook.Notice,
+		Stats:    s.stats(), Delivery: Delivery{Status: DeliveryNone}, Notice: webhook.Notice,
 	}
 	switch s.Status {
 	case Met, Watching:
@@ -180,12 +180,12 @@ func waiting(w *entry, v *Wake) string {
 }
 
 func (r *reader) delivery(ctx context.Context, wakeID string, now time.Time) (Delivery, error) {
-	d := Delivery{Status: "none"}
+	d := Delivery{Status: DeliveryNone}
 	var latest []store.Event
 	err := r.eachEventPage(ctx, store.EventQuery{WakeID: wakeID}, func(page []store.Event) error {
 		for _, event := range page {
-			if d.Status == "none" || d.Status == string(store.Delivered) || event.State == store.Failed {
-				d.Status = string(event.State)
+			if d.Status == DeliveryNone || d.Status == DeliveryDone || event.State == store.Failed {
+				d.Status = DeliveryStatus(event.State)
 			}
 		}
 		latest = append(latest[max(0, len(latest)-shownEvents):], page...)
@@ -194,7 +194,7 @@ func (r *reader) delivery(ctx context.Context, wakeID string, now time.Time) (De
 	if err != nil || !r.detailed {
 		return d, err
 	}
-	if d.Status == string(store.Pending) && !r.delivering(ctx, now) {
+	if d.Status == DeliveryPending && !r.delivering(ctx, now) {
 		d.Waiting = "No running worker has both a webhook URL and a secret, and nothing is ever sent unsigned."
 	}
 	for _, event := range latest[max(0, len(latest)-shownEvents):] {

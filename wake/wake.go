@@ -55,11 +55,20 @@ type Wake struct {
 	Notice   string        `json:"notice"`
 }
 
+// DeliveryStatus sums up the states of a wake's events.
+type DeliveryStatus string
+
+// The ways in which a wake's delivery can stand.
+const (
+	DeliveryNone    DeliveryStatus = "none"      // it has made no event
+	DeliveryPending DeliveryStatus = "pending"   // one is pending, and none has failed
+	DeliveryDone    DeliveryStatus = "delivered" // all were delivered
+	DeliveryFailed  DeliveryStatus = "failed"    // one has failed
+)
+
 // Delivery tells how far a wake's events have come.
 type Delivery struct {
-	// Status is "none" before the first event. After it, it is "failed" if any
-	// event has failed, else "pending" if any is, else "delivered".
-	Status  string          `json:"status"`
+	Status  DeliveryStatus  `json:"status"`
 	Waiting string          `json:"waiting,omitempty"` // why a pending event is not being sent
 	Events  []EventDelivery `json:"events,omitempty"`  // the last 20; List leaves them out
 }

@@ -127,7 +127,7 @@ func (h host) get(id string) wake.Wake { return must(h.Get(context.Background(),
 func (h host) expect(id, want string) wake.Wake {
 	h.w.t.Helper()
 	v := h.get(id)
-	if got := string(v.Status) + "/" + v.Delivery.Status; got != want {
+	if got := string(v.Status) + "/" + string(v.Delivery.Status); got != want {
 		h.w.t.Errorf("the wake is %s, want %s; last error: %+v", got, want, cmp.Or(v.LastError, &wake.CheckError{}))
 	}
 	return v

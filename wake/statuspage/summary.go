@@ -25,7 +25,7 @@ type summary struct {
 	Trouble   string // why the last check got no forecast
 
 	NextCheck, NextCheckAt string
-	Delivery               string
+	Delivery               wake.DeliveryStatus
 }
 
 func summarise(w *wake.Wake, l local) summary {

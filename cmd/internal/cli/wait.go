@@ -83,7 +83,7 @@ func (a *app) wait(ctx context.Context, spec wake.Spec) (wake.Wake, error) {
 			return wake.Wake{}, errors.New("stopped before the wake settled")
 		case <-changed:
 		}
-		if w, err = engine.Get(ctx, w.ID); err != nil || !w.SettledAt.IsZero() && w.Delivery.Status == "delivered" {
+		if w, err = engine.Get(ctx, w.ID); err != nil || !w.SettledAt.IsZero() && w.Delivery.Status == wake.DeliveryDone {
 			return w, err
 		}
 		if w.Waiting != "" {

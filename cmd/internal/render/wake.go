@@ -64,7 +64,7 @@ func delivery(w io.Writer, d wake.Delivery, zone string) {
 	if len(d.Events) == 0 {
 		return
 	}
-	row(w, "Delivery", strings.TrimSuffix(d.Status+". "+d.Waiting, ". "))
+	row(w, "Delivery", strings.TrimSuffix(string(d.Status)+". "+d.Waiting, ". "))
 	for _, e := range d.Events {
 		row(w, "", fmt.Sprintf("%s %s: %s", e.Type, e.WebhookID, e.Status))
 		for _, a := range e.Attempts {
