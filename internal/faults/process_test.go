@@ -23,7 +23,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/jonboulle/clockwork"
 
-	"github.com/weatherwake/weatherwake/internal/testenv"
+	"github.com/weatherwake/weatherwake/internal/e2e/programs"
 	"github.com/weatherwake/weatherwake/store/postgres"
 	queuepostgres "github.com/weatherwake/weatherwake/webhook/resume/postgres"
 	queuesqlite "github.com/weatherwake/weatherwake/webhook/resume/sqlite"
@@ -42,12 +42,7 @@ type fleet struct {
 
 func onFleets(t *testing.T, test func(*testing.T, *fleet)) {
 	t.Parallel()
-	program := filepath.Join(t.TempDir(), "weatherwake")
-	build := exec.Command("go", "build", "-o", program, "./cmd/weatherwake")
-	build.Dir = testenv.Root(t)
-	if out, err := build.CombinedOutput(); err != nil {
-		t.Fatalf("go build: %v\n%s", err, out)
-	}
+	program := filepath.Join(programs.Build(t, "weatherwake"), "weatherwake")
 	// Subtests that mostly wait all run at once, whatever -parallel allows.
 	var both sync.WaitGroup
 	for _, kind := range []string{"sqlite", "postgres"} {
