@@ -53,7 +53,7 @@ func (e *entry) withoutHistory() *entry {
 func (e *entry) followedBy(f *Forecast, keep time.Duration) *entry {
 	now := f.FetchedAt
 	freshFor := min(max(shareFor, f.Expires.Sub(now)), keepFor)
-	if e.covers(f.Scope) && f.IssuedAt.Before(e.forecast.IssuedAt) && !e.forecast.IssuedAt.After(now) {
+	if e.covers(f.Scope) && !f.IssuedAt.IsZero() && f.IssuedAt.Before(e.forecast.IssuedAt) && !e.forecast.IssuedAt.After(now) {
 		f = e.forecast // a lagging mirror must not replace what is newer
 	}
 	if keep > 0 {

@@ -1,7 +1,9 @@
 package forecast
 
 import (
+	"cmp"
 	"context"
+	"slices"
 	"time"
 
 	"github.com/weatherwake/weatherwake/budget"
@@ -19,9 +21,15 @@ type Query struct {
 	PagedUntil time.Time
 
 	// Suits, if set, tells whether the metrics that a reply turns out to hold
-	// are enough. If they are not, the next source is tried; if none does
-	// better, the first reply is returned all the same.
+	// are enough. If they are not, the next source is tried. If none does better,
+	// the first reply is returned all the same, except to a check for which
+	// another source failed in a way that may mend: that check has failed.
 	Suits func(held rule.Metrics) bool
+
+	// Reaches, if set, tells whether a reply that suits has all the hours that
+	// matter. If not, the next source is tried; if none does better, the first
+	// reply that suits is returned.
+	Reaches func(*Forecast) bool
 
 	// Preview charges the budget for lookups, not the one for checks.
 	Preview bool
@@ -38,6 +46,7 @@ func (c *Client) Forecast(ctx context.Context, q Query) (f *Forecast, calls int,
 		m.budget = c.lookups
 	}
 	var failures []*Error
+	var short, unsuited *Forecast
 	for _, source := range q.Sources {
 		state, err := c.named(source.Info().Name)
 		if err != nil {
@@ -47,15 +56,20 @@ func (c *Client) Forecast(ctx context.Context, q Query) (f *Forecast, calls int,
 		switch {
 		case failure != nil:
 			failures = append(failures, failure)
-		case q.Suits == nil || q.Suits(e.held):
+		case q.Suits != nil && !q.Suits(e.held):
+			unsuited = cmp.Or(unsuited, e.forecast)
+		case len(q.Sources) > 1 && q.Reaches != nil && !q.Reaches(e.forecast):
+			short = cmp.Or(short, e.forecast)
+		default:
 			return e.forecast, m.calls, nil
-		case f == nil:
-			f = e.forecast
 		}
 	}
+	mayMend := func(e *Error) bool { return e.Kind == Transient || e.Kind == OverBudget }
 	switch {
-	case f != nil:
-		return f, m.calls, nil
+	case short != nil:
+		return short, m.calls, nil
+	case unsuited != nil && (q.Preview || !slices.ContainsFunc(failures, mayMend)):
+		return unsuited, m.calls, nil
 	case len(failures) == 0:
 		return nil, 0, Errorf(Permanent, "the query names no source")
 	}

@@ -2,6 +2,7 @@ package rule
 
 import (
 	"math"
+	"slices"
 	"time"
 )
 
@@ -50,13 +51,32 @@ func (s *Set) Explain(x *Series, q Search) (Miss, bool) {
 	var faults []fault
 	for i := range s.rules {
 		if r := &s.rules[i]; r.judge(x, start, length) != Holds {
-			f := r.fault(x, start, length)
+			f := r.served(x).fault(x, start, length)
+			f.Rule = *r
 			faults, miss.Failures = append(faults, f), append(miss.Failures, f.Failure)
 		}
 	}
 	first, _ := q.starts(x)
 	miss.Summary = calendar{x.place.Zone, x.start(first)}.summary(miss, faults)
 	return miss, true
+}
+
+// served returns the rule without the sides whose metric the forecast has in no
+// hour, if that leaves any. They cannot hold, and would hide how near the rest came.
+func (r *Rule) served(x *Series) *Rule {
+	if len(r.tests) == 1 || r.missingOK {
+		return r
+	}
+	rest := *r
+	rest.tests = slices.DeleteFunc(slices.Clone(r.tests), func(t test) bool {
+		return !slices.ContainsFunc(x.column(t.metric).values, func(v float64) bool { return !math.IsNaN(v) })
+	})
+	if len(rest.tests) == 0 {
+		return r
+	}
+	rest.sums = slices.ContainsFunc(rest.tests, func(t test) bool { return t.sum })
+	rest.hourly = slices.ContainsFunc(rest.tests, func(t test) bool { return !t.sum })
+	return &rest
 }
 
 // fault is a Failure with what it takes to put it in words.

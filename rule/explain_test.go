@@ -50,6 +50,7 @@ func TestSummary(t *testing.T) {
 		{"condition in CLEAR", 1, columns{rule.Condition: {4}}, "fails only on condition: CLOUDY at 00:00, wanted CLEAR"},
 		{"precip_mm <= 0 during start-2h..end", 1, columns{rule.Precip: {0}}, "precipitation: no data for 2 hours, the first at Mon 22:00"},
 		{"wet_bulb_c <= 0 or temperature_c <= 2", 1, columns{rule.Temperature: {3}, rule.Humidity: {100}}, "With wet_bulb_c <= 0 or temperature_c <= 3,"},
+		{"feels_like_c >= 32 or wbgt_c >= 28", 1, columns{rule.FeelsLike: {-5, 2, 0}}, "Tue 01:00-02:00 UTC fails only on feels-like: 2 °C at 01:00, limit 32"},
 		{"precip_mm <= 0; uv_index < 3", 1, columns{rule.Precip: {2}}, "fails on precipitation: 2 mm at 00:00, limit 0; and on UV index: no data at 00:00"},
 		{"uv_index > 5", 24, columns{rule.UVIndex: append(make([]float64, 168), slices.Repeat([]float64{4}, 24)...)}, "Tue 9 Jun 00:00-Wed 10 Jun 00:00 UTC"},
 		{"precip_mm > 0 during start..end+1h", 1, columns{rule.Precip: {0}}, ""},

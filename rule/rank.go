@@ -80,7 +80,7 @@ func (s *Set) rank(x *Series, q Search) []candidate {
 		all[i].start = first + i
 	}
 	for i := range s.rules {
-		s.rules[i].charge(x, length, all, i)
+		s.rules[i].served(x).charge(x, length, all, i)
 	}
 	all = slices.DeleteFunc(all, func(c candidate) bool { return !x.holds(c.start, c.start+length) })
 	slices.SortFunc(all, func(a, b candidate) int {

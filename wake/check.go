@@ -86,7 +86,7 @@ func (e *Engine) checkSite(ctx context.Context, v *visit, s shift) []outcome {
 			continue
 		}
 		checked := guarded(w.record, s.began, func() (outcome, error) {
-			l := e.look(ctx, w.plan, v.query)
+			l := e.look(ctx, w.plan, &w.state, v.query)
 			next, event := w.plan.advance(w.state, l, e.now())
 			if l.paced() && next.Due.Equal(l.err.RetryAt) {
 				next.Due = next.Due.Add(-w.claim(s.began).headStart())
@@ -102,8 +102,8 @@ func (e *Engine) checkSite(ctx context.Context, v *visit, s shift) []outcome {
 }
 
 // look gets a forecast for a plan. q holds what all wakes on the site need.
-func (e *Engine) look(ctx context.Context, p *plan, q forecast.Query) look {
-	o, calls, err := e.fetch(ctx, p, q)
+func (e *Engine) look(ctx context.Context, p *plan, s *state, q forecast.Query) look {
+	o, calls, err := e.fetch(ctx, p, s, q)
 	if err != nil {
 		failure, ok := errors.AsType[*forecast.Error](err)
 		if !ok {
@@ -114,11 +114,12 @@ func (e *Engine) look(ctx context.Context, p *plan, q forecast.Query) look {
 	return look{outlook: o, calls: calls, beat: e.beats.of(ctx, o.forecast, e.now())}
 }
 
-func (e *Engine) fetch(ctx context.Context, p *plan, q forecast.Query) (o *outlook, calls int, err error) {
+func (e *Engine) fetch(ctx context.Context, p *plan, s *state, q forecast.Query) (o *outlook, calls int, err error) {
 	if q.Sources, err = e.sources(p); err != nil {
 		return nil, 0, err
 	}
 	q.Site, q.Suits = p.site(), p.judgeable
+	q.Reaches = func(f *forecast.Forecast) bool { return p.reaches(s, e.outlooks.shared(f, p.Timezone).series, e.now()) }
 	f, calls, err := e.client.Forecast(ctx, q)
 	if err != nil {
 		return nil, calls, err

@@ -118,7 +118,16 @@ func (p *plan) failed(s state, err *forecast.Error, now time.Time) state {
 // come from a clock that has since been corrected, and count for nothing.
 func (s seen) newerThan(f *forecast.Forecast, now time.Time) bool {
 	olderBy := func(had, got time.Time) bool { return got.Before(had) && !had.After(now) }
-	return f.Source == s.Source && (olderBy(s.IssuedAt, f.IssuedAt) || olderBy(s.FetchedAt, f.FetchedAt))
+	return f.Source == s.Source && (olderBy(dated(s.IssuedAt, s.FetchedAt), dated(f.IssuedAt, f.FetchedAt)) || olderBy(s.FetchedAt, f.FetchedAt))
+}
+
+// dated returns when a forecast was made. Some sources date only an old copy, so
+// one with no date is as new as its fetch.
+func dated(issued, fetched time.Time) time.Time {
+	if issued.IsZero() {
+		return fetched
+	}
+	return issued
 }
 
 func (p *plan) seen(o *outlook, now time.Time) seen {

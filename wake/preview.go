@@ -2,6 +2,7 @@ package wake
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	"github.com/weatherwake/weatherwake/forecast"
@@ -52,7 +53,7 @@ func (e *Engine) Preview(ctx context.Context, spec Spec) (Preview, error) {
 	if err != nil {
 		return Preview{}, err
 	}
-	o, _, err := e.fetch(ctx, p, forecast.Query{Scope: p.scope(&state{}, now), Preview: true})
+	o, _, err := e.fetch(ctx, p, &state{}, forecast.Query{Scope: p.scope(&state{}, now), Preview: true})
 	if err != nil {
 		return Preview{}, err
 	}
@@ -70,6 +71,11 @@ func (e *Engine) Preview(ctx context.Context, spec Spec) (Preview, error) {
 	default:
 		out.Closest = o.closest(p, p.search(now))
 		out.Unreached = ruleTexts(p.rules.Unreached(o.series, p.search(now)))
+	}
+	if p.needs.Before > 0 && p.firstJudged(o.series).After(now.Add(hours(p.LeadHours))) {
+		out.Warnings = append(out.Warnings, fmt.Sprintf(
+			"A rule looks %d h back from the window, and %s has too few past hours to judge it once the window is within the lead. Raise lead_hours, or name another source.",
+			p.needs.Before, f.Source))
 	}
 	if f.Warning != "" {
 		out.Warnings = append(out.Warnings, f.Warning)

@@ -89,6 +89,27 @@ func TestTimelines(t *testing.T) {
 			story: "1 met at 2 for 5", checks: "0 1 1.5 2", status: wake.Met,
 		},
 		{
+			name: "an old copy does not outrank the undated forecasts after it", weather: never.until(1, calmDuring(5, 10)),
+			meddle: func(now float64, f *forecast.Forecast) error {
+				if f.IssuedAt = (time.Time{}); now < 1 {
+					f.IssuedAt = hour(-3)
+				}
+				return nil
+			},
+			story: "1 met at 3 for 5", checks: "0 3", status: wake.Met,
+		},
+		{
+			name: "an old copy does not fire after an undated forecast", spec: wake.Spec{WithinHours: 12},
+			weather: never.until(3, calmDuring(5, 10)).until(3.25, never),
+			meddle: func(now float64, f *forecast.Forecast) error {
+				if f.IssuedAt = (time.Time{}); now == 3 {
+					f.IssuedAt = hour(-3)
+				}
+				return nil
+			},
+			story: "1 expired at 9: no_window", status: wake.Expired,
+		},
+		{
 			name: "the same fetch does not confirm", spec: wake.Spec{Confirmations: 2}, weather: calmDuring(5, 10),
 			meddle: func(now float64, f *forecast.Forecast) error {
 				f.Expires = hour(now + 2)

@@ -68,6 +68,32 @@ func roundUp(t time.Time, step time.Duration) time.Time { return t.Add(step - 1)
 
 func (q *question) judgeable(held rule.Metrics) bool { return len(q.rules.Unjudged(held)) == 0 }
 
+// reaches reports whether a forecast has the hours, past and to come, for a
+// window that could be announced by the next check. On a source that never has,
+// the window would recede for ever, and the wake expire in perfect weather.
+func (p *plan) reaches(s *state, x *rule.Series, now time.Time) bool {
+	q, latest := p.search(now), now.Add(hours(p.LeadHours))
+	if s.Status == Watching {
+		q.Earliest, q.Deadline, latest = s.Window.Start, s.Window.End, s.Window.Start
+	} else {
+		if q.Earliest.After(latest) {
+			return true // it is too soon to tell
+		}
+		if end := q.Earliest.Add(hours(p.Confirmations-1+p.ForHours) + cadence.Longest); end.Before(q.Deadline) {
+			q.Deadline = end
+		}
+		latest = later(roundUp(q.Earliest, time.Hour), latest.Add(-cadence.Longest))
+	}
+	return (p.needs.Before == 0 || !p.firstJudged(x).After(latest)) && len(p.rules.Unreached(x, q)) == 0
+}
+
+// firstJudged returns the first start for which a forecast has the past hours
+// that the rules read.
+func (q *question) firstJudged(x *rule.Series) time.Time {
+	first, _ := x.Bounds()
+	return first.Add(hours(q.needs.Before))
+}
+
 // prioritise paces the visits, and orders them for a budget that cannot serve
 // them all: first the wakes about to fire, then those never looked at, then by
 // how long a site has waited against how soon it must be decided. Waiting
