@@ -51,8 +51,8 @@ func fullBody(t *testing.T) (b body, packed []byte) {
 				*at = time.Date(1900+n, 3, 1, 0, 0, 0, n, time.UTC)
 				return
 			}
-			for i := range v.NumField() {
-				fill(v.Field(i))
+			for _, field := range v.Fields() {
+				fill(field)
 			}
 		}
 	}
@@ -99,7 +99,7 @@ func TestBodyOfFormat1StaysReadable(t *testing.T) {
 
 func TestDamagedBodyIsRefused(t *testing.T) {
 	_, whole := fullBody(t)
-	for size := range len(whole) {
+	for size := range whole {
 		if err := unpack(whole[:size], new(terms), new(state)); !errors.Is(err, errDamaged) {
 			t.Errorf("the first %d bytes: %v", size, err)
 		}

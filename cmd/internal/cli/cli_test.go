@@ -187,6 +187,13 @@ func TestAnAgentMayHangUpAtOnce(t *testing.T) {
 	s.expect("list", 0, "pending")
 }
 
+func TestAnOverlongMessageIsRefusedAndTheNextServed(t *testing.T) {
+	s := newShell(t)
+	s.stdin = `{"jsonrpc":"2.0","id":1,"method":"ping","params":{"pad":"` + strings.Repeat("x", 16<<20) + `"}}` + "\n" +
+		`{"jsonrpc":"2.0","id":2,"method":"ping"}` + "\n"
+	s.expect("serve", 0, "Parse error", "limit_bytes=16777216", `"id":2,"result"`)
+}
+
 func TestShellCompletion(t *testing.T) {
 	s := newShell(t)
 	for _, name := range []string{"bash", "zsh", "fish", "powershell"} {

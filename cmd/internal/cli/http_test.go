@@ -64,6 +64,9 @@ func TestMCPOverHTTPIsGuarded(t *testing.T) {
 	if status, _ := request(t, http.MethodPost, url, list+strings.Repeat(" ", 1<<20), bearer); status != http.StatusRequestEntityTooLarge {
 		t.Errorf("a large body: %d", status)
 	}
+	if status, _ := request(t, http.MethodGet, url, "", bearer); status != http.StatusMethodNotAllowed {
+		t.Errorf("asking for a stream: %d", status)
+	}
 }
 
 func TestWorkerRoutes(t *testing.T) {

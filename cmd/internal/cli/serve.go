@@ -3,10 +3,8 @@ package cli
 import (
 	"context"
 	"errors"
-	"log/slog"
 	"net/http"
 
-	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
 	"github.com/spf13/cobra"
 	"golang.org/x/sync/errgroup"
@@ -84,31 +82,19 @@ func (a *app) serve(ctx context.Context, addr string, withWorker bool) error {
 	return errors.Join(err, worker.Wait())
 }
 
-func (a *app) serveStdio(ctx context.Context, tools *server.MCPServer) error {
-	// mcp-go cancels calls when the input ends, yet an agent may well register a
-	// wake and hang up at once. Only a signal stops a call.
-	tools.Use(func(next server.ToolHandlerFunc) server.ToolHandlerFunc {
-		return func(_ context.Context, req mcp.CallToolRequest) (*mcp.CallToolResult, error) { return next(ctx, req) }
-	})
-	stdio := server.NewStdioServer(tools)
-	stdio.SetErrorLogger(slog.NewLogLogger(a.log.Handler(), slog.LevelError))
-	if err := stdio.Listen(ctx, a.Stdin, a.Stdout); err != nil && ctx.Err() == nil {
-		return err
-	}
-	return nil
-}
-
 func (a *app) serveHTTP(ctx context.Context, addr string, tools *server.MCPServer, mux *http.ServeMux) error {
 	guard, listener, err := a.listen(addr)
 	if err != nil {
 		return err
 	}
-	mux.Handle("/mcp", guard.Wrap(server.NewStreamableHTTPServer(tools,
+	// Clients try GET for a stream, and take the mux's 405 to mean that there is none.
+	posts := http.NewServeMux()
+	posts.Handle("POST /mcp", server.NewStreamableHTTPServer(tools,
 		server.WithStateLess(true), // so that any server on the store can take any request
-		server.WithDisableStreaming(true),
 		server.WithMaxRequestBodyBytes(maxRequestBytes),
 		server.WithDisableLocalhostProtection(true), // the guard's knows the operator's host names
 		server.WithStreamableHTTPLogger(a.log),
-	)))
+	))
+	mux.Handle("/mcp", guard.Wrap(posts))
 	return httpserve.Serve(ctx, listener, mux, a.log)
 }
