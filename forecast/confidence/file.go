@@ -64,9 +64,7 @@ type regression struct {
 	Wet    []float64 `json:"wet,omitempty"` // log odds of any precipitation
 	Centre []float64 `json:"centre"`        // the error; for precipitation, the log of the amount
 	Spread []float64 `json:"spread"`        // log of the mean distance from the centre
-	Shape  []float64 `json:"shape"`         // that distance, in spreads, at each knot
-
-	byRank *[draws]float64 // Shape, for each rank
+	Bands  []band    `json:"bands"`         // ascending; precipitation has one
 }
 
 func (r *regression) needs(own rule.Metric) rule.Metrics {
@@ -122,8 +120,8 @@ func (m *Model) WriteTo(w io.Writer) (int64, error) {
 	if err != nil {
 		return 0, fmt.Errorf("write the calibration: %w", err)
 	}
-	// A line for each regression keeps the file short, and its changes legible.
-	breaks := strings.NewReplacer(`{"metric":`, "\n"+`{"metric":`, `{"with":`, "\n "+`{"with":`)
+	// A line for each part keeps the file short, and its changes legible.
+	breaks := strings.NewReplacer(`{"metric":`, "\n"+`{"metric":`, `{"with":`, "\n "+`{"with":`, `{"level":`, "\n  "+`{"level":`)
 	n, err := io.WriteString(w, breaks.Replace(string(text))+"\n")
 	return int64(n), err
 }
@@ -178,7 +176,22 @@ func (c *calibration) checkErrors(e *errorModel, index int) error {
 		if !fits(r.Centre) || !fits(r.Spread) || e.Metric.Metric == rule.Precip && !fits(r.Wet) {
 			return fmt.Errorf("a regression on %d other metrics must have %d coefficients in each list", len(r.With), n)
 		}
-		if !figures(r.Shape, knots, -maxFigure, maxFigure) || !slices.IsSorted(r.Shape) {
+		if err := checkBands(r.Bands); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func checkBands(bands []band) error {
+	if len(bands) == 0 || len(bands) > len(bandEdges) {
+		return fmt.Errorf("a regression must have from 1 to %d bands", len(bandEdges))
+	}
+	for i, b := range bands {
+		if math.Abs(b.Level) > maxFigure || i > 0 && b.Level < bands[i-1].Level {
+			return errors.New("the levels of its bands must ascend")
+		}
+		if !figures(b.Shape, knots, -maxFigure, maxFigure) || !slices.IsSorted(b.Shape) {
 			return fmt.Errorf("shape must be %d ascending figures", knots)
 		}
 	}

@@ -53,7 +53,7 @@ func TestVersion1KeepsItsMeaning(t *testing.T) {
 		t.Fatal(err)
 	}
 	q := question{rules: "wind_gust_kmh < 30;precip_mm <= 0;temperature_c > 17;relative_humidity_pct < 60", forHours: 3, start: 6}
-	if got, want := q.ask(t, m), 0.218; math.Abs(got-want) > 0.005 {
+	if got, want := q.ask(t, m), 0.565; math.Abs(got-want) > 0.005 {
 		t.Errorf("got %.3f, want %.3f", got, want)
 	}
 }
@@ -72,6 +72,7 @@ func TestLoadRefuses(t *testing.T) {
 		"is repeated":               edit(`"metric":"wind_speed_kmh"`, `"metric":"wind_gust_kmh"`),
 		"coefficients in each list": edit(`"centre":[`, `"centre":[1,`),
 		"shape must be":             edit(`"shape":[-`, `"shape":[`),
+		"must ascend":               edit(`"level":`, `"level":9`),
 		"persistence must be":       edit(`"persistence":[`, `"persistence":[2,`),
 		"correlation must be":       edit(`"correlation":[]`, `"correlation":[1]`),
 		"ranges must give":          edit(`"precip_mm":[0,`, `"precip_mm":[-1,`),

@@ -182,7 +182,7 @@ func (f *fitter) fitRegression(e *errorModel, with []metric) (r regression, scor
 	rows := table{terms: f.room[:0]}
 	defer func() { f.room = rows.terms }()
 	var cells []cell
-	var terms []float64
+	var terms, levels []float64
 	hours, wetHours := map[int64]bool{}, map[int64]bool{}
 	for i, s := range f.sheets {
 		for slot, scored := range f.scored[i] {
@@ -198,6 +198,7 @@ func (f *fitter) fitRegression(e *errorModel, with []metric) (r regression, scor
 			switch expected, _ := s.series.Value(own, start); {
 			case own != rule.Precip:
 				rows.add(terms, scaled(own, actual)-scaled(own, expected))
+				levels = append(levels, scaled(own, expected))
 			case actual > 0:
 				rows.add(terms, 1)
 				amounts.add(terms, math.Log(actual))
@@ -213,6 +214,10 @@ func (f *fitter) fitRegression(e *errorModel, with []metric) (r regression, scor
 	scores = newScoreSheet(f.sheets, own == rule.Precip)
 	if own != rule.Precip {
 		r, distances := rows.distribution()
+		for i := range levels {
+			levels[i] += dot(r.Centre, rows.row(i))
+		}
+		r.Bands = fitBands(levels, distances, len(hours))
 		sorted := slices.Sorted(slices.Values(distances))
 		for i, c := range cells {
 			below, _ := slices.BinarySearch(sorted, distances[i])
@@ -220,9 +225,9 @@ func (f *fitter) fitRegression(e *errorModel, with []metric) (r regression, scor
 		}
 		return r, scores, true
 	}
-	e.WetShare = rounded([]float64{mean(rows.targets)})[0]
-	r, _ = amounts.distribution()
-	r.Wet = rows.logOdds()
+	e.WetShare = roundedOne(mean(rows.targets))
+	r, distances := amounts.distribution()
+	r.Wet, r.Bands = rows.logOdds(), []band{{Shape: rounded(shapeOf(distances))}}
 	for i, c := range cells {
 		wet := max(1e-6, min(logistic(dot(r.Wet, rows.row(i))), 1-1e-6))
 		scores.set(c, score{normal: normalScore(1 - wet), surprise: rows.targets[i] - wet})

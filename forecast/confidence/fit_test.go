@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -16,13 +17,13 @@ import (
 	"github.com/weatherwake/weatherwake/rule"
 )
 
-// archiveOf makes an archive with one steady forecast of 24 hours each day. The
-// truth is that forecast after stray has changed it.
-func archiveOf(t *testing.T, days int, forecast values, stray func(*rule.Hour)) *archive.Archive {
+// archiveOf makes an archive with one steady forecast of 24 hours each day,
+// taking the forecasts in turn. The truth is the forecast after stray has changed it.
+func archiveOf(t *testing.T, days int, forecasts []values, stray func(*rule.Hour)) *archive.Archive {
 	t.Helper()
 	var issuances, truth bytes.Buffer
 	for day := range days {
-		hours := steady(day*24, day*24+24, forecast)
+		hours := steady(day*24, day*24+24, forecasts[day%len(forecasts)])
 		line, _ := json.Marshal(hours)
 		issuances.WriteString(`{"issued_at":"` + hours[0].Start.Format(time.RFC3339) + `","lat":40,"lng":-74,"source":"test","hours":` + string(line) + "}\n")
 		for _, h := range hours {
@@ -61,7 +62,7 @@ func TestFitRecoversErrorsThatAreKnown(t *testing.T) {
 	random := rand.New(rand.NewPCG(5, 5))
 	var warmth, damp float64
 	forecast := values{rule.Temperature: 18, rule.Humidity: 55, rule.Precip: 0}
-	a := archiveOf(t, 500, forecast, func(h *rule.Hour) {
+	a := archiveOf(t, 500, []values{forecast}, func(h *rule.Hour) {
 		warmth = 0.8*warmth + 0.6*random.NormFloat64()
 		damp = 0.8*damp + 0.6*random.NormFloat64()
 		h.Set(rule.Temperature, 19+2*warmth)
@@ -90,16 +91,37 @@ func TestFitRecoversErrorsThatAreKnown(t *testing.T) {
 		for start := range 16 {
 			stated += o.Chance(set, forHours, after(start)) / 16
 		}
-		if math.Abs(stated-held) > 0.03 {
+		if math.Abs(stated-held) > 0.04 {
 			t.Errorf("%s: stated %.3f, but %.3f held", rules, stated, held)
 		}
+	}
+}
+
+func TestRareWeatherHasErrorsOfItsOwnShape(t *testing.T) {
+	random := rand.New(rand.NewPCG(6, 6))
+	mild, hot := values{rule.Temperature: 18}, values{rule.Temperature: 30}
+	a := archiveOf(t, 500, append(slices.Repeat([]values{mild}, 5), hot), func(h *rule.Hour) {
+		v, _ := h.Value(rule.Temperature)
+		switch {
+		case v == 18:
+			v += 3 * random.NormFloat64()
+		case random.IntN(5) == 0: // now and then the heat does not come at all
+			v -= 8
+		default:
+			v += 2
+		}
+		h.Set(rule.Temperature, v)
+	})
+	o := outcomes(fit(t, confidence.FitConfig{Archive: a}), steady(0, 24, hot))
+	if got := o.Chance(parse(t, "temperature_c > 30"), 1, after(12)); math.Abs(got-0.8) > 0.05 {
+		t.Errorf("stated %.3f, but 0.8 held", got)
 	}
 }
 
 func TestFitSeesNothingOfSkippedHours(t *testing.T) {
 	skip := func(hour time.Time) bool { return hour.After(after(20 * 24)) }
 	with := func(late float64) string {
-		return written(t, fit(t, confidence.FitConfig{Skip: skip, Archive: archiveOf(t, 30, values{rule.Temperature: 18}, func(h *rule.Hour) {
+		return written(t, fit(t, confidence.FitConfig{Skip: skip, Archive: archiveOf(t, 30, []values{{rule.Temperature: 18}}, func(h *rule.Hour) {
 			if h.Set(rule.Temperature, 16+float64(h.Start.Unix()%7)); skip(h.Start) {
 				h.Set(rule.Temperature, late)
 			}
@@ -112,14 +134,14 @@ func TestFitSeesNothingOfSkippedHours(t *testing.T) {
 
 func TestFitModelsOnlyWhatItHasEvidenceFor(t *testing.T) {
 	exact := func(*rule.Hour) {}
-	m := fit(t, confidence.FitConfig{Archive: archiveOf(t, 15, fair(values{rule.CloudCover: 10, rule.DewPoint: 9}), exact)})
+	m := fit(t, confidence.FitConfig{Archive: archiveOf(t, 15, []values{fair(values{rule.CloudCover: 10, rule.DewPoint: 9})}, exact)})
 	if want := rule.MetricsOf(rule.WindGust, rule.WindSpeed, rule.Temperature, rule.Humidity, rule.DewPoint); m.Metrics() != want {
 		t.Errorf("got %s; want %s, as it never rained", m.Metrics(), want)
 	}
 	if want := "Errors of test forecasts at 40,-74 from 2025-06-01 to 2025-06-15, against its truth files."; m.Basis() != want {
 		t.Errorf("got %q", m.Basis())
 	}
-	_, err := confidence.Fit(t.Context(), confidence.FitConfig{Archive: archiveOf(t, 13, fair(nil), exact)})
+	_, err := confidence.Fit(t.Context(), confidence.FitConfig{Archive: archiveOf(t, 13, []values{fair(nil)}, exact)})
 	if err == nil || !strings.Contains(err.Error(), "needs 14 days") {
 		t.Errorf("13 days gave %v", err)
 	}

@@ -47,11 +47,9 @@ func newModel(file calibration) *Model {
 	m := &Model{file: file, ranks: sync.OnceValue(file.drawRanks)}
 	for _, e := range file.Errors {
 		m.modelled |= rule.MetricsOf(e.Metric.Metric)
-		for i := range e.Regressions {
-			r := &e.Regressions[i]
-			r.byRank = new([draws]float64)
-			for rank := range draws {
-				r.byRank[rank] = shapeAt(r.Shape, normalScore(rankShare(rank)))
+		for _, r := range e.Regressions {
+			for i := range r.Bands {
+				r.Bands[i].rank()
 			}
 		}
 	}

@@ -125,9 +125,11 @@ func (s *sheet) quantiles(into *[draws]float64, e *errorModel, slot int, scratch
 			wet := e.WetShare + (logistic(dot(r.Wet, terms))-e.WetShare)/beyond
 			// A downpour beyond any that was fitted is scaled up, not cut down.
 			heavier := math.Log(max(1, expected/max(trace, s.file.Ranges[e.Metric][1])))
-			fillAmounts(into, wet, centre+heavier, spread, r.Shape)
+			fillAmounts(into, wet, centre+heavier, spread, r.Bands[0].Shape)
 		} else {
-			fillValues(into, own, scaled(own, expected)+centre, spread*math.Sqrt(beyond), r.byRank)
+			level := scaled(own, expected) + centre
+			blend(into, r.Bands, level)
+			toValues(into, own, level, spread*math.Sqrt(beyond))
 		}
 		return
 	}
@@ -136,9 +138,10 @@ func (s *sheet) quantiles(into *[draws]float64, e *errorModel, slot int, scratch
 	}
 }
 
-func fillValues(into *[draws]float64, m rule.Metric, centre, spread float64, distances *[draws]float64) {
+// toValues turns distances from a centre, in spreads, into values of m.
+func toValues(into *[draws]float64, m rule.Metric, centre, spread float64) {
 	info, isRoot := m.Info(), rooted(m)
-	for rank, distance := range distances {
+	for rank, distance := range into {
 		v := centre + spread*distance
 		if isRoot {
 			v *= math.Abs(v)

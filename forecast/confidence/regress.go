@@ -2,7 +2,6 @@ package confidence
 
 import (
 	"math"
-	"slices"
 	"strconv"
 )
 
@@ -84,8 +83,8 @@ func (t *table) logOdds() []float64 {
 	return rounded(coefficients)
 }
 
-// distribution fits the centre, spread and shape of the targets. It also
-// returns each row's distance from its centre, in spreads.
+// distribution fits the centre and spread of the targets. It also returns each
+// row's distance from its centre, in spreads.
 func (t *table) distribution() (r regression, distances []float64) {
 	curvature := t.products(func(int) float64 { return 1 })
 	r.Centre = t.constant(mean(t.targets))
@@ -108,11 +107,6 @@ func (t *table) distribution() (r regression, distances []float64) {
 	for i := range distances {
 		distances[i] /= boundedExp(dot(r.Spread, t.row(i)))
 	}
-	sorted := slices.Sorted(slices.Values(distances))
-	for i := range knots {
-		r.Shape = append(r.Shape, sorted[int(normalShare(knot(i))*float64(len(sorted)))])
-	}
-	r.Shape = rounded(r.Shape)
 	return r, distances
 }
 
@@ -127,10 +121,14 @@ func mean(values []float64) (sum float64) {
 // they write the same file.
 func rounded(values []float64) []float64 {
 	for i, v := range values {
-		values[i], _ = strconv.ParseFloat(strconv.FormatFloat(v, 'f', 4, 64), 64)
-		if values[i] == 0 {
-			values[i] = 0 // not minus zero
-		}
+		values[i] = roundedOne(v)
 	}
 	return values
+}
+
+func roundedOne(v float64) float64 {
+	if v, _ = strconv.ParseFloat(strconv.FormatFloat(v, 'f', 4, 64), 64); v == 0 {
+		return 0 // not minus zero
+	}
+	return v
 }

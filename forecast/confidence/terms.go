@@ -116,7 +116,7 @@ func (s *sheet) terms(to []float64, own rule.Metric, with []metric, slot int) ([
 	}
 	lead := math.Sqrt(min(s.lead(slot), s.file.Horizon) / 24)
 	to = ownTerms(to, p, lead)
-	if winds.Has(own) {
+	if own != rule.Precip {
 		to = sunTerms(to, p, lead, s.sun(slot), s.sun(max(0, slot-3)))
 	}
 	for _, m := range with {
@@ -137,7 +137,7 @@ func (s *sheet) sun(slot int) float64 {
 func termCount(own rule.Metric, with []metric) int {
 	p := &predictor{}
 	count := len(ownTerms(nil, p, 0)) + len(with)*len(otherTerms(nil, p, p))
-	if winds.Has(own) {
+	if own != rule.Precip {
 		count += len(sunTerms(nil, p, 0, 0, 0))
 	}
 	return count
@@ -150,7 +150,7 @@ func ownTerms(to []float64, p *predictor, lead float64) []float64 {
 		lead*v, lead*p.near.mean, lead*p.wide.mean)
 }
 
-// sunTerms are for winds, which the sun stirs up some hours after it has risen.
+// sunTerms follow the day: the sun warms, dries and stirs the air, some hours late.
 func sunTerms(to []float64, p *predictor, lead, sun, earlier float64) []float64 {
 	return append(to, sun, max(0, sun), earlier, max(0, earlier), sun*p.value, sun*lead)
 }
