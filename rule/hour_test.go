@@ -63,7 +63,7 @@ func TestHourJSONIsFlatSortedAndFreeOfNoise(t *testing.T) {
 		t.Errorf("got %s, %v", got, err)
 	}
 	for _, text := range []string{want, ` { "extra" : {"start": [1, {"a": "}\\\",:"}], "precip_mm": 9},
-		"wind_gust_kmh" : 1.852e1, "precip_mm": null, "wind_speed_mph": 4, "wet_bulb_c": 3, "uv_index": -999, "":0,
+		"wind_gust_kt" : 1e1, "precip_mm": null, "wind_speed": 4, "wet_bulb_c": 3, "uv_index": -999, "":0,
 		"c\u006fndition": "F\u004fG", "precip_type": "NEW", "ceiling_m": 30480.3048, "temperature_c": -0,
 		"start": "2026-06-02T05:30:00+05:30" } `} {
 		got := rule.Hour{}

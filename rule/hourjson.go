@@ -40,7 +40,8 @@ func (h Hour) MarshalJSON() ([]byte, error) {
 	return append(b, '}'), nil
 }
 
-// UnmarshalJSON reads what MarshalJSON writes. Null is missing, and unknown
+// UnmarshalJSON reads what MarshalJSON writes, and converts a value that is
+// named in another unit, such as "wind_gust_mph". Null is missing, and unknown
 // keys are ignored. Like any [json.Unmarshaler], it expects valid JSON.
 //
 // It splits the object itself because an archive holds hundreds of thousands
@@ -83,11 +84,14 @@ func (h *Hour) setJSON(key, value []byte) error {
 	}
 	g, ok := gauges[string(key)]
 	switch m := g.metric; {
-	case !ok || m >= sourceCount || g.unit != metrics[m].unit:
+	case !ok || m >= sourceCount:
 	case metrics[m].kind != Category:
 		v, err := strconv.ParseFloat(string(value), 64)
 		if err != nil {
-			return fmt.Errorf("%s must be a number or null, not %.40s", m, value)
+			return fmt.Errorf("%s must be a number or null, not %.40s", g, value)
+		}
+		if g.unit != metrics[m].unit {
+			v = g.toBase(v)
 		}
 		h.Set(m, v)
 	case bytes.HasPrefix(value, []byte(`"`)):

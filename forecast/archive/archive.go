@@ -39,7 +39,7 @@ type Issuance struct {
 type Archive struct {
 	issuances []packed
 	truth     []rule.Hour
-	cut       []*LineError
+	warnings  []error
 }
 
 // Len returns the number of issuances.
@@ -66,9 +66,9 @@ func (a *Archive) Metrics() (all rule.Metrics) {
 	return all
 }
 
-// Cut returns the last lines that were left out because their writing was cut
-// short, as by a crash.
-func (a *Archive) Cut() []*LineError { return slices.Clone(a.cut) }
+// Warnings tells what was left out: a last line whose writing was cut short, as
+// by a crash, or a file that looks like part of the archive but has another ending.
+func (a *Archive) Warnings() []error { return slices.Clone(a.warnings) }
 
 // Truth returns what happened, by the hour in ascending order. For each wanted
 // metric that no truth file has, each hour's last forecast stands in, up to the

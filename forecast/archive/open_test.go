@@ -131,8 +131,8 @@ func TestUntidyFilesReadAsTidyOnes(t *testing.T) {
 	thinner := strings.Replace(line(2), `,"wind_gust_kmh":2`, "", 1)
 	want := issuances(open(t, folder(t, files{"a.jsonl": clean})))
 	for name, c := range map[string]struct {
-		files files
-		cut   int
+		files    files
+		warnings int
 	}{
 		"CRLF and blank lines":   {files{"a.jsonl": "\r\n" + strings.ReplaceAll(clean, "\n", "\r\n \t\r\n")}, 0},
 		"byte-order mark":        {files{"a.jsonl": "\ufeff" + clean}, 0},
@@ -145,13 +145,16 @@ func TestUntidyFilesReadAsTidyOnes(t *testing.T) {
 		"other files":            {files{"a.jsonl": clean, "notes.txt": "x", "._a.jsonl": "x\n", "empty.jsonl": ""}, 0},
 		"cut short":              {files{"a.jsonl": clean + line(4)[:70]}, 1},
 		"cut short by power cut": {files{"a.jsonl": clean + line(4)[:70] + "\x00\x00", "b.jsonl": "\x00\x00"}, 2},
+		"cut short, then saved":  {files{"a.jsonl": clean + line(4)[:70] + "\r\n\r\n"}, 1},
+		"other endings":          {files{"a.jsonl": clean, "b.jsonl.txt": line(4), "a-truth.csv": "start", "c.ndjson": line(4)}, 3},
+		"another unit":           {files{"a.jsonl": strings.Replace(clean, `kmh":3`, `ms":0.833333333`, 1)}, 0},
 		"truth cut short":        {files{"a.jsonl": clean, "a-truth.jsonl": `{"start":"20`}, 1},
 		"gzip cut short":         {files{"a.jsonl.gz": zipped(clean) + zipped(line(4))[:60], "b.jsonl.gz": ""}, 2},
 	} {
 		t.Run(name, func(t *testing.T) {
 			a := open(t, folder(t, c.files))
-			if diff := cmp.Diff(want, issuances(a)); diff != "" || len(a.Cut()) != c.cut {
-				t.Errorf("cut %v, want %d; %s", a.Cut(), c.cut, diff)
+			if diff := cmp.Diff(want, issuances(a)); diff != "" || len(a.Warnings()) != c.warnings {
+				t.Errorf("warned of %v, want %d; %s", a.Warnings(), c.warnings, diff)
 			}
 		})
 	}
@@ -189,6 +192,7 @@ func TestOpenRefuses(t *testing.T) {
 		"holds no forecasts":         folder(t, files{"a.json": line(1)}),
 		"drop .gz":                   folder(t, files{"a.jsonl.gz": line(1)}),
 		"a.jsonl:2: expected one":    folder(t, files{"a.jsonl": line(1) + "no crash writes this"}),
+		"a-truth.jsonl:2: start is":  folder(t, files{"a.jsonl": line(1), "a-truth.jsonl": "\n" + `{"start":"2025-03-01T00:51:00Z"}`}),
 		"a-truth.jsonl:1: an hour n": folder(t, files{"a.jsonl": line(1), "a-truth.jsonl": "null\n"}),
 	} {
 		if _, err := archive.Open(t.Context(), dir); err == nil || !strings.Contains(err.Error(), want) {

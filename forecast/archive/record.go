@@ -39,8 +39,11 @@ type RecordConfig struct {
 	// Site is where the forecast is for. An archive holds one site only.
 	Site forecast.Site
 
-	// Source names the source. The default, "auto", keeps to the one that the
-	// archive began with; for a new archive it is the first that may be kept.
+	// Zone is the site's IANA time zone. The default is the one that the source gives.
+	Zone string
+
+	// Source names the source. An archive holds one only, so the default, "auto",
+	// keeps to that; for a new archive it is the first that may be kept.
 	Source string
 
 	// Hours is how far ahead to keep: 72 by default, 384 at most.
@@ -77,7 +80,7 @@ func Record(ctx context.Context, cfg RecordConfig) (is Issuance, path string, er
 	hours := slices.DeleteFunc(slices.Clone(f.Hours), func(h rule.Hour) bool {
 		return !h.Start.Add(time.Hour).After(scope.From) || !h.Start.Before(scope.Until)
 	})
-	is = Issuance{f.FetchedAt.UTC().Truncate(time.Second), cfg.Site, f.Source, f.Zone, hours}
+	is = Issuance{f.FetchedAt.UTC().Truncate(time.Second), cfg.Site, f.Source, cmp.Or(cfg.Zone, f.Zone), hours}
 	path, err = Append(cfg.Dir, is)
 	return is, path, err
 }
@@ -102,6 +105,8 @@ func (cfg RecordConfig) sources() ([]forecast.Source, error) {
 		known := slices.ContainsFunc(cfg.Forecast.Sources(), func(s forecast.Source) bool { return s.Info().Name == held.Source })
 		if name == forecast.Auto && known {
 			name = held.Source
+		} else if known && name != held.Source {
+			return nil, fmt.Errorf("%s holds forecasts from %s, whose errors differ from any other source's; keep each source in a folder of its own", cfg.Dir, held.Source)
 		}
 	}
 	// A source that is named is refused for its terms before it is for a missing key.
@@ -128,7 +133,7 @@ func forbidden(s forecast.Source) error {
 
 // anyIssuance returns the first issuance that can be read in a folder.
 func anyIssuance(dir string) (first Issuance, ok bool) {
-	files, _ := list(dir)
+	files, _, _ := list(dir)
 	enough := errors.New("one line is enough")
 	for _, f := range files {
 		if f.isTruth {

@@ -127,11 +127,12 @@ func TestRecordKeepsWithinTheBudget(t *testing.T) {
 	}
 }
 
-func TestRecordKeepsToTheArchivesSource(t *testing.T) {
+func TestRecordKeepsToTheArchivesSourceAndTheZoneGiven(t *testing.T) {
 	cfg, _ := recordConfig(t)
 	cfg.Dir = folder(t, files{"a.jsonl": strings.Replace(line(0), `"s"`, `"other"`, 1)})
-	if is, _, err := archive.Record(t.Context(), cfg); err != nil || is.Source != "other" {
-		t.Errorf("got %q, %v", is.Source, err)
+	cfg.Zone = "Europe/Oslo"
+	if is, _, err := archive.Record(t.Context(), cfg); err != nil || is.Source != "other" || is.Zone != cfg.Zone {
+		t.Errorf("got %q in %q, %v", is.Source, is.Zone, err)
 	}
 }
 
@@ -140,7 +141,10 @@ func TestRecordRefusesBeforeItSpends(t *testing.T) {
 		"the terms of licensed forbid": func(c *archive.RecordConfig) { c.Source = "licensed" },
 		"no source named":              func(c *archive.RecordConfig) { c.Source = "absent" },
 		"from 1 to 384":                func(c *archive.RecordConfig) { c.Hours = 385 },
-		"each site in a folder":        func(c *archive.RecordConfig) { c.Dir, c.Site.Lat = "testdata/v1", 50 },
+		"each source in a folder": func(c *archive.RecordConfig) {
+			c.Dir, c.Source = folder(t, files{"a.jsonl": strings.Replace(line(0), `"s"`, `"other"`, 1)}), "open"
+		},
+		"each site in a folder": func(c *archive.RecordConfig) { c.Dir, c.Site.Lat = "testdata/v1", 50 },
 	} {
 		cfg, _ := recordConfig(t)
 		change(&cfg)

@@ -118,6 +118,15 @@ func TestScoring(t *testing.T) {
 	}
 }
 
+func TestWakesInAGapAreCounted(t *testing.T) {
+	windy := strings.Repeat("W", 72)
+	a := archiveOf(t, nil, issued(0, windy), issued(12, windy), issued(72, windy), issued(96, windy))
+	r := run(t, backtest.Config{Archive: a, Every: 12 * time.Hour, Spec: wake.Spec{Rules: calm, WithinHours: 12}})
+	if r.Chosen.Wakes != 8 || r.InGaps != 3 { // those of hours 36, 48 and 60
+		t.Errorf("%d of %d wakes", r.InGaps, r.Chosen.Wakes)
+	}
+}
+
 func TestTimelines(t *testing.T) {
 	windy, barely := strings.Repeat("W", 48), strings.Repeat("~", 48)
 	type forecasts = []archive.Issuance

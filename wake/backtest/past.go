@@ -46,3 +46,18 @@ func (p *past) hoursBefore(is archive.Issuance) (hours []rule.Hour) {
 	}
 	return hours
 }
+
+// inGap reports whether the latest issuance was stale at some time in a stretch.
+func inGap(a *archive.Archive, from, until time.Time) bool {
+	const staleAfter = 24 * time.Hour
+	for {
+		stale := a.At(a.Latest(from)).IssuedAt.Add(staleAfter)
+		switch {
+		case !stale.Before(until):
+			return false
+		case a.Latest(stale) <= a.Latest(from):
+			return true
+		}
+		from = stale
+	}
+}

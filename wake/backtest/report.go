@@ -21,6 +21,11 @@ type Report struct {
 	Until     time.Time `json:"until"` // the last
 	Issuances int       `json:"issuances"`
 
+	// InGaps counts the wakes that lived while the archive's latest issuance was
+	// over a day old. They are scored all the same, though an engine would have
+	// refused such a forecast.
+	InGaps int `json:"wakes_in_gaps"`
+
 	// StandIn names the metrics that no truth file has, for which each hour's
 	// last forecast was taken as what happened. That flatters every policy.
 	StandIn []string `json:"truth_is_last_forecast_for"`
@@ -112,6 +117,9 @@ func (t *trial) report(months []*month) *Report {
 			standard.add(m.standard[i], j.verdict(truth, m.standard[i], came), came)
 			polling.add(m.polling[i], j.verdict(truth, m.polling[i], came), came)
 			r.Wakes = append(r.Wakes, wakeOf(w))
+			if inGap(t.Archive, w.RegisteredAt, w.SettledAt) {
+				r.InGaps++
+			}
 		}
 		r.Months = append(r.Months, Month{m.start.Format("2006-01"), percent(own.came, own.wakes), own.score()})
 	}

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -16,7 +15,6 @@ import (
 
 	"github.com/weatherwake/weatherwake/cmd/internal/render"
 	"github.com/weatherwake/weatherwake/forecast"
-	"github.com/weatherwake/weatherwake/forecast/archive"
 	"github.com/weatherwake/weatherwake/wake/backtest"
 )
 
@@ -28,11 +26,11 @@ func (a *app) backtestCommand() *cobra.Command {
     --rule 'precip_mm <= 0' --for-hours 3 --confidence 0.95`,
 		Args: cobra.NoArgs,
 	}
-	var cfg backtest.Config
+	cfg := backtest.Config{Every: 6 * time.Hour}
 	var perWake string
 	dir := addArchiveFlag(cmd)
-	cmd.Flags().DurationVar(&cfg.Every, "every", 6*time.Hour, "register a wake at each multiple of this `interval` in UTC")
-	cmd.Flags().StringVar(&perWake, "per-wake", "", "write a JSON line for each wake to this `file`")
+	cmd.Flags().Var((*interval)(&cfg.Every), "every", "register a wake at each multiple of this `interval` in UTC")
+	cmd.Flags().StringVar(&perWake, "per-wake", "", "write a JSON line for each wake to this `file`; - prints them in place of the report")
 	cmd.Flags().BoolVar(&cfg.CrossValidate, "cross-validate", false, "give each month a calibration fitted on the archive's other months")
 	flags := addWakeFlags(cmd)
 	// These are accepted, so that a register command can be pasted, but mean nothing here.
@@ -40,8 +38,8 @@ func (a *app) backtestCommand() *cobra.Command {
 		cmd.Flags().Lookup(name).Hidden = true
 	}
 	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
-		if cfg.Every == 0 {
-			return badInput(errors.New("--every must be a minute or more, such as 6h"))
+		if err := outsideArchive("--per-wake", perWake, *dir); err != nil {
+			return err
 		}
 		if l := &flags.request.Location; l.ID == "" {
 			*l = forecast.Location{Latitude: new(0.0), Longitude: new(0.0)} // the archive has the site
@@ -59,34 +57,29 @@ func (a *app) backtestCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if perWake != "" {
-			if err := writeWakes(perWake, report.Wakes); err != nil {
-				return fmt.Errorf("--per-wake: %w", err)
-			}
-		}
-		return show(a, report, printReport)
+		return a.showBacktest(report, perWake)
 	}
 	return cmd
 }
 
-func addArchiveFlag(cmd *cobra.Command) *string {
-	dir := cmd.Flags().String("archive", "", "the archive's `folder` of *.jsonl or *.jsonl.gz files")
-	_ = errors.Join(cmd.MarkFlagRequired("archive"), cmd.MarkFlagDirname("archive")) // the flag exists
-	return dir
-}
-
-func (a *app) openArchive(ctx context.Context, dir string) (*archive.Archive, error) {
-	opened, err := archive.Open(ctx, dir)
-	if ctx.Err() != nil {
-		return nil, ctx.Err()
+func (a *app) showBacktest(report *backtest.Report, perWake string) error {
+	if perWake == "" {
+		return show(a, report, printReport)
 	}
-	if err != nil {
-		return nil, badInput(err)
+	var lines bytes.Buffer
+	for _, w := range report.Wakes {
+		if err := json.NewEncoder(&lines).Encode(w); err != nil {
+			return err
+		}
 	}
-	for _, cut := range opened.Cut() {
-		a.log.Warn(cut.Error())
+	if perWake == "-" {
+		_, err := lines.WriteTo(a.Stdout)
+		return err
 	}
-	return opened, nil
+	if err := os.WriteFile(perWake, lines.Bytes(), 0o644); err != nil {
+		return fmt.Errorf("--per-wake: %w", err)
+	}
+	return show(a, report, printReport)
 }
 
 func (a *app) runBacktest(ctx context.Context, cfg backtest.Config) (*backtest.Report, error) {
@@ -100,16 +93,6 @@ func (a *app) runBacktest(ctx context.Context, cfg backtest.Config) (*backtest.R
 		}
 	}
 	return backtest.Run(ctx, cfg)
-}
-
-func writeWakes(path string, wakes []backtest.Wake) error {
-	var lines bytes.Buffer
-	for _, w := range wakes {
-		if err := json.NewEncoder(&lines).Encode(w); err != nil {
-			return err
-		}
-	}
-	return os.WriteFile(path, lines.Bytes(), 0o644)
 }
 
 func printReport(w io.Writer, r *backtest.Report) {
@@ -140,6 +123,9 @@ func printReport(w io.Writer, r *backtest.Report) {
 	render.Field(w, "", "False: met, for a window that did not hold. Missed: expired, although one held. Calls and wait are means for a wake.")
 	if len(r.StandIn) > 0 {
 		render.Field(w, "", "No truth file has "+strings.Join(r.StandIn, ", ")+", so each hour's last forecast stands in. That flatters every policy.")
+	}
+	if r.InGaps > 0 {
+		render.Field(w, "", fmt.Sprintf("%d of the wakes fell in gaps of over a day in the archive, and were decided on stale forecasts. That distorts these figures.", r.InGaps))
 	}
 	if r.Chosen.Unscored > 0 {
 		render.Field(w, "", fmt.Sprintf("Gaps in the truth leave %d of the wakes unscored.", r.Chosen.Unscored))

@@ -60,6 +60,10 @@ func TestBacktestReportsAndWritesEachWake(t *testing.T) {
 		t.Errorf("got %v", byType)
 	}
 
+	if _, stdout, _ = runArchiveCommand(t, nil, append(args, "--every", "1 D", "--per-wake", "-")...); stdout != string(text) {
+		t.Errorf("printed other lines:\n%s", stdout)
+	}
+
 	_, stdout, _ = runArchiveCommand(t, nil, args...)
 	for _, want := range []string{"38 wakes from 2025-03-12", "polling every 15 min", "the default", "\n2025-04 ", "Calibration gap", "Open-Meteo"} {
 		if !strings.Contains(stdout, want) {
@@ -97,7 +101,10 @@ func TestArchiveCommandsRefuseBadInput(t *testing.T) {
 	for want, args := range map[string][]string{
 		`"archive" not set`:        {"backtest", "--rule", "wind_gust_kmh < 30"},
 		"a.jsonl:2: ":              try("--archive", damaged),
-		"--every must be":          try("--every", "0"),
+		"such as 30m, 6h or 1d":    try("--every", "6"),
+		"from a minute to a year":  try("--every", "0"),
+		"--per-wake: ":             try("--archive", damaged, "--per-wake", filepath.Join(damaged, "wakes.jsonl")),
+		"--out: ":                  {"calibrate", "--archive", damaged + "/.", "--out", filepath.Join(damaged, "a.jsonl")},
 		"(--for-hours)":            try("--for-hours", "200"),
 		"(--expires-at)":           try("--expires-at", "2027-03-01T00:00:00Z"),
 		"--lat and --lng":          record(),

@@ -32,6 +32,9 @@ func (a *app) calibrateCommand() *cobra.Command {
 	out := cmd.Flags().StringP("out", "o", "calibration.json", "the `file` to write, for WEATHERWAKE_CALIBRATION")
 	cmd.Flags().StringVar(&cfg.Basis, "basis", "", "the `sentence` shown beside each confidence (default names the source, site and dates)")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
+		if err := outsideArchive("--out", *out, *dir); err != nil {
+			return err
+		}
 		if cfg.Archive, err = a.openArchive(cmd.Context(), *dir); err != nil {
 			return err
 		}

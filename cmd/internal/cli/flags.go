@@ -6,6 +6,7 @@ import (
 	"math"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -105,3 +106,24 @@ func (n number[T]) String() string {
 }
 
 func (number[T]) Type() string { return "number" }
+
+// interval is a flag for a length of time. Unlike pflag's own, it takes days.
+type interval time.Duration
+
+func (i *interval) Set(text string) error {
+	text, scale := strings.ToLower(strings.ReplaceAll(text, " ", "")), time.Duration(1)
+	if days, ok := strings.CutSuffix(text, "d"); ok {
+		text, scale = days+"h", 24
+	}
+	const most = 366 * 24 * time.Hour
+	d, err := time.ParseDuration(text)
+	if err != nil || d < time.Minute/scale || d > most/scale {
+		return errors.New("expected from a minute to a year, with its unit, such as 30m, 6h or 1d")
+	}
+	*i = interval(d * scale)
+	return nil
+}
+
+func (i *interval) String() string { return time.Duration(*i).String() }
+
+func (*interval) Type() string { return "duration" }

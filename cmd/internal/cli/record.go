@@ -43,7 +43,7 @@ func (a *app) recordCommand() *cobra.Command {
 		if *hours < 1 {
 			return badInput(fmt.Errorf("--hours is %d; it must be from 1 to 384", *hours))
 		}
-		cfg := archive.RecordConfig{Dir: *dir, Site: place.Site, Source: strings.ToLower(strings.TrimSpace(*source)), Hours: *hours, Clock: a.Clock}
+		cfg := archive.RecordConfig{Dir: *dir, Site: place.Site, Zone: place.Zone, Source: strings.ToLower(strings.TrimSpace(*source)), Hours: *hours, Clock: a.Clock}
 		db, _, err := a.openStore(cmd.Context())
 		if err != nil {
 			return err
