@@ -37,6 +37,8 @@ type place interface {
 	inTx(ctx context.Context, fill func(store.Creator) error) error
 	// setting points the weatherwake program at the store.
 	setting() string
+	// vacuum does now what the database would soon do by itself.
+	vacuum(ctx context.Context) error
 
 	river(ctx context.Context) (queue, error)
 	bare(ctx context.Context, rows int) (bareTable, error)

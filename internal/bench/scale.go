@@ -90,17 +90,24 @@ const callsPerSite = "calls for each site and check"
 func singleCalls(ctx context.Context, z sizes, fleets []*fleet) ([]row, error) {
 	var rows []row
 	for _, work := range []struct {
-		name  string
-		times int
-		call  func(*fleet, context.Context) error
+		name   string
+		times  int
+		call   func(*fleet, context.Context) error
+		vacuum bool
 	}{
-		{"Tick with nothing due", z.reads, (*fleet).idle},
-		{"Get of any wake", z.reads, (*fleet).get},
-		{"List of 50 from any cursor", z.reads / 5, (*fleet).list},
-		{"Register", z.commits / 5, (*fleet).register}, // last, as it leaves wakes due
+		{name: "Tick with nothing due, straight after all those checks", times: z.reads, call: (*fleet).idle},
+		{name: "Tick with nothing due, once vacuumed", times: z.reads, call: (*fleet).idle, vacuum: true},
+		{name: "Get of any wake", times: z.reads, call: (*fleet).get},
+		{name: "List of 50 from any cursor", times: z.reads / 5, call: (*fleet).list},
+		{name: "Register", times: z.commits / 5, call: (*fleet).register}, // last, as it leaves wakes due
 	} {
 		contenders := make([]contender, len(fleets))
 		for i, f := range fleets {
+			if work.vacuum {
+				if err := f.vacuum(ctx); err != nil {
+					return nil, err
+				}
+			}
 			contenders[i] = contender{wakes(z.fleets[i]), medianOf(work.times, func(ctx context.Context) error { return work.call(f, ctx) })}
 		}
 		f, err := race(ctx, z.rounds, microseconds, contenders...)

@@ -46,6 +46,8 @@ func (f *folder) store() store.Store { return f.wakes }
 
 func (f *folder) setting() string { return "WEATHERWAKE_DATA_DIR=" + f.dir }
 
+func (f *folder) vacuum(context.Context) error { return nil }
+
 // open uses one connection, as River's driver advises.
 func (f *folder) open(name string) (*sql.DB, error) {
 	db, err := sql.Open("sqlite", filepath.Join(f.dir, name)+
