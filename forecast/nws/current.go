@@ -140,9 +140,7 @@ func (o observation) current(station string) (*lookup.Current, error) {
 			return nil, err
 		}
 	}
-	// Most descriptions, such as "Mostly Cloudy" and "Fog/Mist", spell a condition.
-	words, _, _ := strings.Cut(o.TextDescription, "/")
-	values.SetCategory(rule.Condition, strings.ReplaceAll(words, " ", "_"))
+	values.SetCategory(rule.Condition, described(o.TextDescription))
 	return &lookup.Current{
 		Time: o.Timestamp.UTC(), Station: station, Values: values, Summary: o.TextDescription,
 		Precip: feed.Value(&values, rule.Precip), PrecipPeriod: time.Hour,

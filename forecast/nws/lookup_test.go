@@ -54,6 +54,22 @@ func TestCurrentValues(t *testing.T) {
 	}
 }
 
+func TestDescriptions(t *testing.T) {
+	for text, want := range map[string]string{
+		"Fair": "CLEAR", "A Few Clouds": "MOSTLY_CLEAR", "Partly Cloudy": "PARTLY_CLOUDY", "Overcast": "CLOUDY",
+		"Mostly Cloudy and Windy": "MOSTLY_CLOUDY", "Windy": "WINDY", "Freezing Fog": "FOG", "Blowing Snow": "BLOWING_SNOW",
+		"Thunderstorms": "THUNDERSTORM", "Thunderstorm Heavy Rain": "THUNDERSTORM", "Heavy Thunderstorms and Heavy Rain": "HEAVY_THUNDERSTORM",
+		"Light Rain and Fog/Mist": "LIGHT_RAIN", "Light Drizzle": "LIGHT_RAIN", "Heavy Snow Showers": "HEAVY_SNOW_SHOWERS",
+		"Light Freezing Rain": "FREEZING_RAIN", "Light Rain and Light Snow": "RAIN_AND_SNOW", "Ice Pellets": "SLEET",
+		"": "", "Mist": "", "Fair with Haze": "", "Thunderstorms in Vicinity": "", "Cloudy and Unknown Precipitation": "",
+	} {
+		r := serving(t, noon, "/stations/{id}/observations/latest", rig.OK(report("11:51", mild+`, "textDescription": "`+text+`"`)))
+		c, err := rig.At(r, raleigh, r.Source.Current)
+		rig.OrFatal(t, err)
+		rig.Equal(t, text, rig.Words(c.Values), want+"/")
+	}
+}
+
 const warnings = `{"features": [
 	{"properties": {"event": "Wind Advisory", "severity": "Moderate", "status": "Actual", "onset": "2027-03-01T08:00:00-05:00",
 		"effective": "2027-03-01T10:00:00Z", "expires": "2027-03-01T15:00:00Z", "ends": "2027-03-01T23:00:00Z"}},

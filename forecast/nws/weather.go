@@ -1,6 +1,11 @@
 package nws
 
-import "github.com/weatherwake/weatherwake/rule"
+import (
+	"cmp"
+	"strings"
+
+	"github.com/weatherwake/weatherwake/rule"
+)
 
 // weather is one of the things expected in an interval.
 type weather struct{ Coverage, Weather, Intensity string }
@@ -121,4 +126,38 @@ func sky(percent float64) string {
 	default:
 		return "CLOUDY"
 	}
+}
+
+// respell turns each term of a station's description into one word, which is the
+// grid's name for it if there is one.
+var respell = strings.NewReplacer(
+	"fog/mist", "fog", "ice pellets", "sleet", "thunderstorms", "thunderstorms", "thunderstorm", "thunderstorms",
+	"fair", "clear", "a few clouds", "mostly_clear", "overcast", "cloudy",
+	"freezing ", "freezing_", "blowing ", "blowing_", "mostly ", "mostly_", "partly ", "partly_", " showers", "_showers",
+)
+
+// described returns the condition that a station's description names, such as
+// "Light Rain and Fog/Mist", or "" if any of its terms is unknown.
+func described(text string) string {
+	var (
+		items                  []weather
+		intensity, cloud, wind string
+	)
+	for word := range strings.FieldsSeq(respell.Replace(strings.ToLower(text))) {
+		switch word {
+		case "and", "with", "breezy", "mist":
+		case "windy":
+			wind = word
+		case "light", "heavy":
+			intensity = word
+		case "clear", "mostly_clear", "partly_cloudy", "mostly_cloudy", "cloudy":
+			cloud = word
+		default:
+			items, intensity = append(items, weather{Weather: word, Intensity: intensity}), ""
+		}
+	}
+	if o := outlookOf(items); !o.quiet {
+		return o.condition
+	}
+	return strings.ToUpper(cmp.Or(cloud, wind))
 }
