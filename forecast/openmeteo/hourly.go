@@ -1,6 +1,7 @@
 package openmeteo
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"net/url"
@@ -65,7 +66,7 @@ func (s *Source) Fetch(ctx context.Context, up *forecast.Upstream, req forecast.
 
 	query := span(req.Site, pastDays, forecastDays)
 	query.Set("hourly", names(land))
-	query.Set("current", "temperature_2m") // for its time, as nothing else dates a reply
+	query.Set("current", "temperature_2m") // for its time, which dates the reply
 	r, zone, err := s.getHourly(ctx, up, forecastAPI, req.Site, query)
 	if err != nil {
 		return nil, err
@@ -74,12 +75,12 @@ func (s *Source) Fetch(ctx context.Context, up *forecast.Upstream, req forecast.
 	if err != nil {
 		return nil, err
 	}
-	made, err := r.now()
+	made, err := r.made(pastDays)
 	if err != nil {
 		return nil, err
 	}
 	f := &forecast.Forecast{Hours: hours, Zone: zone, Scope: scope}
-	if now.Sub(made) > 2*time.Hour && !made.Before(hours[0].Start) {
+	if now.Sub(made) > 2*time.Hour && !made.IsZero() {
 		f.IssuedAt = made // an old copy, whose forecast is at least this old
 	}
 
@@ -92,6 +93,24 @@ func (s *Source) Fetch(ctx context.Context, up *forecast.Upstream, req forecast.
 		f.Scope.From = hours[0].Start // today's earlier hours come unasked
 	}
 	return f, nil
+}
+
+// made returns the latest that a forecast can have been made, or zero if nothing
+// tells. With no current section, the days asked for are counted from the one on
+// which it was made. A reply with other days was not counted so.
+func (r *reply) made(pastDays int) (time.Time, error) {
+	times, errTimes := r.times(r.Hourly)
+	at, errNow := r.now()
+	switch err := cmp.Or(errTimes, errNow); {
+	case err != nil:
+		return time.Time{}, err
+	case !at.Before(times[0]):
+		return at, nil
+	case len(times) == (pastDays+forecastDays)*24:
+		return times[0].Add(time.Duration(pastDays+1) * feed.Day), nil
+	default:
+		return time.Time{}, nil
+	}
 }
 
 func span(site forecast.Site, pastDays, days int) url.Values {

@@ -75,6 +75,38 @@ func TestAmountDoesNotCrossAGap(t *testing.T) {
 	rig.Equal(t, "precipitation", rig.Column(f.Hours, rule.Precip, noon, 1), []float64{missing})
 }
 
+func TestAReplyWithNoCurrentSectionIsDatedByItsDays(t *testing.T) {
+	for _, tt := range []struct {
+		name      string
+		age, back time.Duration
+		days      string
+		stale     bool
+	}{
+		{"made today", 0, 0, "16", false},
+		{"made yesterday", 24 * time.Hour, 0, "16", false},
+		{"with past days", 0, 120 * time.Hour, "16", false},
+		{"five days old", 120 * time.Hour, 0, "16", true},
+		{"other days than were asked for tell nothing", 120 * time.Hour, 0, "10", false},
+	} {
+		t.Run(tt.name, func(t *testing.T) {
+			r := setUp(t, noon.Add(tt.age), http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
+				q := req.URL.Query()
+				q.Del("current")
+				q.Set("forecast_days", tt.days)
+				req.URL.RawQuery = q.Encode()
+				vienna().ServeHTTP(w, req)
+			}))
+			req := r.Next(site, 48)
+			req.From = req.From.Add(-tt.back)
+			if _, err := r.Fetch(req); tt.stale {
+				_ = rig.Fails(t, err, forecast.Transient, "stale")
+			} else {
+				rig.OrFatal(t, err)
+			}
+		})
+	}
+}
+
 func TestZoneIsLearntOnce(t *testing.T) {
 	for _, tt := range []struct {
 		zone   string
