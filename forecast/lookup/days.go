@@ -36,52 +36,51 @@ func (h Hourly) Days(site forecast.Site) []Day {
 
 func summarise(hours []rule.Hour) Day {
 	return Day{
-		High:              extreme(hours, rule.Temperature, math.Max),
-		Low:               extreme(hours, rule.Temperature, math.Min),
-		Precip:            total(hours, rule.Precip),
-		PrecipProbability: extreme(hours, rule.PrecipProbability, math.Max),
-		WindSpeed:         extreme(hours, rule.WindSpeed, math.Max),
-		WindGust:          extreme(hours, rule.WindGust, math.Max),
+		High:              figure(hours, rule.Temperature, math.Max),
+		Low:               figure(hours, rule.Temperature, math.Min),
+		Precip:            figure(hours, rule.Precip, func(a, b float64) float64 { return a + b }),
+		PrecipProbability: figure(hours, rule.PrecipProbability, math.Max),
+		WindSpeed:         figure(hours, rule.WindSpeed, math.Max),
+		WindGust:          figure(hours, rule.WindGust, math.Max),
 		WindDirection:     prevailing(hours),
-		UVIndex:           extreme(hours, rule.UVIndex, math.Max),
+		UVIndex:           figure(hours, rule.UVIndex, math.Max),
 		Condition:         telling(hours),
 	}
 }
 
-// extreme picks among the values that are known.
-func extreme(hours []rule.Hour, m rule.Metric, pick func(a, b float64) float64) (found *float64) {
+// whole reports whether the hours have no gap, and each has a value for m.
+func whole(hours []rule.Hour, m rule.Metric) bool {
 	for i := range hours {
-		if v, ok := hours[i].Value(m); ok && found == nil {
-			found = new(v)
-		} else if ok {
-			*found = pick(*found, v)
+		if !hours[i].Metrics().Has(m) || i > 0 && hours[i].Start.Sub(hours[i-1].Start) > time.Hour {
+			return false
 		}
 	}
-	return found
+	return true
 }
 
-// total is unknown if any hour is, since a part would pass for a drier day.
-func total(hours []rule.Hour, m rule.Metric) *float64 {
-	var sum float64
-	for i := range hours {
-		v, ok := hours[i].Value(m)
-		if !ok || i > 0 && hours[i].Start.Sub(hours[i-1].Start) > time.Hour {
-			return nil
-		}
-		sum += v
+// figure joins the hours' values. It is unknown if any hour is, since a part
+// would pass for a drier, calmer or milder day.
+func figure(hours []rule.Hour, m rule.Metric, join func(a, b float64) float64) *float64 {
+	if !whole(hours, m) {
+		return nil
 	}
-	return &sum
+	joined, _ := hours[0].Value(m)
+	for i := 1; i < len(hours); i++ {
+		v, _ := hours[i].Value(m)
+		joined = join(joined, v)
+	}
+	return &joined
 }
 
 // prevailing adds the winds as vectors, so that 350° and 10° make north. It is
-// unknown if they cancel out.
+// unknown if they cancel out, or any hour is.
 func prevailing(hours []rule.Hour) *float64 {
+	if !whole(hours, rule.WindDirection) {
+		return nil
+	}
 	var east, north, all float64
 	for i := range hours {
-		degrees, ok := hours[i].Value(rule.WindDirection)
-		if !ok {
-			continue
-		}
+		degrees, _ := hours[i].Value(rule.WindDirection)
 		speed, ok := hours[i].Value(rule.WindSpeed)
 		if !ok {
 			speed = 1
@@ -96,7 +95,8 @@ func prevailing(hours []rule.Hour) *float64 {
 }
 
 // telling returns the commonest condition of the gravest kind in the hours, so
-// that a day with an hour of thunder is not called clear.
+// that a day with an hour of thunder is not called clear. Nor is one with an
+// hour that is unknown.
 func telling(hours []rule.Hour) string {
 	var best string
 	counts := map[string]int{}
@@ -109,6 +109,9 @@ func telling(hours []rule.Hour) string {
 		if best == "" || gravity(name) > gravity(best) || gravity(name) == gravity(best) && counts[name] > counts[best] {
 			best = name
 		}
+	}
+	if gravity(best) == 0 && !whole(hours, rule.Condition) {
+		return ""
 	}
 	return best
 }

@@ -1,6 +1,7 @@
 package lookup_test
 
 import (
+	"slices"
 	"testing"
 	"time"
 
@@ -42,6 +43,36 @@ func TestDaysFromHoursAcrossAClockChange(t *testing.T) {
 	}
 	if diff := cmp.Diff(want, got, cmpopts.IgnoreFields(lookup.Day{}, "Sunrise", "Sunset")); diff != "" {
 		t.Errorf("days (-want +got):\n%s", diff)
+	}
+}
+
+func TestPartOfADayDoesNotPassForAllOfIt(t *testing.T) {
+	known := func(condition string) []rule.Hour {
+		return run(at("2026-05-01 00:00"), 24, func(_ int, h *rule.Hour) {
+			for _, m := range []rule.Metric{rule.Precip, rule.PrecipProbability, rule.WindSpeed, rule.WindGust, rule.WindDirection, rule.UVIndex} {
+				h.Set(m, 1)
+			}
+			h.SetCategory(rule.Condition, condition)
+		})
+	}
+	null := func(hours []rule.Hour, i int) []rule.Hour {
+		hours[i] = rule.Hour{Start: hours[i].Start}
+		return hours
+	}
+	for name, tc := range map[string]struct {
+		hours     []rule.Hour
+		condition string
+	}{
+		"the first hour is null": {null(known("CLEAR"), 0), ""},
+		"the last hour is null":  {null(known("CLEAR"), 23), ""},
+		"an hour is absent":      {slices.Delete(known("CLEAR"), 9, 10), ""},
+		"rain is still rain":     {null(known("RAIN"), 9), "RAIN"},
+	} {
+		got := lookup.Hourly{Hours: tc.hours}.Days(oslo.Site)
+		want := []lookup.Day{{Date: "2026-05-01", Condition: tc.condition}}
+		if diff := cmp.Diff(want, got, cmpopts.IgnoreFields(lookup.Day{}, "Start", "End", "Sunrise", "Sunset")); diff != "" {
+			t.Errorf("%s (-want +got):\n%s", name, diff)
+		}
 	}
 }
 
