@@ -74,13 +74,39 @@ func (c *Client) Lookup(ctx context.Context, s Source, ask func(*Upstream) error
 	return nil
 }
 
-// Fetch gets a forecast from a source on the budget for lookups, without
-// caching it. A reply that is empty or stale is an error. An error is an [*Error].
+// Fetch gets a forecast from a source on the budget for lookups. Only one that
+// states when it expires is shared with the clients of the store, since none of
+// them may ask again before then. A reply that is empty or stale is an error. An
+// error is an [*Error].
 func (c *Client) Fetch(ctx context.Context, s Source, req Request) (f *Forecast, err error) {
+	info := s.Info()
+	key := cacheKey{info.Name, req.Site.Cell()}
+	done, err := c.turns.take(ctx, key)
+	if err != nil {
+		return nil, blame(info.Name, err)
+	}
+	defer done()
+	old, release, err := c.awaitOrLease(ctx, key, req.Scope)
+	switch {
+	case err != nil:
+		return nil, blame(info.Name, err)
+	case release != nil:
+		defer release()
+	case c.clock.Now().Before(old.forecast.Expires):
+		return old.forecast, nil
+	}
+
+	if old.covers(req.Scope) && !old.forecast.Expires.IsZero() {
+		req.Previous = old.forecast
+	}
 	err = c.Lookup(ctx, s, func(up *Upstream) (err error) {
 		f, err = up.fetch(ctx, req)
 		return err
 	})
+	if err == nil && f.Expires.After(f.FetchedAt) {
+		e := old.followedBy(f, info.Keep)
+		c.put(ctx, key.String(), e.encode(), e.keepUntil)
+	}
 	return f, err
 }
 
@@ -102,7 +128,7 @@ func (c *Client) call(ctx context.Context, s *sourceState, m *meter, ask func(*U
 		return nil
 	}
 	failure := blame(s.Name, err)
-	if failure.Kind != OverBudget && failure.RetryAt.After(now) {
+	if failure.Kind != OverBudget && !failure.Narrow && failure.RetryAt.After(now) {
 		failure.RetryAt = now.Add(min(failure.RetryAt.Sub(now), maxBackOff)).UTC()
 		c.put(ctx, "backoff/"+s.Name, []byte(failure.RetryAt.Format(time.RFC3339Nano)), failure.RetryAt)
 	}

@@ -54,7 +54,9 @@ func (e *entry) followedBy(f *Forecast, keep time.Duration) *entry {
 	now := f.FetchedAt
 	freshFor := min(max(shareFor, f.Expires.Sub(now)), keepFor)
 	if e.covers(f.Scope) && !f.IssuedAt.IsZero() && f.IssuedAt.Before(e.forecast.IssuedAt) && !e.forecast.IssuedAt.After(now) {
-		f = e.forecast // a lagging mirror must not replace what is newer
+		newer := *e.forecast // a lagging mirror must not replace it
+		newer.Expires = f.Expires
+		f = &newer
 	}
 	if keep > 0 {
 		next := newEntry(f, nil, now.Add(min(freshFor, keep)))

@@ -43,8 +43,10 @@ type Error struct {
 	Detail string // what happened, in words
 
 	// RetryAt is the earliest that asking again can help, or zero. When a source
-	// sets it, every user of that source waits until then.
+	// sets it, every user of that source waits until then, unless Narrow says
+	// that the wait is for this kind of request alone.
 	RetryAt time.Time
+	Narrow  bool
 
 	Err error // the cause, if any; not part of the text
 }

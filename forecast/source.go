@@ -59,7 +59,8 @@ type Request struct {
 
 	// Previous is the last forecast from this source for the site, if it answers
 	// for the same scope, and otherwise nil. A source whose service replies "not
-	// modified" returns a copy of it.
+	// modified" returns a copy of it. A Paged source may also be given one that is
+	// minutes old and ends before Until, and may go on from there.
 	Previous *Forecast
 }
 

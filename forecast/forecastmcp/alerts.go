@@ -22,6 +22,7 @@ type alertsArgs struct {
 type alertsReply struct {
 	Summary string      `json:"summary"`
 	Items   []alertItem `json:"items"`
+	Stale   bool        `json:"stale,omitempty"`
 	position
 	about
 }
@@ -76,6 +77,11 @@ func (t tools) runAlerts(ctx context.Context, in alertsArgs) (none mcptool.Reply
 	}
 
 	head, zone := newAbout(q, active.Origin, ""), active.Location()
+	if active.Age > 0 {
+		summary += " The list may be out of date."
+		head.note("The source last updated this list %.0f hours ago, on %s. It may be a stale copy that lacks newer alerts.",
+			active.Age.Hours(), readable(active.Updated, zone))
+	}
 	return list(listed, page{offset: in.Offset, limit: in.Limit, argument: "offset"}, func(alerts []lookup.Alert, at position) (alertsReply, string) {
 		items := convert(alerts, func(a lookup.Alert) alertItem {
 			return alertItem{
@@ -84,7 +90,7 @@ func (t tools) runAlerts(ctx context.Context, in alertsArgs) (none mcptool.Reply
 			}
 		})
 		sections := convert(alerts, func(a lookup.Alert) string { return describeAlert(a, zone) })
-		return alertsReply{summary, items, at, head}, head.markdown("Alerts", summary+strings.Join(sections, "")+at.String())
+		return alertsReply{summary, items, active.Age > 0, at, head}, head.markdown("Alerts", summary+strings.Join(sections, "")+at.String())
 	}), nil
 }
 

@@ -18,6 +18,7 @@ type dailyArgs struct {
 
 type dailyReply struct {
 	Items []dayItem `json:"items"`
+	Stale bool      `json:"stale,omitempty"`
 	position
 	about
 }
@@ -68,17 +69,21 @@ func (t tools) runDaily(ctx context.Context, in dailyArgs) (none mcptool.Reply[d
 	if err != nil {
 		return none, err
 	}
-	f, err := t.svc.Daily(ctx, q, min(in.Offset+in.Days, lookup.MaxDays))
+	// A source need only reach the page's first day, or the last page would be another's.
+	f, err := t.svc.Daily(ctx, q, min(max(in.Days, in.Offset+1), lookup.MaxDays))
 	if err != nil {
 		return none, err
 	}
 	head := newAbout(q, f.Origin, in.Units)
+	if f.Stale {
+		head.note("This forecast is stale: it was made over a day ago and may not hold now. Another source may have a newer one.")
+	}
 	if in.Offset+in.Days > len(f.Days) {
-		head.note("This source's forecast ends on %s, so later days are left out.", f.Days[len(f.Days)-1].Date)
+		head.note("This source's forecast ends on %s, so later days are left out. Another source may reach further.", f.Days[len(f.Days)-1].Date)
 	}
 	view := dayView{in.Units, f.Location()}
 	return list(f.Days, page{offset: in.Offset, limit: in.Days, argument: "offset"}, func(days []lookup.Day, at position) (dailyReply, string) {
-		return dailyReply{convert(days, view.item), at, head}, head.markdown("Daily forecast", view.table(days)+at.String())
+		return dailyReply{convert(days, view.item), f.Stale, at, head}, head.markdown("Daily forecast", view.table(days)+at.String())
 	}), nil
 }
 

@@ -52,7 +52,7 @@ func (t tools) runHourly(ctx context.Context, in hourlyArgs) (none mcptool.Reply
 	if err != nil {
 		return none, err
 	}
-	f, err := t.svc.Hourly(ctx, q, in.StartHourOffset+in.Limit, chosen)
+	f, err := t.svc.Hourly(ctx, q, in.StartHourOffset, in.Limit, chosen)
 	if err != nil {
 		return none, err
 	}
@@ -60,6 +60,13 @@ func (t tools) runHourly(ctx context.Context, in hourlyArgs) (none mcptool.Reply
 	if in.StartHourOffset+in.Limit > len(f.Hours) {
 		head.note("This source's forecast ends at %s. Another source may reach further.",
 			readable(f.Hours[len(f.Hours)-1].Start.Add(time.Hour), f.Location()))
+	}
+	lacking := chosen
+	for i := in.StartHourOffset; i < min(in.StartHourOffset+in.Limit, len(f.Hours)); i++ {
+		lacking &^= f.Hours[i].Metrics()
+	}
+	if lacking != 0 && in.StartHourOffset < len(f.Hours) {
+		head.note("This source has no %s for these hours. Another source may.", lacking)
 	}
 	asked := page{offset: in.StartHourOffset, limit: in.Limit, argument: "start_hour_offset", further: f.Further}
 	return list(f.Hours, asked, func(hours []rule.Hour, at position) (hourlyReply, string) {

@@ -3,6 +3,7 @@ package forecastmcp
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"github.com/weatherwake/weatherwake/forecast/lookup"
 	"github.com/weatherwake/weatherwake/internal/mcptool"
@@ -62,12 +63,15 @@ func (t tools) runSearch(ctx context.Context, in searchArgs) (none mcptool.Reply
 		out := searchReply{Items: convert(places, newPlaceItem), position: at, Source: found.Source, Attribution: found.Attribution}
 		if at.Total == 0 {
 			out.Hint = "No place matches. Try the bare name, with no region or country, another spelling, or a larger town nearby."
+		} else if found.Unmatched != "" {
+			out.Hint = fmt.Sprintf("No match is known to be in %q. Check the region and country of these.", found.Unmatched)
 		}
 		matches := table([]string{"Place", "Region", "Country", "Time zone", "location_id"}, out.Items, func(p placeItem) []string {
 			return []string{mcptool.Escape(p.Name), mcptool.Escape(p.AdminRegion), mcptool.Escape(p.Country), p.Timezone, "`" + p.LocationID + "`"}
 		})
-		return out, fmt.Sprintf("# Places matching \"%s\"\n\n%s%s%s\n\nSource: %s. %s",
-			mcptool.Escape(in.Query), matches, out.Hint, at, out.Source, mcptool.Escape(out.Attribution))
+		body := strings.TrimSpace(mcptool.Escape(out.Hint) + "\n\n" + matches)
+		return out, fmt.Sprintf("# Places matching \"%s\"\n\n%s%s\n\nSource: %s. %s",
+			mcptool.Escape(in.Query), body, at, out.Source, mcptool.Escape(out.Attribution))
 	}), nil
 }
 

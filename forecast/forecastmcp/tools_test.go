@@ -74,6 +74,10 @@ func TestSearch(t *testing.T) {
 	r.Says(t, "| Salem | Oregon | United States | America/Los_Angeles | `44.9,-123,America/Los_Angeles` |")
 	w.OK(t, search, `{"query":"Salem, Oregon","offset":1}`).Says(t, `| Salem\| \# \[x\](y) | Massachusetts |`, "has_more: false")
 
+	r.Says(t, "GeoNames", "Open-Meteo.com")
+	r.Has(t, want{"hint": ""})
+	w.OK(t, search, `{"query":"Salem, Texas"}`).Says(t, `No match is known to be in "Texas"`, "| Salem | Oregon |")
+
 	r = w.OK(t, search, `{"query":"Qzxwv"}`)
 	r.Has(t, want{"items": "[]", "total": "0", "has_more": "false"})
 	r.Says(t, "Try the bare name")
@@ -115,6 +119,19 @@ func TestOnlyAnEmptyListIsAllClear(t *testing.T) {
 	for _, reply := range []http.HandlerFunc{status(http.StatusBadRequest, "{}"), status(http.StatusBadGateway, ""), body("<html>"), body("{}")} {
 		w := newWorld(t, "2026-05-01 12:00", routes{"/points/": body(nwsPoint), "/alerts/active": reply})
 		lacks(t, w.Fail(t, alerts, `{`+denver+`}`, "says nothing about the weather"), allClear)
+	}
+}
+
+func TestAnOldListOfAlertsSaysSo(t *testing.T) {
+	for updated, stale := range map[string]string{`"2026-04-28T12:00:00Z"`: "true", `"2026-05-01T11:00:00Z"`: "", "null": ""} {
+		r := newWorld(t, "2026-05-01 12:00", routes{
+			"/points/":       body(nwsPoint),
+			"/alerts/active": body(`{"updated":` + updated + `,"features":[{"properties":{"event":"Frost","ends":"2026-04-29T00:00:00Z"}}]}`),
+		}).OK(t, alerts, `{`+denver+`}`)
+		r.Has(t, want{"total": "0", "stale": stale})
+		if stale != "" {
+			r.Says(t, "may be out of date", "last updated this list 72 hours ago, on Tue 2026-04-28 06:00-06:00")
+		}
 	}
 }
 

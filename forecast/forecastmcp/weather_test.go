@@ -48,6 +48,7 @@ func TestHourlyValuesInBothSystems(t *testing.T) {
 	})
 	r.Says(t, "| 16.1 km/h | 25.4 mm | 0 °C | N 355° | 2.54 cm |", "| 0 mm | unknown | unknown |", "| 0 °C | N 11° |", "NNE 12°", "trace",
 		"forecast ends at Sat 2026-05-02 04:00+02:00", "Open-Meteo.com")
+	w.OK(t, hourly, `{`+oslo+`,"source":"open-meteo","fields":["uv_index","snow_cm"]}`).Says(t, "has no uv_index for these hours")
 
 	r = w.OK(t, hourly, `{`+oslo+`,"units":"Imperial","fields":["temperature_c","PRECIP_MM","snow_cm","wind_speed_kmh"],"limit":2,"response_format":"json"}`)
 	r.Has(t, want{
@@ -58,7 +59,7 @@ func TestHourlyValuesInBothSystems(t *testing.T) {
 		t.Errorf("the text is %s, want the structured content", r.Text)
 	}
 	w.OK(t, hourly, `{`+oslo+`,"start_hour_offset":2,"limit":3}`).Says(t, "next_offset: 5", "start_hour_offset 5")
-	w.OK(t, hourly, `{`+oslo+`,"start_hour_offset":9}`).Has(t, want{"items": "[]", "has_more": "false"})
+	w.OK(t, hourly, `{`+oslo+`,"start_hour_offset":9,"source":"open-meteo"}`).Has(t, want{"items": "[]", "has_more": "false"})
 	if got := w.requests.Load(); got != 1 {
 		t.Errorf("made %d requests, want 1", got)
 	}
@@ -126,7 +127,67 @@ func TestGoogleIsAskedOnlyWhenNamed(t *testing.T) {
 	w.OK(t, current, `{`+oslo+`,"source":"google","units":"imperial"}`).Has(t, want{"temperature_f": "50", "temperature_c": ""})
 	w.OK(t, current, `{`+oslo+`,"source":"google"}`).Has(t, want{"temperature_c": "10"})
 	w.OK(t, daily, `{`+oslo+`,"source":"google","days":10}`).Has(t, want{"count": "10", "items.9.date": `"2026-05-10"`})
+	w.OK(t, current, `{`+oslo+`,"source":"google"}`).Says(t, "Source: Includes weather data from Google", "Weathernews Inc.")
 	lacks(t, w.Fail(t, alerts, `{`+oslo+`,"source":"google"}`, "HTTP 400"), googleKey)
+}
+
+// tenDays answers as Open-Meteo and Google would, with days from the first and a
+// high that is given as JSON. NWS has eight days from 1 May.
+func tenDays(first, high string) routes {
+	var dates, highs, days []string
+	for i := range 10 {
+		d := at(first+" 00:00").AddDate(0, 0, i)
+		dates, highs = append(dates, d.Format(`"2006-01-02"`)), append(highs, high)
+		days = append(days, d.Format(`{"displayDate":{"year":2006,"month":1,"day":2},`)+`"maxTemperature":{"unit":"CELSIUS","degrees":`+high+`}}`)
+	}
+	return routes{
+		"/v1/forecast": body(`{"current":{"time":"2026-05-01T12:00","temperature_2m":` + high + `},` +
+			`"daily":{"time":[` + strings.Join(dates, ",") + `],"temperature_2m_max":[` + strings.Join(highs, ",") + `]}}`),
+		"/v1/forecast/days:lookup": body(`{"forecastDays":[` + strings.Join(days, ",") + `]}`),
+		"/points/":                 body(nwsPoint),
+		"/gridpoints/": body(`{"properties":{"updateTime":"2026-05-01T11:00:00Z",` +
+			`"temperature":{"uom":"wmoUnit:degC","values":[{"validTime":"2026-05-01T06:00:00Z/P8D","value":9}]}}}`),
+	}
+}
+
+func TestAnOldDailyForecastSaysSo(t *testing.T) {
+	for first, stale := range map[string]string{"2026-05-01": "", "2026-04-30": "", "2026-04-26": "true"} {
+		for _, source := range []string{"auto", "open-meteo", "google"} {
+			r := newWorld(t, "2026-05-01 12:00", tenDays(first, "9")).OK(t, daily, `{`+oslo+`,"source":"`+source+`"}`)
+			r.Has(t, want{"items.0.date": `"2026-05-01"`, "stale": stale})
+			if stale != "" {
+				r.Says(t, "This forecast is stale")
+			}
+		}
+	}
+}
+
+func TestAutoMovesOnFromAnOldOrBlankReply(t *testing.T) {
+	for _, tc := range []struct{ tool, arguments, first, high, source string }{
+		{daily, `,"days":1`, "2026-05-01", "9", "open-meteo"},
+		{daily, `,"days":1`, "2026-04-26", "9", "met-norway"},
+		{daily, `,"days":1`, "2026-05-01", "null", "met-norway"},
+		{current, "", "2026-05-01", "9", "open-meteo"},
+		{current, "", "2026-05-01", "null", "met-norway"},
+	} {
+		replies := tenDays(tc.first, tc.high)
+		replies["/weatherapi/"] = body(`{"properties":{"meta":{"updated_at":"2026-05-01T11:00:00Z","units":{"air_temperature":"celsius"}},"timeseries":[
+			{"time":"2026-05-01T12:00:00Z","data":{"instant":{"details":{"air_temperature":1}},"next_1_hours":{"details":{}}}},
+			{"time":"2026-05-01T13:00:00Z","data":{"instant":{"details":{"air_temperature":1}}}}]}}`)
+		newWorld(t, "2026-05-01 12:00", replies).OK(t, tc.tool, `{`+oslo+tc.arguments+`}`).Has(t, want{"source": `"` + tc.source + `"`})
+	}
+}
+
+func TestPagesOfDaysComeFromOneSource(t *testing.T) {
+	w := newWorld(t, "2026-05-01 12:00", tenDays("2026-05-01", "9"))
+	for arguments, wanted := range map[string]want{
+		`"offset":0`: {"source": `"nws"`, "total": "8", "next_offset": "7"},
+		`"offset":7`: {"source": `"nws"`, "total": "8", "next_offset": "null"},
+		`"offset":8`: {"source": `"open-meteo"`, "count": "2"},
+		`"days":9`:   {"source": `"open-meteo"`, "count": "9"},
+	} {
+		w.OK(t, daily, `{`+denver+`,`+arguments+`}`).Has(t, wanted)
+	}
 }
 
 func TestDaysAcrossAClockChange(t *testing.T) {

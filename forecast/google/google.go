@@ -48,7 +48,7 @@ func New(cfg Config) (*Source, error) {
 	}
 	info := forecast.Info{
 		Name:        "google",
-		Attribution: "Source: Includes weather data from Google",
+		Attribution: "Source: Includes weather data from Google and, in Japan and South Korea, from Weathernews Inc.",
 		Terms: "Billed by the request beyond a free allowance. Forecasts may be stored for an hour at most, " +
 			"and not used in an app whose main purpose is to give weather information.",
 		Metrics: rule.MetricsOf(rule.Precip, rule.Condition, rule.PrecipType),
@@ -143,9 +143,10 @@ func failure(reply *forecast.Reply, path string, now time.Time) *forecast.Error 
 		failed.Kind = forecast.NoCoverage
 	case reply.Status == http.StatusTooManyRequests && daily:
 		failed.Detail = "the day's quota for " + path + " is spent until midnight Pacific time"
-		// Quotas are per endpoint, and a RetryAt holds up them all. Only the one
-		// that checks depend on is worth that.
-		if pacific, err := forecast.LoadZone("America/Los_Angeles"); err == nil && path == hoursPath {
+		// Quotas are per endpoint. Only the one that every check depends on is worth
+		// holding up the rest.
+		failed.Narrow = path != hoursPath
+		if pacific, err := forecast.LoadZone("America/Los_Angeles"); err == nil {
 			y, m, d := now.In(pacific).Date()
 			failed.RetryAt = time.Date(y, m, d+1, 0, 0, 0, 0, pacific).UTC()
 		}

@@ -29,6 +29,40 @@ func TestPaysOnlyForThePagesNeeded(t *testing.T) {
 	}
 }
 
+func TestReadingOnCostsAPageADay(t *testing.T) {
+	for name, tt := range map[string]struct {
+		has   int // hours
+		wait  time.Duration
+		asks  []int
+		pages []int
+		total int
+	}{
+		"to the end":              {240, 0, []int{24, 48, 72, 96, 120, 144, 168, 192, 216, 240}, []int{1, 2, 1, 1, 1, 1, 1, 1, 1, 1}, 240},
+		"and back":                {240, 0, []int{48, 6}, []int{2, 0}, 240},
+		"where there is less":     {72, 0, []int{24, 48, 72, 96, 6}, []int{1, 2, 1, 0, 0}, 72},
+		"but not from an old one": {240, 2 * time.Minute, []int{24, 48, 72, 72}, []int{1, 2, 1, 3}, 240},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := serving(t, noon, rig.Routes{hoursPath: paged("forecastHours", "hours", 24, hours(noon, tt.has, time.Hour, mild))})
+			svc, err := lookup.New(lookup.Config{Forecast: r.Client, Clock: r.Clock})
+			rig.OrFatal(t, err)
+			var f lookup.Hourly
+			for i, n := range tt.asks {
+				f, err = svc.Hourly(t.Context(), lookup.Query{Place: forecast.Place{Site: dallas}, Source: "google"}, 0, n, 0)
+				rig.OrFatal(t, err)
+				listed := r.Params("hours")
+				rig.Equal(t, fmt.Sprint("pages for ", n), len(listed), tt.pages[i])
+				rig.Equal(t, "the last hour asked for", rig.Column(f.Hours, rule.Temperature, noon.Add(time.Duration(min(n, tt.has)-1)*time.Hour), 1), []float64{10})
+				if i == 0 {
+					rig.Equal(t, "hours first named", listed[0], strconv.Itoa(n))
+				}
+				r.Clock.Advance(tt.wait)
+			}
+			rig.Equal(t, "total and zone", fmt.Sprint(len(f.Hours)+f.Further, f.Zone), fmt.Sprint(tt.total, "America/Chicago"))
+		})
+	}
+}
+
 func TestPastHours(t *testing.T) {
 	for _, tt := range []struct {
 		name   string
@@ -152,6 +186,17 @@ func TestAlertsThatFailDoNotStopForecasts(t *testing.T) {
 		r.Clock.Advance(2 * time.Minute)
 		_, err = r.Fetch(r.Next(dallas, 1))
 		rig.OrFatal(t, err)
+	}
+}
+
+func TestEveryDailyQuotaLastsUntilMidnight(t *testing.T) {
+	spent := refusal(429, "RATE_LIMIT_EXCEEDED", "1/d/{project}")
+	r := serving(t, noon, rig.Routes{daysPath: spent, currentPath: spent, alertsPath: spent})
+	_, errDays := rig.Ask(r, func(up *forecast.Upstream) (*lookup.Daily, error) { return r.Source.Daily(t.Context(), up, dallas, 1) })
+	_, errCurrent := rig.At(r, dallas, r.Source.Current)
+	_, errAlerts := rig.At(r, dallas, r.Source.Alerts)
+	for path, err := range map[string]error{"forecast/days": errDays, "currentConditions": errCurrent, "publicAlerts": errAlerts} {
+		rig.Equal(t, path, rig.Fails(t, err, forecast.Transient, path).RetryAt, rig.Time("2027-03-02T08:00:00Z"))
 	}
 }
 

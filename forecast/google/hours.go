@@ -48,16 +48,23 @@ func (s *Source) ahead(ctx context.Context, up *forecast.Upstream, req forecast.
 	// A page costs the same however full it is, so the last one is filled too.
 	pages := int(min(max(math.Ceil(req.Until.Sub(current).Hours()/pageHours), 1), maxHours/pageHours))
 	wanted := pages * pageHours
-	c := call{hoursPath, req.Site, url.Values{"hours": {strconv.Itoa(wanted)}, "pageSize": {strconv.Itoa(pageHours)}}}
 
-	f := &forecast.Forecast{}
-	token := ""
+	f, listed := &forecast.Forecast{}, wanted
+	if old := req.Previous; old != nil && old.Scope.Until.Before(req.Until) {
+		// Somebody is reading on. A token leads only through the hours first named, so
+		// all are named now, and each further day then costs one page.
+		listed = maxHours
+		if old.Tag != "" && old.Scope.From.Equal(current) {
+			f = &forecast.Forecast{Hours: old.Hours, Zone: old.Zone, IssuedAt: old.IssuedAt, Tag: old.Tag}
+		}
+	}
+	c := call{hoursPath, req.Site, url.Values{"hours": {strconv.Itoa(listed)}, "pageSize": {strconv.Itoa(pageHours)}}}
 	for fetched := 1; ; fetched++ {
 		var page struct {
 			paging
 			ForecastHours feed.List[hour]
 		}
-		if err := get(ctx, s, up, c, token, &page); err != nil {
+		if err := get(ctx, s, up, c, f.Tag, &page); err != nil {
 			return nil, err
 		}
 		hours, err := convert(page.paging, page.ForecastHours)
@@ -65,7 +72,7 @@ func (s *Source) ahead(ctx context.Context, up *forecast.Upstream, req forecast.
 			return nil, err
 		}
 		had := len(f.Hours)
-		f.Hours, token = merge(f.Hours, hours), page.NextPageToken
+		f.Hours, f.Tag = merge(f.Hours, hours), page.NextPageToken
 		if len(f.Hours) == 0 {
 			return nil, feed.Malformed("it has no hours")
 		}
@@ -76,7 +83,7 @@ func (s *Source) ahead(ctx context.Context, up *forecast.Upstream, req forecast.
 				f.IssuedAt = made
 			}
 		}
-		if token == "" || len(f.Hours) >= wanted || isStale(f, now) {
+		if f.Tag == "" || len(f.Hours) >= wanted || isStale(f, now) {
 			break
 		}
 		if len(f.Hours) == had || fetched == pages+sparePages {
@@ -85,8 +92,11 @@ func (s *Source) ahead(ctx context.Context, up *forecast.Upstream, req forecast.
 	}
 
 	f.Scope = forecast.Scope{Metrics: rule.AllMetrics, From: current, Until: current.Add(time.Duration(wanted) * time.Hour)}
-	if wanted == maxHours || len(f.Hours) < wanted { // Japan and South Korea have only 72 hours
+	if wanted == maxHours || len(f.Hours) < wanted || f.Tag == "" && len(f.Hours) < listed { // Japan and South Korea have only 72 hours
 		f.Scope.Until = now.Add(feed.Unbounded)
+	}
+	if listed < maxHours {
+		f.Tag = "" // it is no token for the longer list
 	}
 	return f, nil
 }

@@ -17,7 +17,7 @@ func (s *Service) Alerts(ctx context.Context, q Query) (Alerts, error) {
 		return Alerts{}, err
 	}
 	question := "alerts/" + q.Site.String()
-	return firstAnswer(ctx, s, question, sources, func(source forecast.Source) (Alerts, error) {
+	return bestAnswer(ctx, s, question, sources, func(source forecast.Source) (Alerts, shortfall, error) {
 		cached, err := request(ctx, s, source, question, keepWeather, func(up *forecast.Upstream) (*Alerts, int, error) {
 			all, err := source.(AlertSource).Alerts(ctx, up, q.Site)
 			if err != nil {
@@ -33,12 +33,16 @@ func (s *Service) Alerts(ctx context.Context, q Query) (Alerts, error) {
 			return all, bytes, nil
 		})
 		if err != nil {
-			return Alerts{}, err
+			return Alerts{}, 0, err
 		}
 		now := s.clock.Now()
-		return Alerts{
-			Origin: q.origin(source, cached.Zone),
+		answer := Alerts{
+			Origin: q.origin(source, cached.Zone), Updated: cached.Updated,
 			Alerts: slices.DeleteFunc(slices.Clone(cached.Alerts), func(a Alert) bool { return !a.Ends.IsZero() && !a.Ends.After(now) }),
-		}, nil
+		}
+		if age := now.Sub(cached.Updated); !cached.Updated.IsZero() && age > staleAfter {
+			answer.Age = age
+		}
+		return answer, 0, nil
 	})
 }

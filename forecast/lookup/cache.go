@@ -89,20 +89,22 @@ func (c *cache) put(key string, e entry) {
 // errAbandoned tells those who share a fetch that its caller has left.
 var errAbandoned = errors.New("the fetch was abandoned")
 
-// load returns the fresh value under key, or else what fetch makes. fetch runs
-// under ctx, and is given the expired value if one is held.
-func load[T any](ctx context.Context, c *cache, key string, fetch func(expired *T) (entry, error)) (*T, error) {
-	if value, fresh := c.get(key); fresh {
+// load returns the fresh value under key, or else what fetch makes. enough, if
+// set, says whether a value will do, as fetch's must. fetch runs under ctx, and
+// is given the value that is held, if any.
+func load[T any](ctx context.Context, c *cache, key string, enough func(*T) bool, fetch func(held *T) (entry, error)) (*T, error) {
+	serves := func(value any) bool { return enough == nil || enough(value.(*T)) }
+	if value, fresh := c.get(key); fresh && serves(value) {
 		return value.(*T), nil
 	}
 	for ctx.Err() == nil {
 		flight := c.flights.DoChan(key, func() (any, error) {
 			value, fresh := c.get(key)
-			if fresh { // another flight landed meanwhile
+			if fresh && serves(value) { // another flight landed meanwhile
 				return value, nil
 			}
-			expired, _ := value.(*T)
-			e, err := fetch(expired)
+			held, _ := value.(*T)
+			e, err := fetch(held)
 			switch {
 			case err == nil:
 				c.put(key, e)
@@ -114,10 +116,10 @@ func load[T any](ctx context.Context, c *cache, key string, fetch func(expired *
 		select {
 		case <-ctx.Done():
 		case result := <-flight:
-			if result.Err == nil {
+			if result.Err == nil && serves(result.Val) {
 				return result.Val.(*T), nil
 			}
-			if !errors.Is(result.Err, errAbandoned) {
+			if result.Err != nil && !errors.Is(result.Err, errAbandoned) {
 				return nil, result.Err
 			}
 		}

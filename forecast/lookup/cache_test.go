@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/weatherwake/weatherwake/forecast"
+	"github.com/weatherwake/weatherwake/forecast/internal/rig"
+	"github.com/weatherwake/weatherwake/forecast/lookup"
 )
 
 func TestHowLongAForecastIsServed(t *testing.T) {
@@ -97,7 +99,7 @@ func TestRequestsInFlightShareACall(t *testing.T) {
 						ctx, want = leaving, context.Canceled
 					}
 					callers.Go(func() {
-						if _, err := w.Hourly(ctx, oslo, 1, 0); !errors.Is(err, want) {
+						if _, err := w.Hourly(ctx, oslo, 0, 1, 0); !errors.Is(err, want) {
 							t.Errorf("caller %d got %v, want %v", i, err, want)
 						}
 					})
@@ -154,5 +156,38 @@ func BenchmarkCachedHourly(b *testing.B) {
 	w := newWorld(b, "2026-05-01 12:00", newSource("a"))
 	for b.Loop() {
 		w.hourly(b, oslo, 24)
+	}
+}
+
+func TestNobodyAsksAgainBeforeAForecastExpires(t *testing.T) {
+	start := at("2026-05-01 12:00")
+	for name, tc := range map[string]struct {
+		expires        time.Time
+		order          string // l is a lookup by a new service, and c a check, 6 minutes apart
+		lookups, calls int
+	}{
+		"lookups first":             {start.Add(time.Hour), "lcl", 1, 1},
+		"a check first":             {start.Add(time.Hour), "cll", 0, 1},
+		"once it has expired":       {start.Add(10 * time.Minute), "lll", 2, 2},
+		"with no expiry, five only": {time.Time{}, "cll", 2, 3},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newSource("a").giving(&forecast.Forecast{Hours: run(start, 48, nil), Expires: tc.expires, Complete: true}, nil)
+			w := newWorld(t, "2026-05-01 12:00", s)
+			for _, who := range tc.order {
+				svc, err := lookup.New(lookup.Config{Forecast: w.client, Clock: w.clock})
+				rig.OrFatal(t, err)
+				if who == 'l' {
+					_, err = svc.Hourly(t.Context(), oslo, 0, 1, 0)
+				} else {
+					_, _, err = w.client.Forecast(t.Context(), forecast.Query{Sources: []forecast.Source{s}, Site: oslo.Site})
+				}
+				rig.OrFatal(t, err)
+				w.clock.Advance(6 * time.Minute)
+			}
+			checks, lookups, err := w.client.Usage(t.Context())
+			rig.OrFatal(t, err)
+			rig.Equal(t, "spent on lookups and in all", []int{lookups.Used, lookups.Used + checks.Used}, []int{tc.lookups, tc.calls})
+		})
 	}
 }

@@ -1,6 +1,7 @@
 package lookup
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -12,32 +13,25 @@ import (
 const staleAfter = 150 * time.Minute
 
 // Current returns the weather now. If all that any source has is an old
-// report, it returns the first such, marked as stale.
+// report, it returns the newest such, marked as stale.
 func (s *Service) Current(ctx context.Context, q Query) (Current, error) {
 	sources, err := plan[forecast.Source](s, &q, "current conditions")
 	if err != nil {
 		return Current{}, err
 	}
-	var old *Current
 	question := "current/" + q.Site.String()
-	answer, err := firstAnswer(ctx, s, question, sources, func(source forecast.Source) (Current, error) {
+	return bestAnswer(ctx, s, question, sources, func(source forecast.Source) (Current, shortfall, error) {
 		c, err := s.current(ctx, source, q.Site, question)
 		if err != nil {
-			return Current{}, err
+			return Current{}, 0, err
 		}
-		c.Origin = q.origin(source, c.Zone)
-		if c.Stale = s.clock.Since(c.Time) > staleAfter; !c.Stale {
-			return c, nil
+		short := s.staleness(c.Time)
+		c.Origin, c.Stale = q.origin(source, c.Zone), short > 0
+		if c.Values.Metrics() == 0 && c.Precip == nil {
+			short = blank
 		}
-		if old == nil {
-			old = &c
-		}
-		return Current{}, unusable(source, "its latest report is stale")
+		return c, short, nil
 	})
-	if err != nil && old != nil && ctx.Err() == nil {
-		return *old, nil
-	}
-	return answer, err
 }
 
 func (s *Service) current(ctx context.Context, source forecast.Source, site forecast.Site, question string) (Current, error) {
@@ -77,7 +71,7 @@ func (s *Service) AirQuality(ctx context.Context, q Query) (AirQuality, error) {
 		return AirQuality{}, err
 	}
 	question := "air/" + q.Site.String()
-	return firstAnswer(ctx, s, question, sources, func(source forecast.Source) (AirQuality, error) {
+	return bestAnswer(ctx, s, question, sources, func(source forecast.Source) (AirQuality, shortfall, error) {
 		cached, err := request(ctx, s, source, question, keepWeather, func(up *forecast.Upstream) (*AirQuality, int, error) {
 			a, err := source.(AirQualitySource).AirQuality(ctx, up, q.Site)
 			if err != nil {
@@ -89,11 +83,14 @@ func (s *Service) AirQuality(ctx context.Context, q Query) (AirQuality, error) {
 			return a, itemBytes, nil
 		})
 		if err != nil {
-			return AirQuality{}, err
+			return AirQuality{}, 0, err
 		}
-		a := *cached
-		a.Origin, a.Stale = q.origin(source, a.Zone), s.clock.Since(a.Time) > staleAfter
-		return a, nil
+		a, short := *cached, s.staleness(cached.Time)
+		a.Origin, a.Stale = q.origin(source, a.Zone), short > 0
+		if cmp.Or(a.USAQI, a.EuropeanAQI, a.PM25, a.PM10, a.Ozone, a.NitrogenDioxide, a.SulphurDioxide, a.CarbonMonoxide) == nil {
+			short = blank
+		}
+		return a, short, nil
 	})
 }
 

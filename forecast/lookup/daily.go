@@ -1,6 +1,7 @@
 package lookup
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -12,7 +13,8 @@ import (
 
 // Daily returns every day that a source forecasts, from the one under way.
 // days (1 to [MaxDays]) is how many are needed: a source that cannot reach so
-// far is tried last.
+// far is a last resort. So is a forecast made over a day ago, which is marked as
+// stale.
 //
 // The dates are the site's own, whatever the query's Timezone, unless nothing
 // else tells the site's zone.
@@ -26,18 +28,32 @@ func (s *Service) Daily(ctx context.Context, q Query, days int) (Daily, error) {
 	}
 	sources = prefer(sources, func(info forecast.Info) bool { return info.Horizon >= time.Duration(days-1)*day })
 	question := "daily/" + q.Site.String()
-	return firstAnswer(ctx, s, question, sources, func(source forecast.Source) (Daily, error) {
+	return bestAnswer(ctx, s, question, sources, func(source forecast.Source) (Daily, shortfall, error) {
 		daily, err := s.daily(ctx, source, q, question)
 		if err != nil {
-			return Daily{}, err
+			return Daily{}, 0, err
 		}
 		now := s.clock.Now()
-		daily.Days = slices.DeleteFunc(daily.Days, func(d Day) bool { return !d.End.After(now) })
-		if len(daily.Days) == 0 {
-			return Daily{}, unusable(source, "the forecast is stale: it has no day from today on")
+		first := slices.IndexFunc(daily.Days, func(d Day) bool { return d.End.After(now) })
+		if first < 0 {
+			return Daily{}, 0, unusable(source, "the forecast is stale: it has no day from today on")
 		}
-		return Daily{Origin: q.origin(source, daily.Zone), Days: daily.Days[:min(len(daily.Days), MaxDays)]}, nil
+		age := now.Sub(daily.Days[0].End) // at least, as that day was under way when it was made
+		answer := Daily{Origin: q.origin(source, daily.Zone), Days: daily.Days[first:min(len(daily.Days), first+MaxDays)], Stale: age > day}
+		switch {
+		case !slices.ContainsFunc(answer.Days, known):
+			return answer, blank, nil
+		case answer.Stale:
+			return answer, shortfall(age), nil
+		default:
+			return answer, shortfall(max(0, days-len(answer.Days))), nil
+		}
 	})
+}
+
+// known reports whether anything is said of the day's weather.
+func known(d Day) bool {
+	return d.Condition != "" || cmp.Or(d.High, d.Low, d.Precip, d.PrecipProbability, d.WindSpeed, d.WindGust, d.UVIndex) != nil
 }
 
 // daily returns one source's days, in a slice of their own.

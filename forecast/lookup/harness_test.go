@@ -75,13 +75,13 @@ type ableSource struct {
 	zone     string
 }
 
-func (s ableSource) Places(context.Context, *forecast.Upstream, string, string) ([]lookup.Place, error) {
+func (s ableSource) Places(context.Context, *forecast.Upstream, string, string) (*lookup.Places, error) {
 	s.calls.Add(1)
-	return []lookup.Place{{Name: "Oslo"}}, nil
+	return &lookup.Places{Places: []lookup.Place{{Name: "Oslo"}}}, nil
 }
 
 func (s ableSource) Current(context.Context, *forecast.Upstream, forecast.Site) (*lookup.Current, error) {
-	return &lookup.Current{Time: s.observed}, nil
+	return &lookup.Current{Time: s.observed, Values: run(s.observed, 1, nil)[0]}, nil
 }
 
 func (s ableSource) History(_ context.Context, _ *forecast.Upstream, _ forecast.Site, from, until time.Time) (*lookup.Hourly, error) {
@@ -111,7 +111,7 @@ func newWorld(t testing.TB, now string, sources ...forecast.Source) world {
 
 func (w world) hourly(t testing.TB, q lookup.Query, hours int) lookup.Hourly {
 	t.Helper()
-	f, err := w.Hourly(t.Context(), q, hours, 0)
+	f, err := w.Hourly(t.Context(), q, 0, hours, 0)
 	if err != nil {
 		t.Fatal(err)
 	}

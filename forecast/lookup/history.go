@@ -53,7 +53,7 @@ func (s *Service) History(ctx context.Context, q Query, startDate, endDate strin
 		keep = keepPlaces
 	}
 	question := fmt.Sprint("history/", q.Site, "/", from.Unix(), "/", until.Unix())
-	return firstAnswer(ctx, s, question, sources, func(source forecast.Source) (Hourly, error) {
+	return bestAnswer(ctx, s, question, sources, func(source forecast.Source) (Hourly, shortfall, error) {
 		past, err := request(ctx, s, source, question, keep, func(up *forecast.Upstream) (*Hourly, int, error) {
 			past, err := source.(HistorySource).History(ctx, up, q.Site, from, until)
 			if err != nil {
@@ -62,13 +62,13 @@ func (s *Service) History(ctx context.Context, q Query, startDate, endDate strin
 			return past, cap(past.Hours) * hourBytes, nil
 		})
 		if err != nil {
-			return Hourly{}, err
+			return Hourly{}, 0, err
 		}
 		origin := q.origin(source, past.Zone)
 		zone := origin.Location()
 		hours := past.Hours[:startingFrom(past.Hours, until)] // any later would be a forecast
 		hours = hours[startingFrom(hours, midnight(first, zone)):startingFrom(hours, midnight(last.Add(day), zone))]
-		return Hourly{Origin: origin, Hours: hours}, nil
+		return Hourly{Origin: origin, Hours: hours}, 0, nil
 	})
 }
 

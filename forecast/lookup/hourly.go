@@ -3,6 +3,7 @@ package lookup
 import (
 	"context"
 	"fmt"
+	"math/bits"
 	"sort"
 	"time"
 
@@ -21,30 +22,44 @@ const Everyday rule.Metrics = 1<<rule.Temperature | 1<<rule.FeelsLike | 1<<rule.
 
 // Hourly returns the forecast from the hour under way, with no gaps: an hour
 // that the source leaves out has no values. It holds all that the source gives
-// for one request, and at least the given number of hours if it reaches so far.
-// extra names any metrics wanted besides [Everyday].
-func (s *Service) Hourly(ctx context.Context, q Query, hours int, extra rule.Metrics) (Hourly, error) {
-	if hours < 1 {
-		return Hourly{}, badField("hours", "is %d; it must be at least 1", hours)
+// for one request, and at least skip+hours hours if it reaches so far.
+//
+// wanted names the metrics that matter, which may go beyond [Everyday]. A source
+// that lacks any, or ends within the first skip hours, is a last resort. One that
+// ends later is not, so that reading on to its end does not change the source.
+func (s *Service) Hourly(ctx context.Context, q Query, skip, hours int, wanted rule.Metrics) (Hourly, error) {
+	if skip < 0 || hours < 1 {
+		return Hourly{}, badField("hours", "is %d and skip %d; they must be at least 1 and 0", hours, skip)
 	}
+	skip, hours = min(skip, MaxDays*24), min(hours, MaxDays*24)
 	sources, err := plan[forecast.Source](s, &q, "forecasts")
 	if err != nil {
 		return Hourly{}, err
 	}
-	return firstAnswer(ctx, s, "hourly/"+q.Site.String(), sources, func(source forecast.Source) (Hourly, error) {
-		f, err := s.forecast(ctx, source, q.Site, hours, extra)
+	sources = prefer(sources, func(info forecast.Info) bool {
+		return wanted&^info.Metrics == 0 && info.Horizon >= time.Duration(skip)*time.Hour
+	})
+	return bestAnswer(ctx, s, "hourly/"+q.Site.String(), sources, func(source forecast.Source) (Hourly, shortfall, error) {
+		f, err := s.forecast(ctx, source, q.Site, skip+hours, wanted)
 		if err != nil {
-			return Hourly{}, err
+			return Hourly{}, 0, err
 		}
 		now := s.clock.Now()
 		answer := Hourly{Origin: q.origin(source, f.Zone), IssuedAt: f.IssuedAt, Hours: since(f.Hours, now)}
 		if len(answer.Hours) == 0 {
-			return Hourly{}, unusable(source, "the forecast has no values from now on")
+			return Hourly{}, 0, unusable(source, "the forecast has no values from now on")
 		}
-		if info := source.Info(); info.Paged && !f.Complete && len(answer.Hours) >= hours {
+		if info := source.Info(); info.Paged && !f.Complete && len(answer.Hours) >= skip+hours && f.Scope.Until.Sub(now) < info.Horizon {
 			answer.Further = max(0, int(info.Horizon/time.Hour)-len(answer.Hours))
 		}
-		return answer, nil
+		if len(answer.Hours) <= skip {
+			return answer, blank - shortfall(len(answer.Hours)), nil
+		}
+		lacking := wanted
+		for i := range answer.Hours {
+			lacking &^= answer.Hours[i].Metrics()
+		}
+		return answer, shortfall(bits.OnesCount64(uint64(lacking))), nil
 	})
 }
 
@@ -53,29 +68,37 @@ func (s *Service) forecast(ctx context.Context, source forecast.Source, site for
 	info := source.Info()
 	from := s.clock.Now().Truncate(time.Hour)
 	scope := forecast.Scope{Metrics: (Everyday | extra) & info.Metrics, From: from, Until: from.Add(info.Horizon)}
-	key := fmt.Sprintf("%s/hourly/%s/%x", info.Name, site, uint64(scope.Metrics))
+	reaches := func(f *forecast.Forecast) bool { return f.Complete || !f.Scope.Until.Before(scope.Until) }
+	var enough func(*forecast.Forecast) bool
 	if info.Paged {
 		// Whole days, so that nearby requests share the pages that were paid for.
-		days := (min(hours, MaxDays*24) + 23) / 24
-		scope.Until = from.Add(min(time.Duration(days)*day, info.Horizon))
-		key += fmt.Sprint("/", scope.Until.Unix())
+		scope.Until, enough = from.Add(min(time.Duration((hours+23)/24)*day, info.Horizon)), reaches
 	}
-	return load(ctx, s.cache, key, func(expired *forecast.Forecast) (entry, error) {
+	key := fmt.Sprintf("%s/hourly/%s/%x", info.Name, site, uint64(scope.Metrics))
+	return load(ctx, s.cache, key, enough, func(held *forecast.Forecast) (entry, error) {
 		req := forecast.Request{Site: site, Scope: scope}
-		if expired != nil && (expired.Complete || !expired.Scope.Until.Before(scope.Until)) {
-			req.Previous = expired
+		readingOn := held != nil && info.Paged && s.clock.Since(held.FetchedAt) < keepWeather
+		if readingOn || held != nil && reaches(held) {
+			req.Previous = held
 		}
 		fetched, err := s.client.Fetch(ctx, source, req)
 		if err != nil {
 			return entry{}, err
 		}
-		f, now := *fetched, s.clock.Now()
+		f := *fetched
 		f.Hours = fillGaps(f.Hours, from, from.Add(MaxDays*day))
-		keep := min(max(keepWeather, f.Expires.Sub(now)), day)
-		if !f.IssuedAt.IsZero() {
-			keep = min(keep, f.IssuedAt.Add(day).Sub(now)) // by then the client would call it stale
+		if readingOn {
+			f.FetchedAt = held.FetchedAt // its first hours may be that old
 		}
-		return entry{value: &f, bytes: cap(f.Hours) * hourBytes, expires: now.Add(keep), forget: info.Keep}, nil
+		keep := min(max(keepWeather, f.Expires.Sub(f.FetchedAt)), day)
+		if !f.IssuedAt.IsZero() {
+			keep = min(keep, f.IssuedAt.Add(day).Sub(f.FetchedAt)) // by then the client would call it stale
+		}
+		e := entry{value: &f, bytes: cap(f.Hours) * hourBytes, expires: f.FetchedAt.Add(keep)}
+		if info.Keep > 0 {
+			e.forget = max(1, info.Keep-s.clock.Since(f.FetchedAt))
+		}
+		return e, nil
 	})
 }
 

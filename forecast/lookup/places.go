@@ -1,6 +1,7 @@
 package lookup
 
 import (
+	"cmp"
 	"context"
 	"strings"
 	"unicode/utf8"
@@ -19,6 +20,10 @@ const (
 type Places struct {
 	Origin
 	Places []Place // best first; empty if nothing matches
+
+	// Unmatched is the query's qualifier, such as "Texas", if there are places
+	// but none is known to fit it.
+	Unmatched string
 }
 
 // Places finds places by name. The name may be qualified, as in "Salem,
@@ -49,18 +54,23 @@ func (s *Service) Places(ctx context.Context, query, countryCode string) (Places
 		return Places{}, forecast.Errorf(forecast.Permanent, "no source that is set up can search for places; use coordinates")
 	}
 	question := "places/" + country + "/" + strings.ToLower(query)
-	return firstAnswer(ctx, s, question, sources, func(source forecast.Source) (Places, error) {
+	return bestAnswer(ctx, s, question, sources, func(source forecast.Source) (Places, shortfall, error) {
 		found, err := request(ctx, s, source, question, keepPlaces, func(up *forecast.Upstream) (*Places, int, error) {
-			places, err := source.(PlaceSource).Places(ctx, up, query, country)
-			for i := range places {
-				// A zone that cannot be loaded here would spoil the place's id.
-				places[i].Zone = feed.Zone(places[i].Zone)
+			found, err := source.(PlaceSource).Places(ctx, up, query, country)
+			if err != nil {
+				return nil, 0, err
 			}
-			return &Places{Origin: Query{}.origin(source, ""), Places: places}, len(places) * itemBytes, err
+			for i := range found.Places {
+				// A zone that cannot be loaded here would spoil the place's id.
+				found.Places[i].Zone = feed.Zone(found.Places[i].Zone)
+			}
+			info := source.Info()
+			found.Origin = Origin{Source: info.Name, Attribution: cmp.Or(found.Attribution, info.Attribution)}
+			return found, len(found.Places) * itemBytes, nil
 		})
 		if err != nil {
-			return Places{}, err
+			return Places{}, 0, err
 		}
-		return *found, nil
+		return *found, 0, nil
 	})
 }

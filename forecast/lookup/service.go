@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"time"
@@ -74,8 +75,8 @@ type Query struct {
 	forecast.Place
 
 	// Source names one source. The default, [forecast.Auto], tries the client's
-	// in order until one answers. It passes over any whose terms limit what may
-	// be done with a reply ([forecast.Info.Keep]), such as Google.
+	// in order until one has what is asked for. It passes over any whose terms limit
+	// what may be done with a reply ([forecast.Info.Keep]), such as Google.
 	Source string
 
 	// Timezone is the IANA zone for the answer's [Origin]. The default is the
@@ -124,33 +125,59 @@ func plan[S any](s *Service, q *Query, topic string) ([]forecast.Source, error) 
 	return sources, nil
 }
 
-// firstAnswer returns the answer of the first source that gives one. If that
-// was not the first tried, it is tried first for a while whenever the same
-// question comes, so that a cached answer does not wait on a source that is down.
-func firstAnswer[T any](ctx context.Context, s *Service, question string, sources []forecast.Source, ask func(forecast.Source) (T, error)) (none T, _ error) {
-	key := "answered/" + question
-	if name, fresh := s.cache.get(key); fresh {
-		sources = prefer(sources, func(info forecast.Info) bool { return info.Name == name })
+// shortfall ranks the answers to one question. Zero is all that was asked for,
+// and more is worse.
+type shortfall int64
+
+// blank is the shortfall of an answer with no values.
+const blank shortfall = math.MaxInt64
+
+// staleness is the shortfall of a report from the given time.
+func (s *Service) staleness(t time.Time) shortfall {
+	return shortfall(max(0, s.clock.Since(t)-staleAfter))
+}
+
+// bestAnswer returns the first answer with no shortfall, or else the one with the
+// least. A source that failed where another answered is a last resort for a
+// while, so that a cached answer does not wait on a source that is down.
+func bestAnswer[T any](ctx context.Context, s *Service, question string, sources []forecast.Source,
+	ask func(forecast.Source) (T, shortfall, error),
+) (none T, _ error) {
+	key := func(source string) string { return "failed/" + source + "/" + question }
+	sound := func(info forecast.Info) bool {
+		_, failed := s.cache.get(key(info.Name))
+		return !failed
 	}
-	var failures []*forecast.Error
-	for i, source := range sources {
-		answer, err := ask(source)
-		if err == nil {
-			if i > 0 {
-				s.cache.put(key, entry{value: source.Info().Name, expires: s.clock.Now().Add(keepWeather)})
+	var (
+		best     *T
+		least    shortfall
+		failures []*forecast.Error
+	)
+	for _, source := range prefer(sources, sound) {
+		if best != nil && (least == 0 || !sound(source.Info())) {
+			break
+		}
+		answer, short, err := ask(source)
+		switch failure, ok := errors.AsType[*forecast.Error](err); {
+		case err == nil:
+			if best == nil || short < least {
+				best, least = &answer, short
 			}
-			return answer, nil
-		}
-		if ctx.Err() != nil {
+		case ctx.Err() != nil:
 			return none, ctx.Err()
-		}
-		failure, ok := errors.AsType[*forecast.Error](err)
-		if !ok {
+		case !ok:
 			return none, err
+		default:
+			failures = append(failures, failure)
 		}
-		failures = append(failures, failure)
 	}
-	return none, together(failures)
+	if best == nil {
+		return none, together(failures)
+	}
+	for _, failure := range failures {
+		s.cache.put(key(failure.Source), entry{expires: s.clock.Now().Add(keepWeather)})
+	}
+	return *best, nil
 }
 
 // prefer moves the sources that are wanted to the front, keeping their order.
@@ -172,7 +199,7 @@ func request[T any](ctx context.Context, s *Service, source forecast.Source, que
 	ask func(*forecast.Upstream) (answer *T, bytes int, err error),
 ) (*T, error) {
 	info := source.Info()
-	return load(ctx, s.cache, info.Name+"/"+question, func(*T) (entry, error) {
+	return load(ctx, s.cache, info.Name+"/"+question, nil, func(*T) (entry, error) {
 		e := entry{forget: info.Keep}
 		err := s.client.Lookup(ctx, source, func(up *forecast.Upstream) (err error) {
 			e.value, e.bytes, err = ask(up)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/weatherwake/weatherwake/forecast"
 	"github.com/weatherwake/weatherwake/forecast/lookup"
+	"github.com/weatherwake/weatherwake/rule"
 )
 
 func TestAutoMovesOnAndDoesNotKeepAskingASourceThatIsDown(t *testing.T) {
@@ -43,7 +44,7 @@ func TestWhenAllFailEachIsNamedAndNothingIsCached(t *testing.T) {
 	a, b := newSource("a").giving(nil, forecast.Errorf(forecast.NoCoverage, "not here")), newSource("b").giving(nil, forecast.Errorf(forecast.Transient, "down"))
 	w := newWorld(t, "2026-05-01 12:00", a, b)
 	for range 2 {
-		_, err := w.Hourly(t.Context(), oslo, 1, 0)
+		_, err := w.Hourly(t.Context(), oslo, 0, 1, 0)
 		if failure, ok := errors.AsType[*forecast.Error](err); !ok || failure.Kind != forecast.Transient || err.Error() != "a: not here; b: down" {
 			t.Errorf("got %v, want both failures, as transient", err)
 		}
@@ -73,7 +74,7 @@ func TestOnlyThePagesNeededArePaidFor(t *testing.T) {
 	s := newSource("a")
 	s.info.Paged = true
 	w := newWorld(t, "2026-05-01 12:10", s)
-	for _, tc := range []struct{ asked, hours, further int }{{6, 24, 216}, {24, 24, 216}, {25, 48, 192}, {400, 240, 0}} {
+	for _, tc := range []struct{ asked, hours, further int }{{6, 24, 216}, {24, 24, 216}, {25, 48, 192}, {6, 48, 192}, {400, 240, 0}, {6, 240, 0}} {
 		if f := w.hourly(t, oslo, tc.asked); len(f.Hours) != tc.hours || f.Further != tc.further {
 			t.Errorf("asking for %d gave %d and %d further, want %d and %d", tc.asked, len(f.Hours), f.Further, tc.hours, tc.further)
 		}
@@ -94,11 +95,56 @@ func TestAnOldReportIsALastResort(t *testing.T) {
 	}
 }
 
+func TestOfOldReportsTheNewestIsGiven(t *testing.T) {
+	for want, observed := range map[string][2]string{"a": {"09:00", "03:00"}, "b": {"03:00", "09:00"}} {
+		c, err := newWorld(t, "2026-05-01 12:10",
+			ableSource{source: newSource("a"), observed: at("2026-05-01 " + observed[0])},
+			ableSource{source: newSource("b"), observed: at("2026-05-01 " + observed[1])},
+		).Current(t.Context(), oslo)
+		if err != nil || c.Source != want || !c.Stale {
+			t.Errorf("got %s, stale %t, %v; want %s", c.Source, c.Stale, err, want)
+		}
+	}
+}
+
+func TestAutoLooksForWhatIsAsked(t *testing.T) {
+	for name, tc := range map[string]struct {
+		skip   int
+		wanted rule.Metric
+		source string
+		calls  int32 // to near
+	}{
+		"what the first has":          {0, rule.Temperature, "near", 1},
+		"its last page":               {60, rule.Temperature, "near", 1},
+		"past its hours":              {72, rule.Temperature, "far", 1},
+		"past its horizon":            {200, rule.Temperature, "far", 0},
+		"past every horizon":          {300, rule.Temperature, "far", 1},
+		"a metric that it never has":  {0, rule.UVIndex, "far", 0},
+		"a metric that it lacks here": {0, rule.Visibility, "far", 1},
+		"a metric that none has":      {0, rule.Snow, "near", 1},
+	} {
+		t.Run(name, func(t *testing.T) {
+			start := at("2026-05-01 12:00")
+			near := newSource("near").giving(&forecast.Forecast{Hours: run(start, 72, nil)}, nil)
+			near.info.Horizon, near.info.Metrics = 96*time.Hour, rule.AllMetrics&^rule.MetricsOf(rule.UVIndex)
+			far := newSource("far").giving(&forecast.Forecast{Hours: run(start, 240, func(_ int, h *rule.Hour) {
+				h.Set(rule.UVIndex, 1)
+				h.Set(rule.Visibility, 1)
+			})}, nil)
+			f, err := newWorld(t, "2026-05-01 12:00", near, far).Hourly(t.Context(), oslo, tc.skip, 24, rule.MetricsOf(tc.wanted))
+			if err != nil || f.Source != tc.source {
+				t.Errorf("got %q (%v), want %s", f.Source, err, tc.source)
+			}
+			wantCalls(t, near, tc.calls)
+		})
+	}
+}
+
 func TestASourceThatReachesFarEnoughGoesFirst(t *testing.T) {
 	near := newSource("near")
 	near.info.Horizon = 72 * time.Hour
 	w := newWorld(t, "2026-05-01 12:00", near, newSource("far"))
-	for days, want := range map[int]string{3: "near", 9: "far", 16: "near"} {
+	for days, want := range map[int]string{3: "near", 9: "far", 16: "far"} {
 		if f, err := w.Daily(t.Context(), oslo, days); err != nil || f.Source != want {
 			t.Errorf("%d days came from %q (%v), want %s", days, f.Source, err, want)
 		}

@@ -28,8 +28,9 @@ type PlaceSource interface {
 	// is trimmed, and may be qualified by a region or a country, as in "Salem,
 	// Oregon" or "Salem Oregon": places that fit the qualifier then come first,
 	// even if the service itself matches bare names only. countryCode is empty or
-	// two upper-case letters. No match is an empty result, not an error.
-	Places(ctx context.Context, up *forecast.Upstream, query, countryCode string) ([]Place, error)
+	// two upper-case letters. No match is an empty result, not an error. The
+	// result may have an Attribution, to stand in for the source's own.
+	Places(ctx context.Context, up *forecast.Upstream, query, countryCode string) (*Places, error)
 }
 
 // CurrentSource tells the weather now. For a source that does not, the current
@@ -131,6 +132,8 @@ type Hourly struct {
 type Daily struct {
 	Origin
 	Days []Day // ascending, each date once
+
+	Stale bool // set by the [Service] if the forecast was made over a day ago
 }
 
 // Day sums up one local date.
@@ -142,8 +145,10 @@ type Day struct {
 	Start, End time.Time
 	Partial    bool // set by the [Service] if they bound less than the whole day
 
+	// A figure is unknown if any part of the day is.
+
 	High, Low         *float64 // °C
-	Precip            *float64 // total water, mm; unknown if any part of the day is
+	Precip            *float64 // total water, mm
 	PrecipProbability *float64 // the day's highest, %
 	WindSpeed         *float64 // the day's highest, km/h
 	WindGust          *float64 // the day's highest, km/h
@@ -162,6 +167,12 @@ type Day struct {
 type Alerts struct {
 	Origin
 	Alerts []Alert
+
+	Updated time.Time // when the list last changed; zero if the service does not say
+
+	// Age is set by the [Service] only if Updated is long ago. The weather may have
+	// been quiet since, or the list may be an old copy that lacks newer alerts.
+	Age time.Duration
 }
 
 // Alert is an official warning.

@@ -175,6 +175,7 @@ func TestExpiresAndNotModified(t *testing.T) {
 	rig.Equal(t, "an absurd Expires", again.Expires, r.Clock.Now().Add(3*time.Hour))
 	rig.Equal(t, "If-Modified-Since", r.Requests()[1].Header.Get("If-Modified-Since"), modified)
 
+	r.Clock.Advance(3 * time.Hour)
 	_, err := r.Fetch(req)
 	rig.OrFatal(t, err)
 	rig.Equal(t, "request", r.Requests()[0].URL.RequestURI(), "/weatherapi/locationforecast/2.0/complete?lat=59.9139&lon=0")

@@ -25,6 +25,7 @@ func (s *Source) Alerts(ctx context.Context, up *forecast.Upstream, site forecas
 		return nil, err
 	}
 	var body struct {
+		Updated  time.Time
 		Features feed.List[struct{ Properties alert }]
 	}
 	if err := decode(reply, &body); err != nil {
@@ -33,7 +34,7 @@ func (s *Source) Alerts(ctx context.Context, up *forecast.Upstream, site forecas
 	if body.Features == nil {
 		return nil, feed.Malformed("it has no list of alerts")
 	}
-	found := &lookup.Alerts{Origin: lookup.Origin{Zone: at.zone}}
+	found := &lookup.Alerts{Origin: lookup.Origin{Zone: at.zone}, Updated: body.Updated.UTC()}
 	for _, f := range body.Features {
 		if a := f.Properties; a.inForce() {
 			found.Alerts = append(found.Alerts, lookup.Alert{

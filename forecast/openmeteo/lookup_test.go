@@ -85,7 +85,8 @@ func TestQualifiedNames(t *testing.T) {
 		salem("Massachusetts", "Essex", "United States", "US"), salem("Oregon", "Marion", "United States", "US"),
 		salem("Virginia", "", "United States", "US"), salem("West Virginia", "Harrison", "United States", "US"),
 		salem("Tamil Nadu", "Salem", "India", "IN"), salem("Baden-Württemberg", "", "Germany", "DE"),
-		salem("Wales", "", "United Kingdom", "GB"), `{"name": "Salem", "latitude": 91}`,
+		salem("Wales", "", "United Kingdom", "GB"), salem("New South Wales", "", "Australia", "AU"),
+		salem("Indiana", "", "United States", "US"), `{"name": "Salem", "latitude": 91}`,
 	}, ",") + `]}`
 	bareNamesOnly := rig.Query(func(q url.Values) string {
 		if strings.EqualFold(q.Get("name"), "Salem") && q.Get("count") == "100" {
@@ -96,28 +97,53 @@ func TestQualifiedNames(t *testing.T) {
 	for _, tt := range []struct {
 		query, country, first string
 		found, requests       int
+		unmatched             string
 	}{
-		{"Salem", "", "Massachusetts", 7, 1},
-		{"Salem", "IN", "Tamil Nadu", 1, 1},
-		{"Salem, Oregon", "", "Oregon", 7, 2},
-		{"salem ,or,U.S.A.", "", "Oregon", 7, 2},
-		{"Salem  oregon", "", "Oregon", 7, 2},
-		{"Salem West Virginia", "", "West Virginia", 7, 3},
-		{"Salem, Virginia", "", "Virginia", 7, 2},
-		{"Salem, Marion County", "", "Oregon", 7, 2},
-		{"Salem, baden wurttemberg", "", "Baden-Württemberg", 7, 2},
-		{"Salem, UK", "", "Wales", 7, 2},
-		{"Salem, India", "", "Tamil Nadu", 7, 2},
-		{"Salem, Narnia", "", "Massachusetts", 7, 2},
-		{"Salem Qzxwv", "", "", 0, 2},
-		{"Qzxwv", "", "", 0, 1},
-		{"a b c d e f g h", "", "", 0, 4},
+		{"Salem", "", "Massachusetts", 9, 1, ""},
+		{"Salem", "IN", "Tamil Nadu", 1, 1, ""},
+		{"Salem, Oregon", "", "Oregon", 9, 2, ""},
+		{"salem ,or,U.S.A.", "", "Oregon", 9, 2, ""},
+		{"Salem  oregon", "", "Oregon", 9, 2, ""},
+		{"Salem; Oregon", "", "Oregon", 9, 2, ""},
+		{"Salem in Oregon", "", "Oregon", 9, 3, ""},
+		{"Salem in the UK", "", "Wales", 9, 4, ""},
+		{"Salem, IN, USA", "", "Indiana", 9, 2, ""},
+		{"Salem, Ore.", "", "Oregon", 9, 2, ""},
+		{"Salem, OR 97301", "", "Oregon", 9, 2, ""},
+		{"Salem West Virginia", "", "West Virginia", 9, 3, ""},
+		{"Salem New South Wales Australia", "", "New South Wales", 9, 5, ""},
+		{"Salem, Virginia", "", "Virginia", 9, 2, ""},
+		{"Salem, Marion County", "", "Oregon", 9, 2, ""},
+		{"Salem, baden wurttemberg", "", "Baden-Württemberg", 9, 2, ""},
+		{"Salem, UK", "", "Wales", 9, 2, ""},
+		{"Salem, India", "", "Tamil Nadu", 9, 2, ""},
+		{"Salem, Narnia", "", "Massachusetts", 9, 2, "Narnia"},
+		{"Salem, Texas, USA", "", "Massachusetts", 9, 2, "Texas, USA"},
+		{"Salem Texas USA", "", "Massachusetts", 9, 3, "Texas USA"},
+		{"Salem in Texas", "", "", 0, 3, ""},
+		{"Salem Qzxwv", "", "", 0, 2, ""},
+		{"Qzxwv", "", "", 0, 1, ""},
+		{"a b c d e f g h", "", "", 0, 6, ""},
 	} {
 		r := setUp(t, noon, bareNamesOnly)
 		found := places(t, r, tt.query, tt.country)
-		rig.Equal(t, tt.query+": places and requests", []int{len(found), len(r.Requests())}, []int{tt.found, tt.requests})
-		if len(found) > 0 {
-			rig.Equal(t, tt.query, found[0].Region, tt.first)
+		rig.Equal(t, tt.query+": places and requests", []int{len(found.Places), len(r.Requests())}, []int{tt.found, tt.requests})
+		rig.Equal(t, tt.query+": unmatched", found.Unmatched, tt.unmatched)
+		if len(found.Places) > 0 {
+			rig.Equal(t, tt.query, found.Places[0].Region, tt.first)
 		}
+	}
+}
+
+func TestOnlyTheServiceCanSayThatNoPlaceMatches(t *testing.T) {
+	for body, own := range map[string]bool{
+		`{"generationtime_ms": 0.5}`: true, `{}`: true, `{"results": []}`: true,
+		`null`: false, `{"error": {"code": 403}}`: false, `{"title": "Unexpected Problem", "status": 500}`: false, `{"error": true}`: false,
+	} {
+		r := setUp(t, noon, rig.OK(body))
+		_, err := rig.Ask(r, func(up *forecast.Upstream) (*lookup.Places, error) {
+			return r.Source.Places(t.Context(), up, "Oslo", "")
+		})
+		rig.Equal(t, body, err == nil, own)
 	}
 }

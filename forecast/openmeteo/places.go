@@ -3,7 +3,9 @@ package openmeteo
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -15,28 +17,33 @@ import (
 	"github.com/weatherwake/weatherwake/forecast/lookup"
 )
 
-// maxQualifier is the most words that are tried as a region with no comma before
-// it, at a request each. "New South Wales" has three.
-const maxQualifier = 3
+// maxQualifier is the most words that are tried as a region and country with no
+// comma before them, at a request each. "in New South Wales Australia" has five.
+const maxQualifier = 5
+
+const placesCredit = "Places from GeoNames, https://www.geonames.org/, by way of Open-Meteo.com, CC BY 4.0, https://open-meteo.com/"
+
+var commas = strings.NewReplacer(";", ",", "，", ",")
 
 var _ lookup.PlaceSource = (*Source)(nil)
 
 // Places implements [lookup.PlaceSource]. The names are from GeoNames.
-func (s *Source) Places(ctx context.Context, up *forecast.Upstream, query, countryCode string) (_ []lookup.Place, err error) {
+func (s *Source) Places(ctx context.Context, up *forecast.Upstream, query, countryCode string) (_ *lookup.Places, err error) {
 	defer func() { err = s.key.Hide(err) }()
 	query = strings.Join(strings.Fields(query), " ")
 	found, err := s.search(ctx, up, query, countryCode)
 	if err != nil {
 		return nil, err
 	}
-	if name, qualifier, ok := strings.Cut(query, ","); ok {
+	if name, qualifier, ok := strings.Cut(commas.Replace(query), ","); ok {
 		if name = strings.TrimSpace(name); len(found) == 0 && name != "" {
 			found, err = s.search(ctx, up, name, countryCode)
 		}
 		return ranked(found, qualifier), err
 	}
+	best := ranked(found, "")
 	if len(found) > 0 {
-		return ranked(found, ""), nil
+		return best, nil
 	}
 
 	// With no comma we only guess that the last words are a region, so a match
@@ -47,11 +54,13 @@ func (s *Source) Places(ctx context.Context, up *forecast.Upstream, query, count
 			return nil, err
 		}
 		qualifier := strings.Join(words[cut:], " ")
-		if slices.ContainsFunc(found, func(p place) bool { return p.fit(qualifier) > 0 }) {
-			return ranked(found, qualifier), nil
+		if slices.ContainsFunc(found, func(p place) bool { return p.fit(qualifier)%wholeFit > 0 }) {
+			if best = ranked(found, qualifier); best.Unmatched == "" {
+				break
+			}
 		}
 	}
-	return nil, nil
+	return best, nil
 }
 
 // place is a match. The service leaves out what is zero, even a coordinate.
@@ -70,50 +79,76 @@ func (s *Source) search(ctx context.Context, up *forecast.Upstream, name, countr
 	if countryCode != "" {
 		query.Set("countryCode", countryCode)
 	}
-	var body struct{ Results feed.List[place] } // absent if nothing matches
-	err := get(ctx, s, up, placesAPI, query, &body)
-	if err != nil {
+	var body named[json.RawMessage]
+	if err := get(ctx, s, up, placesAPI, query, &body); err != nil {
 		return nil, err
 	}
-	return slices.DeleteFunc(body.Results, func(p place) bool {
+	// With no match there are no results, but nor is there anything foreign.
+	if body == nil || len(body) > 0 && body["results"] == nil && body["generationtime_ms"] == nil {
+		return nil, feed.Malformed("it is not a list of places")
+	}
+	found, err := field[feed.List[place]](body, "results")
+	return slices.DeleteFunc(found, func(p place) bool {
 		return p.Name == "" || p.site().Validate() != nil || countryCode != "" && p.CountryCode != countryCode
-	}), nil
+	}), err
 }
 
 // ranked puts first the places that best fit the qualifier, and otherwise keeps
 // the service's order.
-func ranked(found []place, qualifier string) []lookup.Place {
+func ranked(found []place, qualifier string) *lookup.Places {
 	fits := make(map[place]int, len(found))
 	for _, p := range found {
 		fits[p] = p.fit(qualifier)
 	}
 	slices.SortStableFunc(found, func(a, b place) int { return cmp.Compare(fits[b], fits[a]) })
-	var places []lookup.Place
+	answer := &lookup.Places{Origin: lookup.Origin{Attribution: placesCredit}}
+	if len(found) > 0 && fits[found[0]] < wholeFit {
+		answer.Unmatched = strings.TrimSpace(qualifier)
+	}
 	for _, p := range found {
-		places = append(places, lookup.Place{
+		answer.Places = append(answer.Places, lookup.Place{
 			Place: forecast.Place{Site: p.site(), Zone: feed.Zone(p.Timezone)},
 			Name:  p.Name, Region: p.Admin1, Country: p.Country, CountryCode: p.CountryCode, Population: p.Population,
 		})
 	}
-	return places
+	return answer
 }
+
+// wholeFit is added to the score of a place that accounts for all of a qualifier.
+const wholeFit = 1000
+
+// filler matches what is left of a folded qualifier when it names nothing more.
+var filler = regexp.MustCompile(`^( (in|near|the|of|state|province|county|\d+))* +$`)
 
 // fit scores the words of the qualifier that name the place's region or country.
 // So "West Virginia" fits that state better than Virginia, and "Washington" fits
 // the state better than a county of that name.
 func (p place) fit(qualifier string) int {
 	qualifier = fold(qualifier)
-	longest := func(labels ...string) (words int) {
+	rest := qualifier
+	longest := func(labels ...string) int {
+		var best string
 		for _, label := range labels {
-			if label = fold(label); strings.Contains(qualifier, label) {
-				words = max(words, len(strings.Fields(label)))
+			if label = fold(label); strings.Contains(qualifier, label) && len(label) > len(best) {
+				best = label
 			}
 		}
-		return words
+		rest = strings.Replace(rest, cmp.Or(best, " "), " ", 1)
+		return len(strings.Fields(best))
 	}
 	region := longest(p.Admin1, regionCodes[p.Admin1])
 	country := longest(append([]string{p.Country, p.CountryCode}, countryNames[p.CountryCode]...)...)
-	return 2*(region+country) + longest(p.Admin2)
+	score := 2*(region+country) + longest(p.Admin2)
+	if name := []rune(p.Admin1); region == 0 && len(name) > 4 {
+		score += longest(string(name[:3]), string(name[:4])) // as in "Ore." and "Mass."
+	}
+	if filler.MatchString(rest) {
+		return wholeFit + score
+	}
+	if after, ok := strings.CutPrefix(qualifier, " in "); ok {
+		return p.fit(after) // it was not India or Indiana
+	}
+	return score
 }
 
 // fold returns the words of s in lower case, with no accents or full stops, and
@@ -134,7 +169,7 @@ func fold(s string) string {
 
 // countryNames holds common names that are neither a country's own nor its code.
 var countryNames = map[string][]string{
-	"US": {"USA", "America"}, "GB": {"UK", "Britain"}, "AE": {"UAE"}, "NL": {"Netherlands", "Holland"},
+	"US": {"USA", "America", "United States of America"}, "GB": {"UK", "Britain", "Great Britain"}, "AE": {"UAE"}, "NL": {"Netherlands", "Holland"},
 	"CZ": {"Czech Republic", "Czechia"}, "TR": {"Turkey", "Türkiye"}, "KR": {"Korea"},
 }
 
@@ -149,7 +184,7 @@ var regionCodes = map[string]string{
 	"New York": "NY", "North Carolina": "NC", "North Dakota": "ND", "Ohio": "OH", "Oklahoma": "OK",
 	"Oregon": "OR", "Pennsylvania": "PA", "Rhode Island": "RI", "South Carolina": "SC", "South Dakota": "SD",
 	"Tennessee": "TN", "Texas": "TX", "Utah": "UT", "Vermont": "VT", "Virginia": "VA", "Washington": "WA",
-	"West Virginia": "WV", "Wisconsin": "WI", "Wyoming": "WY",
+	"West Virginia": "WV", "Wisconsin": "WI", "Wyoming": "WY", "Washington, D.C.": "DC",
 
 	"Alberta": "AB", "British Columbia": "BC", "Manitoba": "MB", "New Brunswick": "NB",
 	"Newfoundland and Labrador": "NL", "Northwest Territories": "NT", "Nova Scotia": "NS", "Nunavut": "NU",

@@ -192,13 +192,13 @@ func TestRecordedAirQuality(t *testing.T) {
 
 func TestRecordedPlaces(t *testing.T) {
 	r := setUp(t, noon, rig.OK(recorded(t, "geocoding-search-hollywood.json")))
-	found := places(t, r, "Hollywood, CA", "")
+	found := places(t, r, "Hollywood, CA", "").Places
 	rig.Equal(t, "matches", len(found), 10)
 	rig.Equal(t, "first", found[0], lookup.Place{
 		Place: forecast.Place{Site: forecast.Site{Lat: 34.09834, Lng: -118.32674}, Zone: "America/Los_Angeles"},
 		Name:  "Hollywood", Region: "California", Country: "United States", CountryCode: "US", Population: 167664,
 	})
-	rig.Equal(t, "no match", places(t, setUp(t, noon, rig.OK(recorded(t, "geocoding-search-empty.json"))), "Qzxwv", ""), nil)
+	rig.Equal(t, "no match", places(t, setUp(t, noon, rig.OK(recorded(t, "geocoding-search-empty.json"))), "Qzxwv", "").Places, nil)
 }
 
 func TestRecordedErrors(t *testing.T) {

@@ -80,9 +80,9 @@ func history(t *testing.T, r *sourceRig, from, until time.Time) (*lookup.Hourly,
 	})
 }
 
-func places(t *testing.T, r *sourceRig, query, country string) []lookup.Place {
+func places(t *testing.T, r *sourceRig, query, country string) *lookup.Places {
 	t.Helper()
-	found, err := rig.Ask(r, func(up *forecast.Upstream) ([]lookup.Place, error) {
+	found, err := rig.Ask(r, func(up *forecast.Upstream) (*lookup.Places, error) {
 		return r.Source.Places(t.Context(), up, query, country)
 	})
 	rig.OrFatal(t, err)

@@ -37,8 +37,8 @@ func (cfg Config) abilities(s forecast.Source) []ability {
 		return unlessEmpty(err, func() bool { return len(f.Hours) == 0 })
 	}}}
 	all = with(all, s, "places", func(ctx context.Context, s lookup.PlaceSource, up *forecast.Upstream) error {
-		places, err := s.Places(ctx, up, "Springfield", "")
-		return unlessEmpty(err, func() bool { return len(places) == 0 })
+		found, err := s.Places(ctx, up, "Springfield", "")
+		return unlessEmpty(err, func() bool { return len(found.Places) == 0 })
 	})
 	all = with(all, s, "current", func(ctx context.Context, s lookup.CurrentSource, up *forecast.Upstream) error {
 		c, err := s.Current(ctx, up, cfg.Site)

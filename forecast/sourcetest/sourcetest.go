@@ -119,19 +119,17 @@ func (cfg Config) testOldReply(t *testing.T) {
 
 func (cfg Config) testConcurrent(t *testing.T) {
 	r := cfg.rig(t, cfg.Service, 0)
-	var (
-		forecasts [4]*forecast.Forecast
-		errs      [4]error
-		wg        sync.WaitGroup
-	)
-	for i := range forecasts {
-		wg.Go(func() { forecasts[i], errs[i] = r.Fetch(cfg.request(r)) })
+	var wg sync.WaitGroup
+	for _, a := range cfg.abilities(r.Source) {
+		for range 4 {
+			wg.Go(func() {
+				if err := a.try(t.Context(), r); err != nil {
+					t.Errorf("%s: %v", a.name, err)
+				}
+			})
+		}
 	}
 	wg.Wait()
-	for i, f := range forecasts {
-		rig.OrFatal(t, errs[i])
-		rig.CheckForecast(t, r.Source.Info(), f, cfg.Now)
-	}
 }
 
 // testSuccess returns how many requests the ability makes on a good day.

@@ -27,6 +27,7 @@ type placePage struct {
 	Items []place `json:"items"`
 	paging.Page
 	Attribution string `json:"attribution"`
+	Hint        string `json:"hint,omitempty"`
 }
 
 func (a *app) placesCommand() *cobra.Command {
@@ -67,6 +68,9 @@ func (a *app) placesCommand() *cobra.Command {
 func pageOfPlaces(found lookup.Places, offset, limit int) placePage {
 	places, at := paging.Cut(found.Places, offset, limit, 0)
 	page := placePage{Items: []place{}, Page: at, Attribution: found.Attribution}
+	if found.Unmatched != "" {
+		page.Hint = fmt.Sprintf("No match is known to be in %q. Check the region and country of these.", found.Unmatched)
+	}
 	for _, p := range places {
 		page.Items = append(page.Items, place{p.ID(), p.Name, p.Region, p.Country, p.Site.Lat, p.Site.Lng, p.Zone})
 	}
@@ -84,6 +88,9 @@ func printPlaces(w io.Writer, page placePage) {
 		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", plain.Line(p.Name, 40), plain.Line(p.Region, 30), plain.Line(p.Country, 30), plain.Line(p.LocationID, 80))
 	}
 	_ = table.Flush() // like the other prints
+	if page.Hint != "" {
+		fmt.Fprintln(w, page.Hint)
+	}
 	if page.HasMore {
 		fmt.Fprintf(w, "%d in all; for more, add --offset %d\n", page.Total, *page.NextOffset)
 	}
