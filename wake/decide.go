@@ -12,14 +12,10 @@ import (
 	"github.com/weatherwake/weatherwake/webhook"
 )
 
-// This file and aim.go decide. They touch no clock, network or store.
+// This file, aim.go and confirm.go decide. They touch no clock, network or store.
 
-const (
-	maxTrail = 12
-
-	// An announced run is remembered a little past its end, in case it lingers.
-	rememberRun = 2 * cadence.Longest
-)
+// An announced run is remembered a little past its end, in case it lingers.
+const rememberRun = 2 * cadence.Longest
 
 // look is what a check brought back: an outlook, or an error.
 type look struct {
@@ -152,7 +148,11 @@ func (p *plan) watch(s state, l look, now time.Time) (state, webhook.EventType) 
 // seek looks for a window, and announces one that is near and confirmed.
 func (p *plan) seek(s state, l look, fresh bool, now time.Time) (state, webhook.EventType) {
 	s.Announced = p.followRuns(s.Announced, l.series, now)
-	target := p.aim(p.unannounced(s.Announced, l.series, now), l.outlook)
+	runs := p.unannounced(s.Announced, l.series, now)
+	if p.Confirmations > 1 {
+		runs = p.confirmable(s, runs, fresh, now)
+	}
+	target := p.aim(runs, l.outlook)
 	s.sight(target.window, fresh, now)
 
 	near := target.window != nil && target.window.Start.Sub(now) <= hours(p.LeadHours)
@@ -169,26 +169,6 @@ func (p *plan) seek(s state, l look, fresh bool, now time.Time) (state, webhook.
 	}
 	s.Due = p.nextCheck(&s, l, target, now)
 	return s, ""
-}
-
-// sight records what a check saw. A window counts again only on a new fetch an
-// hour or more later, and only if its clear run overlaps the one before.
-func (s *state) sight(w *Window, fresh bool, now time.Time) {
-	var start time.Time
-	switch {
-	case w == nil:
-		s.Streak, s.CountedAt = 0, time.Time{}
-	case s.Window == nil || !w.Start.Before(s.Window.ClearUntil) || !s.Window.Start.Before(w.ClearUntil):
-		s.Streak, s.CountedAt = 1, now
-	case fresh && now.Sub(s.CountedAt) >= cadence.Confirm:
-		s.Streak, s.CountedAt = s.Streak+1, now
-	}
-	if s.Window = w; w != nil {
-		start = w.Start
-	}
-	if n := len(s.Trail); n == 0 || !s.Trail[n-1].Start.Equal(start) {
-		s.Trail = append(slices.Clone(s.Trail[max(0, n+1-maxTrail):]), Sighting{now.Truncate(time.Second), start})
-	}
 }
 
 func (p *plan) nextCheck(s *state, l look, target target, now time.Time) time.Time {
@@ -221,7 +201,11 @@ func (p *plan) announce(s state, l look, now time.Time) state {
 		schedule := p.schedule(&s, l.beat)
 		s.Due = schedule.Idle(now)
 		for next := range p.unannounced(s.Announced, l.series, now) {
-			s.Due = schedule.Toward(now, next.Start)
+			// Its count starts afresh, and if that is due already, starts now.
+			start := next.Start.Add(-hours(p.Confirmations - 1))
+			if s.Due = schedule.Toward(now, start); p.Confirmations > 1 && start.Sub(now) <= schedule.Lead {
+				s.Due = now
+			}
 			break
 		}
 	case p.Watch && s.Window.Start.After(now):

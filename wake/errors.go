@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/weatherwake/weatherwake/internal/plain"
 	"github.com/weatherwake/weatherwake/store"
 )
 
@@ -35,6 +36,19 @@ type ConflictError struct {
 	Field  string // the first field that differs, by its name in JSON
 
 	had, got string
+}
+
+// conflict quotes both values from shortly before they differ.
+func conflict(wakeID, field, had, got string) *ConflictError {
+	const before, shown = 60, 120
+	a, b, same := []rune(had), []rune(got), 0
+	for same < min(len(a), len(b)) && a[same] == b[same] {
+		same++
+	}
+	if same > before {
+		had, got = "…"+string(a[same-before:]), "…"+string(b[same-before:])
+	}
+	return &ConflictError{wakeID, field, plain.Line(had, shown), plain.Line(got, shown)}
 }
 
 // Error names the difference.

@@ -134,6 +134,18 @@ func (p *plan) feasible(now time.Time) error {
 	return nil
 }
 
+// cramped warns of a wake that has the time, but not from the top of an hour. It
+// is not refused, as some sources' hours begin at half past.
+func (p *plan) cramped(now time.Time) (warnings []string) {
+	now = now.Truncate(time.Second)
+	confirmed := p.firstCheck(now).Add(hours(p.Confirmations - 1))
+	if end := roundUp(p.search(confirmed).Earliest, time.Hour).Add(hours(p.ForHours)); end.After(p.ExpiresAt) {
+		return []string{fmt.Sprintf("This wake is all but sure to expire: forecast hours begin on the hour, so its first window would end at %s, after the deadline. Raise within_hours or expires_at.",
+			end.Format(time.RFC3339))}
+	}
+	return nil
+}
+
 func (p *plan) afterWhat() string {
 	switch {
 	case !p.NotBefore.IsZero():

@@ -61,13 +61,14 @@ func (e *Engine) Preview(ctx context.Context, spec Spec) (Preview, error) {
 	out := Preview{
 		Condition: p.Condition, Source: f.Source, Attribution: f.Attribution, IssuedAt: f.IssuedAt.UTC(), Timezone: o.zone.String(),
 		Hours: wireHours(o.series.Hours(current, p.ExpiresAt)), Notice: webhook.Notice, Chart: o.chart(p, current, p.ExpiresAt),
+		Warnings: p.cramped(now),
 	}
 	switch target := p.aim(p.unannounced(nil, o.series, now), o); {
 	case target.window != nil:
 		out.Window, out.Unchecked = o.wireWindow(*target.window), o.unchecked(p, *target.window)
 		out.Confidence, out.Basis = o.statedChance(p, target.window.Start)
 	case target.doubted:
-		out.Warnings = []string{"The forecast shows a window, but none with the required confidence."}
+		out.Warnings = append(out.Warnings, "The forecast shows a window, but none with the required confidence.")
 	default:
 		out.Closest = o.closest(p, p.search(now))
 		out.Unreached = ruleTexts(p.rules.Unreached(o.series, p.search(now)))

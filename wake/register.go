@@ -8,7 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/weatherwake/weatherwake/internal/plain"
 	"github.com/weatherwake/weatherwake/internal/timeout"
 	"github.com/weatherwake/weatherwake/store"
 )
@@ -46,7 +45,7 @@ func (e *Engine) RegisterIn(ctx context.Context, tx store.Creator, spec Spec) (W
 		return e.repeated(ctx, stored, t)
 	}
 	view := e.summarise(w)
-	view.Warnings = e.welcome(ctx, p, now)
+	view.Warnings = append(p.cramped(now), e.welcome(ctx, p, now)...)
 	return view, nil
 }
 
@@ -102,7 +101,7 @@ func (e *Engine) repeated(ctx context.Context, record store.Wake, asked terms) (
 	got := asked.fields()
 	for i, had := range w.terms.fields() {
 		if had != got[i] {
-			return Wake{}, &ConflictError{record.ID, had.name, plain.Line(had.value, 120), plain.Line(got[i].value, 120)}
+			return Wake{}, conflict(record.ID, had.name, had.value, got[i].value)
 		}
 	}
 	ctx, cancel := e.aside(ctx)

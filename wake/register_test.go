@@ -3,6 +3,7 @@ package wake_test
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"math"
 	"strings"
 	"testing"
@@ -205,4 +206,12 @@ func TestNewNamesTheBadField(t *testing.T) {
 			t.Errorf("%s: got %v", field, err)
 		}
 	}
+}
+
+func TestAConflictShowsADifferenceFarIntoAValue(t *testing.T) {
+	r := newRig(t, calmDuring())
+	long := strings.Repeat("é", 120)
+	r.register(wake.Spec{Key: "k", Label: long + "east"})
+	_, err := r.Register(t.Context(), lift(wake.Spec{Key: "k", Label: long + "west"}))
+	contains(t, "the conflict", fmt.Sprint(err), `éeast"`, `éwest"`)
 }

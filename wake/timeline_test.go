@@ -73,6 +73,20 @@ func TestTimelines(t *testing.T) {
 			story:   "1 met at 2 for 5", status: wake.Met,
 		},
 		{
+			name: "a run too short to confirm does not hide the next", spec: wake.Spec{Confirmations: 4, ForHours: 1}, weather: calmDuring(2, 3, 4, 5),
+			story: "1 met at 3 for 4", checks: "0 1 2 3", status: wake.Met,
+		},
+		{
+			name: "a repeat starts on the next run's count in time", spec: wake.Spec{Repeat: true, Confirmations: 2, ForHours: 1, LeadHours: 1, WithinHours: 9},
+			weather: calmDuring(3, 4, 5, 6),
+			story:   "1 met at 2 for 3; 2 met at 4 for 5; 3 expired at 8: completed", status: wake.Expired,
+		},
+		{
+			name: "or at once", spec: wake.Spec{Repeat: true, Confirmations: 3, ForHours: 1, WithinHours: 9},
+			weather: calmDuring(2, 3, 4, 5),
+			story:   "1 met at 2 for 2; 2 met at 4 for 4; 3 expired at 8: completed", status: wake.Expired,
+		},
+		{
 			name: "a failed fetch neither confirms nor resets", spec: wake.Spec{Confirmations: 2}, weather: calmDuring(5, 10),
 			meddle: downDuring(1, 2, forecast.Permanent),
 			story:  "1 met at 4 for 5", checks: "0 1 4", status: wake.Met,
@@ -362,6 +376,34 @@ func TestExpiryNeedsNoCallAndExplainsTheWholeWait(t *testing.T) {
 	again.register(wake.Spec{Rules: []string{closest.Suggestion.Rule}})
 	again.runTo(48)
 	equal(t, "with the suggestion", again.story(), "1 met at 3 for 9")
+}
+
+func TestAnUnconfirmedWindowIsNotBlamedOnTheWeather(t *testing.T) {
+	r := newRig(t, calmDuring(1, 4))
+	r.register(wake.Spec{Confirmations: 3})
+	r.runTo(48)
+	equal(t, "story", r.story(), "1 expired at 45: unconfirmed")
+	equal(t, "closest miss", r.events[0].Closest, nil)
+}
+
+func TestAWakeWithNoRoomOnTheHourIsWarned(t *testing.T) {
+	r := newRig(t, calmDuring(0, 99))
+	r.runTo(0.25)
+	for _, tc := range []struct {
+		spec wake.Spec
+		want int
+	}{
+		{wake.Spec{WithinHours: 3}, 1},
+		{wake.Spec{WithinHours: 3.75}, 0},
+		{wake.Spec{WithinHours: 4, Confirmations: 2}, 1},
+		{wake.Spec{WithinHours: 5, Confirmations: 2}, 0},
+	} {
+		w, err := r.Register(t.Context(), lift(tc.spec))
+		r.ok(err)
+		p, err := r.Preview(t.Context(), lift(tc.spec))
+		r.ok(err)
+		equal(t, "warnings from registering and from a preview", []int{len(w.Warnings), len(p.Warnings)}, []int{tc.want, tc.want})
+	}
 }
 
 func TestEventsNameRulesThatWereNotJudged(t *testing.T) {

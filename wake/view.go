@@ -64,7 +64,7 @@ func (r *reader) closest(o *outlook, p *plan, q rule.Search) *webhook.Miss {
 }
 
 // postMortem explains an expiry over the wake's whole life. If hindsight shows a
-// window after all, it explains what the last check saw instead.
+// window that no check did, it explains what the last check saw instead.
 func (r *reader) postMortem(ctx context.Context, w *entry, s *state) (closest *webhook.Miss, unreached []string) {
 	p := w.plan
 	o := r.outlook(ctx, p, s.Seen.Source)
@@ -72,7 +72,7 @@ func (r *reader) postMortem(ctx context.Context, w *entry, s *state) (closest *w
 		return nil, nil
 	}
 	life := p.search(w.terms.CreatedAt)
-	if closest = r.closest(o, p, life); closest == nil {
+	if closest = r.closest(o, p, life); closest == nil && s.Reason != webhook.Unconfirmed && s.Reason != webhook.LowConfidence {
 		closest = r.closest(o, p, p.search(s.Seen.At))
 	}
 	return closest, ruleTexts(p.rules.Unreached(o.series, life))
