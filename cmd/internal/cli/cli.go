@@ -132,10 +132,10 @@ func (a *app) loadSettings(cmd *cobra.Command) (err error) {
 	var file map[string]string
 	switch {
 	case a.envFile != "":
-		file, err = settings.ReadFile(a.envFile)
+		file, err = settings.ReadFile(a.envFile, a.Environ)
 	case cmd.Annotations[noEnvFile] == "":
 		if info, statErr := os.Stat(".env"); !errors.Is(statErr, fs.ErrNotExist) && (statErr != nil || !info.IsDir()) {
-			file, err = settings.ReadFile(".env")
+			file, err = settings.ReadFile(".env", a.Environ)
 		}
 	}
 	if err != nil {

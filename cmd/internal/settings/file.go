@@ -4,8 +4,11 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
+	"regexp"
 	"strings"
 
+	"github.com/caarlos0/env/v11"
 	"github.com/joho/godotenv"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -13,8 +16,19 @@ import (
 
 const maxFileBytes = 256 << 10
 
-// ReadFile returns the variables in an env file.
-func ReadFile(path string) (map[string]string, error) {
+// unset stands in for a variable that nothing sets. No text file holds it.
+const unset = "\x00"
+
+var (
+	reference = regexp.MustCompile(`\$\{?([A-Z0-9_]+)`)
+	// The parser would take a comment for an empty value, and keep all but the last of two.
+	trailingComment = regexp.MustCompile(`(?m)^([^\n#'"]*=[^\n'"]*?)[ \t]#.*$`)
+	lineBreaks      = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+)
+
+// ReadFile returns the variables in an env file, whose values may refer to
+// earlier ones and to the environment.
+func ReadFile(path string, environ []string) (map[string]string, error) {
 	f, err := os.Open(path)
 	if err != nil {
 		return nil, err
@@ -27,23 +41,64 @@ func ReadFile(path string) (map[string]string, error) {
 	if len(data) > maxFileBytes {
 		return nil, fmt.Errorf("%s is too large for an env file; the limit is %d KiB", path, maxFileBytes>>10)
 	}
-	vars, ok := parse(string(data))
-	if ok {
-		return vars, nil
+	text := trailingComment.ReplaceAllString(lineBreaks.Replace(string(data)), "$1")
+	if _, ok := parse(text); !ok {
+		// The parser's own error quotes the file, secrets and all.
+		return nil, fmt.Errorf("%s, line %d: expected NAME=value, a comment or a blank line", path, firstBadLine(text))
 	}
-	// The parser's own error quotes the file, secrets and all.
-	number := 0
-	for line := range strings.Lines(string(data)) {
-		number++
-		if _, ok := parse(line); !ok {
-			break
+	vars := expand(text, env.ToMap(environ))
+	for _, name := range Names() {
+		if strings.Contains(vars[name], unset) {
+			return nil, fmt.Errorf("%s: %s refers with $ to a variable that is not set; if the $ is part of the value, put the value in single quotes", path, name)
 		}
 	}
-	return nil, fmt.Errorf("%s, line %d: expected NAME=value, a comment or a blank line", path, number)
+	// Server and worker must find the same files, wherever each is started.
+	for _, name := range []string{"WEATHERWAKE_DATA_DIR", "WEATHERWAKE_CALIBRATION"} {
+		if value := strings.TrimSpace(vars[name]); value != "" && !filepath.IsAbs(value) && value[0] != '~' {
+			vars[name] = filepath.Join(filepath.Dir(path), value)
+		}
+	}
+	return vars, nil
 }
 
 func parse(text string) (vars map[string]string, ok bool) {
 	vars, err := godotenv.Unmarshal(text)
 	_, nameless := vars[""]
 	return vars, err == nil && !nameless
+}
+
+// firstBadLine returns the first line that no further lines make whole.
+func firstBadLine(text string) int {
+	const longestValue = 100 // lines
+	bad, entry, number := 1, "", 0
+	for line := range strings.Lines(text) {
+		number, entry = number+1, entry+line
+		if _, ok := parse(entry); ok {
+			bad, entry = number+1, ""
+		} else if number-bad > longestValue {
+			break
+		}
+	}
+	return bad
+}
+
+// expand parses text with the environment in scope. The parser knows only the
+// file's own names, so each name is first defined as a marker, then replaced.
+func expand(text string, environ map[string]string) map[string]string {
+	var markers strings.Builder
+	var values []string
+	for _, match := range reference.FindAllStringSubmatch(text, -1) {
+		marker := unset + match[1] + unset
+		fmt.Fprintf(&markers, "%s='%s'\n", match[1], marker)
+		if value, ok := environ[match[1]]; ok {
+			values = append(values, marker, value)
+		}
+	}
+	own, _ := parse(text)
+	marked, _ := parse(markers.String() + text)
+	replacer := strings.NewReplacer(values...)
+	for name := range own {
+		own[name] = replacer.Replace(marked[name])
+	}
+	return own
 }

@@ -82,7 +82,7 @@ func Load(environ []string, file map[string]string) (Settings, error) {
 	s.Retry, s.LogFormat = strings.ToLower(s.Retry), strings.ToLower(s.LogFormat)
 	for _, name := range slices.Sorted(maps.Keys(vars)) {
 		testing := name == "WEATHERWAKE_LIVE" || strings.HasPrefix(name, "WEATHERWAKE_TEST_")
-		if strings.HasPrefix(strings.ToUpper(name), "WEATHERWAKE_") && !testing && !slices.Contains(Names(), name) {
+		if strings.Contains(strings.ToUpper(name), "WEATHERWAKE_") && !testing && !slices.Contains(Names(), name) {
 			s.Unknown = append(s.Unknown, name)
 		}
 	}

@@ -1,6 +1,7 @@
 package settings_test
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -19,7 +20,7 @@ func load(t *testing.T, content string, environ ...string) (settings.Settings, e
 	if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	file, err := settings.ReadFile(path)
+	file, err := settings.ReadFile(path, environ)
 	if err != nil {
 		return settings.Settings{}, err
 	}
@@ -27,20 +28,22 @@ func load(t *testing.T, content string, environ ...string) (settings.Settings, e
 }
 
 func TestAFileReadsTheSameHoweverItWasSaved(t *testing.T) {
-	const clean = "WEATHERWAKE_MAX_CALLS_PER_DAY=7\nWEATHERWAKE_DATA_DIR=C:\\new\\data\nWEATHERWAKE_WEBHOOK_SECRET=a+b/c==\n"
+	const clean = "WEATHERWAKE_MAX_CALLS_PER_DAY=7\nWEATHERWAKE_CONTACT=C:\\new\\data\nWEATHERWAKE_WEBHOOK_SECRET=a+b/c==\n"
 	want, err := load(t, clean)
-	if err != nil || want.MaxCallsPerDay != 7 || want.DataDir != `C:\new\data` || want.WebhookSecret != "a+b/c==" {
+	if err != nil || want.MaxCallsPerDay != 7 || want.Contact != `C:\new\data` || want.WebhookSecret != "a+b/c==" {
 		t.Fatalf("got %+v, %v", want, err)
 	}
 	crlf := strings.ReplaceAll(clean, "\n", "\r\n")
 	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(crlf)
 	for name, content := range map[string]string{
-		"CRLF":                     crlf,
-		"Notepad's mark":           "\ufeff" + crlf,
-		"PowerShell's UTF-16":      utf16,
-		"no last newline":          strings.TrimSpace(clean),
-		"blank lines and comments": "\n# caf\xe9\n \n" + strings.ReplaceAll(clean, "\n", "  # why\n\n"),
-		"export, spaces, quotes":   "export WEATHERWAKE_MAX_CALLS_PER_DAY = 7 \nWEATHERWAKE_DATA_DIR='C:\\new\\data'\n\tWEATHERWAKE_WEBHOOK_SECRET=\"a+b/c== \"",
+		"CRLF":                        crlf,
+		"Notepad's mark":              "\ufeff" + crlf,
+		"PowerShell's UTF-16":         utf16,
+		"CR alone":                    "# settings\r" + strings.ReplaceAll(clean, "\n", "\r"),
+		"comments on values and none": "WEATHERWAKE_DATA_DIR= # it's the default\n" + strings.ReplaceAll(clean, "\n", " # see #2\n"),
+		"no last newline":             strings.TrimSpace(clean),
+		"blank lines and comments":    "\n# caf\xe9\n \n" + strings.ReplaceAll(clean, "\n", "  # why\n\n"),
+		"export, spaces, quotes":      "export WEATHERWAKE_MAX_CALLS_PER_DAY = 7 \nWEATHERWAKE_CONTACT='C:\\new\\data'\n\tWEATHERWAKE_WEBHOOK_SECRET=\"a+b/c== \"",
 	} {
 		got, err := load(t, content)
 		if diff := cmp.Diff(want, got); err != nil || diff != "" {
@@ -51,9 +54,29 @@ func TestAFileReadsTheSameHoweverItWasSaved(t *testing.T) {
 
 func TestABadLineIsNamedButNotQuoted(t *testing.T) {
 	for _, line := range []string{"sesame\n", "sesame", "A='sesame\n", "A sesame!\nB=1\n"} {
-		if _, err := load(t, "A=1\n"+line); err == nil || !strings.Contains(err.Error(), "line 2") || strings.Contains(err.Error(), "sesame") {
+		if _, err := load(t, "A='1\n2'\n"+line); err == nil || !strings.Contains(err.Error(), "line 3") || strings.Contains(err.Error(), "sesame") {
 			t.Errorf("%q: got %v", line, err)
 		}
+	}
+}
+
+func TestReferences(t *testing.T) {
+	const refused = ""
+	for value, want := range map[string]string{
+		"$OUTER/a": "it's $X/a", `"${OUTER}${INNER}"`: "it's $Xin", "'$OUTER'": "$OUTER", `a\$B`: "a$B", "a$b#c": "a$b#c",
+		"k$ESAME": refused, "${ESAME}": refused,
+	} {
+		s, err := load(t, "INNER=in\nNOT_OURS=$ABSENT\nWEATHERWAKE_HTTP_TOKEN="+value, "OUTER=it's $X")
+		if s.HTTPToken != want || (err != nil) != (want == refused) || strings.Contains(fmt.Sprint(err), "ESAME") {
+			t.Errorf("%s: got %q, %v", value, s.HTTPToken, err)
+		}
+	}
+}
+
+func TestAPathInAFileIsRelativeToThatFile(t *testing.T) {
+	s, err := load(t, "WEATHERWAKE_DATA_DIR=data", "WEATHERWAKE_CALIBRATION=c.json")
+	if _, beside := os.Stat(filepath.Join(filepath.Dir(s.DataDir), ".env")); err != nil || beside != nil || s.Calibration != "c.json" {
+		t.Errorf("got %q and %q, %v", s.DataDir, s.Calibration, err)
 	}
 }
 
