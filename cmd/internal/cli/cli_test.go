@@ -120,6 +120,8 @@ func TestDoctorAsksTheSources(t *testing.T) {
 	newShell(t, "WEATHERWAKE_SOURCES=Open-Meteo", "WEATHERWAKE_WEBHOOK_UR=x").expect("doctor", 1,
 		"fail open-meteo", "HTTP 404", "ok nws not in WEATHERWAKE_SOURCES", "WEATHERWAKE_WEBHOOK_UR is not a setting", "none has ticked")
 
+	newShell(t, "WEATHERWAKE_SOURCES=google").expect("doctor --offline", 1, "auto has none to use")
+
 	file := filepath.Join(t.TempDir(), "file")
 	if err := os.WriteFile(file, nil, 0o600); err != nil {
 		t.Fatal(err)
@@ -140,9 +142,11 @@ Mon 1 Mar                                   10  12    15    18    21
 		t.Errorf("drew\n%s", drawn)
 	}
 
+	const noShowers = "--rule 'condition not_in LIGHT_RAIN_SHOWERS,CHANCE_OF_SHOWERS,SCATTERED_SHOWERS,RAIN_SHOWERS,HEAVY_RAIN_SHOWERS missing ok'"
+
 	// 31 October has 25 hours in Oslo.
 	s.clock.Advance(time.Date(2027, 10, 30, 0, 0, 0, 0, time.UTC).Sub(s.clock.Now()))
-	for line := range strings.Lines(s.expect("preview "+lift+"--for-hours 20 --timezone Europe/Oslo", 0, "No window", "closest miss ~~", "fails only on gusts")) {
+	for line := range strings.Lines(s.expect("preview "+lift+"--for-hours 20 --timezone Europe/Oslo "+noShowers, 0, "No window", "closest miss ~~", "fails only on gusts")) {
 		if utf8.RuneCountInString(line) > 81 {
 			t.Errorf("wider than 80 columns: %s", line)
 		}
@@ -192,6 +196,13 @@ func TestAnOverlongMessageIsRefusedAndTheNextServed(t *testing.T) {
 	s.stdin = `{"jsonrpc":"2.0","id":1,"method":"ping","params":{"pad":"` + strings.Repeat("x", 16<<20) + `"}}` + "\n" +
 		`{"jsonrpc":"2.0","id":2,"method":"ping"}` + "\n"
 	s.expect("serve", 0, "Parse error", "limit_bytes=16777216", `"id":2,"result"`)
+}
+
+func TestWaitClaimsNoDelivery(t *testing.T) {
+	w := value[wake.Wake](newShell(t), "wait "+lift+"--lead-hours 24")
+	if w.Status != wake.Met || w.Delivery.Status != wake.DeliveryNone || len(w.Delivery.Events)+len(w.Warnings) > 0 {
+		t.Errorf("got %+v", w)
+	}
 }
 
 func TestShellCompletion(t *testing.T) {

@@ -144,6 +144,9 @@ func (a *app) diagnoseSources(ctx context.Context, d *diagnosis, client *forecas
 		d.add(info.Name, status, "%s", detail)
 		d.Findings[len(d.Findings)-1].Terms = info.Terms
 	}
+	if _, err := client.Candidates(forecast.Auto, sample.Site); err != nil {
+		d.add("sources", verdictFail, "auto has none to use: %v; mend that, or add to WEATHERWAKE_SOURCES", err)
+	}
 	if a.settings.Contact == "" {
 		d.add("contact", verdictWarn, "set WEATHERWAKE_CONTACT to an e-mail address or site; NWS and MET Norway ask for one")
 	}

@@ -12,7 +12,6 @@ import (
 	"github.com/weatherwake/weatherwake/internal/plain"
 	"github.com/weatherwake/weatherwake/store/memory"
 	"github.com/weatherwake/weatherwake/wake"
-	"github.com/weatherwake/weatherwake/webhook"
 )
 
 func (a *app) waitCommand() *cobra.Command {
@@ -47,29 +46,33 @@ but no worker sees it.`,
 	return cmd
 }
 
-// wait returns a wake once it has settled and its events are taken.
+// wait returns a wake once it has settled.
 func (a *app) wait(ctx context.Context, spec wake.Spec) (wake.Wake, error) {
 	cfg, err := a.engineConfig(ctx)
 	if err != nil {
 		return wake.Wake{}, err
 	}
 	changed := make(chan struct{}, 1)
-	notice := func() {
+	cfg.Store, cfg.Logger, spec.Repeat = memory.New(), nil, spec.Repeat && spec.Watch // both together are still refused
+	cfg.Hooks.Checked = func(wake.CheckReport) {
 		select {
 		case changed <- struct{}{}:
 		default:
 		}
 	}
-	cfg.Store, cfg.Logger, spec.Repeat = memory.New(), nil, spec.Repeat && spec.Watch // both together are still refused
-	cfg.Notifier = wake.NotifierFunc(func(context.Context, webhook.Message) error { return nil })
-	cfg.Hooks = wake.Hooks{Checked: func(wake.CheckReport) { notice() }, Attempted: func(wake.AttemptReport) { notice() }}
 	engine, err := wake.New(cfg)
 	if err != nil {
+		return wake.Wake{}, err
+	}
+	if err := engine.Tick(ctx); err != nil { // or registering would warn that no worker has
 		return wake.Wake{}, err
 	}
 	w, err := engine.Register(ctx, spec)
 	if err != nil {
 		return wake.Wake{}, err
+	}
+	for _, warning := range w.Warnings {
+		fmt.Fprintln(a.Stderr, warning)
 	}
 
 	var worker sync.WaitGroup
@@ -83,7 +86,8 @@ func (a *app) wait(ctx context.Context, spec wake.Spec) (wake.Wake, error) {
 			return wake.Wake{}, errors.New("stopped before the wake settled")
 		case <-changed:
 		}
-		if w, err = engine.Get(ctx, w.ID); err != nil || !w.SettledAt.IsZero() && w.Delivery.Status == wake.DeliveryDone {
+		if w, err = engine.Get(ctx, w.ID); err != nil || !w.SettledAt.IsZero() {
+			w.Delivery = wake.Delivery{Status: wake.DeliveryNone} // its events go nowhere
 			return w, err
 		}
 		if w.Waiting != "" {

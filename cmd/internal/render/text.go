@@ -24,14 +24,21 @@ func Field(w io.Writer, heading, text string) {
 	indent := strings.Repeat(" ", utf8.RuneCountInString(heading))
 	line, empty := heading, true
 	for word := range strings.FieldsSeq(plain.Line(text, longestField)) {
-		switch {
-		case empty:
-			line, empty = line+word, false
-		case utf8.RuneCountInString(line)+1+utf8.RuneCountInString(word) > width:
-			fmt.Fprintln(w, line)
-			line = indent + word
-		default:
-			line += " " + word
+		parts, space := []string{word}, " "
+		if len(indent)+utf8.RuneCountInString(word) > width {
+			parts = strings.SplitAfter(word, ",") // a rule's list has no spaces
+		}
+		for _, part := range parts {
+			switch {
+			case empty:
+				line, empty = line+part, false
+			case utf8.RuneCountInString(line+space+part) > width:
+				fmt.Fprintln(w, line)
+				line = indent + part
+			default:
+				line += space + part
+			}
+			space = ""
 		}
 	}
 	if !empty {
