@@ -111,16 +111,16 @@ func (number[T]) Type() string { return "number" }
 type interval time.Duration
 
 func (i *interval) Set(text string) error {
-	text, scale := strings.ToLower(strings.ReplaceAll(text, " ", "")), time.Duration(1)
+	text, scale := strings.ToLower(strings.ReplaceAll(text, " ", "")), 1.0
 	if days, ok := strings.CutSuffix(text, "d"); ok {
 		text, scale = days+"h", 24
 	}
-	const most = 366 * 24 * time.Hour
 	d, err := time.ParseDuration(text)
-	if err != nil || d < time.Minute/scale || d > most/scale {
+	length := float64(d) * scale
+	if err != nil || length < float64(time.Minute) || length > float64(366*24*time.Hour) {
 		return errors.New("expected from a minute to a year, with its unit, such as 30m, 6h or 1d")
 	}
-	*i = interval(d * scale)
+	*i = interval(length)
 	return nil
 }
 

@@ -61,7 +61,8 @@ func TestMCPOverHTTPIsGuarded(t *testing.T) {
 			t.Errorf("%q: %d %.80s", tc.headers, status, reply)
 		}
 	}
-	if status, _ := request(t, http.MethodPost, url, list+strings.Repeat(" ", 1<<20), bearer); status != http.StatusRequestEntityTooLarge {
+	// Asking first keeps the refusal from racing the upload.
+	if status, _ := request(t, http.MethodPost, url, list+strings.Repeat(" ", 1<<20), bearer, "Expect: 100-continue"); status != http.StatusRequestEntityTooLarge {
 		t.Errorf("a large body: %d", status)
 	}
 	if status, _ := request(t, http.MethodGet, url, "", bearer); status != http.StatusMethodNotAllowed {
