@@ -63,6 +63,8 @@ func (p *plan) reasonToExpire(s *state) webhook.Reason {
 	switch {
 	case p.Repeat && s.Sequence > 0:
 		return webhook.Completed
+	case s.Checks == 0 && s.Error == nil && !s.Due.Before(p.lastMoment(s)):
+		return webhook.NoWindow // it never had the time for one
 	case s.Seen.At.IsZero(), unseenFor > cadence.Longest+cadence.LastCall, s.Error != nil && unseenFor > cadence.Shortest:
 		return webhook.NoForecast
 	case s.Window != nil && s.Streak < p.Confirmations:

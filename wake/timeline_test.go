@@ -386,6 +386,16 @@ func TestAnUnconfirmedWindowIsNotBlamedOnTheWeather(t *testing.T) {
 	equal(t, "closest miss", r.events[0].Closest, nil)
 }
 
+func TestOnlyAWakeThatHadTimeToLookBlamesTheForecast(t *testing.T) {
+	for within, want := range map[float64]string{3: "1 expired at 2: no_window", 4: "1 expired at 2: no_forecast"} {
+		r := newRig(t, calmDuring(0, 99))
+		r.register(wake.Spec{WithinHours: within})
+		r.clock.Advance(2 * time.Hour)
+		r.runTo(2)
+		equal(t, "story", r.story(), want)
+	}
+}
+
 func TestAWakeWithNoRoomOnTheHourIsWarned(t *testing.T) {
 	r := newRig(t, calmDuring(0, 99))
 	r.runTo(0.25)

@@ -108,7 +108,11 @@ func (a *app) calibration() (*confidence.Model, error) {
 	if a.settings.Calibration == "" {
 		return nil, nil
 	}
-	f, err := os.Open(a.settings.Calibration)
+	path, err := settings.Path(a.settings.Calibration)
+	if err != nil {
+		return nil, badInput(fmt.Errorf("WEATHERWAKE_CALIBRATION: %w", err))
+	}
+	f, err := os.Open(path)
 	if err != nil {
 		return nil, badInput(fmt.Errorf("WEATHERWAKE_CALIBRATION: %w", err))
 	}

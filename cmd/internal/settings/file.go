@@ -29,6 +29,10 @@ var (
 // ReadFile returns the variables in an env file, whose values may refer to
 // earlier ones and to the environment.
 func ReadFile(path string, environ []string) (map[string]string, error) {
+	path, err := Path(path)
+	if err != nil {
+		return nil, err
+	}
 	f, err := os.Open(path)
 	if err != nil {
 		return nil, err

@@ -123,15 +123,22 @@ func (s Settings) check() error {
 // The default folder depends on the home folder alone. MCP clients pass their
 // servers little of the environment, and server and worker must agree.
 func (s Settings) DataPath(name string) (string, error) {
-	dir := cmp.Or(s.DataDir, "~/.weatherwake")
-	if rest, ok := strings.CutPrefix(filepath.ToSlash(dir)+"/", "~/"); ok {
-		home, err := os.UserHomeDir()
-		if err != nil {
-			return "", fmt.Errorf("%w; set WEATHERWAKE_DATA_DIR", err)
-		}
-		dir = filepath.Join(home, rest)
+	dir, err := Path(cmp.Or(s.DataDir, "~/.weatherwake"))
+	if err != nil {
+		return "", fmt.Errorf("%w; set WEATHERWAKE_DATA_DIR", err)
 	}
 	return filepath.Abs(filepath.Join(dir, name))
+}
+
+// Path replaces a leading ~ with the home folder, as no shell does that for an
+// MCP client or an env file.
+func Path(path string) (string, error) {
+	rest, ok := strings.CutPrefix(filepath.ToSlash(path)+"/", "~/")
+	if !ok {
+		return path, nil
+	}
+	home, err := os.UserHomeDir()
+	return filepath.Join(home, rest), err
 }
 
 // List splits a setting at commas and spaces, in lower case.

@@ -96,6 +96,9 @@ func TestDataPath(t *testing.T) {
 			t.Errorf("%q: got %s, %v", dir, got, err)
 		}
 	}
+	if _, err := settings.ReadFile("~/absent", nil); !strings.Contains(fmt.Sprint(err), filepath.Join(home, "absent")) {
+		t.Errorf("an env file in the home folder: %v", err)
+	}
 }
 
 func TestEverySettingIsDocumented(t *testing.T) {
