@@ -17,7 +17,7 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 
 	"github.com/weatherwake/weatherwake/cmd/internal/cli"
-	"github.com/weatherwake/weatherwake/internal/e2e/programs"
+	"github.com/weatherwake/weatherwake/internal/harness/e2e/programs"
 	"github.com/weatherwake/weatherwake/internal/testenv"
 	"github.com/weatherwake/weatherwake/wake"
 	"github.com/weatherwake/weatherwake/webhook"

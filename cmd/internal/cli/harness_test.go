@@ -16,7 +16,7 @@ import (
 	"github.com/jonboulle/clockwork"
 
 	"github.com/weatherwake/weatherwake/cmd/internal/cli"
-	"github.com/weatherwake/weatherwake/internal/e2e/programs"
+	"github.com/weatherwake/weatherwake/internal/harness/e2e/programs"
 )
 
 // shell runs commands in process, on one store, at 09:10 UTC. Every source but

@@ -25,7 +25,7 @@ func workerMemory(ctx context.Context, z sizes, fleets []*fleet) ([]row, error) 
 	}
 	defer os.RemoveAll(dir)
 	program := filepath.Join(dir, "weatherwake")
-	build := exec.CommandContext(ctx, "go", "-C", "../..", "build", "-o", program, "./cmd/weatherwake")
+	build := exec.CommandContext(ctx, "go", "-C", "../../..", "build", "-o", program, "./cmd/weatherwake")
 	if output, err := build.CombinedOutput(); err != nil {
 		return nil, fmt.Errorf("build weatherwake: %w: %s", err, output)
 	}

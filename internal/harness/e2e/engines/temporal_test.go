@@ -10,7 +10,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/weatherwake/weatherwake/internal/e2e/programs"
+	"github.com/weatherwake/weatherwake/internal/harness/e2e/programs"
 	"github.com/weatherwake/weatherwake/internal/testenv"
 	"github.com/weatherwake/weatherwake/webhook/resume"
 )

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/weatherwake/weatherwake/internal/e2e/programs"
+	"github.com/weatherwake/weatherwake/internal/harness/e2e/programs"
 	"github.com/weatherwake/weatherwake/internal/testenv"
 )
 

@@ -2,7 +2,7 @@
 // its place, beside the physical limit, and at up to a million wakes. It uses
 // only the public API. docs/performance.md explains the figures.
 //
-//	go -C internal/bench run . [--json] [--only REGEXP]
+//	go -C internal/harness/bench run . [--json] [--only REGEXP]
 //
 // PostgreSQL is measured if WEATHERWAKE_TEST_DATABASE_URL names a server on
 // which it may create and drop databases. SQLite files go in the temporary folder.

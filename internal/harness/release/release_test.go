@@ -41,7 +41,7 @@ func TestZipHoldsOneFolder(t *testing.T) {
 }
 
 func TestEachLicenceIsPackedOnce(t *testing.T) {
-	t.Chdir("../..")
+	t.Chdir("../../..")
 	files, err := target{runtime.GOOS, runtime.GOARCH}.licences(t.Context())
 	if err != nil {
 		t.Fatal(err)

@@ -1,7 +1,7 @@
 // Release builds the release archives and their checksums. Run it from the top
 // of a git clone:
 //
-//	go run ./internal/release
+//	go run ./internal/harness/release
 //
 // The version is the one that Go stamps into the programs: the commit's tag,
 // or else a pseudo-version.

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/weatherwake/weatherwake/internal/e2e/programs"
+	"github.com/weatherwake/weatherwake/internal/harness/e2e/programs"
 	"github.com/weatherwake/weatherwake/internal/testenv"
 	"github.com/weatherwake/weatherwake/wake"
 	"github.com/weatherwake/weatherwake/webhook"
@@ -24,7 +24,7 @@ const token = "not-a-real-token"
 type bench struct{ clients, program string }
 
 func TestClients(t *testing.T) {
-	clients := testenv.NodeProject(t, "internal/e2e/clients")
+	clients := testenv.NodeProject(t, "internal/harness/e2e/clients")
 	release := string(programs.Output(t, programs.Command(t, nil, "node", "--print", "parseInt(process.versions.node).toString()")))
 	if major, _ := strconv.Atoi(strings.TrimSpace(release)); major < 22 {
 		testenv.Missing(t, "Node 22 or later on PATH")

@@ -23,7 +23,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/jonboulle/clockwork"
 
-	"github.com/weatherwake/weatherwake/internal/e2e/programs"
+	"github.com/weatherwake/weatherwake/internal/harness/e2e/programs"
 	"github.com/weatherwake/weatherwake/store/postgres"
 	queuepostgres "github.com/weatherwake/weatherwake/webhook/resume/postgres"
 	queuesqlite "github.com/weatherwake/weatherwake/webhook/resume/sqlite"

@@ -56,7 +56,7 @@ func TestSimulation(t *testing.T) {
 			t.Errorf("seed %d: %s", seed, b)
 		}
 		if t.Failed() {
-			t.Logf("to run it again: go test ./internal/faults -run TestSimulation$ -seed %d -seeds 1 -count 20", seed)
+			t.Logf("to run it again: go test ./internal/harness/faults -run TestSimulation$ -seed %d -seeds 1 -count 20", seed)
 		}
 		faults, events, sends = faults+int(s.faults.Load()), events+len(s.bodies), sends+len(s.sends)
 	}

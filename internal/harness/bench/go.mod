@@ -1,4 +1,4 @@
-module github.com/weatherwake/weatherwake/internal/bench
+module github.com/weatherwake/weatherwake/internal/harness/bench
 
 go 1.26.0
 
@@ -40,4 +40,4 @@ require (
 	modernc.org/sqlite v1.63.0 // indirect
 )
 
-replace github.com/weatherwake/weatherwake => ../..
+replace github.com/weatherwake/weatherwake => ../../..

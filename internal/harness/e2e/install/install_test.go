@@ -14,7 +14,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/weatherwake/weatherwake/internal/e2e/programs"
+	"github.com/weatherwake/weatherwake/internal/harness/e2e/programs"
 	"github.com/weatherwake/weatherwake/internal/testenv"
 	"github.com/weatherwake/weatherwake/internal/version"
 )
@@ -104,7 +104,7 @@ func TestTheNativeArchive(t *testing.T) {
 	testenv.Program(t, "tar")
 	s, clone, unpacked := publish(t), t.TempDir(), t.TempDir()
 	s.run(clone, "git", "clone", "--branch", tag, "https://"+version.Module, ".") // leaves the head detached
-	s.run(clone, "go", "run", "./internal/release", "-targets", runtime.GOOS+"/"+runtime.GOARCH)
+	s.run(clone, "go", "run", "./internal/harness/release", "-targets", runtime.GOOS+"/"+runtime.GOARCH)
 
 	folder := fmt.Sprintf("weatherwake_%s_%s_%s", tag, runtime.GOOS, runtime.GOARCH)
 	archive := folder + ".tar.gz"
