@@ -40,11 +40,11 @@ func (c *Client) shared(ctx context.Context, s *sourceState, q Query, m *meter) 
 	if e, ok := c.decoded.Get(key); ok && e.serves(scope, c.clock.Now()) {
 		return e, nil
 	}
-	done, err := c.turns.take(ctx, key)
+	unlock, err := c.locks.lock(ctx, key)
 	if err != nil {
 		return nil, blame(s.Name, err)
 	}
-	defer done()
+	defer unlock()
 	if last, ok := c.failures.Get(key); ok && !q.Preview && c.clock.Since(last.at).Abs() < shareFailureFor {
 		return nil, last.err
 	}

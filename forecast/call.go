@@ -81,11 +81,11 @@ func (c *Client) Lookup(ctx context.Context, s Source, ask func(*Upstream) error
 func (c *Client) Fetch(ctx context.Context, s Source, req Request) (f *Forecast, err error) {
 	info := s.Info()
 	key := cacheKey{info.Name, req.Site.Cell()}
-	done, err := c.turns.take(ctx, key)
+	unlock, err := c.locks.lock(ctx, key)
 	if err != nil {
 		return nil, blame(info.Name, err)
 	}
-	defer done()
+	defer unlock()
 	old, release, err := c.awaitOrLease(ctx, key, req.Scope)
 	switch {
 	case err != nil:

@@ -89,7 +89,7 @@ type Client struct {
 
 	decoded  *lru.Cache[cacheKey, *entry]
 	failures *lru.Cache[cacheKey, recentFailure]
-	turns    turns
+	locks    keyedMutex
 }
 
 // New returns the client that cfg describes. It starts nothing.

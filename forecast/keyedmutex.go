@@ -5,35 +5,35 @@ import (
 	"sync"
 )
 
-// turns lets one goroutine at a time work on a key.
-type turns struct {
+// keyedMutex lets one goroutine at a time work on a key.
+type keyedMutex struct {
 	mu   sync.Mutex
 	busy map[cacheKey]chan struct{}
 }
 
-func (t *turns) take(ctx context.Context, key cacheKey) (done func(), err error) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	for other := t.busy[key]; other != nil; other = t.busy[key] {
-		t.mu.Unlock()
+func (m *keyedMutex) lock(ctx context.Context, key cacheKey) (unlock func(), err error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for other := m.busy[key]; other != nil; other = m.busy[key] {
+		m.mu.Unlock()
 		select {
 		case <-other:
 		case <-ctx.Done():
 		}
-		t.mu.Lock()
+		m.mu.Lock()
 		if ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
 	}
-	if t.busy == nil {
-		t.busy = map[cacheKey]chan struct{}{}
+	if m.busy == nil {
+		m.busy = map[cacheKey]chan struct{}{}
 	}
 	mine := make(chan struct{})
-	t.busy[key] = mine
+	m.busy[key] = mine
 	return func() {
-		t.mu.Lock()
-		defer t.mu.Unlock()
-		delete(t.busy, key)
+		m.mu.Lock()
+		defer m.mu.Unlock()
+		delete(m.busy, key)
 		close(mine)
 	}, nil
 }

@@ -51,7 +51,7 @@ func (r *Rule) impossible(length int) error {
 	}
 	t := &r.tests[0]
 	if !t.numeric() {
-		return fmt.Errorf("%q can never hold: it leaves no value of %s", r, t.gauge)
+		return fmt.Errorf("%q can never hold: it leaves no value of %s", r, t.metricUnit)
 	}
 	all := t.domain(to - from)
 	return fmt.Errorf("%q can never hold: %s is always from %s to %s", r, t.word(), formatNumber(t.fromBase(all.lo)), t.measure(t.fromBase(all.hi)))

@@ -22,7 +22,7 @@ func (h Hour) MarshalJSON() ([]byte, error) {
 	b := make([]byte, 0, 512)
 	separator := byte('{')
 	for _, key := range hourKeys {
-		m := gauges[key].metric
+		m := metricUnits[key].metric
 		if key != startKey && !h.known.Has(m) {
 			continue
 		}
@@ -82,7 +82,7 @@ func (h *Hour) setJSON(key, value []byte) error {
 		h.Start = h.Start.UTC()
 		return nil
 	}
-	g, ok := gauges[string(key)]
+	g, ok := metricUnits[string(key)]
 	switch m := g.metric; {
 	case !ok || m >= sourceCount:
 	case metrics[m].kind != Category:

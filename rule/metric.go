@@ -105,8 +105,8 @@ func (m Metric) String() string {
 // It refuses a name in another unit, as the Metric would not carry that unit.
 func ParseMetric(name string) (Metric, error) {
 	name = strings.ToLower(strings.TrimSpace(name))
-	if g, ok := gauges[name]; ok && g.String() == g.metric.String() {
-		return g.metric, nil
+	if u, ok := metricUnits[name]; ok && u.String() == u.metric.String() {
+		return u.metric, nil
 	}
 	return 0, fmt.Errorf("unknown metric %.64q: the metrics are %s", name, AllMetrics)
 }
@@ -126,22 +126,22 @@ func (m Metric) round(v float64) float64 { return m.steps(v)/m.scale() + 0 }
 
 func (m Metric) plausible(v float64) bool { return v >= metrics[m].min && v <= metrics[m].max }
 
-// gauge is a metric read in one of its units.
-type gauge struct {
+// metricUnit is a metric read in one of its units.
+type metricUnit struct {
 	metric Metric
 	unit   units.Unit
 }
 
-func (g gauge) String() string { return metrics[g.metric].stem + g.unit.Suffix() }
+func (u metricUnit) String() string { return metrics[u.metric].stem + u.unit.Suffix() }
 
 // toBase restates v in the metric's own unit.
-func (g gauge) toBase(v float64) float64 {
-	return g.metric.round(units.Convert(v, g.unit, metrics[g.metric].unit))
+func (u metricUnit) toBase(v float64) float64 {
+	return u.metric.round(units.Convert(v, u.unit, metrics[u.metric].unit))
 }
 
-// fromBase restates v in the gauge's unit, for showing.
-func (g gauge) fromBase(v float64) float64 {
-	return roundTo(units.Convert(v, metrics[g.metric].unit, g.unit), shownDecimals)
+// fromBase restates v in the metricUnit's unit, for showing.
+func (u metricUnit) fromBase(v float64) float64 {
+	return roundTo(units.Convert(v, metrics[u.metric].unit, u.unit), shownDecimals)
 }
 
 const shownDecimals = 4

@@ -59,7 +59,7 @@ func (p *parser) rule() Rule {
 func (p *parser) test() test {
 	t := test{sum: p.take("sum")}
 	name := p.token
-	t.gauge = p.gauge()
+	t.metricUnit = p.metricUnit()
 	if t.sum && t.kind() != Amount {
 		p.fail(name, "an amount that can be added up: "+amounts().String(), "")
 	}
@@ -92,14 +92,14 @@ func amounts() (set Metrics) {
 	return set
 }
 
-func (p *parser) gauge() gauge {
-	g, ok := gauges[p.token.text]
+func (p *parser) metricUnit() metricUnit {
+	g, ok := metricUnits[p.token.text]
 	switch {
 	case ok:
 		p.advance()
 	case p.token.kind == wordToken:
 		// Each metric's own unit comes first, and so wins a tie.
-		names := slices.Concat(metricNames[:], slices.Sorted(maps.Keys(gauges)))
+		names := slices.Concat(metricNames[:], slices.Sorted(maps.Keys(metricUnits)))
 		p.unknown(p.token.text, "a metric", names, AllMetrics.String())
 	default:
 		p.fail(p.token, "a metric, such as wind_gust_kmh", "")
@@ -125,7 +125,7 @@ func (p *parser) operator(t *test) operator {
 	comparison := op == below || op == atMost || op == above || op == atLeast
 	switch kind := t.kind(); {
 	case kind == Category && op.compares():
-		p.fail(at, `"in" or "not_in"`, fmt.Sprintf("write, for example, %s in %s", t.gauge, t.metric.categories()[0]))
+		p.fail(at, `"in" or "not_in"`, fmt.Sprintf("write, for example, %s in %s", t.metricUnit, t.metric.categories()[0]))
 	case kind == TimeOfDay && op.compares():
 		p.fail(at, `"in" or "not_in"`, "write, for example, local_time in 08:00..17:00")
 	case t.sum && !comparison:

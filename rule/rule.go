@@ -64,9 +64,9 @@ const (
 
 func (o operator) compares() bool { return o != in && o != notIn }
 
-// test is one side of a rule. Its figures are as written, in the gauge's unit.
+// test is one side of a rule. Its figures are as written, in the metricUnit's unit.
 type test struct {
-	gauge
+	metricUnit
 	sum    bool
 	op     operator
 	limit  float64    // of a comparison
@@ -155,7 +155,7 @@ func (t *test) figures() []float64 {
 }
 
 func (t *test) String() string {
-	text := fmt.Sprintf("%s %s %s", t.gauge, t.op, t.operand())
+	text := fmt.Sprintf("%s %s %s", t.metricUnit, t.op, t.operand())
 	if t.sum {
 		return "sum " + text
 	}

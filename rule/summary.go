@@ -83,11 +83,11 @@ func (t *test) wanted() string {
 }
 
 // measure writes a figure with its unit.
-func (g gauge) measure(v float64) string {
-	if g.unit == units.None || g.unit == units.Degrees {
-		return formatNumber(v) + g.unit.String()
+func (u metricUnit) measure(v float64) string {
+	if u.unit == units.None || u.unit == units.Degrees {
+		return formatNumber(v) + u.unit.String()
 	}
-	return formatNumber(v) + " " + g.unit.String()
+	return formatNumber(v) + " " + u.unit.String()
 }
 
 // moment names the day, with its date once the weekday alone could mislead.

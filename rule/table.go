@@ -120,13 +120,13 @@ func (m Metric) inputs() Metrics {
 	}
 }
 
-var metricNames, gauges = func() (names [metricCount]string, byName map[string]gauge) {
-	byName = map[string]gauge{}
+var metricNames, metricUnits = func() (names [metricCount]string, byName map[string]metricUnit) {
+	byName = map[string]metricUnit{}
 	for m := range metricCount {
-		own := gauge{m, metrics[m].unit}
+		own := metricUnit{m, metrics[m].unit}
 		names[m], byName[own.String()] = own.String(), own
 		for _, u := range otherUnits[own.unit] {
-			byName[gauge{m, u}.String()] = gauge{m, u}
+			byName[metricUnit{m, u}.String()] = metricUnit{m, u}
 		}
 	}
 	return names, byName

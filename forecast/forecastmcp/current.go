@@ -102,14 +102,14 @@ func describeCurrent(c *lookup.Current, u system) string {
 	}
 	condition := mcptool.Escape(c.Summary)
 	if condition == "" {
-		condition = u.gauge(rule.Condition).cell(&c.Values)
+		condition = u.formatOf(rule.Condition).cell(&c.Values)
 	}
 	fmt.Fprintf(&b, "- Condition: %s\n", condition)
 	for _, m := range []rule.Metric{rule.Temperature, rule.FeelsLike, rule.Humidity, rule.WindSpeed, rule.WindGust, rule.WindDirection} {
-		g := u.gauge(m)
+		g := u.formatOf(m)
 		fmt.Fprintf(&b, "- %s: %s\n", g.word, g.cell(&c.Values))
 	}
-	fmt.Fprintf(&b, "- Precipitation: %s", u.gauge(rule.Precip).text(c.Precip))
+	fmt.Fprintf(&b, "- Precipitation: %s", u.formatOf(rule.Precip).text(c.Precip))
 	if c.Precip != nil && c.PrecipPeriod > 0 {
 		fmt.Fprintf(&b, " in %v minutes", c.PrecipPeriod.Minutes())
 	}

@@ -109,7 +109,7 @@ func (v dayView) item(d lookup.Day) dayItem {
 }
 
 func (v dayView) table(days []lookup.Day) string {
-	text := func(m rule.Metric, value *float64) string { return v.units.gauge(m).text(value) }
+	text := func(m rule.Metric, value *float64) string { return v.units.formatOf(m).text(value) }
 	clock := func(t time.Time) string {
 		if t.IsZero() {
 			return "none given"

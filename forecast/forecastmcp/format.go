@@ -17,8 +17,8 @@ const (
 	imperial system = "imperial"
 )
 
-// gauge is a metric as a reply shows it.
-type gauge struct {
+// metricFormat is a metric as a reply shows it.
+type metricFormat struct {
 	metric   rule.Metric
 	kind     rule.Kind
 	name     string // in JSON, such as "wind_gust_mph"
@@ -26,21 +26,21 @@ type gauge struct {
 	from, to units.Unit
 }
 
-func (s system) gauge(m rule.Metric) gauge {
+func (s system) formatOf(m rule.Metric) metricFormat {
 	info := m.Info()
-	g := gauge{metric: m, kind: info.Kind, name: info.Name, word: strings.ToUpper(info.Word[:1]) + info.Word[1:]}
+	f := metricFormat{metric: m, kind: info.Kind, name: info.Name, word: strings.ToUpper(info.Word[:1]) + info.Word[1:]}
 	for _, pair := range [...][2]units.Unit{
 		{units.KMH, units.MPH}, {units.Celsius, units.Fahrenheit}, {units.MM, units.Inches}, {units.CM, units.Inches},
 		{units.KM, units.Miles}, {units.Metres, units.Feet}, {units.Percent, units.Percent}, {units.Degrees, units.Degrees},
 	} {
 		if stem, ok := strings.CutSuffix(info.Name, pair[0].Suffix()); ok {
-			g.from, g.to = pair[0], pair[0]
+			f.from, f.to = pair[0], pair[0]
 			if s == imperial {
-				g.name, g.to = stem+pair[1].Suffix(), pair[1]
+				f.name, f.to = stem+pair[1].Suffix(), pair[1]
 			}
 		}
 	}
-	return g
+	return f
 }
 
 // pair returns v for a pair of fields, one in each system, of which only the
@@ -50,25 +50,25 @@ func (s system) pair(m rule.Metric, v *float64) (inMetric, inImperial *float64) 
 	case v == nil:
 		return nil, nil
 	case s == imperial:
-		return nil, new(s.gauge(m).number(*v))
+		return nil, new(s.formatOf(m).number(*v))
 	default:
-		return new(s.gauge(m).number(*v)), nil
+		return new(s.formatOf(m).number(*v)), nil
 	}
 }
 
-// number returns v in the gauge's unit, without the noise of converting.
-func (g gauge) number(v float64) float64 { return round(units.Convert(v, g.from, g.to), 4) }
+// number returns v in the metricFormat's unit, without the noise of converting.
+func (f metricFormat) number(v float64) float64 { return round(units.Convert(v, f.from, f.to), 4) }
 
 // text returns v for reading, with its unit.
-func (g gauge) text(v *float64) string {
+func (f metricFormat) text(v *float64) string {
 	if v == nil {
 		return unknown
 	}
-	if g.kind == rule.Direction {
+	if f.kind == rule.Direction {
 		return compass(v) + " " + decimal(*v, 0) + "°"
 	}
 	decimals, space := 1, " "
-	switch g.to {
+	switch f.to {
 	case units.MM, units.CM:
 		decimals = 2
 	case units.Inches:
@@ -76,20 +76,20 @@ func (g gauge) text(v *float64) string {
 	case units.Percent, units.None:
 		space = ""
 	}
-	figure := decimal(units.Convert(*v, g.from, g.to), decimals)
-	if g.kind == rule.Amount && *v > 0 && figure == "0" {
+	figure := decimal(units.Convert(*v, f.from, f.to), decimals)
+	if f.kind == rule.Amount && *v > 0 && figure == "0" {
 		return "trace"
 	}
-	return figure + space + g.to.String()
+	return figure + space + f.to.String()
 }
 
 // cell returns the hour's value for reading.
-func (g gauge) cell(h *rule.Hour) string {
-	if g.kind == rule.Category {
-		name, _ := h.Category(g.metric)
+func (f metricFormat) cell(h *rule.Hour) string {
+	if f.kind == rule.Category {
+		name, _ := h.Category(f.metric)
 		return inWords(name)
 	}
-	return g.text(value(h, g.metric))
+	return f.text(value(h, f.metric))
 }
 
 func value(h *rule.Hour, m rule.Metric) *float64 {

@@ -100,8 +100,8 @@ func parseFields(names []string) (chosen rule.Metrics, _ error) {
 
 // hourView is how a run of hours is shown.
 type hourView struct {
-	gauges []gauge
-	zone   *time.Location
+	formats []metricFormat
+	zone    *time.Location
 }
 
 // newHourView shows the chosen metrics, or else all that the hours hold.
@@ -113,19 +113,19 @@ func newHourView(hours []rule.Hour, chosen rule.Metrics, u system, zone *time.Lo
 	}
 	view := &hourView{zone: zone}
 	for m := range chosen.All() {
-		view.gauges = append(view.gauges, u.gauge(m))
+		view.formats = append(view.formats, u.formatOf(m))
 	}
 	return view
 }
 
 func (v *hourView) table(hours []rule.Hour) string {
 	head := []string{"Hour from"}
-	for _, g := range v.gauges {
+	for _, g := range v.formats {
 		head = append(head, g.word)
 	}
 	return table(head, hours, func(h rule.Hour) []string {
 		cells := append(make([]string, 0, len(head)), readable(h.Start, v.zone))
-		for _, g := range v.gauges {
+		for _, g := range v.formats {
 			cells = append(cells, g.cell(&h))
 		}
 		return cells
@@ -146,7 +146,7 @@ func (h hourItem) MarshalJSON() ([]byte, error) {
 	b = h.hour.Start.UTC().AppendFormat(append(b, `{"start":"`...), time.RFC3339)
 	b = h.hour.Start.In(h.view.zone).AppendFormat(append(b, `","start_local":"`...), time.RFC3339)
 	b = append(b, '"')
-	for _, g := range h.view.gauges {
+	for _, g := range h.view.formats {
 		v, known := h.hour.Value(g.metric)
 		if !known {
 			continue
