@@ -11,6 +11,10 @@ type Wake struct {
 	SettledAt time.Time // zero while it is live
 	Version   int64
 	Body      []byte
+
+	// Priority orders wakes that have the same Due: lower is claimed first. A
+	// store may ignore it.
+	Priority int
 }
 
 // Event is the stored form of an event: one row of the outbox.

@@ -41,9 +41,10 @@ type Store interface {
 	Events(ctx context.Context, q EventQuery) ([]Event, error)
 
 	// ClaimWakes leases the wakes that have been due the longest, and returns
-	// them in that order. A lease is no more than a new version and a Due of
-	// c.Until: should the holder die, the wake falls due again. The records
-	// returned carry the new version, and the Due that they had before.
+	// them in order of Due, then of Priority. A lease is no more than a new
+	// version and a Due of c.Until: should the holder die, the wake falls due
+	// again. The records returned carry the new version, and the Due that they
+	// had before.
 	ClaimWakes(ctx context.Context, c Claim) ([]Wake, error)
 
 	// ClaimEvents does for pending events what ClaimWakes does for wakes. It
@@ -51,10 +52,10 @@ type Store interface {
 	ClaimEvents(ctx context.Context, c Claim) ([]Event, error)
 
 	// CommitWakes applies each change whose Wake.Version is the stored one:
-	// it saves State, Due, SettledAt and Body, adds one to the version and
-	// inserts the event, if any, at version 1. Any other change is a conflict,
-	// and writes nothing. applied[i] tells which befell changes[i]. A wake
-	// appears at most once in a call.
+	// it saves State, Due, Priority, SettledAt and Body, adds one to the version
+	// and inserts the event, if any, at version 1. Any other change is a
+	// conflict, and writes nothing. applied[i] tells whether changes[i] was
+	// applied. A wake appears at most once in a call.
 	CommitWakes(ctx context.Context, changes []Change) (applied []bool, err error)
 
 	// CommitEvents saves State, Due and History in the same way.

@@ -55,7 +55,7 @@ func (s *Store) Load(ctx context.Context, key string, now time.Time) ([]byte, er
 }
 
 func (s *Store) value(key string, now time.Time) []byte {
-	if s.values.expiry.at[key] <= now.UnixMicro() {
+	if s.values.expiry.at[key].micros <= now.UnixMicro() {
 		return nil
 	}
 	return s.values.entries[key]

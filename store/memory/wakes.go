@@ -51,8 +51,9 @@ func (s *Store) save(w *wake, next store.Wake) {
 		treeFor(s.byState, next.State, wakeLess).Set(w)
 	}
 	w.State, w.Due, w.SettledAt, w.Body = next.State, kept(next.Due), kept(next.SettledAt), clone(next.Body)
+	w.Priority = next.Priority
 	w.Version++
-	s.dueWakes.schedule(w.ID, w.Due)
+	s.dueWakes.scheduleRanked(w.ID, w.Due, w.Priority)
 	s.review(w)
 }
 
@@ -117,7 +118,7 @@ func (s *Store) ClaimWakes(ctx context.Context, c store.Claim) ([]store.Wake, er
 		w.Version++
 		claimed = append(claimed, w.snapshot())
 		w.Due = kept(c.Until)
-		s.dueWakes.schedule(id, w.Due)
+		s.dueWakes.scheduleRanked(id, w.Due, w.Priority)
 	}
 	return claimed, nil
 }
