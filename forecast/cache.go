@@ -26,7 +26,7 @@ type cacheKey struct {
 	cell   Site
 }
 
-func (k cacheKey) String() string { return "forecast/1/" + k.source + "/" + k.cell.String() }
+func (k cacheKey) String() string { return "forecast/2/" + k.source + "/" + k.cell.String() }
 
 type recentFailure struct {
 	err *Error

@@ -1,10 +1,6 @@
 package rule
 
-import (
-	"encoding/binary"
-	"errors"
-	"time"
-)
+import "time"
 
 // Hour is the forecast for the hour from Start. The zero Hour has every value
 // missing. It holds only what sources supply: a [Series] computes the rest.
@@ -63,50 +59,4 @@ func (h *Hour) Metrics() Metrics { return h.known }
 // Equal reports whether both start at the same instant with the same values.
 func (h Hour) Equal(other Hour) bool {
 	return h.Start.Equal(other.Start) && h.known == other.known && h.steps == other.steps
-}
-
-// AppendBinary appends a compact form, with Start to the second. It is for
-// caches only, as it may change between versions. It does not mark its own end.
-func (h Hour) AppendBinary(b []byte) ([]byte, error) {
-	b = binary.LittleEndian.AppendUint64(b, uint64(h.Start.Unix()))
-	b = binary.LittleEndian.AppendUint32(b, uint32(h.known))
-	for m := range h.known.All() {
-		b = binary.LittleEndian.AppendUint32(b, uint32(h.steps[m]))
-	}
-	return b, nil
-}
-
-// MarshalBinary returns what AppendBinary appends.
-func (h Hour) MarshalBinary() ([]byte, error) { return h.AppendBinary(nil) }
-
-var errDamagedHour = errors.New("the binary form of an hour is damaged")
-
-// UnmarshalBinary reads what one call of AppendBinary wrote.
-func (h *Hour) UnmarshalBinary(data []byte) error {
-	const header, word = 12, 4
-	if len(data) < header {
-		return errDamagedHour
-	}
-	read := Hour{
-		Start: time.Unix(int64(binary.LittleEndian.Uint64(data)), 0).UTC(),
-		known: Metrics(binary.LittleEndian.Uint32(data[header-word:])),
-	}
-	if read.known>>sourceCount != 0 {
-		return errDamagedHour
-	}
-	data = data[header:]
-	for m := range read.known.All() {
-		if len(data) < word {
-			return errDamagedHour
-		}
-		read.steps[m], data = int32(binary.LittleEndian.Uint32(data)), data[word:]
-		if v, _ := read.Value(m); !m.plausible(v) {
-			return errDamagedHour
-		}
-	}
-	if len(data) != 0 {
-		return errDamagedHour
-	}
-	*h = read
-	return nil
 }

@@ -1,6 +1,7 @@
 package rule_test
 
 import (
+	"encoding/binary"
 	"encoding/json"
 	"math"
 	"strings"
@@ -101,6 +102,16 @@ func TestHourBinaryRoundTripsAndRefusesDamage(t *testing.T) {
 	}
 	if data[len(data)-1] = 0x80; got.UnmarshalBinary(data) == nil {
 		t.Error("accepted a ceiling below ground")
+	}
+}
+
+func TestHourBinaryRefusesTheFirstVersion(t *testing.T) {
+	for count := range 24 {
+		old := binary.LittleEndian.AppendUint64(nil, uint64(tuesday.Unix()))
+		old = binary.LittleEndian.AppendUint32(old, 1<<count-1)
+		if new(rule.Hour).UnmarshalBinary(append(old, make([]byte, 4*count)...)) == nil {
+			t.Errorf("accepted an old hour of %d metrics", count)
+		}
 	}
 }
 

@@ -42,6 +42,9 @@ const (
 	MixingHeight
 	WBGT
 	ET0
+	SoilTemperature
+	WavePeriod
+	Warning
 	LocalTime
 	Weekday
 	SunElevation

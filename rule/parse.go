@@ -100,6 +100,7 @@ func (p *parser) metricUnit() metricUnit {
 	case p.token.kind == wordToken:
 		// Each metric's own unit comes first, and so wins a tie.
 		names := slices.Concat(metricNames[:], slices.Sorted(maps.Keys(metricUnits)))
+		slices.SortStableFunc(names[metricCount:], func(a, b string) int { return len(a) - len(b) })
 		p.unknown(p.token.text, "a metric", names, AllMetrics.String())
 	default:
 		p.fail(p.token, "a metric, such as wind_gust_kmh", "")

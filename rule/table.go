@@ -41,6 +41,9 @@ var metrics = [metricCount]struct {
 	MixingHeight:       {"mixing_height", units.Metres, Number, 0, 15000, 300, "mixing height", "Height to which smoke mixes"},
 	WBGT:               {"wbgt", units.Celsius, Number, -95, 65, 2, "WBGT", "Wet-bulb globe temperature, a measure of heat stress"},
 	ET0:                {"et0", units.MM, Amount, -1, 10, 0.5, "evaporation", "Reference evapotranspiration in the hour"},
+	SoilTemperature:    {"soil_temperature", units.Celsius, Number, -70, 80, 2, "soil temperature", "Temperature of the soil, about 6 cm down"},
+	WavePeriod:         {"wave_period", units.Seconds, Number, 0, 40, 2, "wave period", "Time from one wave to the next"},
+	Warning:            {"warning", units.None, Category, 0, float64(len(warnings) - 1), 1, "official warning", "Severity of the worst official alert in force"},
 	LocalTime:          {"local_time", units.None, TimeOfDay, 0, 24, 1, "time of day", "Local time at the start of the hour"},
 	Weekday:            {"weekday", units.None, Category, 0, float64(len(weekdays) - 1), 1, "weekday", "Local day at the start of the hour"},
 	SunElevation:       {"sun_elevation", units.Degrees, Number, -90, 90, 8, "sun", "Height of the sun's centre in the middle of the hour"},
@@ -76,6 +79,7 @@ var (
 		"FOG", "SLEET", "FREEZING_RAIN",
 	}
 	precipTypes = [...]string{"NONE", "SNOW", "RAIN", "LIGHT_RAIN", "HEAVY_RAIN", "RAIN_AND_SNOW", "SLEET", "FREEZING_RAIN", "HAIL"}
+	warnings    = [...]string{"NONE", "UNKNOWN", "MINOR", "MODERATE", "SEVERE", "EXTREME"}
 	weekdays    = [...]string{"MON", "TUE", "WED", "THU", "FRI", "SAT", "SUN"}
 )
 
@@ -92,6 +96,8 @@ func (m Metric) categories() []string {
 		return conditions[:]
 	case PrecipType:
 		return precipTypes[:]
+	case Warning:
+		return warnings[:]
 	case Weekday:
 		return weekdays[:]
 	default:

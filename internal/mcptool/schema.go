@@ -58,6 +58,7 @@ func HourSchema() *jsonschema.Schema {
 		Description: "The hour from start, with each known value under its metric's name, such as wind_gust_kmh.",
 		Properties: map[string]*jsonschema.Schema{
 			"start": {Type: "string"}, "condition": {Type: "string"}, "precip_type": {Type: "string"}, "weekday": {Type: "string"},
+			"warning": {Type: "string"},
 		},
 		Required:             []string{"start"},
 		AdditionalProperties: &jsonschema.Schema{Type: "number"},

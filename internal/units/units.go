@@ -29,6 +29,7 @@ const (
 	Feet
 	Percent
 	Degrees
+	Seconds
 )
 
 type quantity uint8
@@ -41,6 +42,7 @@ const (
 	length
 	share
 	angle
+	duration
 )
 
 // A value v is (v-zero)*size of its quantity's first unit. All are exact by
@@ -69,6 +71,7 @@ var table = [...]struct {
 	Feet:            {"_ft", "ft", length, 304.8, 0},
 	Percent:         {"_pct", "%", share, 1, 0},
 	Degrees:         {"_deg", "°", angle, 1, 0},
+	Seconds:         {"_s", "s", duration, 1, 0},
 }
 
 // String returns the symbol, such as "km/h".

@@ -25,6 +25,7 @@ var spellings = map[string]units.Unit{
 	"mm": units.MM, "MILLIMETERS": units.MM, "cm": units.CM, "m": units.Metres, "km": units.KM, "KILOMETERS": units.KM,
 	"in": units.Inches, "inch": units.Inches, "INCHES": units.Inches, "ft": units.Feet, "MILES": units.Miles,
 
+	"s": units.Seconds,
 	"%": units.Percent, "percent": units.Percent,
 	"°": units.Degrees, "degrees": units.Degrees, "degree_(angle)": units.Degrees,
 }
