@@ -37,20 +37,35 @@ func (m *Model) Outcomes(x *rule.Series, madeAt time.Time) *Outcomes {
 // A value that the forecast lacks is lacking in every outcome. Ask
 // [Model.Supports] first: a metric with no error model is taken as forecast.
 func (o *Outcomes) Chance(rules *rule.Set, forHours int, start time.Time) float64 {
-	uncertain := rules.Needs(forHours).Metrics & o.model.modelled
+	return o.share(rules, func(x *rule.Series) bool { return rules.Judge(x, start, forHours) == rule.Holds })
+}
+
+// ChanceOfAny returns the chance that at least one of the windows that q asks
+// for holds, whether or not the forecast shows one: that it freezes at some
+// time tonight, say. Hours beyond the forecast's end hold no window.
+func (o *Outcomes) ChanceOfAny(rules *rule.Set, q rule.Search) float64 {
+	return o.share(rules, func(x *rule.Series) bool {
+		_, found := rules.Find(x, q)
+		return found
+	})
+}
+
+// share returns the share of outcomes that pass a test on the rules' metrics.
+func (o *Outcomes) share(rules *rule.Set, passes func(*rule.Series) bool) float64 {
+	uncertain := rules.Needs(1).Metrics & o.model.modelled
 	if uncertain == 0 {
-		if rules.Judge(o.series, start, forHours) == rule.Holds {
+		if passes(o.series) {
 			return 1
 		}
 		return 0
 	}
-	held := 0.0
+	passed := 0.0
 	for _, world := range o.worldsFor(uncertain) {
-		if rules.Judge(world, start, forHours) == rule.Holds {
-			held++
+		if passes(world) {
+			passed++
 		}
 	}
-	return (held + 0.5) / (draws + 1) // no sample shows that a thing is certain
+	return (passed + 0.5) / (draws + 1) // no sample shows that a thing is certain
 }
 
 // worldsFor returns a series for each draw, in which the metrics are as drawn.

@@ -118,6 +118,25 @@ func TestErrorsPersistFromHourToHour(t *testing.T) {
 	}
 }
 
+func TestChanceOfAnyCountsEveryStart(t *testing.T) {
+	night := steady(0, 24, fair(nil))
+	for i, degrees := range []float64{4, 2, -0.1, -1, -2, -3, -3, -1, 3} {
+		night[8+i].Set(rule.Temperature, degrees)
+	}
+	o, frost := outcomes(confidence.Default(), night), parse(t, "temperature_c <= 0")
+	between := func(from, until int) float64 {
+		return o.ChanceOfAny(frost, rule.Search{ForHours: 1, Earliest: after(from), Deadline: after(until)})
+	}
+	for start := range 24 {
+		if one := o.Chance(frost, 1, after(start)); between(start, start+1) != one || between(0, 24) < one {
+			t.Errorf("hour %d has %.3f, but %.3f as the only start and %.3f with the rest", start, one, between(start, start+1), between(0, 24))
+		}
+	}
+	if first, all, day := between(10, 11), between(0, 24), between(0, 7); all < first+0.2 || day > 0.01 {
+		t.Errorf("the first frosty hour has %.3f, the night %.3f and the day %.3f", first, all, day)
+	}
+}
+
 func TestAGapFailsOnlyTheWindowsOverIt(t *testing.T) {
 	o, calm := outcomes(confidence.Default(), slices.Delete(steady(0, 24, fair(nil)), 8, 10)), parse(t, "wind_gust_kmh < 45")
 	if over, beside, beyond := o.Chance(calm, 3, after(7)), o.Chance(calm, 3, after(10)), o.Chance(calm, 3, after(30)); over > 0.01 || beside < 0.9 || beyond > 0.01 {
@@ -170,6 +189,11 @@ func BenchmarkChance(b *testing.B) {
 	b.Run("first", func(b *testing.B) {
 		for b.Loop() {
 			outcomes(confidence.Default(), week).Chance(rules, 3, after(6))
+		}
+	})
+	b.Run("any", func(b *testing.B) {
+		for b.Loop() {
+			shared.ChanceOfAny(rules, rule.Search{ForHours: 3})
 		}
 	})
 	b.Run("further", func(b *testing.B) {
