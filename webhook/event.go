@@ -14,10 +14,11 @@ type EventType string
 
 // The types of event.
 const (
-	Met     EventType = "wake.met"     // the forecast shows a window
-	Expired EventType = "wake.expired" // no window can fit any more
-	Revoked EventType = "wake.revoked" // the announced window no longer holds
-	Test    EventType = "wake.test"    // a trial of the target, about no wake
+	Met         EventType = "wake.met"         // the forecast shows a window
+	Expired     EventType = "wake.expired"     // no window can fit any more
+	Revoked     EventType = "wake.revoked"     // the announced window no longer holds
+	Interrupted EventType = "wake.interrupted" // the window has begun, and the hours left no longer hold
+	Test        EventType = "wake.test"        // a trial of the target, about no wake
 )
 
 // Reason tells why a wake expired.
@@ -49,7 +50,9 @@ type Event struct {
 	Sequence    int             `json:"sequence"` // from 1, within the wake
 	Source      string          `json:"source"`
 	Stats       Stats           `json:"stats"`
-	Timestamp   time.Time       `json:"timestamp"` // when it was decided, not sent
+	Summary     string          `json:"summary,omitempty"`  // all of it for a person, in the site's time
+	Timestamp   time.Time       `json:"timestamp"`          // when it was decided, not sent
+	Timezone    string          `json:"timezone,omitempty"` // the site's IANA zone, where it is known
 	Type        EventType       `json:"type"`
 	Unchecked   []string        `json:"unchecked,omitempty"` // rules that passed only for want of data
 	Unreached   []string        `json:"unreached,omitempty"` // rules that needed hours beyond the forecast
@@ -68,6 +71,7 @@ type Condition struct {
 	Location          Location  `json:"location"`
 	MinNoticeHours    int       `json:"min_notice_hours,omitempty"`
 	NotBefore         time.Time `json:"not_before,omitzero"`
+	Notify            []string  `json:"notify,omitempty"` // the names of its targets; empty for the default
 	Repeat            bool      `json:"repeat,omitempty"`
 	RequireConfidence bool      `json:"require_confidence,omitempty"`
 	Rules             []string  `json:"rules"`

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -21,8 +22,8 @@ const (
 
 // SenderConfig configures a [Sender].
 type SenderConfig struct {
-	// URL is where events go. Required. Errors show only its host, so the rest
-	// may hold a credential.
+	// URL is where events go. Required. Errors show no part of it, so it may
+	// hold a credential.
 	URL string
 	// Secrets sign every request. Required; each must hold 24 to 64 bytes.
 	Secrets *Secrets
@@ -78,7 +79,7 @@ func (s *Sender) Notify(ctx context.Context, m Message) error {
 
 	req, err := http.NewRequestWithContext(ctx, http.MethodPost, s.url, bytes.NewReader(m.Body))
 	if err != nil {
-		return err
+		return outbound.NoAnswer(err)
 	}
 	req.Header.Set("Content-Type", "application/json")
 	req.Header.Set("User-Agent", "WeatherWake")
@@ -100,6 +101,10 @@ func (s *Sender) Notify(ctx context.Context, m Message) error {
 	retryAt, _ := retryafter.Parse(resp.Header, s.now())
 	return &StatusError{Status: resp.StatusCode, RetryAt: retryAt}
 }
+
+// ErrPermanent is how a notifier says "do not retry". After an error that wraps
+// it, the engine marks the delivery as failed, and an operator may redeliver it.
+var ErrPermanent = errors.New("refused for good")
 
 // StatusError is a reply other than 2xx.
 type StatusError struct {

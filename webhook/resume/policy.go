@@ -26,9 +26,9 @@ func newJob(m webhook.Message, e webhook.Event, now time.Time) Job {
 	if e.Type != webhook.Test {
 		job.Key, job.WakeID, job.Sequence = e.Key(), e.WakeID, max(e.Sequence, 1)
 	}
-	// A type from a newer sender must not use up a wait meant for these three.
+	// A type from a newer sender must not use up a wait meant for these.
 	switch {
-	case e.Type != webhook.Met && e.Type != webhook.Expired && e.Type != webhook.Revoked:
+	case e.Type != webhook.Met && e.Type != webhook.Expired && e.Type != webhook.Revoked && e.Type != webhook.Interrupted:
 		job.State, job.Detail = Skipped, "this type of event resumes nothing"
 	case e.WakeID == "":
 		job.State, job.Detail = Skipped, "the event names no wake"

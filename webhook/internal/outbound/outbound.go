@@ -1,10 +1,9 @@
-// Package outbound holds what the event sender and the engine adapters share:
+// Package outbound holds what the senders and the engine adapters share:
 // calling a URL that may itself be a secret.
 package outbound
 
 import (
 	"errors"
-	"fmt"
 	"net/http"
 	"net/url"
 	"strings"
@@ -44,15 +43,14 @@ func Client(base *http.Client) *http.Client {
 	return &client
 }
 
-// Do is [http.Client.Do] with errors that name only the host, because a path,
-// a query or a user name may hold a credential.
+// Do is [http.Client.Do] with the errors of [NoAnswer].
 func Do(client *http.Client, req *http.Request) (*http.Response, error) {
 	resp, err := client.Do(req)
 	if err != nil {
 		if withURL, ok := errors.AsType[*url.Error](err); ok {
 			err = withURL.Err
 		}
-		return nil, fmt.Errorf("no answer from %s: %w", req.URL.Host, err)
+		return nil, NoAnswer(err)
 	}
 	return resp, nil
 }

@@ -1,0 +1,91 @@
+// Package calendar writes windows as iCalendar (RFC 5545), for the feed and for
+// e-mail.
+package calendar
+
+import (
+	"cmp"
+	"fmt"
+	"strconv"
+	"time"
+
+	ics "github.com/arran4/golang-ical"
+
+	"github.com/weatherwake/weatherwake/internal/summary"
+	"github.com/weatherwake/weatherwake/webhook"
+)
+
+// Status is how an entry stands.
+type Status = ics.ObjectStatus
+
+// The ways in which an entry can stand.
+const (
+	Expected  = ics.ObjectStatusTentative
+	Announced = ics.ObjectStatusConfirmed
+	Withdrawn = ics.ObjectStatusCancelled
+)
+
+// Entry is one window.
+type Entry struct {
+	UID        string
+	Revision   int // higher after each change
+	ChangedAt  time.Time
+	Status     Status
+	Start, End time.Time
+	Label      string
+	Location   webhook.Location
+	Summary    string
+	Credit     string // the source's attribution
+}
+
+// UID names the entry that a wake's event is about. A wake has one entry, which
+// moves with its window. A repeating wake has one for each wake.met, and a
+// revocation or interruption always follows the wake.met that it is about.
+func UID(wakeID string, repeats bool, t webhook.EventType, sequence int) string {
+	if !repeats {
+		return wakeID + "@weatherwake"
+	}
+	if t != webhook.Met {
+		sequence--
+	}
+	return wakeID + "-" + strconv.Itoa(sequence) + "@weatherwake"
+}
+
+// StatusAfter tells how an event leaves its window's entry.
+func StatusAfter(t webhook.EventType) Status {
+	if t == webhook.Met {
+		return Announced
+	}
+	return Withdrawn
+}
+
+// Encode returns a calendar of the entries.
+func Encode(entries ...Entry) string {
+	cal := ics.NewCalendar()
+	cal.SetProductId("-//WeatherWake//EN")
+	cal.SetMethod(ics.MethodPublish)
+	for _, e := range entries {
+		event := cal.AddEvent(e.UID)
+		event.SetSequence(e.Revision)
+		event.SetDtStampTime(e.ChangedAt)
+		event.SetStatus(e.Status)
+		event.SetStartAt(e.Start)
+		event.SetEndAt(e.End)
+		event.SetSummary(title(e))
+		event.SetDescription(e.Summary + "\n\n" + e.Credit + "\n" + webhook.Notice)
+		event.SetGeo(fmt.Sprintf("%.6f", e.Location.Latitude), fmt.Sprintf("%.6f", e.Location.Longitude))
+		event.SetTimeTransparency(ics.TransparencyTransparent) // a forecast books nobody's time
+	}
+	return cal.Serialize(ics.WithNewLineWindows)
+}
+
+// title repeats the status, which some calendars do not show.
+func title(e Entry) string {
+	label := cmp.Or(summary.Label(e.Label), "Weather window")
+	switch e.Status {
+	case Expected:
+		return label + " (expected)"
+	case Withdrawn:
+		return label + " (withdrawn)"
+	}
+	return label + " (forecast)"
+}

@@ -1,0 +1,194 @@
+// Package summary puts an event into one or two plain sentences, for a person
+// who reads it on a lock screen.
+//
+// A wake may wait for frost as well as for calm, so the words never call the
+// weather good or clear.
+package summary
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"strings"
+	"time"
+
+	"github.com/weatherwake/weatherwake/internal/plain"
+	"github.com/weatherwake/weatherwake/webhook"
+)
+
+// Limits in characters. They keep a summary under 1,000, which every chat
+// service takes even after escaping.
+const (
+	maxLabel  = 256
+	maxDetail = 240
+)
+
+// Of returns the summary of an event, with its times in zone. It starts with
+// the event's [Label], if there is one. The readings, from [Readings], may be nil.
+func Of(e *webhook.Event, zone *time.Location, readings []string) string {
+	s := sentences{e, cmp.Or(zone, time.UTC)}
+	var text string
+	switch {
+	case e.Type == webhook.Test:
+		text = "this is a test of the target, and is about no wake."
+	case e.Type == webhook.Expired:
+		text = s.expired()
+	case e.Type == webhook.Met && e.Window != nil:
+		text = s.met(readings)
+	case e.Type == webhook.Revoked && e.Window != nil:
+		text = "your conditions are no longer forecast for " + s.window() + "." + s.failure("That window now fails ")
+	case e.Type == webhook.Interrupted && e.Window != nil:
+		text = "your conditions are no longer forecast for the rest of " + s.window() + "." + s.failure("The hours left fail ")
+	default:
+		text = fmt.Sprintf("there is news of the forecast %s (%s).", s.site(), plain.Line(string(e.Type), 40))
+	}
+	if label := Label(e.Label); label != "" {
+		return label + ": " + text
+	}
+	return strings.ToUpper(text[:1]) + text[1:]
+}
+
+// Label returns a wake's label as a summary shows it: on one line.
+func Label(label string) string { return plain.Line(label, maxLabel) }
+
+// Headline names a type of event in a few words.
+func Headline(t webhook.EventType) string {
+	switch t {
+	case webhook.Met:
+		return "Conditions forecast"
+	case webhook.Revoked:
+		return "Window withdrawn"
+	case webhook.Interrupted:
+		return "Window interrupted"
+	case webhook.Expired:
+		return "Wake expired"
+	case webhook.Test:
+		return "Test"
+	}
+	return "Forecast news"
+}
+
+type sentences struct {
+	event *webhook.Event
+	zone  *time.Location
+}
+
+func (s sentences) met(readings []string) string {
+	e := s.event
+	text := "your conditions are forecast for " + s.window()
+	if len(readings) > 0 {
+		text += ", with " + plain.Line(list(readings), maxDetail)
+	}
+	var notes []string
+	if e.Confidence != nil {
+		notes = append(notes, "the chance that they hold is "+Percent(*e.Confidence))
+	}
+	if w := e.Window; w.ClearUntil.After(w.End) {
+		notes = append(notes, "the forecast shows them until "+s.after(w.ClearUntil, w.End))
+	}
+	if len(e.Unchecked) > 0 {
+		notes = append(notes, "there was no data for "+plain.Line(list(e.Unchecked), maxDetail))
+	}
+	if len(notes) == 0 {
+		return text + "."
+	}
+	second := strings.Join(notes, "; ")
+	return text + ". " + strings.ToUpper(second[:1]) + second[1:] + "."
+}
+
+func (s sentences) expired() string {
+	e := s.event
+	deadline := s.site() + " by " + s.moment(e.Condition.ExpiresAt)
+	switch e.Reason {
+	case webhook.Completed:
+		return "the wake has run its course, and announces no further forecast window " + deadline + "."
+	case webhook.NoForecast:
+		return "no window was announced " + deadline + ", because no forecast could be checked when it mattered. The weather may have met your conditions."
+	case webhook.Unconfirmed:
+		return "no window was announced " + deadline + ". The forecast showed one, but on too few checks."
+	case webhook.LowConfidence:
+		return "no window was announced " + deadline + ". The forecast showed one, but with less than the " + Percent(e.Condition.Confidence) + " chance that you require."
+	}
+	text := "your conditions were not forecast " + deadline + "."
+	if e.Closest == nil {
+		return text
+	}
+	return text + s.failure("The closest hours, "+s.span(e.Closest.Start, e.Closest.End)+", failed ")
+}
+
+// failure returns a sentence on what fails in the event's closest miss, or
+// nothing. The miss's own hours and its suggestion of a looser limit are left out.
+func (s sentences) failure(opening string) string {
+	if s.event.Closest == nil {
+		return ""
+	}
+	_, cause, found := strings.Cut(s.event.Closest.Summary, " fails ")
+	if !found {
+		return ""
+	}
+	cause, _, _ = strings.Cut(cause, ". With ")
+	return " " + opening + plain.Line(cause, maxDetail) + "."
+}
+
+// Percent writes a chance. It rounds down, and never claims certainty.
+func Percent(chance float64) string {
+	const roundingError = 1e-9 // 0.57*100 is just under 57
+	return fmt.Sprintf("%.0f%%", min(math.Floor(chance*100+roundingError), 99))
+}
+
+func (s sentences) site() string {
+	at := s.event.Condition.Location
+	return fmt.Sprintf("at %.2f, %.2f", at.Latitude, at.Longitude)
+}
+
+func (s sentences) window() string {
+	return s.span(s.event.Window.Start, s.event.Window.End) + " " + s.site()
+}
+
+const (
+	dayAndTime = "Mon 2 Jan 15:04"
+	timeOnly   = "15:04"
+)
+
+func (s sentences) moment(t time.Time) string {
+	return t.In(s.zone).Format(dayAndTime) + " " + s.zoneName(t)
+}
+
+func (s sentences) span(start, end time.Time) string {
+	from, to := start.In(s.zone), end.In(s.zone)
+	switch {
+	case s.zoneName(from) != s.zoneName(to): // the clocks change
+		return s.moment(from) + " to " + s.moment(to)
+	case sameDay(from, to):
+		return from.Format(dayAndTime) + "-" + to.Format(timeOnly) + " " + s.zoneName(to)
+	}
+	return from.Format(dayAndTime) + " to " + s.moment(to)
+}
+
+// after writes a time, without the day and zone if they are those of a time
+// already named.
+func (s sentences) after(t, named time.Time) string {
+	if t = t.In(s.zone); sameDay(t, named.In(s.zone)) && s.zoneName(t) == s.zoneName(named) {
+		return t.Format(timeOnly)
+	}
+	return s.moment(t)
+}
+
+// zoneName is an abbreviation such as EST or, for a zone with none, UTC+03.
+func (s sentences) zoneName(t time.Time) string {
+	name := t.In(s.zone).Format("MST")
+	if name[0] == '+' || name[0] == '-' {
+		return "UTC" + name
+	}
+	return name
+}
+
+func sameDay(a, b time.Time) bool { return a.Year() == b.Year() && a.YearDay() == b.YearDay() }
+
+func list(items []string) string {
+	last := len(items) - 1
+	if last == 0 {
+		return items[0]
+	}
+	return strings.Join(items[:last], ", ") + " and " + items[last]
+}

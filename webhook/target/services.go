@@ -1,0 +1,148 @@
+package target
+
+import (
+	"cmp"
+	"errors"
+	"net/url"
+	"path"
+	"regexp"
+	"strings"
+	"unicode/utf16"
+
+	"github.com/weatherwake/weatherwake/internal/summary"
+	"github.com/weatherwake/weatherwake/webhook"
+)
+
+// A service rewrites u from the form that the operator gave to the address to
+// post to, and returns the format of its messages.
+type service func(u *url.URL) (format, error)
+
+// A format returns the value to post as JSON. Whatever the event's label holds
+// must show as plain text, and mention nobody.
+type format func(*webhook.Event) any
+
+var services = map[string]service{"ntfy": ntfy, "slack": slack, "discord": discord, "teams": teams, "telegram": telegram}
+
+var ntfyTopic = regexp.MustCompile(`^[-_A-Za-z0-9]{1,64}$`)
+
+// ntfy posts to the server's root, where JSON spares encoding the text as headers.
+func ntfy(u *url.URL) (format, error) {
+	root, topic := path.Split(strings.TrimRight(u.Path, "/"))
+	if !ntfyTopic.MatchString(topic) {
+		return nil, errors.New("an ntfy URL must end in its topic, of up to 64 letters, digits, - and _, as in ntfy+https://ntfy.sh/TOPIC")
+	}
+	u.Path = root
+	type message struct {
+		Topic    string `json:"topic"`
+		Title    string `json:"title"`
+		Message  string `json:"message"`
+		Priority int    `json:"priority,omitempty"`
+	}
+	return func(e *webhook.Event) any {
+		m := message{Topic: topic, Title: summary.Headline(e.Type), Message: text(e)}
+		if urgent(e) {
+			m.Priority = 4 // "high"
+		}
+		return m
+	}, nil
+}
+
+var slackEscaper = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;")
+
+func slack(*url.URL) (format, error) {
+	type message struct {
+		Text        string `json:"text"`
+		Markdown    bool   `json:"mrkdwn"`
+		UnfurlLinks bool   `json:"unfurl_links"`
+		UnfurlMedia bool   `json:"unfurl_media"`
+	}
+	return func(e *webhook.Event) any { return message{Text: slackEscaper.Replace(text(e))} }, nil
+}
+
+// discordMarkup matches up to each character that needs a backslash: inline
+// markup, the colon of a link, and the marker of a list.
+var discordMarkup = regexp.MustCompile("([\\\\*_~`|<>\\[\\]@#]|://|^-)|^(\\d+)(\\.)")
+
+func discord(u *url.URL) (format, error) {
+	query := u.Query()
+	query.Set("wait", "true") // or a message that is not saved gives no error
+	u.RawQuery = query.Encode()
+	type message struct {
+		Content         string `json:"content"`
+		Flags           int    `json:"flags"`
+		AllowedMentions struct {
+			Parse [0]string `json:"parse"`
+		} `json:"allowed_mentions"`
+	}
+	const suppressEmbeds = 1 << 2
+	return func(e *webhook.Event) any {
+		return message{Content: discordMarkup.ReplaceAllString(text(e), `${2}\${1}${3}`), Flags: suppressEmbeds}
+	}, nil
+}
+
+// teams sends an Adaptive Card of text runs, which unlike a text block take no Markdown.
+func teams(*url.URL) (format, error) {
+	type element struct {
+		Type    string    `json:"type"`
+		Version string    `json:"version,omitempty"`
+		Text    string    `json:"text,omitempty"`
+		Body    []element `json:"body,omitempty"`
+		Inlines []element `json:"inlines,omitempty"`
+	}
+	type attachment struct {
+		ContentType string  `json:"contentType"`
+		Content     element `json:"content"`
+	}
+	type message struct {
+		Type        string       `json:"type"`
+		Attachments []attachment `json:"attachments"`
+	}
+	return func(e *webhook.Event) any {
+		card := element{Type: "AdaptiveCard", Version: "1.2"}
+		for line := range strings.SplitSeq(text(e), "\n") {
+			block := element{Type: "RichTextBlock"}
+			// A run still expands {{DATE(…)}}, unless the braces are in different runs.
+			for run := range strings.SplitAfterSeq(line, "{") {
+				if run != "" {
+					block.Inlines = append(block.Inlines, element{Type: "TextRun", Text: run})
+				}
+			}
+			card.Body = append(card.Body, block)
+		}
+		return message{"message", []attachment{{"application/vnd.microsoft.card.adaptive", card}}}
+	}, nil
+}
+
+func telegram(u *url.URL) (format, error) {
+	query := u.Query()
+	chat := strings.TrimSpace(cmp.Or(query.Get("chat"), query.Get("chat_id")))
+	bot := strings.TrimSuffix(strings.TrimRight(u.Path, "/"), "/sendMessage")
+	if chat == "" || !strings.HasPrefix(path.Base(bot), "bot") {
+		return nil, errors.New("a Telegram URL must name the bot and the chat, as in telegram+https://api.telegram.org/botTOKEN?chat=ID")
+	}
+	query.Del("chat")
+	query.Del("chat_id")
+	u.Path, u.RawQuery = bot+"/sendMessage", query.Encode()
+	type entity struct {
+		Type   string `json:"type"`
+		Offset int    `json:"offset"`
+		Length int    `json:"length"` // in UTF-16 code units
+	}
+	type message struct {
+		ChatID      string   `json:"chat_id"`
+		Text        string   `json:"text"`
+		Entities    []entity `json:"entities,omitempty"`
+		LinkPreview struct {
+			IsDisabled bool `json:"is_disabled"`
+		} `json:"link_preview_options"`
+	}
+	return func(e *webhook.Event) any {
+		m := message{ChatID: chat, Text: text(e)}
+		m.LinkPreview.IsDisabled = true
+		// Telegram finds @mentions and links even in plain text, but not in code.
+		if label := summary.Label(e.Label); strings.ContainsAny(label, "@/.#") && strings.HasPrefix(m.Text, label) {
+			m.Entities = []entity{{Type: "code", Length: len(utf16.Encode([]rune(label)))}}
+		}
+		return m
+	}, nil
+}
