@@ -12,9 +12,18 @@ type Wake struct {
 	Version   int64
 	Body      []byte
 
-	// Priority orders wakes that have the same Due: lower is claimed first. A
-	// store may ignore it.
-	Priority int
+	// Only a [Finder] must keep the fields below.
+
+	Priority    int       // orders wakes that have the same Due: lower is claimed first
+	Owner       string    // empty for none
+	Tags        []string  // kept as given, in order
+	SearchText  string    // where [Query.Search] looks; an engine folds the case of both
+	WindowStart time.Time // of the expected or announced window; zero for none
+	Attention   bool      // something is wrong that a person should see
+
+	// Unindexed is set on a wake that was stored before these fields existed.
+	// An engine works them out from Body, and commits them with Unindexed clear.
+	Unindexed bool
 }
 
 // Event is the stored form of an event: one row of the outbox.
@@ -28,6 +37,10 @@ type Event struct {
 	Version   int64
 	Body      []byte // the bytes to send, which never change
 	History   []byte // the engine's record of attempts; may be empty
+
+	// A [Router] sets these when it inserts the event.
+	Target string // from [Change.Targets]; empty for the default target
+	Owner  string // the wake's
 }
 
 // EventState tells how far an event's delivery has come.
@@ -44,6 +57,10 @@ const (
 type Change struct {
 	Wake  Wake
 	Event *Event // nil if there is none
+
+	// Targets asks a [Router] to insert one copy of Event for each of these
+	// distinct names. With none, the one copy has an empty Target.
+	Targets []string
 }
 
 // Claim asks for due records.
@@ -65,11 +82,14 @@ type EventQuery struct {
 	WakeID string     // empty for any
 	State  EventState // empty for any
 
-	// AfterWakeID and AfterSequence name the last event of the page before.
+	// AfterWakeID, AfterSequence and AfterTarget name the last event of the
+	// page before.
 	AfterWakeID   string
 	AfterSequence int
 
 	Limit int // the most to return; at least 1
+
+	AfterTarget string
 }
 
 // Backlog sums up the events that are not yet delivered.

@@ -23,8 +23,8 @@ var ErrNotFound = errors.New("no such wake")
 // to the microsecond and come back in UTC; the zero time comes back as zero.
 // Ids and keys are UTF-8 without NUL, and sort by their bytes.
 //
-// No method will be added. New abilities come as optional interfaces, such as
-// [Counter].
+// No method will be added. New abilities come as optional interfaces: [Counter],
+// [Finder] and [Router]. Ask for one with [Ability].
 type Store interface {
 	Creator
 
@@ -37,7 +37,7 @@ type Store interface {
 	// List returns wakes in descending order of id, which is newest first.
 	List(ctx context.Context, q WakeQuery) ([]Wake, error)
 
-	// Events returns events in ascending order of wake id, then sequence.
+	// Events returns events in ascending order of wake id, sequence and target.
 	Events(ctx context.Context, q EventQuery) ([]Event, error)
 
 	// ClaimWakes leases the wakes that have been due the longest, and returns
@@ -85,19 +85,10 @@ type Store interface {
 }
 
 // Creator adds wakes. The SQL stores can give one that writes inside the
-// caller's own transaction.
+// caller's own transaction. Theirs is also a whole [Store], with every ability,
+// so that an engine can read and change wakes in that transaction too.
 type Creator interface {
 	// Create stores w at version 1 and returns it. If a wake already has its
 	// Key, Create stores nothing and returns that wake instead.
 	Create(ctx context.Context, w Wake) (Wake, error)
-}
-
-// Counter is an optional ability of a [Store]. Without it an engine cannot
-// cap its live wakes or report the size of its outbox.
-type Counter interface {
-	// CountWakes returns the number of wakes in any of the states.
-	CountWakes(ctx context.Context, states ...string) (int, error)
-
-	// CountEvents sums up the events that are not yet delivered.
-	CountEvents(ctx context.Context) (Backlog, error)
 }

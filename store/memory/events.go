@@ -1,26 +1,26 @@
 package memory
 
 import (
-	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"time"
 
 	"github.com/weatherwake/weatherwake/store"
+	"github.com/weatherwake/weatherwake/store/internal/rows"
 )
 
-// find returns where in w.events the sequence is, or would go.
-func (w *wake) find(sequence int) (int, bool) {
-	return slices.BinarySearchFunc(w.events, sequence, func(e *store.Event, sequence int) int {
-		return cmp.Compare(e.Sequence, sequence)
-	})
+// find returns where in w.events a target's event is, or would go.
+func (w *wake) find(sequence int, target string) (int, bool) {
+	return slices.BinarySearchFunc(w.events, &store.Event{WakeID: w.ID, Sequence: sequence, Target: target}, compareEvents)
 }
 
-// firstPending returns the only event of w that may be claimed, or nil.
-func (w *wake) firstPending() *store.Event {
-	for _, e := range w.events {
-		if e.State == store.Pending {
-			return e
+// checkNewEvents refuses a change that would give a target one event twice.
+func (w *wake) checkNewEvents(c *store.Change) error {
+	targets := rows.Targets(c)
+	for i, target := range targets {
+		if _, taken := w.find(c.Event.Sequence, target); taken || slices.Contains(targets[:i], target) {
+			return fmt.Errorf("wake %q already has an event %d for target %q", w.ID, c.Event.Sequence, target)
 		}
 	}
 	return nil
@@ -32,10 +32,11 @@ func snapshot(e *store.Event) store.Event {
 	return out
 }
 
-func (s *Store) addEvent(w *wake, given store.Event) {
-	e := snapshot(&given)
-	e.WakeID, e.CreatedAt, e.Due, e.Version = w.ID, kept(e.CreatedAt), kept(e.Due), 1
-	i, _ := w.find(e.Sequence)
+func (s *Store) addEvent(w *wake, given *store.Event, target string) {
+	e := snapshot(given)
+	e.WakeID, e.Owner, e.Target = w.ID, w.Owner, target
+	e.CreatedAt, e.Due, e.Version = kept(e.CreatedAt), kept(e.Due), 1
+	i, _ := w.find(e.Sequence, target)
 	w.events = slices.Insert(w.events, i, &e)
 	s.allEvents.Set(&e)
 	treeFor(s.events, e.State, eventLess).Set(&e)
@@ -43,20 +44,28 @@ func (s *Store) addEvent(w *wake, given store.Event) {
 
 // review puts w where its events place it on each timeline.
 func (s *Store) review(w *wake) {
-	var due, oldest time.Time
-	if e := w.firstPending(); e != nil {
-		due, oldest = e.Due, e.CreatedAt
-	}
+	var oldest time.Time
+	var blocked []string // targets that have an earlier pending event
 	settled := w.SettledAt
 	for _, e := range w.events {
 		if e.State != store.Delivered {
 			settled = time.Time{}
 		}
-		if e.State == store.Pending && e.CreatedAt.Before(oldest) {
+		if e.State != store.Pending {
+			continue
+		}
+		if oldest.IsZero() || e.CreatedAt.Before(oldest) {
 			oldest = e.CreatedAt
 		}
+		if slices.Contains(blocked, e.Target) {
+			s.dueEvents.Delete(e)
+			continue
+		}
+		blocked = append(blocked, e.Target)
+		if !e.Due.IsZero() {
+			s.dueEvents.Set(e)
+		}
 	}
-	s.dueEvents.schedule(w.ID, due)
 	s.waiting.schedule(w.ID, oldest)
 	s.prunable.schedule(w.ID, settled)
 }
@@ -74,7 +83,7 @@ func (s *Store) Events(ctx context.Context, q store.EventQuery) ([]store.Event, 
 	if tree == nil || q.Limit < 1 {
 		return nil, nil
 	}
-	after := &store.Event{WakeID: q.AfterWakeID, Sequence: q.AfterSequence}
+	after := &store.Event{WakeID: q.AfterWakeID, Sequence: q.AfterSequence, Target: q.AfterTarget}
 	if q.WakeID > q.AfterWakeID {
 		after = &store.Event{WakeID: q.WakeID}
 	}
@@ -93,18 +102,33 @@ func (s *Store) Events(ctx context.Context, q store.EventQuery) ([]store.Event, 
 
 // ClaimEvents implements [store.Store].
 func (s *Store) ClaimEvents(ctx context.Context, c store.Claim) ([]store.Event, error) {
+	return s.ClaimEventsExcept(ctx, c, store.Skip{})
+}
+
+// ClaimEventsExcept implements [store.Router].
+func (s *Store) ClaimEventsExcept(ctx context.Context, c store.Claim, skip store.Skip) ([]store.Event, error) {
 	if err := s.lock(ctx); err != nil {
 		return nil, err
 	}
 	defer s.mu.Unlock()
-	ids := s.dueEvents.through(c.Now, c.Limit)
-	claimed := slices.Grow([]store.Event(nil), len(ids))
-	for _, id := range ids {
-		e := s.wakes[id].firstPending()
+	var due []*store.Event
+	s.dueEvents.Scan(func(e *store.Event) bool {
+		if e.Due.After(c.Now) || len(due) >= c.Limit {
+			return false
+		}
+		if !slices.Contains(skip.Targets, e.Target) && !slices.Contains(skip.Routes, store.Route{Owner: e.Owner, Target: e.Target}) {
+			due = append(due, e)
+		}
+		return true
+	})
+	claimed := slices.Grow([]store.Event(nil), len(due))
+	for _, e := range due {
 		e.Version++
 		claimed = append(claimed, snapshot(e))
-		e.Due = kept(c.Until)
-		s.dueEvents.schedule(id, e.Due)
+		s.dueEvents.Delete(e)
+		if e.Due = kept(c.Until); !e.Due.IsZero() {
+			s.dueEvents.Set(e)
+		}
 	}
 	return claimed, nil
 }
@@ -121,11 +145,12 @@ func (s *Store) CommitEvents(ctx context.Context, events []store.Event) ([]bool,
 		if w == nil {
 			continue
 		}
-		at, ok := w.find(next.Sequence)
+		at, ok := w.find(next.Sequence, next.Target)
 		if !ok || w.events[at].Version != next.Version {
 			continue
 		}
 		e := w.events[at]
+		s.dueEvents.Delete(e)
 		if next.State != e.State {
 			s.events[e.State].Delete(e)
 			treeFor(s.events, next.State, eventLess).Set(e)

@@ -15,8 +15,8 @@ import (
 	"github.com/weatherwake/weatherwake/store"
 )
 
-// Store is a [store.Store] and a [store.Counter]. It copies the bytes that it
-// is given and those that it returns.
+// Store is a [store.Store] with every optional ability. It copies the slices
+// that it is given and those that it returns.
 type Store struct {
 	mu sync.Mutex
 
@@ -30,8 +30,8 @@ type Store struct {
 
 	events    map[store.EventState]*btree.BTreeG[*store.Event]
 	allEvents *btree.BTreeG[*store.Event]
-	dueEvents *timeline // wakes, by the Due of their first pending event
-	waiting   *timeline // wakes, by the CreatedAt of their oldest pending event
+	dueEvents *btree.BTreeG[*store.Event] // the first pending event of each wake and target, by Due
+	waiting   *timeline                   // wakes, by the CreatedAt of their oldest pending event
 
 	values   expiring[[]byte]
 	counters expiring[int]
@@ -40,6 +40,8 @@ type Store struct {
 var (
 	_ store.Store   = (*Store)(nil)
 	_ store.Counter = (*Store)(nil)
+	_ store.Finder  = (*Store)(nil)
+	_ store.Router  = (*Store)(nil)
 )
 
 // New returns an empty store.
@@ -53,7 +55,7 @@ func New() *Store {
 		prunable:  newTimeline(),
 		events:    map[store.EventState]*btree.BTreeG[*store.Event]{},
 		allEvents: newTree(eventLess),
-		dueEvents: newTimeline(),
+		dueEvents: newTree(dueLess),
 		waiting:   newTimeline(),
 		values:    newExpiring[[]byte](),
 		counters:  newExpiring[int](),
@@ -83,8 +85,17 @@ func treeFor[K comparable, T any](trees map[K]*btree.BTreeG[T], key K, less func
 
 func wakeLess(a, b *wake) bool { return a.ID < b.ID }
 
-func eventLess(a, b *store.Event) bool {
-	return cmp.Or(strings.Compare(a.WakeID, b.WakeID), cmp.Compare(a.Sequence, b.Sequence)) < 0
+func compareEvents(a, b *store.Event) int {
+	return cmp.Or(strings.Compare(a.WakeID, b.WakeID), cmp.Compare(a.Sequence, b.Sequence), strings.Compare(a.Target, b.Target))
+}
+
+func eventLess(a, b *store.Event) bool { return compareEvents(a, b) < 0 }
+
+func dueLess(a, b *store.Event) bool {
+	if a.Due.Equal(b.Due) {
+		return eventLess(a, b)
+	}
+	return a.Due.Before(b.Due)
 }
 
 // kept returns t as a store gives it back.

@@ -7,9 +7,10 @@ import (
 	"time"
 
 	"github.com/weatherwake/weatherwake/store"
+	"github.com/weatherwake/weatherwake/store/internal/rows"
 )
 
-// wake is a stored wake with its events, which are in order of sequence.
+// wake is a stored wake with its events, which are in order of sequence and target.
 type wake struct {
 	store.Wake
 	events []*store.Event
@@ -17,7 +18,7 @@ type wake struct {
 
 func (w *wake) snapshot() store.Wake {
 	out := w.Wake
-	out.Body = clone(w.Body)
+	out.Body, out.Tags = clone(w.Body), slices.Clone(w.Tags)
 	return out
 }
 
@@ -33,7 +34,7 @@ func (s *Store) Create(ctx context.Context, w store.Wake) (store.Wake, error) {
 	if s.wakes[w.ID] != nil {
 		return store.Wake{}, fmt.Errorf("a wake already has the id %q", w.ID)
 	}
-	added := &wake{Wake: store.Wake{ID: w.ID, Key: w.Key, State: w.State}}
+	added := &wake{Wake: store.Wake{ID: w.ID, Key: w.Key, Owner: w.Owner, State: w.State}}
 	s.wakes[w.ID] = added
 	if w.Key != "" {
 		s.keys[w.Key] = added
@@ -51,7 +52,8 @@ func (s *Store) save(w *wake, next store.Wake) {
 		treeFor(s.byState, next.State, wakeLess).Set(w)
 	}
 	w.State, w.Due, w.SettledAt, w.Body = next.State, kept(next.Due), kept(next.SettledAt), clone(next.Body)
-	w.Priority = next.Priority
+	w.Priority, w.Attention, w.Unindexed = next.Priority, next.Attention, next.Unindexed
+	w.Tags, w.SearchText, w.WindowStart = append([]string(nil), next.Tags...), next.SearchText, kept(next.WindowStart)
 	w.Version++
 	s.dueWakes.scheduleRanked(w.ID, w.Due, w.Priority)
 	s.review(w)
@@ -135,8 +137,8 @@ func (s *Store) CommitWakes(ctx context.Context, changes []store.Change) ([]bool
 		w := s.wakes[c.Wake.ID]
 		applied[i] = w != nil && w.Version == c.Wake.Version
 		if applied[i] && c.Event != nil {
-			if _, taken := w.find(c.Event.Sequence); taken {
-				return nil, fmt.Errorf("wake %q already has an event %d", w.ID, c.Event.Sequence)
+			if err := w.checkNewEvents(&c); err != nil {
+				return nil, err
 			}
 		}
 	}
@@ -146,7 +148,9 @@ func (s *Store) CommitWakes(ctx context.Context, changes []store.Change) ([]bool
 		}
 		w := s.wakes[c.Wake.ID]
 		if c.Event != nil {
-			s.addEvent(w, *c.Event)
+			for _, target := range rows.Targets(&c) {
+				s.addEvent(w, c.Event, target)
+			}
 		}
 		s.save(w, c.Wake)
 	}

@@ -106,10 +106,7 @@ func testEventOrder(s *suite) {
 }
 
 func testCounts(s *suite) {
-	counter, ok := s.db.(store.Counter)
-	if !ok {
-		s.Skip("the store is not a Counter")
-	}
+	counter := need[store.Counter](s)
 	wakes := func(states ...string) int {
 		n, err := counter.CountWakes(s.Context(), states...)
 		s.ok(err)

@@ -15,8 +15,8 @@ import (
 )
 
 // Run tests a store. It calls open once for each subtest, which must return an
-// empty store and see to its cleanup. A store that is a [store.Counter] is
-// tested as one too.
+// empty store and see to its cleanup. The subtests of an optional ability are
+// skipped for a store that lacks the ability.
 func Run(t *testing.T, open func(*testing.T) store.Store) {
 	t.Helper()
 	for _, test := range []struct {
@@ -36,6 +36,12 @@ func Run(t *testing.T, open func(*testing.T) store.Store) {
 		{"ClaimEvents", testClaimEvents},
 		{"EventOrder", testEventOrder},
 		{"Counts", testCounts},
+		{"FinderKeepsFields", testFinderKeepsFields},
+		{"Priority", testPriority},
+		{"Find", testFind},
+		{"Targets", testTargets},
+		{"OrderByTarget", testOrderByTarget},
+		{"ClaimEventsExcept", testClaimEventsExcept},
 		{"Take", testTake},
 		{"Swap", testSwap},
 		{"CancelledContext", testCancelledContext},
@@ -61,6 +67,16 @@ const (
 	settled = "met"
 	plenty  = 10_000
 )
+
+// need returns the store's ability T, or skips the test.
+func need[T any](s *suite) T {
+	s.Helper()
+	able, ok := store.Ability[T](s.db)
+	if !ok {
+		s.Skipf("the store is not a %v", reflect.TypeFor[T]())
+	}
+	return able
+}
 
 // at returns a time so many minutes into a test.
 func at(minutes int) time.Time {
