@@ -12,7 +12,9 @@ import (
 
 	"github.com/weatherwake/weatherwake/forecast"
 	"github.com/weatherwake/weatherwake/forecast/lookup"
+	"github.com/weatherwake/weatherwake/internal/input"
 	"github.com/weatherwake/weatherwake/internal/mcptool"
+	"github.com/weatherwake/weatherwake/internal/problem"
 )
 
 // Add puts the tools on s. They check their own arguments, more forgivingly
@@ -33,12 +35,12 @@ type tools struct{ svc *lookup.Service }
 // add gives a tool what all seven share.
 func add[In interface{ wantsJSON() bool }, Out any](s *server.MCPServer, tool mcptool.Tool[In, Out]) {
 	tool.Hints = mcptool.Hints{ReadOnly: true, Idempotent: true, OpenWorld: true}
-	tool.Fields = tool.Fields.With(mcptool.Fields{"response_format": mcptool.Choice("", "markdown", "json")})
+	tool.Fields = tool.Fields.With(input.Fields{"response_format": input.Choice("", "markdown", "json")})
 	run := tool.Run
 	tool.Run = func(ctx context.Context, in In) (mcptool.Reply[Out], error) {
 		reply, err := run(ctx, in)
-		if _, ok := errors.AsType[*lookup.FieldError](err); ok {
-			err = mcptool.Refuse(err)
+		if bad, ok := errors.AsType[*lookup.FieldError](err); ok {
+			err = problem.Refuse(bad.Field, err)
 		}
 		reply.JSON = in.wantsJSON()
 		return reply, err
@@ -60,9 +62,9 @@ type siteArgs struct {
 	formatArg
 }
 
-func (t tools) siteFields() mcptool.Fields {
-	return mcptool.LocationFields().With(mcptool.Fields{
-		"source":   mcptool.Choice("", t.svc.Sources()...),
+func (t tools) siteFields() input.Fields {
+	return input.LocationFields().With(input.Fields{
+		"source":   input.Choice("", t.svc.Sources()...),
 		"timezone": {Doc: "IANA zone for times. Default: the location's."},
 	})
 }
@@ -70,7 +72,7 @@ func (t tools) siteFields() mcptool.Fields {
 func (a siteArgs) query() (lookup.Query, error) {
 	place, err := a.Location.Place()
 	if err != nil {
-		return lookup.Query{}, mcptool.Invalid("location", "%v", err)
+		return lookup.Query{}, problem.Invalid("location", "%v", err)
 	}
 	return lookup.Query{Place: place, Source: a.Source, Timezone: a.Timezone}, nil
 }
@@ -81,13 +83,13 @@ type weatherArgs struct {
 	Units system `json:"units,omitempty"`
 }
 
-func (t tools) weatherFields() mcptool.Fields {
-	return t.siteFields().With(mcptool.Fields{"units": mcptool.Choice("", string(metric), string(imperial))})
+func (t tools) weatherFields() input.Fields {
+	return t.siteFields().With(input.Fields{"units": input.Choice("", string(metric), string(imperial))})
 }
 
 // maxOffset is beyond the end of any list.
 const maxOffset = 10_000
 
-func offsetField() mcptool.Field {
-	return mcptool.Count("Items to skip: the last reply's next_offset.", 0, maxOffset, 0)
+func offsetField() input.Field {
+	return input.Count("Items to skip: the last reply's next_offset.", 0, maxOffset, 0)
 }

@@ -9,7 +9,9 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"github.com/weatherwake/weatherwake/forecast/lookup"
+	"github.com/weatherwake/weatherwake/internal/input"
 	"github.com/weatherwake/weatherwake/internal/mcptool"
+	"github.com/weatherwake/weatherwake/internal/problem"
 	"github.com/weatherwake/weatherwake/rule"
 )
 
@@ -33,9 +35,9 @@ func (t tools) hourly() mcptool.Tool[hourlyArgs, hourlyReply] {
 		Title: "Hourly forecast",
 		Description: "The forecast hour by hour, from the hour under way. An amount covers the hour from its start. " +
 			"An absent value is unknown, not zero. To wait for weather, register a wake instead of polling this.",
-		Fields: t.weatherFields().With(mcptool.Fields{
-			"start_hour_offset": mcptool.Count("Hours to skip: the last reply's next_offset.", 0, lookup.MaxDays*24, 0),
-			"limit":             mcptool.Count("", 1, 48, 24),
+		Fields: t.weatherFields().With(input.Fields{
+			"start_hour_offset": input.Count("Hours to skip: the last reply's next_offset.", 0, lookup.MaxDays*24, 0),
+			"limit":             input.Count("", 1, 48, 24),
 			"fields":            fieldsField(rule.AllMetrics),
 		}),
 		Shapes: mcptool.Shapes{reflect.TypeFor[hourItem](): hourSchema()},
@@ -77,8 +79,8 @@ func (t tools) runHourly(ctx context.Context, in hourlyArgs) (none mcptool.Reply
 }
 
 // fieldsField offers those of the metrics that sources supply.
-func fieldsField(metrics rule.Metrics) mcptool.Field {
-	f := mcptool.Field{Doc: "Only these values, named as here whatever the units."}
+func fieldsField(metrics rule.Metrics) input.Field {
+	f := input.Field{Doc: "Only these values, named as here whatever the units."}
 	for m := range metrics.All() {
 		if !m.Info().Computed {
 			f.Enum = append(f.Enum, m.String())
@@ -91,7 +93,7 @@ func parseFields(names []string) (chosen rule.Metrics, _ error) {
 	for _, name := range names {
 		m, err := rule.ParseMetric(name)
 		if err != nil {
-			return 0, mcptool.Invalid("fields", "%v", err)
+			return 0, problem.Invalid("fields", "%v", err)
 		}
 		chosen |= rule.MetricsOf(m)
 	}

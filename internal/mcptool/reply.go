@@ -10,6 +10,7 @@ import (
 
 	"github.com/mark3labs/mcp-go/mcp"
 
+	"github.com/weatherwake/weatherwake/internal/plain"
 	"github.com/weatherwake/weatherwake/internal/unescaped"
 )
 
@@ -50,7 +51,7 @@ func (r Reply[Out]) result() (*mcp.CallToolResult, error) {
 		return shorter.result()
 	case !r.JSON:
 		const note = "\n\nThe text was cut here. The structured content is complete."
-		text = Clip(text, MaxText-len(note)) + note
+		text = plain.Clip(text, MaxText-len(note)) + note
 	default:
 		if text, err = abridge(structured); err != nil {
 			return nil, fmt.Errorf("shortening the reply: %w", err)
@@ -84,7 +85,7 @@ func abridge(object json.RawMessage) (string, error) {
 	}
 	members["text_shortened"] = must(unescaped.JSON(fmt.Sprintf(
 		"To fit %d characters, this text holds only part of: %s. The structured content is complete.",
-		MaxText, Clip(strings.Join(cut, ", "), 150))))
+		MaxText, plain.Clip(strings.Join(cut, ", "), 150))))
 	text, err := unescaped.JSON(members)
 	return string(text), err
 }
@@ -106,7 +107,7 @@ func shorten(value json.RawMessage, path string) (json.RawMessage, string, error
 			for _, name := range names[len(names)*3/4:] {
 				delete(members, name)
 			}
-		} else if members[largest], path, err = shorten(members[largest], join(path, largest)); err != nil {
+		} else if members[largest], path, err = shorten(members[largest], strings.TrimPrefix(path+"."+largest, ".")); err != nil {
 			return nil, "", err
 		}
 		value, err = unescaped.JSON(members)
@@ -118,7 +119,7 @@ func shorten(value json.RawMessage, path string) (json.RawMessage, string, error
 	case len(items) > 1:
 		value, err = unescaped.JSON(items[:len(items)*3/4])
 	case json.Unmarshal(value, &text) == nil && len(text) > 16:
-		value, err = unescaped.JSON(Clip(text, len(text)*3/4))
+		value, err = unescaped.JSON(plain.Clip(text, len(text)*3/4))
 	default:
 		value = json.RawMessage("null")
 	}

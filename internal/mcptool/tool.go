@@ -1,20 +1,23 @@
 // Package mcptool turns a typed Go function into a tool of an mcp-go server.
 //
-// It owns what every tool has in common: schemas, forgiving but strict
-// decoding of arguments, the wording of failures and the cap on text.
+// It owns what every tool has in common: schemas, the wording of failures and
+// the cap on text. Package input decodes the arguments.
 package mcptool
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"runtime"
+	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
 
+	"github.com/weatherwake/weatherwake/internal/input"
+	"github.com/weatherwake/weatherwake/internal/plain"
+	"github.com/weatherwake/weatherwake/internal/problem"
 	"github.com/weatherwake/weatherwake/internal/unescaped"
 )
 
@@ -24,8 +27,8 @@ type Tool[In, Out any] struct {
 	Name, Title, Description string
 
 	Hints  Hints
-	Fields Fields // what each argument means and may hold
-	Shapes Shapes // the schemas of types in Out that encode themselves
+	Fields input.Fields // what each argument means and may hold
+	Shapes Shapes       // the schemas of types in Out that encode themselves
 
 	Run func(context.Context, In) (Reply[Out], error)
 }
@@ -39,12 +42,12 @@ type Hints struct {
 // Add puts the tool on s. It panics if the tool's types and Fields make no
 // schema, which no input can cause.
 func (t Tool[In, Out]) Add(s *server.MCPServer) {
-	input := inputSchema[In](t.Fields)
+	schema := input.Schema[In](t.Fields)
 	s.AddTool(mcp.Tool{
 		Name:            t.Name,
 		Title:           t.Title,
 		Description:     t.Description,
-		RawInputSchema:  must(unescaped.JSON(input)),
+		RawInputSchema:  must(unescaped.JSON(schema)),
 		RawOutputSchema: must(unescaped.JSON(outputSchema[Out](t.Shapes))),
 		Annotations: mcp.ToolAnnotation{
 			Title:           t.Title,
@@ -54,23 +57,23 @@ func (t Tool[In, Out]) Add(s *server.MCPServer) {
 			OpenWorldHint:   &t.Hints.OpenWorld,
 		},
 	}, func(ctx context.Context, req mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-		result, err := t.call(ctx, input, req)
+		result, err := t.call(ctx, schema, req)
 		if err != nil {
 			// A model sees a failed result, but never a protocol error.
-			result = mcp.NewToolResultError(explain(err))
+			result = failed(problem.Of(err))
 		}
 		return result, nil
 	})
 }
 
-func (t Tool[In, Out]) call(ctx context.Context, input *jsonschema.Schema, req mcp.CallToolRequest) (_ *mcp.CallToolResult, err error) {
+func (t Tool[In, Out]) call(ctx context.Context, schema *jsonschema.Schema, req mcp.CallToolRequest) (_ *mcp.CallToolResult, err error) {
 	defer func() {
 		switch cause := recover().(type) {
 		case nil:
 		case runtime.Error:
-			err = Advise(fmt.Errorf("%s broke down: %w", t.Name, cause), adviceBug)
+			err = problem.Bug(fmt.Errorf("%s broke down: %w", t.Name, cause))
 		default: // any other value might hold a secret
-			err = Advise(errors.New(t.Name+" broke down"), adviceBug)
+			err = problem.Bug(errors.New(t.Name + " broke down"))
 		}
 	}()
 
@@ -78,25 +81,30 @@ func (t Tool[In, Out]) call(ctx context.Context, input *jsonschema.Schema, req m
 	raw := req.Params.RawArguments
 	if len(raw) == 0 {
 		if raw, err = unescaped.JSON(req.Params.Arguments); err != nil {
-			return nil, Invalid("arguments", "%v", err)
+			return nil, problem.Invalid("arguments", "%v", err)
 		}
 	}
-	if isNull(raw) {
-		raw = json.RawMessage("{}")
-	}
-	clean, err := conform(input, raw, "")
+	in, err := input.Decode[In](schema, raw)
 	if err != nil {
 		return nil, err
-	}
-	var in In
-	if err := json.Unmarshal(clean, &in); err != nil {
-		return nil, Invalid("arguments", "%v", err)
 	}
 	reply, err := t.Run(ctx, in)
 	if err != nil {
 		return nil, err
 	}
 	return reply.result()
+}
+
+// failed words a failure for a model: what happened, what to do, and the code.
+// Programs find the code and the field in the result's _meta.
+func failed(p *problem.Error) *mcp.CallToolResult {
+	what := strings.TrimSuffix(plain.Line(p.Error(), problem.MaxText), ".")
+	result := mcp.NewToolResultError("Error: " + what + ".\n" + p.Advice + "\ncode: " + string(p.Code))
+	result.Meta = &mcp.Meta{AdditionalFields: map[string]any{"code": p.Code}}
+	if p.Field != "" {
+		result.Meta.AdditionalFields["field"] = p.Field
+	}
+	return result
 }
 
 func must[T any](v T, err error) T {

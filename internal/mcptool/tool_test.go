@@ -17,6 +17,7 @@ import (
 	"github.com/mark3labs/mcp-go/server"
 
 	"github.com/weatherwake/weatherwake/forecast"
+	"github.com/weatherwake/weatherwake/internal/input"
 	"github.com/weatherwake/weatherwake/internal/mcptool"
 	"github.com/weatherwake/weatherwake/internal/mcptool/tooltest"
 )
@@ -35,9 +36,9 @@ type args struct {
 func addEcho(s *server.MCPServer) {
 	mcptool.Tool[args, args]{
 		Name: "echo",
-		Fields: mcptool.LocationFields().With(mcptool.Fields{
-			"limit":  mcptool.Count("", 1, 48, 24),
-			"source": mcptool.Choice("", "auto", "open-meteo"),
+		Fields: input.LocationFields().With(input.Fields{
+			"limit":  input.Count("", 1, 48, 24),
+			"source": input.Choice("", "auto", "open-meteo"),
 		}),
 		Run: func(_ context.Context, in args) (mcptool.Reply[args], error) {
 			return mcptool.Reply[args]{Value: in, JSON: true}, nil

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/weatherwake/weatherwake/forecast"
+	"github.com/weatherwake/weatherwake/internal/input"
 	"github.com/weatherwake/weatherwake/internal/mcptool"
 	"github.com/weatherwake/weatherwake/internal/recipes"
 	"github.com/weatherwake/weatherwake/rule"
@@ -56,7 +57,7 @@ func (t tools) reference() mcptool.Tool[referenceArgs, reference] {
 		Description: "How to write a wake's rules: the grammar, the metrics and their units, each source's metrics, horizon and terms, " +
 			"and recipes for trades such as crane lifts, concrete pours and spraying. Recipes are illustrations, not safety limits.",
 		Hints:  reading(),
-		Fields: mcptool.Fields{"topic": mcptool.Choice("", "all", "grammar", "metrics", "sources", "recipes")},
+		Fields: input.Fields{"topic": input.Choice("", "all", "grammar", "metrics", "sources", "recipes")},
 		Run:    t.runReference,
 	}
 }
@@ -81,7 +82,7 @@ func (t tools) runReference(_ context.Context, in referenceArgs) (mcptool.Reply[
 	if wanted("recipes") {
 		out.Recipes, out.Caution = recipes.All(), recipes.Caution
 	}
-	return answer(out, nil)
+	return mcptool.Reply[reference]{Value: out, JSON: true}, nil
 }
 
 func newSource(info forecast.Info) source {

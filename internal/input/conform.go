@@ -1,4 +1,4 @@
-package mcptool
+package input
 
 import (
 	"cmp"
@@ -13,12 +13,17 @@ import (
 
 	"github.com/google/jsonschema-go/jsonschema"
 
+	"github.com/weatherwake/weatherwake/internal/plain"
+	"github.com/weatherwake/weatherwake/internal/problem"
 	"github.com/weatherwake/weatherwake/internal/spelling"
 	"github.com/weatherwake/weatherwake/internal/unescaped"
 )
 
-// maxWhole is the largest whole number accepted. It fits an int everywhere.
-const maxWhole = math.MaxInt32
+const (
+	maxWhole  = math.MaxInt32 // the largest whole number accepted, which fits an int everywhere
+	maxItems  = 50_000        // in any list
+	echoLimit = 60            // how much of a refused value is shown back, in bytes
+)
 
 // conform returns raw in the plain encoding of the type that s declares, or
 // says why it cannot be one. Clients wrap values in strings, so any wrapping
@@ -69,7 +74,7 @@ func conformObject(s *jsonschema.Schema, raw json.RawMessage, path string) (json
 		case property.Default != nil:
 			clean[name] = property.Default
 		case slices.Contains(s.Required, name):
-			return nil, Invalid(join(path, name), "is required. %s", property.Description)
+			return nil, problem.Invalid(join(path, name), "is required. %s", property.Description)
 		}
 	}
 	return unescaped.JSON(clean)
@@ -89,22 +94,25 @@ func absent(s *jsonschema.Schema, value json.RawMessage) bool {
 }
 
 func unknownField(s *jsonschema.Schema, path, name string) error {
-	field := join(path, Clip(name, echoLimit))
+	field := join(path, plain.Clip(name, echoLimit))
 	if len(s.Properties) == 0 {
-		return Invalid(field, "is not a field; this tool takes none")
+		return problem.Invalid(field, "is not a field; this call takes none")
 	}
 	for _, parent := range s.PropertyOrder {
 		if s.Properties[parent].Properties[name] != nil {
-			return Invalid(field, "belongs inside %s", join(path, parent))
+			return problem.Invalid(field, "belongs inside %s", join(path, parent))
 		}
 	}
-	return Invalid(field, "is not a field;%s the fields are %s", guess(name, s.PropertyOrder), strings.Join(s.PropertyOrder, ", "))
+	return problem.Invalid(field, "is not a field;%s the fields are %s", guess(name, s.PropertyOrder), strings.Join(s.PropertyOrder, ", "))
 }
 
 func conformArray(s *jsonschema.Schema, raw json.RawMessage, path string) (json.RawMessage, error) {
 	var items []json.RawMessage
 	if json.Unmarshal([]byte(unwrap(raw)), &items) != nil {
 		return nil, mismatch(path, raw, "a list in square brackets, even of one item")
+	}
+	if len(items) > maxItems {
+		return nil, problem.Invalid(path, "has %d items; no list may have more than %d", len(items), maxItems)
 	}
 	for i, item := range items {
 		var err error
@@ -122,7 +130,7 @@ func conformString(s *jsonschema.Schema, raw json.RawMessage, path string) (json
 		return nil, mismatch(path, raw, "a string")
 	case '"':
 		if err := json.Unmarshal(raw, &text); err != nil {
-			return nil, Invalid(path, "%v", err)
+			return nil, problem.Invalid(path, "%v", err)
 		}
 	default: // a client read a postcode or a label as a number or a boolean
 		text = string(raw)
@@ -132,7 +140,7 @@ func conformString(s *jsonschema.Schema, raw json.RawMessage, path string) (json
 	}
 	if s.MinLength != nil {
 		if n := utf8.RuneCountInString(strings.TrimSpace(text)); n < *s.MinLength || n > *s.MaxLength {
-			return nil, Invalid(path, "must have %d to %d characters, not %d", *s.MinLength, *s.MaxLength, n)
+			return nil, problem.Invalid(path, "must have %d to %d characters, not %d", *s.MinLength, *s.MaxLength, n)
 		}
 	}
 	return unescaped.JSON(text)
@@ -149,7 +157,7 @@ func choose(enum []any, text, path string) (json.RawMessage, error) {
 			return unescaped.JSON(choice)
 		}
 	}
-	return nil, Invalid(path, "%q is not a choice;%s the choices are %s", Clip(text, echoLimit), guess(text, choices), strings.Join(choices, ", "))
+	return nil, problem.Invalid(path, "%q is not a choice;%s the choices are %s", plain.Clip(text, echoLimit), guess(text, choices), strings.Join(choices, ", "))
 }
 
 // fold makes "Open Meteo" and "open-meteo" the same.
@@ -197,13 +205,13 @@ func unwrap(raw json.RawMessage) string {
 func isNull(raw json.RawMessage) bool { return string(raw) == "null" }
 
 func mismatch(path string, raw json.RawMessage, want string) error {
-	return Invalid(path, "got %s, but needs %s", Clip(string(raw), echoLimit), want)
+	return problem.Invalid(path, "got %s, but needs %s", plain.Clip(string(raw), echoLimit), want)
 }
 
 // guess returns a clause that offers the name most like typed, or nothing if
 // none is close.
 func guess(typed string, names []string) string {
-	nearest := spelling.Nearest(strings.ToLower(Clip(typed, echoLimit)), names)
+	nearest := spelling.Nearest(strings.ToLower(plain.Clip(typed, echoLimit)), names)
 	if nearest == "" {
 		return ""
 	}

@@ -1,4 +1,4 @@
-package mcptool
+package input
 
 // LocationFields describes a forecast.Location that is named "location". That
 // it holds coordinates or an id, and not both, is left for its Place method to
