@@ -31,7 +31,7 @@ func TestAWakeFromRegisteringToItsEvent(t *testing.T) {
 	if event := string((<-w.events).Body); !strings.Contains(event, resume) {
 		t.Errorf("the event lacks %s: %s", resume, event)
 	}
-	w.Fail(t, "cancel_wake", id(r), "already met", "Its event stands")
+	w.Fail(t, "cancel_wake", id(r), "already met", "it made stands", "code: already_settled")
 }
 
 func TestEncodingsOfOneRequestAreOneWake(t *testing.T) {
