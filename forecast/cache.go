@@ -29,23 +29,30 @@ type cacheKey struct {
 func (k cacheKey) String() string { return "forecast/2/" + k.source + "/" + k.cell.String() }
 
 type recentFailure struct {
-	err *Error
-	at  time.Time
+	err         *Error
+	from, until time.Time
 }
 
 // shared returns a source's forecast for a site: from memory, else from the
 // store, else from the source, with one caller fetching while the others wait.
-func (c *Client) shared(ctx context.Context, s *sourceState, q Query, m *meter) (*entry, *Error) {
+func (c *Client) shared(ctx context.Context, s *sourceState, q Query, t *tally) (*entry, *Error) {
 	key, scope := cacheKey{s.Name, q.Site.Cell()}, q.scopeFor(s.Info)
 	if e, ok := c.decoded.Get(key); ok && e.serves(scope, c.clock.Now()) {
 		return e, nil
 	}
-	unlock, err := c.locks.lock(ctx, key)
+	if q.Preview {
+		// A preview queues before it locks the site, or the site's checks would queue with it.
+		if err := s.lookupSlots.acquire(ctx); err != nil {
+			return nil, blame(s.Name, err)
+		}
+		defer s.lookupSlots.release()
+	}
+	unlock, err := c.locks.lock(ctx, key.String())
 	if err != nil {
 		return nil, blame(s.Name, err)
 	}
 	defer unlock()
-	if last, ok := c.failures.Get(key); ok && !q.Preview && c.clock.Since(last.at).Abs() < shareFailureFor {
+	if last, ok := c.failures.Get(key); ok && !q.Preview && !c.clock.Now().Before(last.from) && c.clock.Now().Before(last.until) {
 		return nil, last.err
 	}
 
@@ -59,14 +66,14 @@ func (c *Client) shared(ctx context.Context, s *sourceState, q Query, m *meter) 
 	}
 	defer release()
 
-	e, failure := c.refresh(ctx, s, m, old, Request{Site: q.Site, Scope: scope})
+	f := &fetch{req: Request{Site: q.Site.rounded(1e4), Scope: scope}, tally: t, fallback: s.Name != q.reliedOn()}
+	e, failure := c.refresh(ctx, s, key, old, f)
 	if failure != nil {
-		if failure.Kind != OverBudget && !q.Preview && ctx.Err() == nil {
-			c.failures.Add(key, recentFailure{failure, c.clock.Now()})
+		if now := c.clock.Now(); failure.Kind != OverBudget && !q.Preview && ctx.Err() == nil {
+			c.failures.Add(key, recentFailure{failure, now, failureLasts(failure, now)})
 		}
 		return nil, failure
 	}
-	c.put(ctx, key.String(), e.encode(), e.keepUntil)
 	c.decoded.Add(key, e.withoutHistory())
 	return e, nil
 }
@@ -107,21 +114,35 @@ func (c *Client) awaitOrLease(ctx context.Context, key cacheKey, scope Scope) (o
 	}
 }
 
-func (c *Client) refresh(ctx context.Context, s *sourceState, m *meter, old *entry, req Request) (e *entry, failure *Error) {
-	if old.fresh(c.clock.Now()) {
-		req.Scope = req.Union(old.forecast.Scope) // or two wakes would take turns to evict each other
-	}
-	if old.covers(req.Scope) {
-		req.Previous = old.forecast
-	}
-	failure = c.call(ctx, s, m, func(up *Upstream) error {
-		f, err := up.fetch(ctx, req)
-		if err == nil {
-			e = old.followedBy(f, s.Keep)
+// refresh stores and returns the entry that follows old, which may be nil.
+func (c *Client) refresh(ctx context.Context, s *sourceState, key cacheKey, old *entry, f *fetch) (*entry, *Error) {
+	if old != nil && old.forecast.GridCell != "" && !f.tally.lookup {
+		unlock, err := c.locks.lock(ctx, gridKey(s.Name, old.forecast.GridCell))
+		if err != nil {
+			return nil, blame(s.Name, err)
 		}
-		return err
-	})
-	return e, failure
+		defer unlock()
+		if e := c.fromNeighbour(ctx, old, f.req.Scope); e != nil {
+			c.put(ctx, key.String(), e.encode(), e.keepUntil)
+			return e, nil
+		}
+	}
+	if old.fresh(c.clock.Now()) {
+		f.req.Scope = f.req.Union(old.forecast.Scope) // or two wakes would take turns to evict each other
+	}
+	if old.covers(f.req.Scope) {
+		f.req.Previous = old.forecast
+	}
+	forecast, failure := c.fetch(ctx, s, f)
+	if failure != nil {
+		return nil, failure
+	}
+	e := old.followedBy(forecast, s.Keep)
+	c.put(ctx, key.String(), e.encode(), e.keepUntil)
+	if forecast.GridCell != "" {
+		c.offerToNeighbours(ctx, e)
+	}
+	return e, nil
 }
 
 func (c *Client) load(ctx context.Context, key cacheKey) (*entry, error) {

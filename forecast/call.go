@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/weatherwake/weatherwake/budget"
@@ -19,10 +20,6 @@ const (
 
 	maxBackOff = 24 * time.Hour
 
-	// callsAtOnce keeps below Open-Meteo's limit of five to an address, and keeps
-	// a source that hangs from tying up every caller.
-	callsAtOnce = 4
-
 	// After this many timeouts in a row, a source is left alone for a while.
 	timeoutsToRest = 4
 	rest           = 2 * time.Minute
@@ -31,18 +28,27 @@ const (
 // sourceState is what one process knows about a source.
 type sourceState struct {
 	Info
-	source   Source
-	smoother *budget.Smoother
-	slots    chan struct{}
+	source    Source
+	limits    Limits
+	batchSize int
+	smoother  *budget.Smoother
+
+	slots       semaphore // one for each request in flight
+	lookupSlots semaphore // lookups and previews hold one of these as well
+	probing     semaphore // held for the length of a probe
+	waiting     waitingFetches
+	failures    atomic.Int64 // requests of checks, since the last good fetch
 
 	mu        sync.Mutex
 	timeouts  int
 	restUntil time.Time
 }
 
-func newSourceState(s Source) *sourceState {
-	info := s.Info()
-	return &sourceState{Info: info, source: s, smoother: budget.NewSmoother(info.Rate), slots: make(chan struct{}, callsAtOnce)}
+func newSourceState(s Source, l Limits, callsPerDay int) *sourceState {
+	return &sourceState{
+		Info: s.Info(), source: s, limits: l, batchSize: batchSize(l, callsPerDay), smoother: budget.NewSmoother(l.PerSecond),
+		slots: make(semaphore, l.AtOnce), lookupSlots: make(semaphore, max(1, l.AtOnce-1)), probing: make(semaphore, 1),
+	}
 }
 
 func (s *sourceState) resting() time.Time {
@@ -64,11 +70,28 @@ func (s *sourceState) record(err error, now time.Time) {
 // Lookup lets ask make requests to a source on the budget for lookups. It is
 // for what a source offers besides hourly forecasts. An error is an [*Error].
 func (c *Client) Lookup(ctx context.Context, s Source, ask func(*Upstream) error) error {
+	return c.inLookupSlot(ctx, s, func(state *sourceState) error { return c.lookup(ctx, state, ask) })
+}
+
+// inLookupSlot keeps lookups from taking all of a source's slots from checks.
+func (c *Client) inLookupSlot(ctx context.Context, s Source, do func(*sourceState) error) error {
 	state, err := c.named(s.Info().Name)
 	if err != nil {
 		return err
 	}
-	if failure := c.call(ctx, state, &meter{budget: c.lookups}, ask); failure != nil {
+	if err := state.lookupSlots.acquire(ctx); err != nil {
+		return blame(state.Name, err)
+	}
+	defer state.lookupSlots.release()
+	return do(state)
+}
+
+func (c *Client) lookup(ctx context.Context, s *sourceState, ask func(*Upstream) error) error {
+	if err := s.slots.acquire(ctx); err != nil {
+		return blame(s.Name, err)
+	}
+	defer s.slots.release()
+	if failure := c.callInSlot(ctx, &Upstream{client: c, source: s, tally: &tally{lookup: true}}, ask); failure != nil {
 		return failure
 	}
 	return nil
@@ -79,17 +102,24 @@ func (c *Client) Lookup(ctx context.Context, s Source, ask func(*Upstream) error
 // them may ask again before then. A reply that is empty or stale is an error. An
 // error is an [*Error].
 func (c *Client) Fetch(ctx context.Context, s Source, req Request) (f *Forecast, err error) {
-	info := s.Info()
-	key := cacheKey{info.Name, req.Site.Cell()}
-	unlock, err := c.locks.lock(ctx, key)
+	err = c.inLookupSlot(ctx, s, func(state *sourceState) (err error) {
+		f, err = c.fetchForLookup(ctx, state, req)
+		return err
+	})
+	return f, err
+}
+
+func (c *Client) fetchForLookup(ctx context.Context, s *sourceState, req Request) (f *Forecast, err error) {
+	key := cacheKey{s.Name, req.Site.Cell()}
+	unlock, err := c.locks.lock(ctx, key.String())
 	if err != nil {
-		return nil, blame(info.Name, err)
+		return nil, blame(s.Name, err)
 	}
 	defer unlock()
 	old, release, err := c.awaitOrLease(ctx, key, req.Scope)
 	switch {
 	case err != nil:
-		return nil, blame(info.Name, err)
+		return nil, blame(s.Name, err)
 	case release != nil:
 		defer release()
 	case c.clock.Now().Before(old.forecast.Expires):
@@ -99,29 +129,65 @@ func (c *Client) Fetch(ctx context.Context, s Source, req Request) (f *Forecast,
 	if old.covers(req.Scope) && !old.forecast.Expires.IsZero() {
 		req.Previous = old.forecast
 	}
-	err = c.Lookup(ctx, s, func(up *Upstream) (err error) {
+	err = c.lookup(ctx, s, func(up *Upstream) (err error) {
 		f, err = up.fetch(ctx, req)
 		return err
 	})
 	if err == nil && f.Expires.After(f.FetchedAt) {
-		e := old.followedBy(f, info.Keep)
+		e := old.followedBy(f, s.Keep)
 		c.put(ctx, key.String(), e.encode(), e.keepUntil)
 	}
 	return f, err
 }
 
-// call runs ask unless the source is to be left alone, and notes when it should be.
-func (c *Client) call(ctx context.Context, s *sourceState, m *meter, ask func(*Upstream) error) *Error {
-	select {
-	case s.slots <- struct{}{}:
-		defer func() { <-s.slots }()
-	case <-ctx.Done():
-		return blame(s.Name, ctx.Err())
+// fetch gets a forecast for a query, unless the source is down.
+func (c *Client) fetch(ctx context.Context, s *sourceState, f *fetch) (*Forecast, *Error) {
+	queued := c.clock.Now()
+	forecast, err := s.awaitTurn(ctx, f)
+	if err != nil {
+		return nil, blame(s.Name, err)
 	}
+	if forecast != nil {
+		return forecast, nil
+	}
+	defer s.slots.release()
+
+	a, done, err := c.admit(ctx, s, f)
+	if err != nil {
+		return nil, blame(s.Name, err)
+	}
+	defer done()
+	f.tally.probing = a.probe || a.outage.ownFault(a.site)
+	healthy := !f.tally.probing && len(a.outage.Suspects) == 0 && s.failures.Load() == 0
+	if healthy && !f.tally.lookup && c.clock.Since(queued) >= batchAfter {
+		forecast = c.fetchWithOthers(ctx, s, f)
+	}
+	var failure *Error
+	asked := false
+	if forecast == nil {
+		failure = c.callInSlot(ctx, &Upstream{client: c, source: s, tally: f.tally}, func(up *Upstream) (err error) {
+			asked = true
+			forecast, err = up.fetch(ctx, f.req)
+			return err
+		})
+	}
+	switch {
+	case failure == nil:
+		c.recordSuccess(ctx, s, a)
+	case asked && failure.Kind == Transient && !failure.Narrow && !f.tally.lookup && !f.tally.storeFailed && ctx.Err() == nil:
+		c.recordFailure(ctx, s, a, failure, f.fallback)
+	}
+	return forecast, failure
+}
+
+// callInSlot runs ask unless the source is to be left alone, and notes when it
+// should be. The caller holds one of the source's slots.
+func (c *Client) callInSlot(ctx context.Context, up *Upstream, ask func(*Upstream) error) *Error {
+	s := up.source
 	if err := c.backOff(ctx, s); err != nil {
 		return blame(s.Name, err)
 	}
-	err := unpanicked(ask, &Upstream{client: c, source: s, meter: m})
+	err := unpanicked(ask, up)
 	now := c.clock.Now()
 	s.record(err, now)
 	if err == nil {
@@ -139,7 +205,7 @@ func (c *Client) call(ctx context.Context, s *sourceState, m *meter, ask func(*U
 func (c *Client) backOff(ctx context.Context, s *sourceState) error {
 	now := c.clock.Now()
 	if until := s.resting(); until.After(now) {
-		return &Error{RetryAt: until, Detail: "keeps timing out, and is left alone until " + until.UTC().Format(time.RFC3339)}
+		return &Error{RetryAt: until, Outage: true, Detail: "keeps timing out, and is left alone until " + until.UTC().Format(time.RFC3339)}
 	}
 	stored, err := c.store.Load(ctx, "backoff/"+s.Name, now)
 	if err != nil || stored == nil {
@@ -149,7 +215,7 @@ func (c *Client) backOff(ctx context.Context, s *sourceState) error {
 	if err != nil {
 		return err
 	}
-	return &Error{RetryAt: until, Detail: "asked for no requests until " + until.Format(time.RFC3339)}
+	return &Error{RetryAt: until, Outage: true, Detail: "asked for no requests until " + until.Format(time.RFC3339)}
 }
 
 func unpanicked(ask func(*Upstream) error, up *Upstream) (err error) {
@@ -168,6 +234,10 @@ func (u *Upstream) fetch(ctx context.Context, req Request) (*Forecast, error) {
 	if err != nil {
 		return nil, err
 	}
+	return u.complete(ctx, req, answer)
+}
+
+func (u *Upstream) complete(ctx context.Context, req Request, answer *Forecast) (*Forecast, error) {
 	f := *answer
 	f.Source, f.Attribution, f.Site, f.FetchedAt = u.source.Name, u.source.Attribution, req.Site, u.Now()
 	f.Scope = f.Scope.Union(req.Scope)

@@ -40,6 +40,10 @@ type Config struct {
 	// Sources but one named "synthetic".
 	Auto []string
 
+	// Observers tell what stations measured, on the budget for lookups. The
+	// default is none.
+	Observers []Observer
+
 	// Store is shared with every other client that should share this one's
 	// budget and forecasts. Required.
 	Store Store
@@ -52,6 +56,9 @@ type Config struct {
 	// they cannot starve checks. The default is 1,000, and a negative number
 	// allows none.
 	MaxLookupsPerDay int
+
+	// Limits replaces the default limits of the sources that it names.
+	Limits map[string]Limits
 
 	// Contact is an e-mail address or site for the User-Agent, by which services
 	// can reach the operator. The default is the project's address.
@@ -77,10 +84,12 @@ type Config struct {
 type Client struct {
 	sources   []Source
 	auto      []Source
+	observers []Observer
 	states    map[string]*sourceState
 	store     Store
 	checks    *budget.Budget
 	lookups   *budget.Budget
+	probes    *budget.Budget // a part of checks
 	http      *http.Client
 	userAgent string
 	retryWait time.Duration
@@ -100,6 +109,7 @@ func New(cfg Config) (*Client, error) {
 	const maxContact = 200
 	contact := cmp.Or(plain.Line(cfg.Contact, maxContact), "https://"+version.Module)
 	c := &Client{
+		observers: slices.Clone(cfg.Observers),
 		store:     cfg.Store,
 		http:      withoutRedirects(cfg.HTTPClient),
 		userAgent: "weatherwake/" + version.String() + " (" + contact + ")",
@@ -107,19 +117,22 @@ func New(cfg Config) (*Client, error) {
 		clock:     cmp.Or(cfg.Clock, clockwork.NewRealClock()),
 		log:       cmp.Or(cfg.Logger, slog.New(slog.DiscardHandler)),
 	}
-	var errs [5]error
-	errs[0] = c.setSources(cfg.Sources, cfg.Auto)
-	c.checks, errs[1] = budget.New(budget.Config{Name: "checks", PerDay: max(0, cmp.Or(cfg.MaxCallsPerDay, 200)), Counter: cfg.Store})
+	callsPerDay := max(0, cmp.Or(cfg.MaxCallsPerDay, 200))
+	var errs [6]error
+	errs[0] = c.setSources(cfg, callsPerDay)
+	c.checks, errs[1] = budget.New(budget.Config{Name: "checks", PerDay: callsPerDay, Counter: cfg.Store})
 	c.lookups, errs[2] = budget.New(budget.Config{Name: "lookups", PerDay: max(0, cmp.Or(cfg.MaxLookupsPerDay, 1000)), Counter: cfg.Store})
 	c.decoded, errs[3] = lru.New[cacheKey, *entry](sitesInMemory)
 	c.failures, errs[4] = lru.New[cacheKey, recentFailure](sitesInMemory)
+	c.probes, errs[5] = budget.New(budget.Config{Name: "probes", PerDay: max(callsPerDay/probeShare, minProbes), Counter: cfg.Store})
 	if err := errors.Join(errs[:]...); err != nil {
 		return nil, err
 	}
 	return c, nil
 }
 
-func (c *Client) setSources(sources []Source, auto []string) error {
+func (c *Client) setSources(cfg Config, callsPerDay int) error {
+	sources, auto := cfg.Sources, cfg.Auto
 	if len(sources) == 0 {
 		return errors.New("forecast: Config.Sources needs at least one source")
 	}
@@ -129,9 +142,18 @@ func (c *Client) setSources(sources []Source, auto []string) error {
 		if info.Name == "" || info.Name == Auto || c.states[info.Name] != nil {
 			return fmt.Errorf("forecast: Config.Sources has a source named %q; each needs a name of its own", info.Name)
 		}
-		c.states[info.Name] = newSourceState(s)
+		limits, err := cfg.Limits[info.Name].resolve(s)
+		if err != nil {
+			return fmt.Errorf("forecast: Config.Limits for %s: %w", info.Name, err)
+		}
+		c.states[info.Name] = newSourceState(s, limits, callsPerDay)
 		if auto == nil && info.Name != "synthetic" {
 			c.auto = append(c.auto, s)
+		}
+	}
+	for name := range cfg.Limits {
+		if _, err := c.named(name); err != nil {
+			return fmt.Errorf("forecast: Config.Limits: %w", err)
 		}
 	}
 	for _, name := range auto {

@@ -48,6 +48,11 @@ type Error struct {
 	RetryAt time.Time
 	Narrow  bool
 
+	// Outage is set by the client while the source is failing or has asked for a
+	// pause. RetryAt is then also the time to ask again: the client holds back
+	// all requests but one probe, so its callers need no back-off of their own.
+	Outage bool
+
 	Err error // the cause, if any; not part of the text
 }
 
@@ -96,6 +101,7 @@ func combine(failures []*Error) *Error {
 		return failures[0]
 	}
 	out := &Error{Kind: NoCoverage}
+	var probeAt time.Time
 	texts, causes := make([]string, len(failures)), make([]error, len(failures))
 	for i, f := range failures {
 		if f.Kind == OverBudget {
@@ -105,6 +111,12 @@ func combine(failures []*Error) *Error {
 		if f.Kind < out.Kind || f.Kind == out.Kind && f.RetryAt.Before(out.RetryAt) {
 			out.Kind, out.RetryAt = f.Kind, f.RetryAt
 		}
+		if f.Outage && (probeAt.IsZero() || f.RetryAt.Before(probeAt)) {
+			probeAt = f.RetryAt
+		}
+	}
+	if !probeAt.IsZero() {
+		out.RetryAt, out.Outage = probeAt, true
 	}
 	out.Detail, out.Err = strings.Join(texts, "; "), errors.Join(causes...)
 	return out

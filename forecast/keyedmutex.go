@@ -8,10 +8,10 @@ import (
 // keyedMutex lets one goroutine at a time work on a key.
 type keyedMutex struct {
 	mu   sync.Mutex
-	busy map[cacheKey]chan struct{}
+	busy map[string]chan struct{}
 }
 
-func (m *keyedMutex) lock(ctx context.Context, key cacheKey) (unlock func(), err error) {
+func (m *keyedMutex) lock(ctx context.Context, key string) (unlock func(), err error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	for other := m.busy[key]; other != nil; other = m.busy[key] {
@@ -26,7 +26,7 @@ func (m *keyedMutex) lock(ctx context.Context, key cacheKey) (unlock func(), err
 		}
 	}
 	if m.busy == nil {
-		m.busy = map[cacheKey]chan struct{}{}
+		m.busy = map[string]chan struct{}{}
 	}
 	mine := make(chan struct{})
 	m.busy[key] = mine

@@ -31,6 +31,10 @@ type Query struct {
 	// reply that suits is returned.
 	Reaches func(*Forecast) bool
 
+	// LastSource names the source that answered last time, if any did. While all
+	// of Sources are failing, it is probed every few minutes and the others hourly.
+	LastSource string
+
 	// Preview charges the budget for lookups, not the one for checks.
 	Preview bool
 	Pace    budget.Pace
@@ -41,18 +45,15 @@ type Query struct {
 // until it expires if that is later, by all clients of the store. An error is
 // an [*Error].
 func (c *Client) Forecast(ctx context.Context, q Query) (f *Forecast, calls int, err error) {
-	m := meter{budget: c.checks, pace: q.Pace}
-	if q.Preview {
-		m.budget = c.lookups
-	}
+	t := tally{lookup: q.Preview, pace: q.Pace}
 	var failures []*Error
 	var short, unsuited *Forecast
 	for _, source := range q.Sources {
 		state, err := c.named(source.Info().Name)
 		if err != nil {
-			return nil, m.calls, err
+			return nil, t.calls, err
 		}
-		e, failure := c.shared(ctx, state, q, &m)
+		e, failure := c.shared(ctx, state, q, &t)
 		switch {
 		case failure != nil:
 			failures = append(failures, failure)
@@ -61,19 +62,27 @@ func (c *Client) Forecast(ctx context.Context, q Query) (f *Forecast, calls int,
 		case len(q.Sources) > 1 && q.Reaches != nil && !q.Reaches(e.forecast):
 			short = cmp.Or(short, e.forecast)
 		default:
-			return e.forecast, m.calls, nil
+			return e.forecast, t.calls, nil
 		}
 	}
 	mayMend := func(e *Error) bool { return e.Kind == Transient || e.Kind == OverBudget }
 	switch {
 	case short != nil:
-		return short, m.calls, nil
+		return short, t.calls, nil
 	case unsuited != nil && (q.Preview || !slices.ContainsFunc(failures, mayMend)):
-		return unsuited, m.calls, nil
+		return unsuited, t.calls, nil
 	case len(failures) == 0:
 		return nil, 0, Errorf(Permanent, "the query names no source")
 	}
-	return nil, m.calls, combine(failures)
+	return nil, t.calls, combine(failures)
+}
+
+// reliedOn names the source whose return the query waits for in an outage.
+func (q Query) reliedOn() string {
+	if slices.ContainsFunc(q.Sources, func(s Source) bool { return s.Info().Name == q.LastSource }) {
+		return q.LastSource
+	}
+	return q.Sources[0].Info().Name
 }
 
 // scopeFor returns what to ask of one source.

@@ -32,6 +32,7 @@ type Info struct {
 	Terms       string        // its terms of use, in a line or two
 	Metrics     rule.Metrics  // what it forecasts, at least in some places
 	Horizon     time.Duration // how far ahead it reaches at best
+	Past        time.Duration // how far back its hours reach at best
 	Zones       bool          // whether it tells a site's time zone
 
 	// Covers reports whether the service may have data for a site, without
@@ -81,6 +82,13 @@ type Forecast struct {
 	// Complete is set if the reply holds all that the service has for the site,
 	// whatever the scope.
 	Complete bool
+
+	// Elevation is the site's, in metres, or nil if the service does not say.
+	Elevation *float64
+
+	// GridCell, if set, names the cell of the service's grid that the site is in.
+	// Sites with the same name must get the same hours, and then share fetches.
+	GridCell string
 
 	// The client fills these in; a source leaves them out.
 	Source      string

@@ -1,6 +1,7 @@
 package forecast
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"io"
@@ -9,7 +10,6 @@ import (
 	"net/url"
 	"time"
 
-	"github.com/weatherwake/weatherwake/budget"
 	"github.com/weatherwake/weatherwake/internal/retryafter"
 	"github.com/weatherwake/weatherwake/internal/timeout"
 )
@@ -28,14 +28,17 @@ var errTimeout = errors.New("timeout")
 type Upstream struct {
 	client *Client
 	source *sourceState
-	meter  *meter
+	tally  *tally
+	batch  bool // the request is for several sites, and is not tried again
 }
 
-// meter counts the requests made for one answer.
-type meter struct {
-	budget *budget.Budget
-	pace   budget.Pace
-	calls  int
+// Call is one HTTP request to a service. It may be made twice, so it must change
+// nothing there.
+type Call struct {
+	Method string // the default is GET
+	URL    string
+	Header http.Header
+	Body   []byte
 }
 
 // Reply is a service's whole answer to one request.
@@ -68,37 +71,33 @@ func (u *Upstream) Now() time.Time { return u.client.clock.Now().UTC() }
 
 // Spend takes a unit of the budget. Only a source that makes no HTTP request
 // needs to call it.
-func (u *Upstream) Spend(ctx context.Context) error {
-	pace := u.meter.pace
-	if u.meter.calls > 0 {
-		pace = budget.Unpaced // stopping half way would waste what is spent
-	}
-	// A unit that the store grants after midnight is of the wrong day.
-	for day := -1; day != u.Now().YearDay(); {
-		now := u.Now()
-		if err := u.meter.budget.Take(ctx, now, pace); err != nil {
-			return err
-		}
-		day = now.YearDay()
-	}
-	u.meter.calls++
-	return nil
+func (u *Upstream) Spend(ctx context.Context) error { return u.client.spend(ctx, u.tally) }
+
+// Get is [Upstream.Do] for a GET.
+func (u *Upstream) Get(ctx context.Context, address string, header http.Header) (*Reply, error) {
+	return u.Do(ctx, Call{URL: address, Header: header})
 }
 
-// Get makes a request with the client's User-Agent, and reads up to 8 MiB of
+// Do makes a request with the client's User-Agent, and reads up to 8 MiB of
 // reply within 10 seconds. It follows redirects on the same host only, and
-// tries once more after a 5xx or a broken connection. Any status is a reply,
-// not an error.
-func (u *Upstream) Get(ctx context.Context, address string, header http.Header) (*Reply, error) {
-	reply, err := u.follow(ctx, address, header)
-	if !worthRetrying(reply, err) || u.client.sleep(ctx, u.client.retryWait) != nil {
+// tries once more after a 5xx or a broken connection, unless the source is
+// already failing. Any status is a reply, not an error.
+func (u *Upstream) Do(ctx context.Context, call Call) (*Reply, error) {
+	reply, err := u.follow(ctx, call)
+	if !worthRetrying(reply, err) || !u.mayRetry() || u.client.sleep(ctx, u.client.retryWait) != nil {
 		return reply, err
 	}
-	again, againErr := u.follow(ctx, address, header)
-	if _, spent := errors.AsType[*budget.ExhaustedError](againErr); spent {
+	again, againErr := u.follow(ctx, call)
+	if exhausted(againErr) {
 		return reply, err
 	}
 	return again, againErr
+}
+
+// mayRetry counts a failed request. Of the checks that fail together only the
+// first tries again, or an outage would cost double.
+func (u *Upstream) mayRetry() bool {
+	return u.tally.lookup || u.source.failures.Add(1) == 1 && !u.tally.probing && !u.batch
 }
 
 func worthRetrying(reply *Reply, err error) bool {
@@ -109,13 +108,13 @@ func worthRetrying(reply *Reply, err error) bool {
 	return broken
 }
 
-func (u *Upstream) follow(ctx context.Context, address string, header http.Header) (*Reply, error) {
-	target, err := url.Parse(address)
+func (u *Upstream) follow(ctx context.Context, call Call) (*Reply, error) {
+	target, err := url.Parse(call.URL)
 	if err != nil {
 		return nil, Errorf(Permanent, "the request's URL is malformed")
 	}
 	for range maxRedirects + 1 {
-		reply, err := u.request(ctx, target, header)
+		reply, err := u.request(ctx, target, call)
 		if err != nil || reply.Status/100 != 3 || reply.Header.Get("Location") == "" {
 			return reply, err
 		}
@@ -124,11 +123,14 @@ func (u *Upstream) follow(ctx context.Context, address string, header http.Heade
 			return nil, reply.Failure("redirected to another host, which is not followed")
 		}
 		target = next
+		if reply.Status != http.StatusTemporaryRedirect && reply.Status != http.StatusPermanentRedirect {
+			call.Method, call.Body = http.MethodGet, nil // only those two keep the method
+		}
 	}
 	return nil, Errorf(Transient, "redirected more than %d times", maxRedirects)
 }
 
-func (u *Upstream) request(ctx context.Context, target *url.URL, header http.Header) (*Reply, error) {
+func (u *Upstream) request(ctx context.Context, target *url.URL, call Call) (*Reply, error) {
 	// The wait comes first, so that the unit is of the day of the request.
 	if err := u.client.sleep(ctx, u.source.smoother.Reserve(u.Now())); err != nil {
 		return nil, err
@@ -138,8 +140,11 @@ func (u *Upstream) request(ctx context.Context, target *url.URL, header http.Hea
 	}
 	timed, cancel := timeout.After(ctx, u.client.clock, requestTimeout)
 	defer cancel()
-	req := (&http.Request{Method: http.MethodGet, URL: target, Header: http.Header{}}).WithContext(timed)
-	maps.Copy(req.Header, header)
+	req, err := http.NewRequestWithContext(timed, call.Method, target.String(), bytes.NewReader(call.Body))
+	if err != nil {
+		return nil, Errorf(Permanent, "the request's method or URL is malformed")
+	}
+	maps.Copy(req.Header, call.Header)
 	req.Header.Set("User-Agent", u.client.userAgent)
 
 	reply, err := u.exchange(req)

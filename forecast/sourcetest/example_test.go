@@ -32,6 +32,10 @@ func (m mast) Fetch(ctx context.Context, up *forecast.Upstream, _ forecast.Reque
 	if err != nil {
 		return nil, err
 	}
+	return m.read(reply)
+}
+
+func (mast) read(reply *forecast.Reply) (*forecast.Forecast, error) {
 	if reply.Status != http.StatusOK {
 		return nil, reply.Failure("")
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"net/url"
@@ -56,13 +57,13 @@ func (cfg Config) faults(a ability, elsewhere string) []fault {
 		{name: "dropped connection", serve: func(*trial, http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }},
 		{name: "hang", serve: func(tr *trial, _ http.ResponseWriter, req *http.Request) {
 			tr.Clock.Advance(time.Minute)
-			<-req.Context().Done()
+			hang(req)
 		}},
 		{
 			name: "cancelled",
 			serve: func(tr *trial, _ http.ResponseWriter, req *http.Request) {
 				tr.cancel()
-				<-req.Context().Done()
+				hang(req)
 			},
 			also: func(t *testing.T, _ *trial, err *forecast.Error) {
 				if !errors.Is(err, context.Canceled) {
@@ -84,6 +85,17 @@ func (cfg Config) faults(a ability, elsewhere string) []fault {
 			},
 		},
 	}
+}
+
+// hang waits for the source to give up, and then drops the connection. It does
+// not wait long: a source with an HTTP client of its own heeds no fake clock.
+func hang(req *http.Request) {
+	_, _ = io.Copy(io.Discard, req.Body) // until then, the server cannot see the client leave
+	select {
+	case <-req.Context().Done():
+	case <-time.After(2 * time.Second):
+	}
+	panic(http.ErrAbortHandler)
 }
 
 // echo repeats the request's headers where each kind of service puts its message.

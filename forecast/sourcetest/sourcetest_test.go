@@ -2,6 +2,8 @@ package sourcetest_test
 
 import (
 	"context"
+	"io"
+	"net/http"
 	"os"
 	"os/exec"
 	"strings"
@@ -14,6 +16,30 @@ import (
 )
 
 func TestMast(t *testing.T) { sourcetest.Run(t, mastConfig()) }
+
+// posting asks for the mast's gusts with a POST.
+type posting struct{ mast }
+
+func (p posting) Fetch(ctx context.Context, up *forecast.Upstream, req forecast.Request) (*forecast.Forecast, error) {
+	reply, err := up.Do(ctx, forecast.Call{Method: http.MethodPost, URL: p.baseURL + "/gusts", Body: []byte(req.Site.String())})
+	if err != nil {
+		return nil, err
+	}
+	return p.read(reply)
+}
+
+func TestASourceThatPosts(t *testing.T) {
+	cfg := mastConfig()
+	gusts := cfg.Service
+	cfg.New = func(baseURL, _ string) (forecast.Source, error) { return posting{mast{baseURL}}, nil }
+	cfg.Service = http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
+		if body, _ := io.ReadAll(req.Body); req.Method != http.MethodPost || string(body) != cfg.Site.String() {
+			t.Errorf("got a %s with the body %q", req.Method, body)
+		}
+		gusts.ServeHTTP(w, req)
+	})
+	sourcetest.Run(t, cfg)
+}
 
 // careless makes the mistakes that the suite exists to catch.
 type careless struct {

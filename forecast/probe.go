@@ -1,0 +1,131 @@
+package forecast
+
+import (
+	"context"
+	"encoding/json"
+	"time"
+)
+
+// attempt is one fetch for a query, as the source's outage allows it.
+type attempt struct {
+	outage outage // as it stood before the fetch
+	site   Site
+	probe  bool
+}
+
+// admit decides whether a check may ask a source about a site. While the source
+// is failing, one request at a time is let through, as a probe for all sites and
+// processes. done must be called once the result has been recorded.
+func (c *Client) admit(ctx context.Context, s *sourceState, f *fetch) (a attempt, done func(), err error) {
+	a.site, done = f.req.Site.Cell(), func() {}
+	if a.outage, _, err = c.loadOutage(ctx, s); err != nil || f.tally.lookup || !a.outage.holds(a.site) {
+		return a, done, err
+	}
+	// The other checks in this process wait here for the probe's result.
+	if err := s.probing.acquire(ctx); err != nil {
+		return a, done, err
+	}
+	var refusal *Error
+	a.outage, err = c.updateOutage(ctx, s, func(o outage) (outage, bool) {
+		now := c.clock.Now()
+		a.probe, refusal = false, nil
+		if !o.holds(a.site) {
+			return o, false
+		}
+		if next := o.nextProbe(a.site, f.fallback, now); next.After(now) {
+			refusal = o.refusal(next)
+			return o, false
+		}
+		a.probe, o.ProbingUntil = true, now.Add(probeWithin)
+		return o, true
+	})
+	if err == nil && a.probe {
+		return a, s.probing.release, nil
+	}
+	s.probing.release()
+	if err == nil && refusal != nil {
+		err = refusal
+	}
+	return a, done, err
+}
+
+// recordSuccess ends the source's outage, if there is one.
+func (c *Client) recordSuccess(ctx context.Context, s *sourceState, a attempt) {
+	s.failures.Store(0)
+	if _, changed := a.outage.worked(a.site); !changed {
+		return
+	}
+	var ended outage
+	_, err := c.updateOutage(ctx, s, func(o outage) (outage, bool) {
+		ended = o
+		return o.worked(a.site)
+	})
+	if err == nil && len(ended.Suspects) >= sitesToBeDown {
+		c.log.InfoContext(ctx, "the source works again", "source", s.Name, "failing_since", ended.Since)
+	}
+}
+
+// recordFailure counts a failure that may mend toward the source's outage, and
+// tells in the failure when the next probe is.
+func (c *Client) recordFailure(ctx context.Context, s *sourceState, a attempt, failure *Error, fallback bool) {
+	now := c.clock.Now()
+	var before outage
+	o, err := c.updateOutage(ctx, s, func(o outage) (outage, bool) {
+		if before = o; o.ownFault(a.site) {
+			return o, false
+		}
+		return o.failed(a.site, failure, a.probe, now), true
+	})
+	if err != nil || !o.holds(a.site) {
+		return
+	}
+	failure.Outage = true
+	if next := o.nextProbe(a.site, fallback, now); next.After(failure.RetryAt) {
+		failure.RetryAt = next
+	}
+	if len(before.Suspects) < sitesToBeDown && len(o.Suspects) >= sitesToBeDown {
+		c.log.WarnContext(ctx, "the source is down; one request at a time will probe it", "source", s.Name, "error", failure)
+	}
+}
+
+func (c *Client) loadOutage(ctx context.Context, s *sourceState) (o outage, stored []byte, err error) {
+	stored, err = c.store.Load(ctx, "outage/"+s.Name, c.clock.Now())
+	if len(stored) > 0 && json.Unmarshal(stored, &o) != nil {
+		o = outage{} // an unreadable record is overwritten by the next failure
+	}
+	return o, stored, err
+}
+
+// updateOutage applies change to the stored outage atomically, and returns the
+// result. change may run more than once.
+func (c *Client) updateOutage(ctx context.Context, s *sourceState, change func(outage) (next outage, changed bool)) (outage, error) {
+	for {
+		o, stored, err := c.loadOutage(ctx, s)
+		if err != nil {
+			return o, err
+		}
+		next, changed := change(o)
+		if !changed {
+			return o, nil
+		}
+		var encoded []byte
+		if len(next.Suspects)+len(next.Unproven) > 0 {
+			if encoded, err = json.Marshal(next); err != nil {
+				return o, err
+			}
+		}
+		now := c.clock.Now()
+		if swapped, err := c.store.Swap(ctx, "outage/"+s.Name, stored, encoded, now, now.Add(keepOutage)); swapped || err != nil {
+			return next, err
+		}
+	}
+}
+
+// failureLasts returns until when other checks of the site share a failure.
+func failureLasts(failure *Error, now time.Time) time.Time {
+	until := now.Add(shareFailureFor)
+	if failure.Outage && failure.RetryAt.Before(until) {
+		return failure.RetryAt
+	}
+	return until
+}
