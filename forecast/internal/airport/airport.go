@@ -1,0 +1,169 @@
+// Package airport turns an airport's weather reports (METAR) into measured
+// hours. Every observer of airports uses it, so that a gust or a trace of rain
+// is read the same way whichever service carried the report.
+package airport
+
+import (
+	"math"
+	"slices"
+	"time"
+
+	"github.com/weatherwake/weatherwake/forecast"
+	"github.com/weatherwake/weatherwake/rule"
+)
+
+const (
+	// traceMM is the amount that stands for a trace, which is too little to measure.
+	traceMM = 0.05
+
+	// TraceInches marks a trace in [Fields], as does any amount under 0.01.
+	TraceInches = 0.005
+
+	// Margin is how far before its first hour, and after its last, [Hours] reads reports.
+	Margin = time.Hour
+
+	// maxOffset is how far from an hour's start a report may be and still give its
+	// temperature and wind. Nearly every station has a routine report that close.
+	maxOffset = 20 * time.Minute
+
+	// A rain gauge is read and emptied by the last routine report of the hour, if
+	// that report comes after this.
+	gaugeClosesAfter = 45 * time.Minute
+)
+
+// Metrics are those that [Hours] may fill in.
+var Metrics = rule.MetricsOf(rule.WindGust, rule.WindSpeed, rule.WindDirection, rule.Precip,
+	rule.Temperature, rule.DewPoint, rule.Humidity, rule.Visibility)
+
+// Report is one report of one station.
+type Report struct {
+	Time    time.Time
+	Special bool // made for a change in the weather, between the routine reports
+
+	// Values holds what was reported. Its gust is of the last minutes. Its amount
+	// counts from the gauge's last hourly reading, and is missing if there is no gauge.
+	Values rule.Hour
+
+	// PeakKMH is the strongest gust since the last routine report, at PeakTime. It
+	// is zero if none was reported.
+	PeakKMH  float64
+	PeakTime time.Time
+
+	Falling bool // rain or snow was falling at the station
+}
+
+// Hours returns the hours that the reports tell of, in ascending order. The
+// last of them may not have ended.
+func Hours(reports []Report) []forecast.Observation {
+	reports = slices.Clone(reports)
+	slices.SortStableFunc(reports, func(a, b Report) int { return a.Time.Compare(b.Time) })
+
+	byHour := map[time.Time]*hourReports{}
+	at := func(start time.Time) *hourReports {
+		if start = start.UTC(); byHour[start] == nil {
+			byHour[start] = &hourReports{start: start}
+		}
+		return byHour[start]
+	}
+	for i := range reports {
+		r := &reports[i]
+		at(r.Time.Round(time.Hour)).offerAtStart(r)
+		during := at(hourOf(r.Time))
+		during.reports = append(during.reports, r)
+		if r.PeakKMH > 0 {
+			peaked := at(hourOf(r.PeakTime))
+			peaked.peakKMH = max(peaked.peakKMH, r.PeakKMH)
+		}
+	}
+
+	var hours []forecast.Observation
+	for _, h := range byHour {
+		if o := h.observation(); o.Hour.Metrics() != 0 {
+			hours = append(hours, o)
+		}
+	}
+	slices.SortFunc(hours, func(a, b forecast.Observation) int { return a.Hour.Start.Compare(b.Hour.Start) })
+	return hours
+}
+
+// hourOf returns the start of the hour that a report at t tells of. A report
+// looks back, so one made on the hour belongs to the hour before.
+func hourOf(t time.Time) time.Time { return t.Add(-time.Nanosecond).Truncate(time.Hour) }
+
+// hourReports is what was reported about one hour.
+type hourReports struct {
+	start   time.Time
+	atStart *Report   // the report that stands for the hour's first moment
+	reports []*Report // those made during the hour, in order
+	peakKMH float64
+}
+
+// offerAtStart keeps the report nearest to the hour's start. A routine report
+// comes before a special one, since specials are made when the weather is unusual.
+func (h *hourReports) offerAtStart(r *Report) {
+	offset := r.Time.Sub(h.start).Abs()
+	switch old := h.atStart; {
+	case offset > maxOffset:
+	case old == nil, old.Special && !r.Special:
+		h.atStart = r
+	case old.Special == r.Special && offset <= old.Time.Sub(h.start).Abs():
+		h.atStart = r
+	}
+}
+
+func (h *hourReports) observation() forecast.Observation {
+	var o forecast.Observation
+	if h.atStart != nil {
+		o.Hour = h.atStart.Values
+		o.Hour.Set(rule.Humidity, humidity(&o.Hour))
+	}
+	o.Hour.Start = h.start
+	o.Hour.Set(rule.Precip, h.amount())
+
+	gust, sustained := math.Inf(-1), math.Inf(-1) // Set takes infinity as missing
+	if h.peakKMH > 0 {
+		gust = h.peakKMH
+	}
+	for _, r := range h.reports {
+		if v, ok := r.Values.Value(rule.WindGust); ok {
+			gust = max(gust, v)
+		}
+		if v, ok := r.Values.Value(rule.WindSpeed); ok {
+			sustained = max(sustained, v)
+		}
+	}
+	o.Hour.Set(rule.WindGust, max(gust, sustained))
+	o.GustIsLowerBound = gust < 0 && sustained >= 0
+	return o
+}
+
+// amount returns the hour's precipitation, or NaN. The amounts of an hour's
+// reports overlap, so only the report that closes the hour is read.
+func (h *hourReports) amount() float64 {
+	for i, r := range slices.Backward(h.reports) {
+		if r.Special || r.Time.Sub(h.start) < gaugeClosesAfter {
+			continue
+		}
+		mm, ok := r.Values.Value(rule.Precip)
+		if !ok {
+			break
+		}
+		// A gauge can miss snow and drizzle, and then the hour must not count as dry.
+		if slices.ContainsFunc(h.reports[:i+1], func(r *Report) bool { return r.Falling }) {
+			return max(mm, traceMM)
+		}
+		return mm
+	}
+	return math.NaN()
+}
+
+// humidity returns the relative humidity by the Magnus formula, or NaN.
+func humidity(h *rule.Hour) float64 {
+	const b, c = 17.62, 243.12
+	t, hasTemperature := h.Value(rule.Temperature)
+	dew, hasDewPoint := h.Value(rule.DewPoint)
+	if !hasTemperature || !hasDewPoint {
+		return math.NaN()
+	}
+	return math.Round(min(100, 100*math.Exp(b*dew/(c+dew)-b*t/(c+t)))*10) / 10
+}

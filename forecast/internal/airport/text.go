@@ -1,0 +1,101 @@
+package airport
+
+import (
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/weatherwake/weatherwake/internal/units"
+	"github.com/weatherwake/weatherwake/rule"
+)
+
+// Fields are a report's values as both services give them. Nil is missing.
+type Fields struct {
+	Station string // its ICAO id
+	Time    time.Time
+
+	TemperatureC, DewPointC    *float64
+	WindKnots, GustKnots       *float64
+	WindDirection              *float64
+	VisibilityMiles            *float64
+	PrecipInches               *float64
+	PresentWeather, WholeMETAR string
+}
+
+var (
+	peakWind = regexp.MustCompile(`\bPK WND \d{3}(\d{2,3})/(\d\d)?(\d\d)\b`)
+
+	// A code that begins with VC is of the vicinity, and BL or DR of snow that fell earlier.
+	falling = regexp.MustCompile(`(^|\s)[-+]?(TS|SH|FZ)*(DZ|RA|SN|SG|PL|GR|GS|UP)`)
+)
+
+// Report converts the fields, and reads from the whole text what they leave out.
+func (f Fields) Report() Report {
+	r := Report{Time: f.Time, Falling: falling.MatchString(f.PresentWeather)}
+	set := func(m rule.Metric, v *float64, from, to units.Unit) {
+		if v != nil {
+			r.Values.Set(m, math.Round(units.Convert(*v, from, to)*1000)/1000)
+		}
+	}
+	set(rule.Temperature, f.TemperatureC, units.Celsius, units.Celsius)
+	set(rule.DewPoint, f.DewPointC, units.Celsius, units.Celsius)
+	set(rule.WindSpeed, f.WindKnots, units.Knots, units.KMH)
+	set(rule.WindGust, f.GustKnots, units.Knots, units.KMH)
+	set(rule.Visibility, f.VisibilityMiles, units.Miles, units.KM)
+	// North is 360. A direction of 0 stands for calm, or for a variable wind.
+	if f.WindDirection != nil && *f.WindDirection != 0 {
+		set(rule.WindDirection, f.WindDirection, units.Degrees, units.Degrees)
+	}
+
+	const leastMeasuredInches = 0.01
+	groups := strings.Fields(f.WholeMETAR)
+	switch inches := f.PrecipInches; {
+	case !hasGauge(f.Station) || slices.Contains(groups, "PNO"): // the gauge is out of order
+	case inches != nil && *inches >= leastMeasuredInches:
+		set(rule.Precip, inches, units.Inches, units.MM)
+	case inches != nil && *inches > 0, slices.Contains(groups, "P0000"):
+		r.Values.Set(rule.Precip, traceMM)
+	case inches != nil && !slices.Contains(groups, "AO1"): // an AO1 station may have no gauge
+		set(rule.Precip, inches, units.Inches, units.MM)
+	}
+
+	if m := peakWind.FindStringSubmatch(f.WholeMETAR); m != nil {
+		knots, _ := strconv.Atoi(m[1]) // the pattern takes only digits
+		r.SetPeak(float64(knots), timeOfPeak(f.Time, m[2], m[3]))
+	}
+	return r
+}
+
+// SetPeak notes the peak wind, unless its time cannot be that of this report's peak.
+func (r *Report) SetPeak(knots float64, at time.Time) {
+	if age := r.Time.Sub(at); age >= 0 && age <= 2*time.Hour {
+		r.PeakKMH, r.PeakTime = math.Round(units.Convert(knots, units.Knots, units.KMH)*1000)/1000, at
+	}
+}
+
+// timeOfPeak returns the last time, up to the report's, with the given minute
+// and hour. The hour may be left out.
+func timeOfPeak(report time.Time, hour, minute string) time.Time {
+	period := 24 * time.Hour
+	if hour == "" {
+		period = time.Hour
+	}
+	h, _ := strconv.Atoi(hour)
+	m, _ := strconv.Atoi(minute)
+	at := report.Truncate(period).Add(time.Duration(h)*time.Hour + time.Duration(m)*time.Minute)
+	if at.After(report) {
+		return at.Add(-period)
+	}
+	return at
+}
+
+// hasGauge reports whether a station's reports can hold an hour's precipitation,
+// which is so only in the United States and its territories. Elsewhere a report
+// with no amount, or an amount of zero, does not mean a dry hour.
+func hasGauge(station string) bool {
+	return slices.ContainsFunc([]string{"K", "PA", "PF", "PG", "PH", "PO", "PP", "TI", "TJ"},
+		func(prefix string) bool { return strings.HasPrefix(station, prefix) })
+}
