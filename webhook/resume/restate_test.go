@@ -20,15 +20,15 @@ func startRestate(t *testing.T) string {
 	if len(binaries) == 0 {
 		testenv.Missing(t, "a Restate server for this platform")
 	}
-	a := freeAddresses(4)
+	a := testenv.FreeAddresses(t, 4)
 	node, admin, ingress, service := a[0], a[1], a[2], a[3]
-	start(t, []string{
+	testenv.Start(t, []string{
 		"RESTATE_DISABLE_TELEMETRY=true",
 		"RESTATE_ADMIN__BIND_ADDRESS=" + admin,
 		"RESTATE_INGRESS__BIND_ADDRESS=" + ingress,
 	}, binaries[0], "--no-logo", "--listen-mode", "tcp", "--bind-ip", "127.0.0.1", "--advertised-host", "127.0.0.1",
 		"--bind-address", node, "--default-num-partitions", "1")
-	start(t, nil, "node", filepath.Join(dir, "restate-service.js"), port(service))
+	testenv.Start(t, nil, "node", filepath.Join(dir, "restate-service.js"), port(service))
 	call(t, "POST", "http://"+admin+"/deployments", `{"uri":"http://`+service+`"}`)
 	return "http://" + ingress
 }

@@ -19,8 +19,8 @@ import (
 type temporal struct{ url string }
 
 func startTemporal(t *testing.T) temporal {
-	program, addresses := testenv.Program(t, "temporal"), freeAddresses(2)
-	start(t, []string{"TEMPORAL_VERSION_CHECK_DISABLED=1"}, program,
+	program, addresses := testenv.Program(t, "temporal"), testenv.FreeAddresses(t, 2)
+	testenv.Start(t, []string{"TEMPORAL_VERSION_CHECK_DISABLED=1"}, program,
 		"server", "start-dev", "--headless", "--ip", "127.0.0.1", "--port", port(addresses[0]), "--http-port", port(addresses[1]))
 	return temporal{"http://" + addresses[1]}
 }
