@@ -25,36 +25,73 @@ func blank(slots int) []float64 { return slices.Repeat([]float64{math.NaN()}, sl
 
 // column returns the values of m. Goroutines that race to build a column
 // build the same one, so it does not matter whose is kept.
-func (x *Series) column(m Metric) *column {
-	c := x.columns[m].Load()
+func (x *Series) column(d *definition) *column {
+	if d.id == customID {
+		return x.customColumn(d)
+	}
+	c := x.columns[d.id].Load()
 	if c != nil {
 		return c
 	}
-	if x.parent != nil && m.inputs()&x.replaced == 0 {
-		return x.parent.column(m)
+	if x.parent != nil && d.inputs&x.replaced == 0 {
+		return x.parent.column(d)
 	}
-	c = &column{values: blank(x.slots)}
+	c = x.layOut(d)
+	x.columns[d.id].Store(c)
+	return c
+}
+
+func (x *Series) layOut(d *definition) *column {
+	c := &column{values: blank(x.slots)}
 	for i := range x.hours {
 		slot := i
 		if x.gaps != nil {
 			slot = x.slotAt(x.hours[i].Start)
 		}
-		if m >= sourceCount {
-			c.values[slot] = x.compute(m, slot)
-		} else if v, ok := x.hours[i].Value(m); ok {
-			c.values[slot] = v
+		switch {
+		case d.id == customID:
+			if v, ok := x.hours[i].custom.value(d.name); ok && d.plausible(v) {
+				c.values[slot] = v
+			}
+		case d.id >= sourceCount:
+			c.values[slot] = x.compute(d.id, slot)
+		default:
+			if v, ok := x.hours[i].Value(d.id); ok {
+				c.values[slot] = v
+			}
 		}
 	}
-	x.columns[m].Store(c)
 	return c
 }
 
+// customColumn is a list of the columns of a source's own metrics.
+type customColumn struct {
+	*column
+	metric row
+	next   *customColumn
+}
+
+func (x *Series) customColumn(d *definition) *column {
+	if x.parent != nil {
+		return x.parent.customColumn(d)
+	}
+	first := x.custom.Load()
+	for c := first; c != nil; c = c.next {
+		if c.metric == d.row {
+			return c.column
+		}
+	}
+	added := &customColumn{x.layOut(d), d.row, first}
+	x.custom.Store(added) // a column lost in a race is laid out again
+	return added.column
+}
+
 // value is NaN outside the series.
-func (x *Series) value(m Metric, slot int) float64 {
+func (x *Series) value(d *definition, slot int) float64 {
 	if slot < 0 || slot >= x.slots {
 		return math.NaN()
 	}
-	return x.column(m).values[slot]
+	return x.column(d).values[slot]
 }
 
 func (x *Series) compute(m Metric, slot int) float64 {
@@ -64,9 +101,11 @@ func (x *Series) compute(m Metric, slot int) float64 {
 	switch m {
 	case LocalTime:
 		hour, minute, _ := start.In(at.Zone).Clock()
-		return m.round(hoursOf(hour*60 + minute))
+		return metrics[m].round(hoursOf(hour*60 + minute))
 	case Weekday:
 		return float64((start.In(at.Zone).Weekday() + 6) % 7) // from Monday
+	case Date:
+		return float64(dayNumber(start.In(at.Zone)))
 	case SunElevation:
 		return roundTo(astro.SunElevation(middle, at.Lat, at.Lng), decimals)
 	case MoonElevation:
@@ -74,11 +113,11 @@ func (x *Series) compute(m Metric, slot int) float64 {
 	case MoonIllumination:
 		return roundTo(astro.MoonIllumination(middle), decimals)
 	case DewSpread:
-		return m.round(x.value(Temperature, slot) - x.value(DewPoint, slot))
+		return metrics[m].round(x.value(&metrics[Temperature], slot) - x.value(&metrics[DewPoint], slot))
 	case WetBulb:
-		return m.round(x.value(Temperature, slot) - x.value(DeltaT, slot))
+		return metrics[m].round(x.value(&metrics[Temperature], slot) - x.value(&metrics[DeltaT], slot))
 	case DeltaT:
-		return roundTo(wetBulbDepression(x.value(Temperature, slot), x.value(Humidity, slot)), decimals)
+		return roundTo(wetBulbDepression(x.value(&metrics[Temperature], slot), x.value(&metrics[Humidity], slot)), decimals)
 	default:
 		return math.NaN()
 	}
@@ -107,14 +146,14 @@ func wetBulbDepression(air, humidity float64) float64 {
 }
 
 // total adds the known values of m from one slot up to another, in constant
-// time, and reports whether all were known.
-func (x *Series) total(m Metric, from, to int) (sum float64, whole bool) {
+// time, and counts the hours that have none.
+func (x *Series) total(m *definition, from, to int) (sum float64, missing int) {
 	running := x.column(m).subtotals(m)
 	lo, hi := running[max(0, min(from, x.slots))], running[max(0, min(to, x.slots))]
-	return roundTotal(float64(hi.steps-lo.steps) / m.scale()), hi.known-lo.known == to-from
+	return roundTotal(float64(hi.steps-lo.steps) / m.scale), to - from - (hi.known - lo.known)
 }
 
-func (c *column) subtotals(m Metric) []subtotal {
+func (c *column) subtotals(m *definition) []subtotal {
 	if running := c.running.Load(); running != nil {
 		return *running
 	}

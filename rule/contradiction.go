@@ -31,7 +31,7 @@ func (s *Set) Contradiction(forHours int) error {
 }
 
 func (r *Rule) impossible(length int) error {
-	from, to := r.span.offsets(length)
+	from, to := r.span.certain(length)
 	if from >= to {
 		return fmt.Errorf("%q covers no hour when the window is %s long", r, plural(length, "hour"))
 	}
@@ -45,7 +45,7 @@ func (r *Rule) impossible(length int) error {
 		return fmt.Errorf("%q can never hold for %s in a row", r, plural(sure, "hour"))
 	}
 	for i := range r.tests {
-		if t := &r.tests[i]; len(t.possible(to-from)) > 0 || (r.missingOK && !t.sum) {
+		if t := &r.tests[i]; len(t.possible(r.span.longest(length))) > 0 || (r.missingOK && !t.sum) {
 			return nil
 		}
 	}
@@ -53,13 +53,13 @@ func (r *Rule) impossible(length int) error {
 	if !t.numeric() {
 		return fmt.Errorf("%q can never hold: it leaves no value of %s", r, t.metricUnit)
 	}
-	all := t.domain(to - from)
+	all := t.domain(r.span.longest(length))
 	return fmt.Errorf("%q can never hold: %s is always from %s to %s", r, t.word(), formatNumber(t.fromBase(all.lo)), t.measure(t.fromBase(all.hi)))
 }
 
 // domain returns the values that the test can meet, in a span of that size.
 func (t *test) domain(size int) interval {
-	d := &metrics[t.metric]
+	d := t.metric
 	if t.sum {
 		return interval{d.min * float64(size), d.max * float64(size)}
 	}
@@ -71,10 +71,13 @@ func (t *test) possible(size int) intervals { return t.accepts.within(t.domain(s
 
 // excludes reports whether other cannot hold, given that r does.
 func (r *Rule) excludes(other *Rule, length int) bool {
-	from, to := r.span.offsets(length)
-	otherFrom, otherTo := other.span.offsets(length)
-	size, otherSize := to-from, otherTo-otherFrom
+	from, to := r.span.certain(length)
+	otherFrom, otherTo := other.span.certain(length)
+	size, otherSize := r.span.longest(length), other.span.longest(length)
 	shared := min(to, otherTo) - max(from, otherFrom)
+	if r.span == other.span && r.sums && other.sums {
+		shared = size // two totals over one span, however long it turns out to be
+	}
 	if shared <= 0 {
 		return false
 	}
@@ -105,7 +108,7 @@ func (r *Rule) excludes(other *Rule, length int) bool {
 func (r *Rule) bounds(t *test, size, shared, otherSize int) interval {
 	m, passing := t.metric, t.possible(size)
 	b := interval{math.Inf(-1), math.Inf(1)}
-	if metrics[m].min < 0 || len(passing) == 0 {
+	if m.min < 0 || len(passing) == 0 {
 		return b
 	}
 	lo, hi := passing[0].lo, passing[len(passing)-1].hi
@@ -124,16 +127,24 @@ func (r *Rule) bounds(t *test, size, shared, otherSize int) interval {
 const unlimited = math.MaxInt
 
 // longestByClock returns a bound on the hours in a row for which a rule that
-// reads only the local time, or only the weekday, can hold.
+// reads only the local time, the weekday or the date can hold.
 func (r *Rule) longestByClock() int {
 	if len(r.tests) != 1 {
 		return unlimited
 	}
 	const furthestChange = 2 // hours by which any zone moves its clocks
-	switch t := &r.tests[0]; t.metric {
+	switch t := &r.tests[0]; t.metric.id {
 	case Weekday:
 		if days := longestCycle(len(weekdays), 1, func(day int) bool { return t.accepts.contain(float64(day)) }); days < unlimited {
 			return days*24 + furthestChange
+		}
+	case Date:
+		longest := 0.0
+		for _, days := range slices.Clone(t.accepts).merged(1) {
+			longest = max(longest, days.hi-days.lo+1)
+		}
+		if longest < MaxSeriesHours {
+			return int(longest)*24 + furthestChange
 		}
 	case LocalTime:
 		const day, hour = 24 * 60, 60

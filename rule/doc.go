@@ -5,17 +5,21 @@
 // A rule is a line of text in this grammar:
 //
 //	rule  = test {"or" test} ["during" span] ["missing" ("ok" | "fail")]
-//	test  = ["sum"] METRIC ("<" | "<=" | ">" | ">=") NUMBER
+//	test  = ["sum"] METRIC ("<" | "<=" | ">" | ">=") (NUMBER | DATE)
 //	      | METRIC ("in" | "not_in") item {"," item}
-//	item  = NAME | NUMBER ".." NUMBER | HH:MM ".." HH:MM
-//	span  = point ".." point
-//	point = ("start" | "end") [("+" | "-") N "h"]
+//	item  = NAME | NUMBER ".." NUMBER | HH:MM ".." HH:MM | DATE [".." DATE]
+//	span  = (point | DATE ["T" HH:MM]) ".." point
+//	point = ("start" | "end") [("+" | "-") N ("h" | "d")]
 //
 // For example:
 //
 //	wind_gust_mph <= 20
 //	sum precip_mm < 1 during start-6h..end+24h
 //	moon_elevation_deg < 0 or moon_illumination_pct < 20
+//	date not_in 2027-01-01,2027-03-26..2027-03-29
+//
+// Some other ways to write a test are read too, such as "weekday in MON..FRI",
+// "local_time in 7..17", "precip_mm == 0" and "wind_direction_deg in N,NW".
 //
 // [ParseSet] reads the rules, [NewSeries] wraps a forecast, and [Set.Find]
 // returns the first [Window]: consecutive forecast hours for which every rule

@@ -15,7 +15,7 @@ import (
 // A rule in a page stands in quotes, in a code span or on a line of its own. It
 // is known by the shape of its metric, so that a misspelt one is found too.
 var quotedRule = regexp.MustCompile("(?m)(?:^ *|[`\"'])" +
-	`((?:sum )?(?:\w+_(?:kmh|mph|kt|ms|[cfm]|[cmk]m|in|mi|ft|pct|deg|index|type|time)|condition|weekday)` +
+	`((?:sum )?(?:\w+_(?:kmh|mph|kt|ms|[cfm]|[cmk]m|in|mi|ft|pct|deg|index|type|time)|condition|weekday|date|warning)` +
 	`(?: ?[<>≤≥]| in | not_in )` + "[^`\"'\r\n]+)")
 
 func rulesIn(page string) (rules []string) {
@@ -46,7 +46,7 @@ func TestEveryRuleInTheDocsParses(t *testing.T) {
 	for _, path := range slices.Concat(top, docs) {
 		for _, text := range rulesIn(readPage(t, path)) {
 			count++
-			if _, err := rule.Parse(text); err != nil {
+			if _, err := rule.ParseSetWith([]string{text}, []rule.Info{lightning}); err != nil {
 				t.Errorf("%s: %q: %v", path, text, err)
 			}
 		}
@@ -73,6 +73,8 @@ func TestTheRulesPageListsEveryMetricAndCategory(t *testing.T) {
 			}
 		case rule.TimeOfDay:
 			values = "HH:MM"
+		case rule.Day:
+			values = "YYYY-MM-DD"
 		default:
 		}
 		if row := fmt.Sprintf("| `%s` | %s | %s | %s |", m, strings.Join(suffixes, " "), values, info.Meaning); !strings.Contains(page, row) {

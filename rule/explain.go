@@ -42,7 +42,11 @@ func (s *Set) Explain(x *Series, q Search) (Miss, bool) {
 	if _, found := s.Find(x, q); found {
 		return Miss{}, false
 	}
-	ranked := s.rank(x, q)
+	present := make([]*Rule, len(s.rules))
+	for i := range s.rules {
+		present[i] = s.rules[i].withoutAbsentSides(x)
+	}
+	ranked := s.rank(x, q, present)
 	if len(ranked) == 0 {
 		return Miss{}, false
 	}
@@ -51,19 +55,19 @@ func (s *Set) Explain(x *Series, q Search) (Miss, bool) {
 	var faults []fault
 	for i := range s.rules {
 		if r := &s.rules[i]; r.judge(x, start, length) != Holds {
-			f := r.served(x).fault(x, start, length)
+			f := present[i].fault(x, start, length)
 			f.Rule = *r
 			faults, miss.Failures = append(faults, f), append(miss.Failures, f.Failure)
 		}
 	}
 	first, _ := q.starts(x)
-	miss.Summary = calendar{x.place.Zone, x.start(first)}.summary(miss, faults)
+	miss.Summary = timeWriter{x.place.Zone, x.start(first)}.summary(miss, faults)
 	return miss, true
 }
 
-// served returns the rule without the sides whose metric the forecast has in no
+// withoutAbsentSides returns the rule without the sides whose metric the forecast has in no
 // hour, if that leaves any. They cannot hold, and would hide how near the rest came.
-func (r *Rule) served(x *Series) *Rule {
+func (r *Rule) withoutAbsentSides(x *Series) *Rule {
 	if len(r.tests) == 1 || r.missingOK {
 		return r
 	}
@@ -82,15 +86,15 @@ func (r *Rule) served(x *Series) *Rule {
 // fault is a Failure with what it takes to put it in words.
 type fault struct {
 	Failure
-	side  *test     // the one that comes nearest to holding
-	value float64   // its worst, in the metric's own unit
-	at    time.Time // when that is
+	side    *test     // the one that comes nearest to holding
+	value   float64   // its worst, in the metric's own unit
+	at      time.Time // when that is
+	partial bool      // whether the value is a total that lacks some hours
 }
 
 // fault describes how the rule fails for a start.
 func (r *Rule) fault(x *Series, start, length int) fault {
-	from, to := r.span.offsets(length)
-	from, to = start+from, start+to
+	from, to := r.span.slots(x, start, length)
 	blocked := r.blocked(x, from, to)
 	f := fault{Failure: Failure{Rule: *r, Missing: true}}
 	least := math.Inf(1)
@@ -104,7 +108,8 @@ func (r *Rule) fault(x *Series, start, length int) fault {
 		f.side = r.lackingSide(x, from, to)
 	}
 	if f.side.sum {
-		blocked = f.culprits(x, from, to)
+		_, missing := x.total(f.side.metric, from, to)
+		blocked, f.partial = f.hoursAtFault(x, from, to), missing > 0 && f.side.metric.min >= 0
 	}
 	for _, slot := range blocked {
 		f.Hours = append(f.Hours, x.start(slot))
@@ -155,9 +160,9 @@ func (r *Rule) lackingSide(x *Series, from, to int) *test {
 	return &r.tests[0]
 }
 
-// culprits returns the slots to blame for a sum: the missing ones, those that
+// hoursAtFault returns the slots to blame for a sum: the missing ones, those that
 // add to a total that is too high, or else all.
-func (f *fault) culprits(x *Series, from, to int) (slots []int) {
+func (f *fault) hoursAtFault(x *Series, from, to int) (slots []int) {
 	excess := f.value > 0 && f.value > f.side.accepts[0].hi
 	for slot := from; slot < to; slot++ {
 		v := x.value(f.side.metric, slot)

@@ -53,6 +53,11 @@ func TestSummary(t *testing.T) {
 		{"feels_like_c >= 32 or wbgt_c >= 28", 1, columns{rule.FeelsLike: {-5, 2, 0}}, "Tue 01:00-02:00 UTC fails only on feels-like: 2 °C at 01:00, limit 32"},
 		{"precip_mm <= 0; uv_index < 3", 1, columns{rule.Precip: {2}}, "fails on precipitation: 2 mm at 00:00, limit 0; and on UV index: no data at 00:00"},
 		{"uv_index > 5", 24, columns{rule.UVIndex: append(make([]float64, 168), slices.Repeat([]float64{4}, 24)...)}, "Tue 9 Jun 00:00-Wed 10 Jun 00:00 UTC"},
+		{"sum precip_mm < 2 during start-6h..end", 1, columns{rule.Precip: {60}}, "total precipitation: at least 60 mm, limit 2"},
+		{"sum precip_mm >= 25 during 2026-06-02..start", 1, columns{rule.Precip: {9, 9, 9}},
+			"total precipitation: 18 mm, limit 25. With sum precip_mm >= 18 during 2026-06-02..start,"},
+		{"date not_in 2026-06-02", 1, columns{rule.Precip: {0}}, "date: 2026-06-02 at 00:00, wanted outside 2026-06-02"},
+		{"date > 2026-06-02", 1, columns{rule.Precip: {0}}, "date: 2026-06-02, wanted > 2026-06-02"},
 		{"precip_mm > 0 during start..end+1h", 1, columns{rule.Precip: {0}}, ""},
 	} {
 		miss, ok := parse(t, strings.Split(c.rules, ";")...).Explain(series(c.values), rule.Search{ForHours: c.forHours})

@@ -61,13 +61,27 @@ func (s *Set) Runs(x *Series, q Search) iter.Seq[Window] {
 func (s *Set) lastReached(x *Series, length int) int {
 	reach := length
 	for i := range s.rules {
-		from, to := s.rules[i].span.offsets(length)
-		if from >= to {
+		span := &s.rules[i].span
+		if span.empty(length) {
 			return -1
 		}
-		reach = max(reach, to)
+		reach = max(reach, span.to.offset(length))
 	}
 	return x.slots - reach
+}
+
+// judged returns the first and last starts in q for which every span from a
+// date has begun, and the forecast reaches the end of every span.
+func (s *Set) judged(x *Series, q Search) (first, last int) {
+	length := windowLength(q.ForHours)
+	first, last = q.starts(x)
+	for i := range s.rules {
+		if span := &s.rules[i].span; span.dated {
+			from, to := span.slots(x, 0, length)
+			first = max(first, from-to+1)
+		}
+	}
+	return first, min(last, s.lastReached(x, length))
 }
 
 // scan judges starts in order, a word at a time. It reads each hour once for
@@ -84,31 +98,32 @@ type scan struct {
 	base  int    // the start that the lowest bit of valid stands for
 	valid uint64 // the starts from base that open a window
 
-	shadows [MaxRules]shadow
-	gaps    shadow
+	spans [MaxRules]spanTracker
+	gaps  spanTracker
 }
 
 func (c *scan) begin(s *Set, x *Series, q Search) {
 	c.rules, c.x, c.length = s.rules, x, windowLength(q.ForHours)
-	c.next, c.last = q.starts(x)
-	c.reached = s.lastReached(x, c.length)
-	if c.last = min(c.last, c.reached); c.next > c.last {
+	if c.next, c.last = s.judged(x, q); c.next > c.last {
 		return
 	}
-	c.base = c.next - wordSize
+	c.base, c.reached = c.next-wordSize, s.lastReached(x, c.length)
 
 	// Catch up on the hours of the first start's spans, all but their last.
 	for i := range c.rules {
 		r := &c.rules[i]
-		from, to := r.span.offsets(c.length)
-		c.shadows[i] = shadow{size: to - from, until: c.next + from}
-		for at, end := c.next+from, c.next+to-1; r.hourly && at < end; at += wordSize {
-			c.shadows[i].cast(r.blocking(x, at, min(wordSize, end-at)), at)
+		from, to := r.span.slots(x, c.next, c.length)
+		c.spans[i] = spanTracker{size: to - from, until: from}
+		if r.span.dated {
+			c.spans[i].size = 2 * MaxSeriesHours // a bad hour stays in every later span
+		}
+		for at, end := from, to-1; r.hourly && at < end; at += wordSize {
+			c.spans[i].markFailing(r.blocking(x, at, min(wordSize, end-at)), at)
 		}
 	}
-	c.gaps = shadow{size: c.length}
+	c.gaps = spanTracker{size: c.length}
 	for at, end := c.next, c.next+c.length-1; x.gaps != nil && at < end; at += wordSize {
-		c.gaps.cast(x.gapBits(at, min(wordSize, end-at)), at)
+		c.gaps.markFailing(x.gapBits(at, min(wordSize, end-at)), at)
 	}
 }
 
@@ -144,35 +159,35 @@ func (c *scan) load() {
 	c.valid = lowBits(count)
 	if c.x.gaps != nil {
 		at := c.base + c.length - 1
-		c.valid &^= c.gaps.cast(c.x.gapBits(at, count), at)
+		c.valid &^= c.gaps.markFailing(c.x.gapBits(at, count), at)
 	}
 	for i := range c.rules {
 		r := &c.rules[i]
-		from, to := r.span.offsets(c.length)
+		from, to := r.span.slots(c.x, c.base, c.length)
 		var holds uint64
 		if r.hourly {
-			at := c.base + to - 1
-			holds = ^c.shadows[i].cast(r.blocking(c.x, at, count), at)
+			at := to - 1
+			holds = ^c.spans[i].markFailing(r.blocking(c.x, at, count), at)
 		}
-		// Sums keep no state, so only the starts still in doubt need them.
-		for doubt := c.valid &^ holds; r.sums && doubt != 0; doubt &= doubt - 1 {
-			j := bits.TrailingZeros64(doubt)
-			holds |= bit(r.judgeSums(c.x, c.base+j+from, c.base+j+to) == Holds) << j
+		// Sums keep no state, so only the starts still undecided need them.
+		for undecided := c.valid &^ holds; r.sums && undecided != 0; undecided &= undecided - 1 {
+			j := bits.TrailingZeros64(undecided)
+			holds |= bit(r.judgeSums(c.x, r.span.later(from, j), to+j) == Holds) << j
 		}
 		c.valid &= holds
 	}
 }
 
-// shadow tracks which spans of one size contain a bad hour. A bad hour spoils
+// spanTracker tracks which spans of one size contain a bad hour. A bad hour fails
 // the span that ends with it, and the size-1 that end after it.
-type shadow struct {
+type spanTracker struct {
 	size  int
-	until int // spans whose last hour is before this slot are spoilt
+	until int // spans whose last hour is before this slot fail
 }
 
-// cast takes the bad hours of the word that starts at a slot, and marks the
-// hours of that word that are last in a spoilt span. Words must come in order.
-func (s *shadow) cast(bad uint64, at int) uint64 {
+// markFailing takes the bad hours of the word that starts at a slot, and marks the
+// hours of that word that are last in a failing span. Words must come in order.
+func (s *spanTracker) markFailing(bad uint64, at int) uint64 {
 	earlier := lowBits(s.until - at)
 	if bad != 0 {
 		s.until = at + bits.Len64(bad) - 1 + s.size

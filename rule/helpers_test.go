@@ -13,6 +13,12 @@ var tuesday = time.Date(2026, time.June, 2, 0, 0, 0, 0, time.UTC)
 
 func at(hour int) time.Time { return tuesday.Add(time.Duration(hour) * time.Hour) }
 
+// Metrics that a source might declare.
+var (
+	runoff    = rule.Info{Name: "runoff_mm", Unit: "mm", Kind: rule.Amount, Max: 100}
+	lightning = rule.Info{Name: "lightning_distance_km", Unit: "km", Max: 500, Word: "lightning"}
+)
+
 type columns = map[rule.Metric][]float64
 
 // hoursFrom makes as many hours as the longest column has values.
@@ -35,7 +41,7 @@ func series(values columns) *rule.Series {
 
 func parse(t testing.TB, texts ...string) *rule.Set {
 	t.Helper()
-	set, err := rule.ParseSet(texts)
+	set, err := rule.ParseSetWith(texts, []rule.Info{runoff, lightning})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -7,8 +7,9 @@ import "time"
 type Hour struct {
 	Start time.Time
 
-	known Metrics
-	steps [sourceCount]int32 // see Metric.scale; zero where not known
+	known  Metrics
+	steps  [sourceCount]int32 // see definition.scale; zero where not known
+	custom customValues
 }
 
 // Set stores v, rounded to a millionth of the metric's unit (for metres, a
@@ -18,8 +19,8 @@ func (h *Hour) Set(m Metric, v float64) {
 	if m >= sourceCount {
 		return
 	}
-	steps := m.steps(v)
-	if m.plausible(steps / m.scale()) {
+	d := &metrics[m]
+	if steps := d.steps(v); d.plausible(steps / d.scale) {
 		h.known |= 1 << m
 		h.steps[m] = int32(steps)
 	} else {
@@ -33,14 +34,14 @@ func (h *Hour) Value(m Metric) (float64, bool) {
 	if !h.known.Has(m) {
 		return 0, false
 	}
-	return float64(h.steps[m]) / m.scale(), true
+	return float64(h.steps[m]) / metrics[m].scale, true
 }
 
 // SetCategory stores one of the metric's categories, named in any letter case.
 // An unknown name makes the metric missing, so that it cannot pass not_in.
 func (h *Hour) SetCategory(m Metric, name string) {
 	if m.categories() != nil {
-		h.Set(m, float64(m.category(name)))
+		h.Set(m, float64(metrics[m].category(name)))
 	}
 }
 
@@ -53,10 +54,16 @@ func (h *Hour) Category(m Metric) (string, bool) {
 	return m.categories()[int(v)], true
 }
 
-// Metrics returns the metrics that have a value.
-func (h *Hour) Metrics() Metrics { return h.known }
+// Metrics returns the metrics that have a value, with [CustomMetrics] if one of
+// a source's own has.
+func (h *Hour) Metrics() Metrics {
+	if h.custom != "" {
+		return h.known | CustomMetrics
+	}
+	return h.known
+}
 
 // Equal reports whether both start at the same instant with the same values.
 func (h Hour) Equal(other Hour) bool {
-	return h.Start.Equal(other.Start) && h.known == other.known && h.steps == other.steps
+	return h.Start.Equal(other.Start) && h.known == other.known && h.steps == other.steps && h.custom == other.custom
 }

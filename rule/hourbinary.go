@@ -16,11 +16,11 @@ const binaryVersion = 0xFFFF_0002
 func (h Hour) AppendBinary(b []byte) ([]byte, error) {
 	b = binary.LittleEndian.AppendUint64(b, uint64(h.Start.Unix()))
 	b = binary.LittleEndian.AppendUint32(b, binaryVersion)
-	b = binary.LittleEndian.AppendUint64(b, uint64(h.known))
+	b = binary.LittleEndian.AppendUint64(b, uint64(h.Metrics()))
 	for m := range h.known.All() {
 		b = binary.LittleEndian.AppendUint32(b, uint32(h.steps[m]))
 	}
-	return b, nil
+	return append(b, h.custom...), nil
 }
 
 // MarshalBinary returns what AppendBinary appends.
@@ -34,10 +34,8 @@ func (h *Hour) UnmarshalBinary(data []byte) error {
 	if len(data) < header || binary.LittleEndian.Uint32(data[versionAt:]) != binaryVersion {
 		return errDamagedHour
 	}
-	read := Hour{
-		Start: time.Unix(int64(binary.LittleEndian.Uint64(data)), 0).UTC(),
-		known: Metrics(binary.LittleEndian.Uint64(data[knownAt:])),
-	}
+	stated := Metrics(binary.LittleEndian.Uint64(data[knownAt:]))
+	read := Hour{Start: time.Unix(int64(binary.LittleEndian.Uint64(data)), 0).UTC(), known: stated &^ CustomMetrics}
 	if read.known>>sourceCount != 0 {
 		return errDamagedHour
 	}
@@ -47,11 +45,11 @@ func (h *Hour) UnmarshalBinary(data []byte) error {
 			return errDamagedHour
 		}
 		read.steps[m], data = int32(binary.LittleEndian.Uint32(data)), data[word:]
-		if v, _ := read.Value(m); !m.plausible(v) {
+		if v, _ := read.Value(m); !metrics[m].plausible(v) {
 			return errDamagedHour
 		}
 	}
-	if len(data) != 0 {
+	if read.custom = customValues(data); read.Metrics() != stated || !read.custom.valid() {
 		return errDamagedHour
 	}
 	*h = read

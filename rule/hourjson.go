@@ -14,26 +14,43 @@ import (
 const startKey = "start"
 
 // hourKeys are the keys of an hour in JSON, sorted.
-var hourKeys = slices.Sorted(slices.Values(append([]string{startKey}, metricNames[:sourceCount]...)))
+var hourKeys = func() []string {
+	keys := []string{startKey}
+	for m := range sourceCount {
+		keys = append(keys, m.String())
+	}
+	slices.Sort(keys)
+	return keys
+}()
 
 // MarshalJSON writes one flat object with sorted keys: "start" in UTC, and each
 // known value under its metric's name.
 func (h Hour) MarshalJSON() ([]byte, error) {
+	keys := hourKeys
+	for name := range h.Custom() {
+		at, _ := slices.BinarySearch(keys, name)
+		keys = slices.Insert(slices.Clip(keys), at, name)
+	}
 	b := make([]byte, 0, 512)
 	separator := byte('{')
-	for _, key := range hourKeys {
-		m := metricUnits[key].metric
-		if key != startKey && !h.known.Has(m) {
+	for _, key := range keys {
+		d := metricUnits[key].metric
+		if d != nil && !h.known.Has(d.id) {
 			continue
 		}
 		b = append(strconv.AppendQuote(append(b, separator), key), ':')
 		separator = ','
-		if key == startKey {
+		switch {
+		case key == startKey:
 			b = strconv.AppendQuote(b, h.Start.UTC().Format(time.RFC3339))
-		} else if name, ok := h.Category(m); ok {
+		case d == nil:
+			v, _ := h.custom.value(key)
+			b = strconv.AppendFloat(b, v, 'f', -1, 64)
+		case d.kind == Category:
+			name, _ := h.Category(d.id)
 			b = strconv.AppendQuote(b, name)
-		} else {
-			v, _ := h.Value(m)
+		default:
+			v, _ := h.Value(d.id)
 			b = strconv.AppendFloat(b, v, 'f', -1, 64)
 		}
 	}
@@ -42,7 +59,8 @@ func (h Hour) MarshalJSON() ([]byte, error) {
 
 // UnmarshalJSON reads what MarshalJSON writes, and converts a value that is
 // named in another unit, such as "wind_gust_mph". Null is missing, and unknown
-// keys are ignored. Like any [json.Unmarshaler], it expects valid JSON.
+// keys are ignored, those of a source's own metrics among them.
+// Like any [json.Unmarshaler], it expects valid JSON.
 //
 // It splits the object itself because an archive holds hundreds of thousands
 // of hours, and decoding each into a map takes several times as long.
@@ -83,8 +101,11 @@ func (h *Hour) setJSON(key, value []byte) error {
 		return nil
 	}
 	g, ok := metricUnits[string(key)]
-	switch m := g.metric; {
-	case !ok || m >= sourceCount:
+	if !ok {
+		return nil
+	}
+	switch m := g.metric.id; {
+	case m >= sourceCount:
 	case metrics[m].kind != Category:
 		v, err := strconv.ParseFloat(string(value), 64)
 		if err != nil {

@@ -9,8 +9,8 @@ import (
 // a strict limit is the step next to it.
 type interval struct{ lo, hi float64 }
 
-func (m Metric) before(v float64) float64 { return (m.steps(v) - 1) / m.scale() }
-func (m Metric) after(v float64) float64  { return (m.steps(v) + 1) / m.scale() }
+func (d *definition) before(v float64) float64 { return (d.steps(v) - 1) / d.scale }
+func (d *definition) after(v float64) float64  { return (d.steps(v) + 1) / d.scale }
 
 // intervals is a set of values.
 type intervals []interval
@@ -45,7 +45,7 @@ func (s intervals) merged(gap float64) intervals {
 }
 
 // complement returns what a merged set leaves of domain.
-func (s intervals) complement(m Metric, domain interval) intervals {
+func (s intervals) complement(m *definition, domain interval) intervals {
 	var out intervals
 	for _, r := range s {
 		out = append(out, interval{domain.lo, m.before(r.lo)})

@@ -47,9 +47,9 @@ func (v Verdict) or(w Verdict) Verdict {
 // before Missing. A start that is not the start of one of the series' hours is
 // Missing.
 //
-// What absent data might have saved is never Fails: not an "or" with a missing
-// side, nor a sum with a missing hour. The exception is a sum that says
-// "missing ok" and whose known hours alone are over its limit.
+// What absent data might have saved is never Fails, such as an "or" with a
+// missing side. A sum fails once its known hours alone are over its limit,
+// whatever is missing. A span from a date fails until that date has come.
 func (s *Set) Judge(x *Series, start time.Time, forHours int) Verdict {
 	if x.slots == 0 {
 		return Unreached
@@ -71,8 +71,12 @@ func (s *Set) Judge(x *Series, start time.Time, forHours int) Verdict {
 }
 
 func (r *Rule) judge(x *Series, start, length int) Verdict {
-	from, to := r.span.offsets(length)
-	if from, to = start+from, start+to; from >= to {
+	from, to := r.span.slots(x, start, length)
+	switch {
+	case from < to:
+	case r.span.dated:
+		return Fails
+	default:
 		return Missing
 	}
 	verdict := Fails
@@ -107,26 +111,29 @@ func (r *Rule) judgeHours(x *Series, from, to int) Verdict {
 
 // judgeSums judges the sides that are sums, from one slot up to another.
 func (r *Rule) judgeSums(x *Series, from, to int) Verdict {
-	if to > x.slots {
-		return Unreached
-	}
 	verdict := Fails
 	for i := range r.tests {
 		t := &r.tests[i]
 		if !t.sum {
 			continue
 		}
-		total, whole := x.total(t.metric, from, to)
-		counts := whole || r.missingOK
-		if counts && t.accepts.contain(total) {
+		switch total, missing := x.total(t.metric, from, to); {
+		case t.exceeded(total, missing):
+		case to > x.slots:
+			verdict = Unreached
+		case (missing == 0 || r.missingOK) && t.accepts.contain(total):
 			return Holds
-		}
-		onlyGrows := metrics[t.metric].min >= 0
-		if settled := whole || (counts && onlyGrows && total > t.accepts[0].hi); !settled {
+		case missing > 0:
 			verdict = Missing
 		}
 	}
 	return verdict
+}
+
+// exceeded reports whether a total is over its limit whatever the values of
+// its missing hours, which for evaporation may be below zero.
+func (t *test) exceeded(total float64, missing int) bool {
+	return total+float64(missing)*min(t.metric.min, 0) > t.accepts[0].hi
 }
 
 // Unchecked returns the rules that hold for w only because they say
@@ -153,14 +160,15 @@ func (s *Set) Unreached(x *Series, q Search) []Rule {
 		return nil
 	}
 	return s.filter(func(r *Rule) bool {
-		from, to := r.span.offsets(windowLength(q.ForHours))
-		return last+to > x.slots || r.outlasts(x, first+from, last+to)
+		from, _ := r.span.slots(x, first, windowLength(q.ForHours))
+		_, to := r.span.slots(x, last, windowLength(q.ForHours))
+		return to > x.slots || r.readsPastLastValue(x, from, to)
 	})
 }
 
-// outlasts reports whether the rule is held up, from one slot up to another,
+// readsPastLastValue reports whether the rule is held up, from one slot up to another,
 // by an hour after the last value of a metric.
-func (r *Rule) outlasts(x *Series, from, to int) bool {
+func (r *Rule) readsPastLastValue(x *Series, from, to int) bool {
 	return !r.missingOK && slices.ContainsFunc(r.tests, func(t test) bool {
 		values := x.column(t.metric).values
 		end := len(values)

@@ -1,8 +1,10 @@
 package rule
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
+	"strings"
 	"time"
 )
 
@@ -39,26 +41,66 @@ func (p *parser) number() float64 {
 	return v
 }
 
-// clock reads HH:MM as minutes since midnight, up to latest.
+// clock reads HH:MM, HH, or either with am or pm, as minutes since midnight,
+// up to latest.
 func (p *parser) clock(latest int) int {
-	minutes := 24 * 60
-	at, err := time.Parse("15:04", p.token.text)
-	if err == nil {
-		minutes = at.Hour()*60 + at.Minute()
+	at := p.token
+	p.advance()
+	hourText, minuteText, _ := strings.Cut(at.text, ":")
+	minuteText = cmp.Or(strings.TrimSuffix(minuteText, ":00"), "00")
+	hour, hourErr := strconv.Atoi(hourText)
+	minute, minuteErr := strconv.Atoi(minuteText)
+	valid := hourErr == nil && minuteErr == nil && len(hourText) <= 2 && len(minuteText) == 2 && minute < 60
+	if pm := p.take("pm"); pm || p.take("am") {
+		valid = valid && hour >= 1 && hour <= 12
+		if hour %= 12; pm {
+			hour += 12
+		}
 	}
-	if (err != nil && p.token.text != "24:00") || minutes > latest {
-		p.fail(p.token, fmt.Sprintf("a time as HH:MM, from 00:00 to %02d:%02d", latest/60, latest%60), "")
+	if !valid || hour*60+minute > latest {
+		p.fail(at, fmt.Sprintf("a time as HH:MM, from 00:00 to %02d:%02d", latest/60, latest%60), "")
+	}
+	return hour*60 + minute
+}
+
+// day reads a date as days since 1970.
+func (p *parser) day() float64 {
+	text := strings.ReplaceAll(strings.TrimSuffix(p.token.text, "t"), "/", "-")
+	date, err := time.Parse("2006-1-2", text)
+	day := dayNumber(date)
+	if err != nil || day < firstDay || day > lastDay {
+		p.fail(p.token, "a date as YYYY-MM-DD, from 1970 to 2199", "")
 	}
 	p.advance()
+	return float64(day)
+}
+
+// moment reads a date, and a time if one follows, as minutes since 1970 on the
+// local clock.
+func (p *parser) moment() int {
+	minutes := int(p.day()) * dayMinutes
+	if p.token.kind == numberToken {
+		minutes += p.clock(dayMinutes - 1)
+	}
 	return minutes
 }
 
+// hours reads a length of time, in hours or in days of 24 hours.
 func (p *parser) hours() int {
-	n, err := strconv.Atoi(p.token.text)
+	at := p.token
+	n, err := strconv.Atoi(at.text)
 	if err != nil || n > MaxSpanHours {
-		p.fail(p.token, fmt.Sprintf("a whole number of hours, at most %d", MaxSpanHours), "")
+		p.fail(at, fmt.Sprintf("a whole number of hours, at most %d", MaxSpanHours), "")
+	}
+	switch p.advance(); p.token.text {
+	case "h", "hour", "hours":
+	case "d", "day", "days":
+		if n *= 24; n > MaxSpanHours {
+			p.fail(at, fmt.Sprintf("at most %d days", MaxSpanHours/24), "a span from a date, as in 2027-03-01..start, can reach further back")
+		}
+	default:
+		p.fail(p.token, `"h" or "d", as in end+6h`, "")
 	}
 	p.advance()
-	p.expect("h", `"h", as in end+6h`)
 	return n
 }

@@ -7,8 +7,6 @@ import (
 	"math/bits"
 	"slices"
 	"strings"
-
-	"github.com/weatherwake/weatherwake/internal/units"
 )
 
 // Metric is something that a rule can test. Its values are in the unit that
@@ -53,6 +51,7 @@ const (
 	DewSpread
 	WetBulb
 	DeltaT
+	Date
 
 	metricCount
 	sourceCount = LocalTime
@@ -68,9 +67,11 @@ const (
 	Direction Kind = "direction" // a number whose ranges wrap at north
 	TimeOfDay Kind = "time"      // hours since midnight, tested against HH:MM ranges
 	Category  Kind = "category"  // one of a list of names; its value is the index
+	Day       Kind = "date"      // days since 1 January 1970, tested against YYYY-MM-DD
 )
 
-// Info describes a metric.
+// Info describes a metric. It is also how a source declares a metric of its
+// own: see [ValidateCustom].
 type Info struct {
 	Name       string // such as "wind_gust_kmh"
 	Unit       string // such as "km/h"; empty if it has none
@@ -101,50 +102,17 @@ func (m Metric) String() string {
 	if m >= metricCount {
 		return fmt.Sprintf("Metric(%d)", uint8(m))
 	}
-	return metricNames[m]
+	return metrics[m].name
 }
 
 // ParseMetric returns the metric whose String is name, in any letter case.
 // It refuses a name in another unit, as the Metric would not carry that unit.
 func ParseMetric(name string) (Metric, error) {
 	name = strings.ToLower(strings.TrimSpace(name))
-	if u, ok := metricUnits[name]; ok && u.String() == u.metric.String() {
-		return u.metric, nil
+	if u, ok := metricUnits[name]; ok && name == u.metric.name {
+		return u.metric.id, nil
 	}
 	return 0, fmt.Errorf("unknown metric %.64q: the metrics are %s", name, AllMetrics)
-}
-
-// scale is how many stored steps make one unit. Values and limits are rounded
-// to a step alike, which removes the noise of converting units.
-func (m Metric) scale() float64 {
-	if metrics[m].unit == units.Metres {
-		return 1e4 // holds whole feet exactly, and the highest cloud in 32 bits
-	}
-	return 1e6
-}
-
-func (m Metric) steps(v float64) float64 { return math.Round(v * m.scale()) }
-
-func (m Metric) round(v float64) float64 { return m.steps(v)/m.scale() + 0 }
-
-func (m Metric) plausible(v float64) bool { return v >= metrics[m].min && v <= metrics[m].max }
-
-// metricUnit is a metric read in one of its units.
-type metricUnit struct {
-	metric Metric
-	unit   units.Unit
-}
-
-func (u metricUnit) String() string { return metrics[u.metric].stem + u.unit.Suffix() }
-
-// toBase restates v in the metric's own unit.
-func (u metricUnit) toBase(v float64) float64 {
-	return u.metric.round(units.Convert(v, u.unit, metrics[u.metric].unit))
-}
-
-// fromBase restates v in the metricUnit's unit, for showing.
-func (u metricUnit) fromBase(v float64) float64 {
-	return roundTo(units.Convert(v, metrics[u.metric].unit, u.unit), shownDecimals)
 }
 
 const shownDecimals = 4
@@ -159,6 +127,10 @@ type Metrics uint64
 
 // AllMetrics holds every metric, computed ones included.
 const AllMetrics Metrics = 1<<metricCount - 1
+
+// CustomMetrics stands in a set for any metrics that a source declares itself.
+// It is not part of [AllMetrics], and [Metrics.All] passes over it.
+const CustomMetrics Metrics = 1 << 63
 
 // MetricsOf returns the set of its arguments.
 func MetricsOf(members ...Metric) Metrics {
@@ -188,6 +160,9 @@ func (s Metrics) String() string {
 	var names []string
 	for m := range s.All() {
 		names = append(names, m.String())
+	}
+	if s&CustomMetrics != 0 {
+		names = append(names, "a source's own metrics")
 	}
 	return strings.Join(names, ", ")
 }

@@ -2,6 +2,7 @@ package rule_test
 
 import (
 	"fmt"
+	"maps"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -19,6 +20,7 @@ type oracleTest struct {
 	text   string
 	metric rule.Metric
 	sum    bool
+	custom bool
 	upper  bool // whether it is < or <=
 	passes func(float64) bool
 }
@@ -27,6 +29,7 @@ type oracleRule struct {
 	text      string
 	tests     []oracleTest
 	span      func(length int) (from, to int)
+	since     *int // the slot at which a span from a date begins
 	missingOK bool
 }
 
@@ -73,6 +76,9 @@ func newWorld(seed uint64, zones []*time.Location) *world {
 				h.Set(m, current[m])
 			}
 		}
+		if v, ok := h.Value(rule.Precip); ok {
+			h.SetCustom(runoff, v)
+		}
 		if i == 0 || i == w.slots-1 || rng.Float64() >= gaps {
 			w.hours[i], hours = &h, append(hours, h)
 		}
@@ -115,13 +121,44 @@ func (w *world) newRule() oracleRule {
 		r.text += fmt.Sprintf(" during %s%+dh..%s%+dh", points[a], from, points[b], to)
 		r.span = func(length int) (int, int) { return a*length + from, b*length + to }
 	}
+	if _, _, spanned := strings.Cut(r.text, " during "); !spanned && w.rng.IntN(3) == 0 {
+		w.addDatedSpan(&r)
+	}
 	suffix := pick(w.rng, "", " missing fail", " missing ok")
 	r.text, r.missingOK = r.text+suffix, suffix == " missing ok"
 	return r
 }
 
+func (w *world) addDatedSpan(r *oracleRule) {
+	const wall = "2006-01-02T15:04"
+	local := func(slot int) string { return w.start(slot).In(w.place.Zone).Format(wall) }
+	since := local(w.rng.IntN(pick(w.rng, 6, 60)) - 3)
+	written := since
+	if w.rng.IntN(2) == 0 {
+		since, written = since[:10]+"T00:00", since[:10]
+	}
+	slot := -48
+	for local(slot) < since {
+		slot++
+	}
+	end, days := w.rng.IntN(2), w.rng.IntN(4)/3
+	r.text += fmt.Sprintf(" during %s..%s+%dd", written, [...]string{"start", "end"}[end], days)
+	r.since, r.span = &slot, func(length int) (int, int) { return 0, end*length + 24*days }
+}
+
 func (w *world) newTest() oracleTest {
-	switch w.rng.IntN(9) {
+	switch w.rng.IntN(12) {
+	case 9:
+		return w.membership(rule.Date)
+	case 10:
+		m := pick(w.rng, rule.Precip, rule.Temperature)
+		figure, op := w.figure(m), pick(w.rng, "==", "!=")
+		return oracleTest{text: fmt.Sprint(m, op, figure), metric: m, passes: func(v float64) bool { return (v == figure) == (op == "==") }}
+	case 11: // the source's own metric has the values of precipitation
+		t := w.comparison(pick(w.rng, "", "sum "), rule.Precip, w.figure(rule.Precip))
+		t.text = strings.Replace(t.text, "precip_mm", runoff.Name, 1)
+		t.custom = true
+		return t
 	case 0:
 		return w.comparison("sum ", rule.Precip, w.figure(rule.Precip)*pick(w.rng, 1.0, 4, 30))
 	case 1:
@@ -158,6 +195,23 @@ func (w *world) membership(m rule.Metric) oracleTest {
 }
 
 func (w *world) item(m rule.Metric) (string, func(float64) bool) {
+	switch sugar := w.rng.IntN(3) == 0; {
+	case m == rule.Date:
+		from := w.first.Truncate(24*time.Hour).AddDate(0, 0, w.rng.IntN(6)-1)
+		to := from.AddDate(0, 0, w.rng.IntN(3))
+		return from.Format(time.DateOnly) + ".." + to.Format(time.DateOnly),
+			func(v float64) bool { return from.Unix() <= int64(v)*86400 && int64(v)*86400 <= to.Unix() }
+	case sugar && m == rule.Weekday:
+		from, more, names := w.rng.IntN(7), w.rng.IntN(7), m.Info().Categories
+		return names[from] + ".." + names[(from+more)%7], func(v float64) bool { return (int(v)-from+7)%7 <= more }
+	case sugar && m == rule.LocalTime:
+		from := w.rng.IntN(23)
+		to := from + 1 + w.rng.IntN(24-from)
+		return fmt.Sprintf("%d..%d", from, to), func(v float64) bool { return float64(from) <= v && v < float64(to) }
+	case sugar && m == rule.WindDirection:
+		from, more, names := w.rng.IntN(8), w.rng.IntN(8), strings.Fields("N NE E SE S SW W NW")
+		return names[from] + ".." + names[(from+more)%8], func(v float64) bool { return (int(v/45)-from+8)%8 <= more }
+	}
 	if names := m.Info().Categories; names != nil {
 		i := w.rng.IntN(len(names))
 		return names[i], func(v float64) bool { return int(v) == i }
@@ -190,6 +244,9 @@ func (w *world) value(m rule.Metric, slot int) (float64, bool) {
 		return float64(local.Hour()) + float64(local.Minute())/60, true
 	case rule.Weekday:
 		return float64(slices.Index(m.Info().Categories, strings.ToUpper(local.Format("Mon")))), true
+	case rule.Date:
+		day, _ := time.Parse(time.DateOnly, local.Format(time.DateOnly))
+		return float64(day.Unix() / 86400), true
 	case rule.DewSpread:
 		air, hasAir := h.Value(rule.Temperature)
 		dew, hasDew := h.Value(rule.DewPoint)
@@ -201,12 +258,23 @@ func (w *world) value(m rule.Metric, slot int) (float64, bool) {
 	}
 }
 
+func (w *world) read(t oracleTest, slot int) (float64, bool) {
+	if h := w.hours[slot]; h != nil && t.custom {
+		v, ok := maps.Collect(h.Custom())[runoff.Name]
+		return v, ok
+	}
+	return w.value(t.metric, slot)
+}
+
 // judgeRule reports whether the rule holds and, if not, whether that is certain.
 func (w *world) judgeRule(r oracleRule, start, length int) (holds, certain bool) {
 	from, to := r.span(length)
 	from, to = start+from, start+to
+	if r.since != nil {
+		from = *r.since
+	}
 	if from >= to {
-		return false, false
+		return false, r.since != nil
 	}
 	reached, sumsCertain, hourly := to <= w.slots, true, false
 	for _, t := range r.tests {
@@ -215,19 +283,19 @@ func (w *world) judgeRule(r oracleRule, start, length int) (holds, certain bool)
 		}
 		total, whole := 0.0, true
 		for slot := from; slot < to; slot++ {
-			v, ok := w.value(t.metric, slot)
+			v, ok := w.read(t, slot)
 			total, whole = total+v, whole && ok
 		}
 		if reached && (whole || r.missingOK) && t.passes(total) {
 			return true, false
 		}
-		sumsCertain = sumsCertain && reached && (whole || (r.missingOK && t.upper))
+		sumsCertain = sumsCertain && (whole || (t.upper && !t.passes(total)))
 	}
 	holds, certain = hourly && reached, !hourly
 	for slot := from; hourly && slot < min(to, w.slots); slot++ {
 		passes, missing := false, false
 		for _, t := range r.tests {
-			if v, ok := w.value(t.metric, slot); !t.sum {
+			if v, ok := w.read(t, slot); !t.sum {
 				passes, missing = passes || (ok && t.passes(v)), missing || !ok
 			}
 		}

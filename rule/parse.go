@@ -2,18 +2,24 @@ package rule
 
 import (
 	"fmt"
-	"maps"
-	"slices"
+	"html"
 	"strings"
 )
 
 // Parse reads one rule. Letter case and white space make no difference, and
-// ≤ and ≥ may stand for <= and >=. Any error is a [*SyntaxError].
-func Parse(text string) (Rule, error) {
+// ≤ and ≥ may stand for <= and >=, as may the escapes of HTML and JSON, such as
+// &lt;. Any error is a [*SyntaxError].
+func Parse(text string) (Rule, error) { return parse(text, nil) }
+
+// jsonEscapes undoes what JSON encoders write for the signs of a comparison,
+// and a second round of HTML escaping.
+var jsonEscapes = strings.NewReplacer(`\u003c`, "<", `\u003C`, "<", `\u003e`, ">", `\u003E`, ">", "&amp;", "&")
+
+func parse(text string, custom []*definition) (Rule, error) {
 	if len(text) > MaxRuleBytes {
 		return Rule{}, tooLong(fmt.Sprintf("%d bytes", len(text)))
 	}
-	p := parser{lexer: lexer{text: text}}
+	p := parser{lexer: lexer{text: html.UnescapeString(jsonEscapes.Replace(text))}, custom: custom}
 	p.advance()
 	r := p.rule()
 	if p.err != nil {
@@ -28,7 +34,8 @@ func Parse(text string) (Rule, error) {
 // parser keeps its first error, and from then on sees the end of the text.
 type parser struct {
 	lexer
-	err *SyntaxError
+	custom []*definition
+	err    *SyntaxError
 }
 
 func (p *parser) rule() Rule {
@@ -48,7 +55,7 @@ func (p *parser) rule() Rule {
 		}
 	}
 	if p.token.kind != endToken {
-		p.fail(p.token, next, trailingHint(p.token))
+		p.trailing(next, &tests[len(tests)-1])
 	}
 	if p.err != nil {
 		return Rule{}
@@ -61,72 +68,100 @@ func (p *parser) test() test {
 	name := p.token
 	t.metricUnit = p.metricUnit()
 	if t.sum && t.kind() != Amount {
-		p.fail(name, "an amount that can be added up: "+amounts().String(), "")
+		p.fail(name, "an amount that can be added up: "+p.names(func(d *definition) bool { return d.kind == Amount }), "")
 	}
-	t.op = p.operator(&t)
-	if t.op.compares() {
+	at := p.token
+	switch t.op = p.operator(&t); {
+	case at.text == "=" || at.text == "==" || at.text == "!=":
+		p.equality(&t, at)
+	case t.op.compares() && t.kind() == Day:
+		t.limit = p.day()
+	case t.op.compares():
 		t.limit = p.number()
-		return t
-	}
-	for more := true; more; more = p.take(",") {
-		switch t.kind() {
-		case Category:
-			if i := p.category(t.metric); !slices.Contains(t.names, i) {
-				t.names = append(t.names, i)
-			}
-		case TimeOfDay:
-			t.ranges = append(t.ranges, p.timeRange())
-		default:
-			t.ranges = append(t.ranges, p.numberRange(t.kind()))
+	default:
+		for more := true; more; more = p.take(",") {
+			p.item(&t)
 		}
 	}
 	return t
 }
 
-func amounts() (set Metrics) {
-	for m := range AllMetrics.All() {
-		if metrics[m].kind == Amount {
-			set |= MetricsOf(m)
-		}
+// equality reads what follows == or !=, and restates the test in the other
+// operators: t.op is already "in" or "not_in".
+func (p *parser) equality(t *test, operator token) {
+	if t.kind() == Category || t.kind() == Day || (t.kind() == Direction && p.token.kind == wordToken) {
+		p.item(t)
+		return
 	}
-	return set
+	switch v := p.number(); {
+	case v == 0 && t.metric.min == 0 && t.kind() != Direction && t.op == in:
+		t.op = atMost
+	case v == 0 && t.metric.min == 0 && t.kind() != Direction:
+		t.op = above
+	case t.sum:
+		p.fail(operator, "<, <=, > or >=", "")
+	case t.kind() == Direction && (v < 0 || v > 360):
+		p.fail(operator, "a direction from 0 to 360", "")
+	default:
+		t.ranges = []interval{{v, v}}
+	}
 }
 
 func (p *parser) metricUnit() metricUnit {
-	g, ok := metricUnits[p.token.text]
+	u, ok := metricUnits[p.token.text]
+	for _, d := range p.custom {
+		if d.name == p.token.text {
+			u, ok = metricUnit{metric: d}, true
+		}
+	}
 	switch {
 	case ok:
 		p.advance()
+		return u
 	case p.token.kind == wordToken:
-		// Each metric's own unit comes first, and so wins a tie.
-		names := slices.Concat(metricNames[:], slices.Sorted(maps.Keys(metricUnits)))
-		slices.SortStableFunc(names[metricCount:], func(a, b string) int { return len(a) - len(b) })
-		p.unknown(p.token.text, "a metric", names, AllMetrics.String())
+		p.unknownMetric()
 	default:
 		p.fail(p.token, "a metric, such as wind_gust_kmh", "")
 	}
-	return g
+	return metricUnit{metric: &metrics[0]}
 }
 
-func (p *parser) category(m Metric) int {
-	i := m.category(p.token.text)
-	if i < 0 {
-		p.unknown(strings.ToUpper(p.token.text), "a name for "+m.String(), m.categories(), strings.Join(m.categories(), ", "))
+// known returns every metric that the rule may read.
+func (p *parser) known() []*definition {
+	all := make([]*definition, len(metrics))
+	for i := range metrics {
+		all[i] = &metrics[i]
 	}
-	p.advance()
-	return i
+	return append(all, p.custom...)
+}
+
+// names lists the known metrics that keep accepts.
+func (p *parser) names(keep func(*definition) bool) string {
+	var names []string
+	for _, d := range p.known() {
+		if keep(d) {
+			names = append(names, d.name)
+		}
+	}
+	return strings.Join(names, ", ")
 }
 
 func (p *parser) operator(t *test) operator {
 	at := p.token
 	op := operator(at.text)
-	if p.advance(); op == "not" && p.take("in") {
+	switch p.advance(); {
+	case op == "not" && p.take("in"):
 		op = notIn
+	case t.kind() == TimeOfDay:
+	case op == "=" || op == "==":
+		return in
+	case op == "!=":
+		return notIn
 	}
 	comparison := op == below || op == atMost || op == above || op == atLeast
 	switch kind := t.kind(); {
 	case kind == Category && op.compares():
-		p.fail(at, `"in" or "not_in"`, fmt.Sprintf("write, for example, %s in %s", t.metricUnit, t.metric.categories()[0]))
+		p.fail(at, `"in" or "not_in"`, fmt.Sprintf("write, for example, %s in %s", t.metricUnit, t.metric.categories[0]))
 	case kind == TimeOfDay && op.compares():
 		p.fail(at, `"in" or "not_in"`, "write, for example, local_time in 08:00..17:00")
 	case t.sum && !comparison:
@@ -137,51 +172,29 @@ func (p *parser) operator(t *test) operator {
 	return op
 }
 
-func (p *parser) numberRange(kind Kind) interval {
-	first := p.token
-	var r interval
-	r.lo = p.number()
-	p.expect("..", `".." and the end of a range, as in 3..8`)
-	last := p.token
-	r.hi = p.number()
-	switch {
-	case kind == Direction && (r.lo < 0 || r.lo > 360):
-		p.fail(first, "a direction from 0 to 360", "a range may cross north, as in 315..45")
-	case kind == Direction && (r.hi < 0 || r.hi > 360):
-		p.fail(last, "a direction from 0 to 360", "a range may cross north, as in 315..45")
-	case kind != Direction && r.lo > r.hi:
-		p.fail(last, "a number of at least "+formatNumber(r.lo), "write the lower end first")
-	}
-	return r
-}
-
-func (p *parser) timeRange() interval {
-	const day = 24 * 60
-	from := p.clock(day - 1)
-	p.expect("..", `".." and the end of a range, as in 08:00..17:00`)
-	last := p.token
-	to := p.clock(day)
-	if from == to {
-		p.fail(last, "an end that differs from the start", "the whole day is 00:00..24:00")
-	}
-	return interval{hoursOf(from), hoursOf(to)}
-}
-
 func (p *parser) span() span {
 	var s span
-	s.from = p.point()
+	if p.token.kind == dateToken {
+		s.dated, s.since = true, p.moment()
+	} else {
+		s.from = p.point(`"start" or "end", or a date as YYYY-MM-DD`, "")
+	}
 	p.expect("..", `".." and the end of a span, as in start..end+6h`)
 	last := p.token
-	if s.to = p.point(); s.empty(1) && s.empty(MaxForHours) {
+	s.to = p.point(`"start" or "end"`, "only the beginning of a span can be a date")
+	if s.empty(1) && s.empty(MaxForHours) {
 		p.fail(last, "a point later than "+s.from.String(), "a span leaves out its end, so the first hour alone is start..start+1h")
 	}
 	return s
 }
 
-func (p *parser) point() point {
+func (p *parser) point(expected, dateHint string) point {
 	var pt point
-	if pt.end = p.take("end"); !pt.end {
-		p.expect("start", `"start" or "end"`)
+	if pt.end = p.take("end"); !pt.end && !p.take("start") {
+		if p.token.kind != dateToken {
+			dateHint = ""
+		}
+		p.fail(p.token, expected, dateHint)
 	}
 	if sign := p.sign(); sign != 0 {
 		pt.hours = sign * p.hours()

@@ -10,21 +10,44 @@ import (
 )
 
 var canonical = map[string]string{
-	"wind_gust_kmh<30":                              "wind_gust_kmh < 30",
-	"  Wind_Gust_MPH\u00a0≤ +20.50 \r\n":            "wind_gust_mph <= 20.5",
-	"temperature_c≥−5":                              "temperature_c >= -5",
-	"temperature_c > -0.0 MISSING FAIL":             "temperature_c > 0",
-	"precip_in < .05 during start+0h..end-0h":       "precip_in < 0.05",
-	"ceiling_ft >= 1e3 missing ok":                  "ceiling_ft >= 1000 missing ok",
-	"temperature_c in -10..-2 , 0.5 .. 4":           "temperature_c in -10..-2,0.5..4",
-	"uv_index in 1..2,5..7":                         "uv_index in 1..2,5..7",
-	"condition not in rain, Fog,RAIN":               "condition not_in RAIN,FOG",
-	"precip_type in precipitation_type_hail":        "precip_type in HAIL",
-	"weekday in saturday,sun":                       "weekday in SAT,SUN",
-	"local_time in 7:05..24:00":                     "local_time in 07:05..24:00",
-	"SUM snow_in>2 DURING start - 6 h..END+12H":     "sum snow_in > 2 during start-6h..end+12h",
-	"wbgt_c>=28 OR sum et0_mm>1 during end-1h..end": "wbgt_c >= 28 or sum et0_mm > 1 during end-1h..end",
-	"precip_mm <= 0 during start-384h..end+384h":    "precip_mm <= 0 during start-384h..end+384h",
+	"wind_gust_kmh &lt; 30":                              "wind_gust_kmh < 30",
+	"wind_gust_kmh &amp;gt;= 30":                         "wind_gust_kmh >= 30",
+	"wind_gust_kmh&nbsp;&le; 30":                         "wind_gust_kmh <= 30",
+	"wind_gust_kmh &#60; 30":                             "wind_gust_kmh < 30",
+	`wind_gust_kmh \u003c= 30`:                           "wind_gust_kmh <= 30",
+	"weekday in MON..FRI":                                "weekday in MON,TUE,WED,THU,FRI",
+	"weekday not in Friday–mon":                          "weekday not_in FRI,SAT,SUN,MON",
+	"local_time in 7..17":                                "local_time in 07:00..17:00",
+	"local_time in 22-6":                                 "local_time in 22:00..06:00",
+	"local_time in 7:30am - 12 PM":                       "local_time in 07:30..12:00",
+	"local_time in 9..5pm":                               "local_time in 09:00..17:00",
+	"precip_mm == 0":                                     "precip_mm <= 0",
+	"sum snow_in != 0":                                   "sum snow_in > 0",
+	"temperature_c = 0":                                  "temperature_c in 0..0",
+	"warning == none":                                    "warning in NONE",
+	"wind_direction_deg in N,NW":                         "wind_direction_deg in 337.5..22.5,292.5..337.5",
+	"wind_direction_deg in west..NNE":                    "wind_direction_deg in 247.5..33.75",
+	"wind_direction_deg not_in NE..N":                    "wind_direction_deg not_in 0..360",
+	"date not_in 2027-1-1, 2027/03/26..2027-03-29":       "date not_in 2027-01-01,2027-03-26..2027-03-29",
+	"date >= 2199-12-31":                                 "date >= 2199-12-31",
+	"precip_mm < 1 during start..end+2d":                 "precip_mm < 1 during start..end+48h",
+	"sum precip_mm >= 25 during 2026-12-21 00:00..start": "sum precip_mm >= 25 during 2026-12-21..start",
+	"snow_cm <= 0 during 2026-12-21t6:30..end":           "snow_cm <= 0 during 2026-12-21T06:30..end",
+	"wind_gust_kmh<30":                                   "wind_gust_kmh < 30",
+	"  Wind_Gust_MPH\u00a0≤ +20.50 \r\n":                 "wind_gust_mph <= 20.5",
+	"temperature_c≥−5":                                   "temperature_c >= -5",
+	"temperature_c > -0.0 MISSING FAIL":                  "temperature_c > 0",
+	"precip_in < .05 during start+0h..end-0h":            "precip_in < 0.05",
+	"ceiling_ft >= 1e3 missing ok":                       "ceiling_ft >= 1000 missing ok",
+	"temperature_c in -10..-2 , 0.5 .. 4":                "temperature_c in -10..-2,0.5..4",
+	"uv_index in 1..2,5..7":                              "uv_index in 1..2,5..7",
+	"condition not in rain, Fog,RAIN":                    "condition not_in RAIN,FOG",
+	"precip_type in precipitation_type_hail":             "precip_type in HAIL",
+	"weekday in saturday,sun":                            "weekday in SAT,SUN",
+	"local_time in 7:05..24:00":                          "local_time in 07:05..24:00",
+	"SUM snow_in>2 DURING start - 6 h..END+12H":          "sum snow_in > 2 during start-6h..end+12h",
+	"wbgt_c>=28 OR sum et0_mm>1 during end-1h..end":      "wbgt_c >= 28 or sum et0_mm > 1 during end-1h..end",
+	"precip_mm <= 0 during start-384h..end+384h":         "precip_mm <= 0 during start-384h..end+384h",
 }
 
 func TestParseGivesOneCanonicalForm(t *testing.T) {
@@ -48,9 +71,21 @@ var refusals = []struct {
 	{"temperature > 5", 1, "did you mean temperature_c?"},
 	{"temp_f > 5", 1, "did you mean temperature_f?"},
 	{"humidity < 80", 1, "did you mean relative_humidity_pct?"},
+	{"condition in RAIN..SNOW", 18, "list names with commas"},
+	{"local_time in 8.5..17", 15, "HH:MM"},
+	{"local_time in 9..5", 15, "24-hour clock"},
+	{"local_time in 1-5pm", 15, "24-hour clock"},
+	{"local_time in 13pm..5pm", 15, "HH:MM"},
+	{"local_time == 8", 12, "local_time in 08:00..17:00"},
+	{"sum precip_mm == 3", 15, "expected <, <=, > or >="},
+	{"wind_direction_deg in N,UP", 25, "a point of the compass"},
+	{"date in 2027-02-30", 9, "YYYY-MM-DD"},
+	{"date in 01/02/2027", 9, `YYYY-MM-DD, from 1970 to 2199, found "01/02/2027"`},
+	{"date in 2027-03-02..2027-03-01", 21, "earlier date first"},
+	{"precip_mm < 1 during start..2027-03-01", 29, "only the beginning"},
+	{"precip_mm < 1 during start-17d..end", 28, "at most 16 days"},
 	{"zzzzzzzz < 1", 1, "the choices are wind_gust_kmh, wind_speed_kmh"},
 	{"wind_gust_kmh", 14, `expected <, <=, >, >=, "in" or "not_in"`},
-	{"precip_mm == 0", 11, `found "=="`},
 	{"precip_mm =< 0", 11, `found "=<"`},
 	{"precip_mm ≤ x", 13, "expected a number"},
 	{"precip_mm < NaN", 13, "expected a number"},
@@ -71,9 +106,7 @@ var refusals = []struct {
 	{"condition < 3", 11, "condition in CLEAR"},
 	{"condition in RAINY", 14, "did you mean RAIN?"},
 	{"condition in", 13, "the choices are CLEAR, "},
-	{"weekday in MON..FRI", 15, "list names with commas"},
 	{"local_time > 08:00", 12, "local_time in 08:00..17:00"},
-	{"local_time in 8..17", 15, "HH:MM"},
 	{"local_time in 24:00..06:00", 15, "to 23:59"},
 	{"local_time in 08:00..17:60", 22, "to 24:00"},
 	{"local_time in 08:00..08:00", 22, "00:00..24:00"},
@@ -96,6 +129,23 @@ func TestParseSaysWhereAndWhy(t *testing.T) {
 		_, err := rule.Parse(c.text)
 		if e, ok := errors.AsType[*rule.SyntaxError](err); !ok || e.Position != c.position || !strings.Contains(e.Error(), c.says) {
 			t.Errorf("Parse(%q): %v; want position %d and %q", c.text, err, c.position, c.says)
+		}
+	}
+}
+
+func TestASuggestedMetricIsTheSameQuantityInTheUnitWritten(t *testing.T) {
+	for text, want := range map[string]string{
+		"wind_gust < 20 mph": "wind_gust_mph", "wind_gust_kmh < 20 mph": "wind_gust_mph", "gusts in 5..9 m/s": "wind_gust_ms",
+		"temperature > 40°F": "temperature_f", "air_temperature_c > 4": "temperature_c", "tempreature_f > 4": "temperature_f",
+		"rain < 0.1 in": "precip_in", "precip_pct < 10": "precip_probability_pct", "dewpoint_f < 50": "dew_point_f",
+		"soil_temp_f > 50": "soil_temperature_f", "lightning_km > 15": "lightning_distance_km", "uv < 3": "uv_index",
+		"water_temperature_c > 15": "", "sea_temp_c > 15": "", "tide_height_m < 1": "", "snow_depth_cm > 5": "",
+		"wind_speed_100m_kmh < 30": "", "wave_direction_deg < 30": "", "cloud_base_m > 300": "", "wind_chill_c > 0": "",
+		"soil_moisture_pct < 30": "", "height_m < 1": "", "visibility_m > 800": "", "precip_cm < 1": "", "wind_gust < 6 bft": "",
+	} {
+		_, err := rule.ParseSetWith([]string{text}, []rule.Info{lightning})
+		if e, ok := errors.AsType[*rule.SyntaxError](err); !ok || e.Nearest != want || (want == "" && e.Hint == "") {
+			t.Errorf("%s: %v; want the suggestion %q", text, err, want)
 		}
 	}
 }

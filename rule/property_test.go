@@ -47,7 +47,7 @@ func TestFindAndRunsAgreeWithTheOracle(t *testing.T) {
 }
 
 func TestJudgeAgreesWithTheOracle(t *testing.T) {
-	forWorlds(t, 800, 100, func(w *world, set *rule.Set) bool {
+	forWorlds(t, 1200, 100, func(w *world, set *rule.Set) bool {
 		seen := map[rule.Verdict]bool{}
 		for start := -2; start < w.slots+2; start++ {
 			holds, certain := w.judge(start, w.search.ForHours)
@@ -73,7 +73,7 @@ func TestTheClosestMissFailsTheFewestRulesAndBlamesThem(t *testing.T) {
 					names = append(names, set.Rules()[i].String())
 				}
 				_, to := r.span(w.search.ForHours)
-				reached = reached && start+to <= w.slots
+				reached = reached && start+to <= w.slots && (r.since == nil || *r.since < start+to)
 			}
 			return names, reached && w.wanted(start)
 		}
@@ -96,7 +96,7 @@ func TestTheClosestMissFailsTheFewestRulesAndBlamesThem(t *testing.T) {
 }
 
 func TestASuggestionOpensAWindow(t *testing.T) {
-	forWorlds(t, 1500, 200, func(w *world, set *rule.Set) bool {
+	forWorlds(t, 1700, 200, func(w *world, set *rule.Set) bool {
 		miss, _ := set.Explain(w.series, w.search)
 		s := miss.Suggestion
 		if s == nil {
@@ -137,6 +137,10 @@ func TestContradictionRaisesNoFalseAlarm(t *testing.T) {
 		err := set.Contradiction(w.search.ForHours)
 		if got, ok := set.Find(w.series, rule.Search{ForHours: w.search.ForHours}); ok && err != nil {
 			t.Errorf("%v, but found %v", err, got)
+		}
+		within := set.ContradictionWithin(w.search, pick(w.rng, nil, w.place.Zone))
+		if got, ok := set.Find(w.series, w.search); ok && within != nil {
+			t.Errorf("%v, but found %v", within, got)
 		}
 		return err != nil
 	})

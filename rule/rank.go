@@ -9,7 +9,7 @@ import (
 // Misses on different metrics are compared as multiples of a difference that
 // people notice in each. These put the rest on that scale.
 const (
-	almanacCost  = 1 // on top, for clock and sky: no later forecast will move them
+	fixedCost    = 1 // on top, for clock and sky: no later forecast will move them
 	categoryCost = 2
 	missingCost  = 5
 	wholeCost    = 3 // of shortening a window to nothing
@@ -20,7 +20,7 @@ func (t *test) shortfall(v float64) float64 {
 	switch {
 	case math.IsNaN(v):
 		return missingCost
-	case t.kind() == Category || len(t.accepts) == 0:
+	case t.kind() == Category || t.kind() == Day || len(t.accepts) == 0:
 		return categoryCost + t.cost(0)
 	default:
 		return t.cost(t.apart(v, t.nearestEdge(v)))
@@ -30,9 +30,9 @@ func (t *test) shortfall(v float64) float64 {
 // cost prices a difference in the metric's own unit. It rounds away the step
 // by which a strict limit differs, so that like misses tie.
 func (t *test) cost(difference float64) float64 {
-	cost := roundTo(difference/metrics[t.metric].notable, 4)
-	if t.metric.inputs() == 0 {
-		cost += almanacCost
+	cost := roundTo(difference/t.metric.notable, 4)
+	if t.metric.inputs == 0 {
+		cost += fixedCost
 	}
 	return cost
 }
@@ -68,19 +68,20 @@ type candidate struct {
 	last  int     // the index of the last that fails
 }
 
-// rank returns the starts that can be judged, the closest miss first.
-func (s *Set) rank(x *Series, q Search) []candidate {
+// rank returns the starts that can be judged, the closest miss first. present
+// is the set's rules without their absent sides.
+func (s *Set) rank(x *Series, q Search, present []*Rule) []candidate {
 	length := windowLength(q.ForHours)
-	first, last := q.starts(x)
-	if last = min(last, s.lastReached(x, length)); first > last {
+	first, last := s.judged(x, q)
+	if first > last {
 		return nil
 	}
 	all := make([]candidate, last-first+1)
 	for i := range all {
 		all[i].start = first + i
 	}
-	for i := range s.rules {
-		s.rules[i].served(x).charge(x, length, all, i)
+	for i, r := range present {
+		r.addFailures(x, length, all, i)
 	}
 	all = slices.DeleteFunc(all, func(c candidate) bool { return !x.holds(c.start, c.start+length) })
 	slices.SortFunc(all, func(a, b candidate) int {
@@ -89,11 +90,11 @@ func (s *Set) rank(x *Series, q Search) []candidate {
 	return all
 }
 
-// charge adds the rule's failures to candidates with consecutive starts. A
+// addFailures adds the rule's failures to candidates with consecutive starts. A
 // rule costs the worst shortfall of whichever side comes nearest.
-func (r *Rule) charge(x *Series, length int, all []candidate, index int) {
-	from, to := r.span.offsets(length)
-	size, origin := to-from, all[0].start+from
+func (r *Rule) addFailures(x *Series, length int, all []candidate, index int) {
+	origin, to := r.span.slots(x, all[0].start, length)
+	size := to - origin // of the first candidate's span
 	blocked := r.blocked(x, origin, origin+len(all)+size-1)
 
 	costs := slices.Repeat([]float64{math.Inf(1)}, len(all))
@@ -102,22 +103,28 @@ func (r *Rule) charge(x *Series, length int, all []candidate, index int) {
 		t := &r.tests[j]
 		if t.sum {
 			for i := range all {
-				costs[i] = min(costs[i], t.shortfall(r.total(t, x, origin+i, origin+i+size)))
+				costs[i] = min(costs[i], t.shortfall(r.total(t, x, r.span.later(origin, i), to+i)))
 			}
 			continue
 		}
 		for _, slot := range blocked {
 			shortfalls[slot-origin] = t.shortfall(x.value(t.metric, slot))
 		}
-		for i, worst := range slidingMax(shortfalls, size) {
+		worsts := slidingMax(shortfalls, size)
+		for i, worst := range worsts {
+			if r.span.dated && i > 0 { // the span keeps its earlier hours
+				worst = max(worst, worsts[i-1])
+				worsts[i] = worst
+			}
 			costs[i] = min(costs[i], worst)
 		}
 	}
 
 	for i := range all {
-		lo, _ := slices.BinarySearch(blocked, origin+i)
-		hi, _ := slices.BinarySearch(blocked, origin+i+size)
-		if (r.hourly && lo == hi) || (r.sums && r.judgeSums(x, origin+i, origin+i+size) == Holds) {
+		from := r.span.later(origin, i)
+		lo, _ := slices.BinarySearch(blocked, from)
+		hi, _ := slices.BinarySearch(blocked, to+i)
+		if (r.hourly && lo == hi) || (r.sums && r.judgeSums(x, from, to+i) == Holds) {
 			continue
 		}
 		c := &all[i]
@@ -128,16 +135,16 @@ func (r *Rule) charge(x *Series, length int, all []candidate, index int) {
 // slidingMax returns the greatest of each size values in a row, in linear time.
 func slidingMax(values []float64, size int) []float64 {
 	greatest := make([]float64, 0, len(values)-size+1)
-	leaders := make([]int, 0, len(values)) // indexes of falling values
+	falling := make([]int, 0, len(values)) // indexes of values, each less than the one before
 	for i, v := range values {
-		for len(leaders) > 0 && values[leaders[len(leaders)-1]] <= v {
-			leaders = leaders[:len(leaders)-1]
+		for len(falling) > 0 && values[falling[len(falling)-1]] <= v {
+			falling = falling[:len(falling)-1]
 		}
-		if leaders = append(leaders, i); leaders[0] <= i-size {
-			leaders = leaders[1:]
+		if falling = append(falling, i); falling[0] <= i-size {
+			falling = falling[1:]
 		}
 		if i >= size-1 {
-			greatest = append(greatest, values[leaders[0]])
+			greatest = append(greatest, values[falling[0]])
 		}
 	}
 	return greatest

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 )
 
 // The limits on rules.
@@ -14,6 +15,10 @@ const (
 	MaxRuleBytes = 512 // both as typed and in canonical form
 	MaxForHours  = 168 // the longest window
 	MaxSpanHours = 384 // how far a point of a span may lie from start or end
+
+	// MaxDatedSpanHours is how far before a window a span from a date may begin.
+	// It is 92 days.
+	MaxDatedSpanHours = 92 * 24
 )
 
 // Rule is one parsed condition. The zero Rule stands for none, and prints as
@@ -76,12 +81,12 @@ type test struct {
 	accepts intervals // the values that pass, in the metric's own unit
 }
 
-func (t *test) kind() Kind { return metrics[t.metric].kind }
+func (t *test) kind() Kind { return t.metric.kind }
 
 // period returns where the metric's values wrap, or 0 if they do not.
 func (t *test) period() float64 {
 	if k := t.kind(); !t.op.compares() && (k == Direction || k == TimeOfDay) {
-		return metrics[t.metric].max
+		return t.metric.max
 	}
 	return 0
 }
@@ -107,7 +112,7 @@ func (t *test) compile() intervals {
 	}
 	var set intervals
 	if t.kind() == Category {
-		for i := range m.categories() {
+		for i := range m.categories {
 			if slices.Contains(t.names, i) == (t.op == in) {
 				set = append(set, interval{float64(i), float64(i)})
 			}
@@ -165,11 +170,15 @@ func (t *test) String() string {
 // operand returns what follows the operator.
 func (t *test) operand() string {
 	if t.op.compares() {
-		return formatNumber(t.limit)
+		return t.format(t.limit)
 	}
 	var items []string
 	for _, r := range t.ranges {
-		items = append(items, t.format(r.lo)+".."+t.format(r.hi))
+		if t.kind() == Day && r.lo == r.hi {
+			items = append(items, t.format(r.lo))
+		} else {
+			items = append(items, t.format(r.lo)+".."+t.format(r.hi))
+		}
 	}
 	for _, i := range t.names {
 		items = append(items, t.format(float64(i)))
@@ -179,10 +188,12 @@ func (t *test) operand() string {
 
 // format writes a value as a rule would.
 func (t *test) format(v float64) string {
-	switch names := t.metric.categories(); {
+	switch names := t.metric.categories; {
 	case t.kind() == TimeOfDay:
 		minutes := int(math.Round(v * 60))
 		return fmt.Sprintf("%02d:%02d", minutes/60, minutes%60)
+	case t.kind() == Day:
+		return dayOf(int(v)).Format(time.DateOnly)
 	case v >= 0 && v < float64(len(names)):
 		return names[int(v)]
 	default:
@@ -193,39 +204,3 @@ func (t *test) format(v float64) string {
 func formatNumber(v float64) string { return strconv.FormatFloat(v, 'f', -1, 64) }
 
 func hoursOf(minutes int) float64 { return float64(minutes) / 60 }
-
-// span is the hours that a rule covers: from one point up to another.
-type span struct{ from, to point }
-
-var wholeWindow = span{point{}, point{end: true}}
-
-// offsets returns the span in hours from the start of a window of that length.
-func (s span) offsets(length int) (from, to int) { return s.from.offset(length), s.to.offset(length) }
-
-func (s span) empty(length int) bool { return s.from.offset(length) >= s.to.offset(length) }
-
-func (s span) String() string { return s.from.String() + ".." + s.to.String() }
-
-// point is some hours from the window's start, or from its end.
-type point struct {
-	end   bool
-	hours int
-}
-
-func (p point) offset(length int) int {
-	if p.end {
-		return length + p.hours
-	}
-	return p.hours
-}
-
-func (p point) String() string {
-	text := "start"
-	if p.end {
-		text = "end"
-	}
-	if p.hours != 0 {
-		text += fmt.Sprintf("%+dh", p.hours)
-	}
-	return text
-}

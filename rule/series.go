@@ -24,6 +24,7 @@ type Place struct {
 type Series struct {
 	timeline
 	columns [metricCount]atomic.Pointer[column]
+	custom  atomic.Pointer[customColumn] // the latest to be laid out
 
 	// A series made by With reads through its parent all that does not depend
 	// on the replaced metrics.
@@ -52,7 +53,7 @@ func NewSeries(hours []Hour, at Place) *Series {
 	}
 	x := &Series{timeline: timeline{place: at, hours: hours}}
 	if !consecutive(hours) {
-		x.hours = tidied(hours)
+		x.hours = sortedDistinct(hours)
 	}
 	if len(x.hours) == 0 {
 		return x
@@ -77,7 +78,7 @@ func consecutive(hours []Hour) bool {
 	return len(hours) <= MaxSeriesHours
 }
 
-func tidied(hours []Hour) []Hour {
+func sortedDistinct(hours []Hour) []Hour {
 	hours = slices.DeleteFunc(slices.Clone(hours), func(h Hour) bool { return h.Start.IsZero() })
 	if len(hours) == 0 {
 		return nil
@@ -108,7 +109,7 @@ func (x *Series) Hours(from, until time.Time) []Hour {
 	hi, _ := slices.BinarySearchFunc(x.hours, until, byStart)
 	hours := slices.Clone(x.hours[lo:max(lo, hi)])
 	for m := range x.replaced.All() {
-		values := x.column(m).values
+		values := x.column(&metrics[m]).values
 		for i := range hours {
 			hours[i].Set(m, values[x.slotAt(hours[i].Start)])
 		}
@@ -122,7 +123,7 @@ func (x *Series) Value(m Metric, at time.Time) (float64, bool) {
 	if m >= metricCount {
 		return 0, false
 	}
-	if v := x.value(m, x.slotAt(at)); !math.IsNaN(v) {
+	if v := x.value(&metrics[m], x.slotAt(at)); !math.IsNaN(v) {
 		return v, true
 	}
 	return 0, false
@@ -138,7 +139,7 @@ func (x *Series) Value(m Metric, at time.Time) (float64, bool) {
 func (x *Series) With(columns map[Metric][]float64) *Series {
 	y := &Series{timeline: x.timeline, parent: x, replaced: x.replaced}
 	for m := range x.replaced.All() {
-		y.columns[m].Store(x.column(m))
+		y.columns[m].Store(x.column(&metrics[m]))
 	}
 	for m, values := range columns {
 		if m >= sourceCount {

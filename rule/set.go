@@ -1,9 +1,12 @@
 package rule
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
+	"time"
 )
 
 // Set is rules that must all hold.
@@ -11,7 +14,15 @@ type Set struct{ rules []Rule }
 
 // ParseSet reads from 1 to [MaxRules] rules. An error names the rule at fault
 // and wraps its [*SyntaxError].
-func ParseSet(texts []string) (*Set, error) {
+func ParseSet(texts []string) (*Set, error) { return ParseSetWith(texts, nil) }
+
+// ParseSetWith is [ParseSet] for rules that may also read the metrics that
+// sources declare themselves, which must pass [ValidateCustom].
+func ParseSetWith(texts []string, custom []Info) (*Set, error) {
+	declared, err := defineCustom(custom)
+	if err != nil {
+		return nil, err
+	}
 	if len(texts) == 0 {
 		return nil, errors.New(`expected at least one rule, such as "wind_gust_kmh < 30"`)
 	}
@@ -20,8 +31,7 @@ func ParseSet(texts []string) (*Set, error) {
 	}
 	s := &Set{rules: make([]Rule, len(texts))}
 	for i, text := range texts {
-		var err error
-		if s.rules[i], err = Parse(text); err != nil {
+		if s.rules[i], err = parse(text, declared); err != nil {
 			return nil, fmt.Errorf("rule %d (%.120q): %w", i+1, text, err)
 		}
 	}
@@ -36,21 +46,36 @@ type Needs struct {
 	Metrics Metrics // source metrics, those behind computed ones included
 	Before  int     // hours before a window's start; never negative
 	After   int     // hours after its end; never negative
-	Zone    bool    // whether a rule reads the local time or the weekday
+	Zone    bool    // whether a rule reads the local time, weekday or date
 }
 
-// Needs returns what windows of forHours need.
+// Needs returns what windows of forHours need wherever they start. Before
+// leaves out spans from a date, which [Set.NeedsAt] counts.
 func (s *Set) Needs(forHours int) Needs {
 	var n Needs
 	length := windowLength(forHours)
 	for i := range s.rules {
 		r := &s.rules[i]
-		from, to := r.span.offsets(length)
+		from, to := r.span.certain(length)
 		n.Before, n.After = max(n.Before, -from), max(n.After, to-length)
+		n.Zone = n.Zone || r.span.dated
 		for j := range r.tests {
 			m := r.tests[j].metric
-			n.Metrics |= m.inputs()
-			n.Zone = n.Zone || m == LocalTime || m == Weekday
+			n.Metrics |= m.inputs
+			n.Zone = n.Zone || m.id == LocalTime || m.id == Weekday || m.id == Date
+		}
+	}
+	return n
+}
+
+// NeedsAt returns what the window of forHours from start needs. If the site's
+// zone is not known yet, pass nil: Before is then enough for any zone.
+func (s *Set) NeedsAt(forHours int, start time.Time, zone *time.Location) Needs {
+	n := s.Needs(forHours)
+	for i := range s.rules {
+		if span := &s.rules[i].span; span.dated {
+			back := start.Sub(span.begins(cmp.Or(zone, eastmost)))
+			n.Before = max(n.Before, int(min(math.Ceil(back.Hours()), MaxDatedSpanHours)))
 		}
 	}
 	return n
@@ -60,7 +85,7 @@ func (s *Set) Needs(forHours int) Needs {
 // can judge a rule that says "missing ok", or for which it has one side of "or".
 func (s *Set) Unjudged(have Metrics) []Rule {
 	return s.filter(func(r *Rule) bool {
-		return !r.missingOK && !slices.ContainsFunc(r.tests, func(t test) bool { return t.metric.inputs()&^have == 0 })
+		return !r.missingOK && !slices.ContainsFunc(r.tests, func(t test) bool { return t.metric.inputs&^have == 0 })
 	})
 }
 

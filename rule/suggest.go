@@ -16,8 +16,8 @@ type Suggestion struct {
 	Start          time.Time // of the first window that it opens
 }
 
-// maxMends bounds how many misses are tried for a threshold that mends them.
-const maxMends = 64
+// maxRelaxations bounds how many misses are tried for a threshold that would let them pass.
+const maxRelaxations = 64
 
 func (s *Set) suggest(x *Series, q Search, ranked []candidate) *Suggestion {
 	length := windowLength(q.ForHours)
@@ -25,19 +25,19 @@ func (s *Set) suggest(x *Series, q Search, ranked []candidate) *Suggestion {
 	if best != nil {
 		least = wholeCost * float64(length-best.ForHours) / float64(length)
 	}
-	for _, c := range ranked[:min(len(ranked), maxMends)] {
+	for _, c := range ranked[:min(len(ranked), maxRelaxations)] {
 		if c.rules > 1 || c.cost >= least {
-			break // no mend costs less than its miss
+			break // no change of a threshold costs less than the miss itself
 		}
 		old := s.rules[c.last]
-		mended, cost := old.mend(x, c.start, length)
+		loosened, cost := old.loosen(x, c.start, length)
 		if cost >= least {
 			continue
 		}
 		changed := Set{rules: s.Rules()}
-		changed.rules[c.last] = mended
+		changed.rules[c.last] = loosened
 		if w, ok := changed.Find(x, q); ok {
-			best, least = &Suggestion{Replaces: old, Rule: mended, Start: w.Start}, cost
+			best, least = &Suggestion{Replaces: old, Rule: loosened, Start: w.Start}, cost
 		}
 	}
 	return best
@@ -54,33 +54,33 @@ func (s *Set) shortened(x *Series, q Search) *Suggestion {
 	return nil
 }
 
-// mend returns the rule with the one threshold moved that makes it hold for a
+// loosen returns the rule with the one threshold moved that makes it hold for a
 // start at the least cost. The cost is infinite if there is none.
-func (r *Rule) mend(x *Series, start, length int) (best Rule, least float64) {
-	from, to := r.span.offsets(length)
-	blocked := r.blocked(x, start+from, start+to)
+func (r *Rule) loosen(x *Series, start, length int) (best Rule, least float64) {
+	from, to := r.span.slots(x, start, length)
+	blocked := r.blocked(x, from, to)
 	least = math.Inf(1)
 	for i := range r.tests {
 		t := &r.tests[i]
 		var failing []float64
 		if t.sum {
-			failing = append(failing, r.total(t, x, start+from, start+to))
+			failing = append(failing, r.total(t, x, from, to))
 		} else {
 			for _, slot := range blocked {
 				failing = append(failing, x.value(t.metric, slot))
 			}
 		}
-		if slices.ContainsFunc(failing, math.IsNaN) {
+		if t.kind() == Day || slices.ContainsFunc(failing, math.IsNaN) {
 			continue
 		}
 		for j, part := range t.parts() {
 			for end := range part.figures() {
 				moved, cost := part.relaxed(end, failing)
-				if cost >= least || !moved.mends(&part, failing) {
+				if cost >= least || !moved.newlyAccepts(&part, failing) {
 					continue
 				}
-				if mended, ok := r.withPart(i, j, moved); ok && mended.judge(x, start, length) == Holds {
-					best, least = mended, cost
+				if loosened, ok := r.withPart(i, j, moved); ok && loosened.judge(x, start, length) == Holds {
+					best, least = loosened, cost
 				}
 			}
 		}
@@ -102,8 +102,8 @@ func (t *test) parts() []test {
 	return parts
 }
 
-// mends reports whether all the values pass this part, and none the old one.
-func (t *test) mends(old *test, values []float64) bool {
+// newlyAccepts reports whether all the values pass this part, and none the old one.
+func (t *test) newlyAccepts(old *test, values []float64) bool {
 	return !slices.ContainsFunc(values, func(v float64) bool { return old.accepts.contain(v) || !t.accepts.contain(v) })
 }
 
@@ -115,7 +115,7 @@ func (r *Rule) withPart(side, index int, part test) (Rule, bool) {
 		part.ranges = slices.Replace(slices.Clone(tests[side].ranges), index, index+1, part.ranges...)
 	}
 	tests[side] = part
-	changed, err := Parse(newRule(tests, r.span, r.missingOK).text)
+	changed, err := parse(newRule(tests, r.span, r.missingOK).text, r.custom())
 	return changed, err == nil
 }
 
@@ -140,14 +140,14 @@ func (t *test) relaxed(index int, failing []float64) (test, float64) {
 	target := t.metric.round(origin + way*shift)
 
 	// The new figure must clear the target if the test fails a value on it.
-	grain := t.grain()
+	roundingStep := t.roundingStep()
 	clears := t.op == notIn
 	if t.kind() == TimeOfDay {
 		clears = up
 	}
-	figure := math.Round(t.fromBase(target)/grain) * grain
+	figure := math.Round(t.fromBase(target)/roundingStep) * roundingStep
 	if over := way * (t.toBase(figure) - target); over < 0 || (over == 0 && clears) {
-		figure += way * grain
+		figure += way * roundingStep
 	}
 	if period > 0 && (figure < 0 || figure > period || (figure == period && !upper)) {
 		figure -= way * period
@@ -155,8 +155,8 @@ func (t *test) relaxed(index int, failing []float64) (test, float64) {
 	return t.with(index, roundTo(figure, shownDecimals)), t.cost(shift)
 }
 
-// grain is what a suggested figure is a multiple of.
-func (t *test) grain() float64 {
+// roundingStep is what a suggested figure is a multiple of.
+func (t *test) roundingStep() float64 {
 	switch {
 	case t.kind() == TimeOfDay, t.unit == units.Degrees, t.unit == units.Percent, t.unit == units.Feet:
 		return 1

@@ -8,13 +8,13 @@ import (
 	"github.com/weatherwake/weatherwake/internal/units"
 )
 
-// calendar writes times as people at the site would say them.
-type calendar struct {
+// timeWriter writes times as people at the site would say them.
+type timeWriter struct {
 	zone  *time.Location
 	today time.Time
 }
 
-func (c calendar) summary(m Miss, faults []fault) string {
+func (c timeWriter) summary(m Miss, faults []fault) string {
 	// A window that ends at midnight, or early the next day, needs no second day.
 	end := c.relative(m.End, m.Start)
 	if m.End.Sub(m.Start) <= 12*time.Hour {
@@ -40,7 +40,7 @@ func (c calendar) summary(m Miss, faults []fault) string {
 	return text
 }
 
-func (c calendar) detail(f fault, start time.Time) string {
+func (c timeWriter) detail(f fault, start time.Time) string {
 	t := f.side
 	switch {
 	case f.Missing && len(f.Hours) == 1:
@@ -49,6 +49,8 @@ func (c calendar) detail(f fault, start time.Time) string {
 		return fmt.Sprintf("no data for %s, the first at %s", plural(len(f.Hours), "hour"), c.relative(f.Hours[0], start))
 	case t.kind() == TimeOfDay:
 		return fmt.Sprintf("the hour from %s, %s", c.relative(f.at, start), t.wanted())
+	case t.kind() == Day && t.op.compares():
+		return fmt.Sprintf("%s, wanted %s %s", t.format(f.value), t.op, t.operand())
 	case !f.Measured:
 		return fmt.Sprintf("%s at %s, %s", t.format(f.value), c.relative(f.at, start), t.wanted())
 	}
@@ -62,6 +64,9 @@ func (c calendar) detail(f fault, start time.Time) string {
 		worst = short
 	}
 	text := t.measure(worst)
+	if f.partial {
+		text = "at least " + text
+	}
 	if !t.sum {
 		text += " at " + c.relative(f.at, start)
 	}
@@ -84,14 +89,14 @@ func (t *test) wanted() string {
 
 // measure writes a figure with its unit.
 func (u metricUnit) measure(v float64) string {
-	if u.unit == units.None || u.unit == units.Degrees {
-		return formatNumber(v) + u.unit.String()
+	if u.symbol() == "" || u.unit == units.Degrees {
+		return formatNumber(v) + u.symbol()
 	}
-	return formatNumber(v) + " " + u.unit.String()
+	return formatNumber(v) + " " + u.symbol()
 }
 
 // moment names the day, with its date once the weekday alone could mislead.
-func (c calendar) moment(t time.Time) string {
+func (c timeWriter) moment(t time.Time) string {
 	if t.Sub(c.today).Abs() >= 6*24*time.Hour {
 		return t.In(c.zone).Format("Mon 2 Jan 15:04")
 	}
@@ -99,14 +104,14 @@ func (c calendar) moment(t time.Time) string {
 }
 
 // relative leaves out the day if it is that of a time already named.
-func (c calendar) relative(t, named time.Time) string {
+func (c timeWriter) relative(t, named time.Time) string {
 	if t = t.In(c.zone); t.Format(time.DateOnly) == named.In(c.zone).Format(time.DateOnly) {
 		return t.Format("15:04")
 	}
 	return c.moment(t)
 }
 
-func (c calendar) suffix() string {
+func (c timeWriter) suffix() string {
 	if name := c.zone.String(); name == "UTC" || name == "Etc/UTC" {
 		return " UTC"
 	}

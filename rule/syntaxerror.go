@@ -3,6 +3,7 @@ package rule
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -62,14 +63,28 @@ func (p *parser) expect(text, expected string) {
 	}
 }
 
-// unknown refuses a name, offering the nearest of names or else all.
-func (p *parser) unknown(name, expected string, names []string, all string) {
+// unknownCategory refuses the next token, offering the nearest name or else all.
+func (p *parser) unknownCategory(d *definition) {
 	if p.err != nil {
 		return
 	}
-	p.fail(p.token, expected, "")
-	if p.err.Nearest = spelling.Nearest(name, names); p.err.Nearest == "" {
-		p.err.Hint = "the choices are " + all
+	name := strings.ToUpper(p.token.text)
+	p.fail(p.token, "a name for "+d.name, "")
+	if p.err.Nearest = spelling.Nearest(name, d.categories); p.err.Nearest == "" {
+		p.err.Hint = "the choices are " + strings.Join(d.categories, ", ")
+	}
+}
+
+// trailing refuses what follows a complete rule, whose last test is given.
+func (p *parser) trailing(expected string, last *test) {
+	unit := p.writtenUnit()
+	if unit == "" || !last.numeric() {
+		p.fail(p.token, expected, trailingHint(p.token))
+		return
+	}
+	p.fail(p.token, expected, "the unit is the end of the metric's name: "+last.metric.spelt())
+	if name := last.metric.stem + "_" + unit; name != last.metricUnit.String() && slices.Contains(last.metric.spellings(), name) {
+		p.err.Nearest = name
 	}
 }
 
@@ -81,9 +96,7 @@ func trailingHint(t token) string {
 	case "or", "during":
 		return `the order is tests, then "during", then "missing"`
 	case "..":
-		return `only numbers and times have ranges, after "in" or "not_in"; list names with commas`
-	case "kmh", "km", "kph", "mph", "kt", "knots", "m", "ms", "mm", "cm", "in", "ft", "mi", "c", "f", "°", "%":
-		return "the unit is the end of the metric's name, as in wind_gust_mph <= 20"
+		return `ranges are for numbers, times, dates, weekdays and points of the compass, after "in" or "not_in"; list names with commas`
 	default:
 		return ""
 	}

@@ -1,23 +1,23 @@
 package rule
 
 import (
-	"slices"
-	"strings"
-
 	"github.com/weatherwake/weatherwake/internal/units"
 )
 
-// metrics defines every metric. A name is the stem and the unit's suffix. The
-// ranges lie beyond weather records and short of the markers, such as -999,
-// that services use for no data.
-var metrics = [metricCount]struct {
+// row is what the table of metrics states of each.
+type row struct {
 	stem          string
 	unit          units.Unit
 	kind          Kind
 	min, max      float64
 	notable       float64 // a difference that people notice, for ranking misses across metrics
 	word, meaning string
-}{
+}
+
+// builtIn has a row for every Metric. A name is the stem and the unit's suffix. The
+// ranges lie beyond weather records and short of the markers, such as -999,
+// that services use for no data.
+var builtIn = [metricCount]row{
 	WindGust:           {"wind_gust", units.KMH, Number, 0, 500, 10, "gusts", "Strongest gust, 10 m above ground"},
 	WindSpeed:          {"wind_speed", units.KMH, Number, 0, 500, 8, "wind", "Sustained wind, 10 m above ground"},
 	Precip:             {"precip", units.MM, Amount, 0, 500, 1, "precipitation", "Rain and melted snow that fall in the hour"},
@@ -52,6 +52,7 @@ var metrics = [metricCount]struct {
 	DewSpread:          {"dew_spread", units.CelsiusDelta, Number, -140, 175, 2, "dew spread", "Temperature less dew point"},
 	WetBulb:            {"wet_bulb", units.Celsius, Number, -100, 65, 2, "wet bulb", "Wet-bulb temperature, from temperature and humidity"},
 	DeltaT:             {"delta_t", units.CelsiusDelta, Number, 0, 60, 2, "delta T", "Temperature less wet bulb"},
+	Date:               {"date", units.None, Day, firstDay, lastDay, 1, "date", "Local date at the start of the hour"},
 }
 
 // otherUnits lists, by a metric's own unit, the others that a rule may use.
@@ -88,6 +89,7 @@ var aliases = map[string]string{
 	"PRECIPITATION_TYPE_HAIL": "HAIL", // Google's one name with a prefix
 	"MONDAY":                  "MON", "TUESDAY": "TUE", "WEDNESDAY": "WED", "THURSDAY": "THU",
 	"FRIDAY": "FRI", "SATURDAY": "SAT", "SUNDAY": "SUN",
+	"TUES": "TUE", "THUR": "THU", "THURS": "THU",
 }
 
 func (m Metric) categories() []string {
@@ -105,15 +107,6 @@ func (m Metric) categories() []string {
 	}
 }
 
-// category returns the index of a name in any letter case, or -1.
-func (m Metric) category(name string) int {
-	name = strings.ToUpper(name)
-	if plain, ok := aliases[name]; ok {
-		name = plain
-	}
-	return slices.Index(m.categories(), name)
-}
-
 // inputs returns the source metrics that m is, or is computed from.
 func (m Metric) inputs() Metrics {
 	switch m {
@@ -125,15 +118,3 @@ func (m Metric) inputs() Metrics {
 		return MetricsOf(m) & (1<<sourceCount - 1)
 	}
 }
-
-var metricNames, metricUnits = func() (names [metricCount]string, byName map[string]metricUnit) {
-	byName = map[string]metricUnit{}
-	for m := range metricCount {
-		own := metricUnit{m, metrics[m].unit}
-		names[m], byName[own.String()] = own.String(), own
-		for _, u := range otherUnits[own.unit] {
-			byName[metricUnit{m, u}.String()] = metricUnit{m, u}
-		}
-	}
-	return names, byName
-}()

@@ -11,7 +11,7 @@ import (
 type Trace struct {
 	Name   string    // a word or two, such as "gusts"
 	Unit   string    // as the rule states it, such as "mph"; may be empty
-	Kind   Kind      // of the plotted metric; a Category is not worth a line
+	Kind   Kind      // of the plotted metric; a Category, as a date counts here, is not worth a line
 	Limits []float64 // the threshold, or both ends of each range
 	Points []Point
 }
@@ -35,9 +35,11 @@ func (r Rule) Trace(x *Series, from, until time.Time, forHours int) Trace {
 		return Trace{}
 	}
 	t := &r.tests[max(0, slices.IndexFunc(r.tests, func(t test) bool { return t.numeric() }))]
-	trace := Trace{Name: t.word(), Unit: t.unit.String(), Kind: t.kind(), Limits: t.figures()}
+	trace := Trace{Name: t.word(), Unit: t.symbol(), Kind: t.kind(), Limits: t.figures()}
+	if trace.Kind == Day {
+		trace.Kind = Category
+	}
 	length := windowLength(forHours)
-	lo, hi := r.span.offsets(length)
 	for slot, end := max(0, x.slotFrom(from)), min(x.slots, x.slotFrom(until)); slot < end; slot++ {
 		p := Point{Start: x.start(slot)}
 		if r.sums {
@@ -47,7 +49,8 @@ func (r Rule) Trace(x *Series, from, until time.Time, forHours int) Trace {
 		}
 		v := x.value(t.metric, slot)
 		if t.sum {
-			v = r.total(t, x, slot+lo, slot+hi)
+			lo, hi := r.span.slots(x, slot, length)
+			v = r.total(t, x, lo, hi)
 		}
 		if !math.IsNaN(v) {
 			p.Value, p.Known = t.fromBase(v), true
@@ -59,17 +62,20 @@ func (r Rule) Trace(x *Series, from, until time.Time, forHours int) Trace {
 
 // total returns the value that one of the rule's sums is judged on, or NaN.
 func (r *Rule) total(t *test, x *Series, from, to int) float64 {
-	if total, whole := x.total(t.metric, from, to); from < to && to <= x.slots && (whole || r.missingOK) {
+	total, missing := x.total(t.metric, from, to)
+	if from < to && (t.exceeded(total, missing) || (to <= x.slots && (missing == 0 || r.missingOK))) {
 		return total
 	}
 	return math.NaN()
 }
 
-func (t *test) numeric() bool { return t.kind() != Category && t.kind() != TimeOfDay }
+func (t *test) numeric() bool {
+	return t.kind() != Category && t.kind() != TimeOfDay && t.kind() != Day
+}
 
 func (t *test) word() string {
 	if t.sum {
-		return "total " + metrics[t.metric].word
+		return "total " + t.metric.word
 	}
-	return metrics[t.metric].word
+	return t.metric.word
 }

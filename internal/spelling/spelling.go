@@ -26,6 +26,16 @@ func Nearest(word string, names []string) string {
 	return best
 }
 
+// Resembles reports whether word is name, its plural, an abbreviation of it or
+// a slip of the keys. A word with a digit, such as "100m", resembles no other.
+func Resembles(word, name string) bool {
+	const shortest, lettersPerSlip = 3, 4
+	if word == name || len(word) < shortest || strings.ContainsAny(word, "0123456789") {
+		return word == name
+	}
+	return strings.HasPrefix(name, word) || word == name+"s" || editDistance(word, name) <= min(len(name)/lettersPerSlip, 2)
+}
+
 // abbreviates reports whether each part of word begins a part of name, as with
 // "gusts" for wind_gust_kmh and "temp_f" for temperature_f.
 func abbreviates(word, name string) bool {
