@@ -41,7 +41,8 @@ type Config struct {
 	Auto []string
 
 	// Observers tell what stations measured, on the budget for lookups. The
-	// default is none.
+	// default is none. An engine reads the first, and a backfill the one that
+	// reaches furthest back.
 	Observers []Observer
 
 	// Store is shared with every other client that should share this one's
@@ -84,7 +85,6 @@ type Config struct {
 type Client struct {
 	sources   []Source
 	auto      []Source
-	observers []Observer
 	states    map[string]*sourceState
 	store     Store
 	checks    *budget.Budget
@@ -95,6 +95,9 @@ type Client struct {
 	retryWait time.Duration
 	clock     clockwork.Clock
 	log       *slog.Logger
+
+	observers      []Observer
+	observerStates map[string]*sourceState
 
 	decoded  *lru.Cache[cacheKey, *entry]
 	failures *lru.Cache[cacheKey, recentFailure]
@@ -109,7 +112,6 @@ func New(cfg Config) (*Client, error) {
 	const maxContact = 200
 	contact := cmp.Or(plain.Line(cfg.Contact, maxContact), "https://"+version.Module)
 	c := &Client{
-		observers: slices.Clone(cfg.Observers),
 		store:     cfg.Store,
 		http:      withoutRedirects(cfg.HTTPClient),
 		userAgent: "weatherwake/" + version.String() + " (" + contact + ")",
@@ -119,7 +121,7 @@ func New(cfg Config) (*Client, error) {
 	}
 	callsPerDay := max(0, cmp.Or(cfg.MaxCallsPerDay, 200))
 	var errs [6]error
-	errs[0] = c.setSources(cfg, callsPerDay)
+	errs[0] = cmp.Or(c.setSources(cfg, callsPerDay), c.setObservers(cfg.Observers))
 	c.checks, errs[1] = budget.New(budget.Config{Name: "checks", PerDay: callsPerDay, Counter: cfg.Store})
 	c.lookups, errs[2] = budget.New(budget.Config{Name: "lookups", PerDay: max(0, cmp.Or(cfg.MaxLookupsPerDay, 1000)), Counter: cfg.Store})
 	c.decoded, errs[3] = lru.New[cacheKey, *entry](sitesInMemory)

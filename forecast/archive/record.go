@@ -98,7 +98,8 @@ func (cfg RecordConfig) sources() ([]forecast.Source, error) {
 		return nil, fmt.Errorf("hours is %d; it must be from 1 to %d", cfg.Hours, maxRecordHours)
 	}
 	name := cmp.Or(cfg.Source, forecast.Auto)
-	if held, ok := anyIssuance(cfg.Dir); ok {
+	files, _, _ := list(cfg.Dir)
+	if held, ok := firstIssuance(files); ok {
 		if !sameSite(held.Site, cfg.Site) {
 			return nil, fmt.Errorf("%s holds forecasts for %s, not %s; keep each site in a folder of its own", cfg.Dir, held.Site, cfg.Site)
 		}
@@ -131,9 +132,8 @@ func forbidden(s forecast.Source) error {
 	return fmt.Errorf("the terms of %s forbid keeping its forecasts for over %.0f minutes; name another source", s.Info().Name, s.Info().Keep.Minutes())
 }
 
-// anyIssuance returns the first issuance that can be read in a folder.
-func anyIssuance(dir string) (first Issuance, ok bool) {
-	files, _, _ := list(dir)
+// firstIssuance returns the first issuance that can be read in the files.
+func firstIssuance(files []*file) (first Issuance, ok bool) {
 	enough := errors.New("one line is enough")
 	for _, f := range files {
 		if f.isTruth {

@@ -1,5 +1,6 @@
 // Package sourcetest checks that a [forecast.Source] keeps its contract. Every
-// source that ships passes it, and any other should.
+// source that ships passes it, and any other should. [RunObserver] does the same
+// for a [forecast.Observer].
 //
 // The caller supplies a stand-in for the service on a good day. The suite makes
 // that stand-in fail in every way that real ones do, at each request in turn.
@@ -62,14 +63,18 @@ func Run(t *testing.T, cfg Config) {
 	t.Run("old reply", cfg.testOldReply)
 	t.Run("concurrent", cfg.testConcurrent)
 	for _, a := range cfg.abilities(cfg.rig(t, cfg.Service, 0).Source) {
-		t.Run(a.name, func(t *testing.T) {
-			requests := cfg.testSuccess(t, a)
-			t.Run("already cancelled", func(t *testing.T) { cfg.testAlreadyCancelled(t, a) })
-			for good := range requests {
-				cfg.testFaults(t, a, good)
-			}
-		})
+		cfg.testAbility(t, a)
 	}
+}
+
+func (cfg Config) testAbility(t *testing.T, a ability) {
+	t.Run(a.name, func(t *testing.T) {
+		requests := cfg.testSuccess(t, a)
+		t.Run("already cancelled", func(t *testing.T) { cfg.testAlreadyCancelled(t, a) })
+		for good := range requests {
+			cfg.testFaults(t, a, good)
+		}
+	})
 }
 
 func (cfg Config) testInfo(t *testing.T) {

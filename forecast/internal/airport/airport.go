@@ -9,13 +9,11 @@ import (
 	"time"
 
 	"github.com/weatherwake/weatherwake/forecast"
+	"github.com/weatherwake/weatherwake/internal/units"
 	"github.com/weatherwake/weatherwake/rule"
 )
 
 const (
-	// traceMM is the amount that stands for a trace, which is too little to measure.
-	traceMM = 0.05
-
 	// TraceInches marks a trace in [Fields], as does any amount under 0.01.
 	TraceInches = 0.005
 
@@ -150,7 +148,7 @@ func (h *hourReports) amount() float64 {
 		}
 		// A gauge can miss snow and drizzle, and then the hour must not count as dry.
 		if slices.ContainsFunc(h.reports[:i+1], func(r *Report) bool { return r.Falling }) {
-			return max(mm, traceMM)
+			return max(mm, units.TraceMM)
 		}
 		return mm
 	}

@@ -57,7 +57,7 @@ func (f Fields) Report() Report {
 	case inches != nil && *inches >= leastMeasuredInches:
 		set(rule.Precip, inches, units.Inches, units.MM)
 	case inches != nil && *inches > 0, slices.Contains(groups, "P0000"):
-		r.Values.Set(rule.Precip, traceMM)
+		r.Values.Set(rule.Precip, units.TraceMM)
 	case inches != nil && !slices.Contains(groups, "AO1"): // an AO1 station may have no gauge
 		set(rule.Precip, inches, units.Inches, units.MM)
 	}

@@ -1,0 +1,79 @@
+package forecast
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+)
+
+// observerSource lets an observer have the slots, pacing and back-off of a source.
+type observerSource struct{ Observer }
+
+func (observerSource) Fetch(context.Context, *Upstream, Request) (*Forecast, error) {
+	return nil, Errorf(Permanent, "an observer has no forecasts")
+}
+
+func (c *Client) setObservers(observers []Observer) error {
+	c.observers, c.observerStates = slices.Clone(observers), map[string]*sourceState{}
+	for _, o := range observers {
+		name := o.Info().Name
+		if name == "" || c.states[name] != nil || c.observerStates[name] != nil {
+			return fmt.Errorf("forecast: Config.Observers has an observer named %q; each needs a name that no other observer or source has", name)
+		}
+		limits, err := Limits{}.resolve(observerSource{o})
+		if err != nil {
+			return fmt.Errorf("forecast: Config.Observers: %s: %w", name, err)
+		}
+		c.observerStates[name] = newSourceState(observerSource{o}, limits, 0)
+	}
+	return nil
+}
+
+// Observers returns all of [Config.Observers].
+func (c *Client) Observers() []Observer { return slices.Clone(c.observers) }
+
+func (c *Client) askObserver(ctx context.Context, o Observer, ask func(*Upstream) error) error {
+	state := c.observerStates[o.Info().Name]
+	if state == nil {
+		return Errorf(Permanent, "the client has no observer named %q", o.Info().Name)
+	}
+	return c.lookup(ctx, state, ask)
+}
+
+// Stations returns the stations that are reporting inside a box, from the first
+// observer that finds any. It spends the budget for lookups. An error is an [*Error].
+func (c *Client) Stations(ctx context.Context, southWest, northEast Site) (found []Station, err error) {
+	for _, o := range c.observers {
+		err = c.askObserver(ctx, o, func(up *Upstream) (err error) {
+			found, err = o.Stations(ctx, up, southWest, northEast)
+			return err
+		})
+		if err != nil || len(found) > 0 {
+			break
+		}
+	}
+	return found, err
+}
+
+// Measurements returns what a station measured in the hours that start at or
+// after from, and that ended by until and by now. It spends the budget for
+// lookups. An error is an [*Error].
+func (c *Client) Measurements(ctx context.Context, o Observer, station string, from, until time.Time) (m Measurements, err error) {
+	if now := c.clock.Now(); until.After(now) {
+		until = now
+	}
+	err = c.askObserver(ctx, o, func(up *Upstream) (err error) {
+		m, err = o.Measurements(ctx, up, station, from, until)
+		return err
+	})
+	if err != nil {
+		return Measurements{}, err
+	}
+	m.Station.ID = station
+	m.Hours = slices.DeleteFunc(slices.Clone(m.Hours), func(o Observation) bool {
+		return o.Hour.Start.Before(from) || o.Hour.Start.Add(time.Hour).After(until)
+	})
+	slices.SortStableFunc(m.Hours, func(a, b Observation) int { return a.Hour.Start.Compare(b.Hour.Start) })
+	return m, nil
+}
