@@ -21,6 +21,22 @@ type Observation struct {
 	GustIsLowerBound bool
 }
 
+// Estimated returns the hour with a likely gust in place of a lower bound, which
+// would flatter every rule on gusts. The estimate is half as strong again as the
+// sustained wind, plus 4 km/h for the puffs of a calm, and never below the bound.
+func (o Observation) Estimated() rule.Hour {
+	bound, hasGust := o.Hour.Value(rule.WindGust)
+	if !hasGust || !o.GustIsLowerBound {
+		return o.Hour
+	}
+	wind, hasWind := o.Hour.Value(rule.WindSpeed)
+	if !hasWind {
+		wind = bound
+	}
+	o.Hour.Set(rule.WindGust, max(bound, 1.5*wind+4))
+	return o.Hour
+}
+
 // MarshalJSON implements [json.Marshaler].
 func (o Observation) MarshalJSON() ([]byte, error) {
 	text, err := o.Hour.MarshalJSON()

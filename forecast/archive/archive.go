@@ -11,6 +11,8 @@
 //
 //	{"start":"2024-01-01T00:00:00Z","wind_gust_kmh":15.4,"precip_mm":0}
 //
+// With "gust_reported":false, that line's gust is only a lower bound.
+//
 // Files and lines may come in any order, and may repeat one another.
 package archive
 
@@ -38,7 +40,7 @@ type Issuance struct {
 // holds at least one issuance, never changes, and is safe for concurrent use.
 type Archive struct {
 	issuances []packed
-	truth     []rule.Hour
+	truth     []forecast.Observation
 	warnings  []error
 }
 
@@ -70,17 +72,34 @@ func (a *Archive) Metrics() (all rule.Metrics) {
 // by a crash, or a file that looks like part of the archive but has another ending.
 func (a *Archive) Warnings() []error { return slices.Clone(a.warnings) }
 
-// Truth returns what happened, by the hour in ascending order. For each wanted
+// Observations returns the hours of the truth files, in ascending order.
+func (a *Archive) Observations() []forecast.Observation { return slices.Clone(a.truth) }
+
+// Truth returns what happened, by the hour in ascending order. A gust that the
+// station did not report is [forecast.Observation.Estimated]. For each wanted
 // metric that no truth file has, each hour's last forecast stands in, up to the
 // time of the last issuance; standIn lists those metrics.
 func (a *Archive) Truth(wanted rule.Metrics) (hours []rule.Hour, standIn rule.Metrics) {
 	standIn = wanted & a.Metrics()
 	for i := range a.truth {
-		standIn &^= a.truth[i].Metrics()
+		standIn &^= a.truth[i].Hour.Metrics()
 	}
-	if standIn == 0 && len(a.truth) > 0 {
-		return slices.Clone(a.truth), 0
+	truth := a.truth
+	if standIn != 0 || len(truth) == 0 {
+		all := a.lastForecasts(standIn)
+		for _, o := range truth {
+			all.add(o)
+		}
+		truth = all.sorted()
 	}
+	hours = slices.Grow(hours, len(truth))
+	for _, o := range truth {
+		hours = append(hours, o.Estimated())
+	}
+	return hours, standIn
+}
+
+func (a *Archive) lastForecasts(wanted rule.Metrics) hoursByStart {
 	_, end := a.Span()
 	all := hoursByStart{}
 	for i := range a.issuances {
@@ -88,32 +107,32 @@ func (a *Archive) Truth(wanted rule.Metrics) (hours []rule.Hour, standIn rule.Me
 			if h.Start.After(end) {
 				continue
 			}
-			for m := range (h.Metrics() &^ standIn).All() {
+			for m := range (h.Metrics() &^ wanted).All() {
 				h.Set(m, math.NaN())
 			}
-			all.add(h)
+			all.add(forecast.Observation{Hour: h})
 		}
 	}
-	for _, h := range a.truth {
-		all.add(h)
-	}
-	return all.sorted(), standIn
+	return all
 }
 
 // hoursByStart keeps, for each hour, the last value given for each metric.
-type hoursByStart map[int64]rule.Hour
+type hoursByStart map[int64]forecast.Observation
 
-func (s hoursByStart) add(h rule.Hour) {
-	before := s[h.Start.Unix()]
-	for m := range (before.Metrics() &^ h.Metrics()).All() {
-		v, _ := before.Value(m)
-		h.Set(m, v)
+func (s hoursByStart) add(o forecast.Observation) {
+	before := s[o.Hour.Start.Unix()]
+	if !o.Hour.Metrics().Has(rule.WindGust) {
+		o.GustIsLowerBound = before.GustIsLowerBound
 	}
-	s[h.Start.Unix()] = h
+	for m := range (before.Hour.Metrics() &^ o.Hour.Metrics()).All() {
+		v, _ := before.Hour.Value(m)
+		o.Hour.Set(m, v)
+	}
+	s[o.Hour.Start.Unix()] = o
 }
 
-func (s hoursByStart) sorted() []rule.Hour {
-	return slices.SortedFunc(maps.Values(s), func(a, b rule.Hour) int { return a.Start.Compare(b.Start) })
+func (s hoursByStart) sorted() []forecast.Observation {
+	return slices.SortedFunc(maps.Values(s), func(a, b forecast.Observation) int { return a.Hour.Start.Compare(b.Hour.Start) })
 }
 
 // packed is an issuance whose hours are in their binary form, each after a byte

@@ -17,6 +17,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/weatherwake/weatherwake/forecast"
 	"github.com/weatherwake/weatherwake/rule"
 )
 
@@ -28,7 +29,7 @@ type file struct {
 	zipped, isTruth bool
 
 	issuances  []packed
-	truth      []rule.Hour
+	truth      []forecast.Observation
 	truthLines []int
 	cut        []error
 	err        error

@@ -94,14 +94,14 @@ func (l *line) issuance() (Issuance, error) {
 	return Issuance{at.UTC(), site, l.Source, l.Zone, l.Hours}, site.Validate()
 }
 
-func parseTruth(text []byte) (h rule.Hour, err error) {
-	if err := json.Unmarshal(text, &h); err != nil {
-		return h, plainly(err)
+func parseTruth(text []byte) (o forecast.Observation, err error) {
+	if err := json.Unmarshal(text, &o); err != nil {
+		return o, plainly(err)
 	}
-	if h.Start.IsZero() {
-		return h, errors.New(`an hour needs a "start"`)
+	if o.Hour.Start.IsZero() {
+		return o, errors.New(`an hour needs a "start"`)
 	}
-	return h, nil
+	return o, nil
 }
 
 var (

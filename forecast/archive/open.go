@@ -43,8 +43,8 @@ func Open(ctx context.Context, dir string) (*Archive, error) {
 			return nil, f.err
 		}
 		a.issuances, a.warnings = append(a.issuances, f.issuances...), append(a.warnings, f.cut...)
-		for _, h := range f.truth {
-			truth.add(h)
+		for _, o := range f.truth {
+			truth.add(o)
 		}
 	}
 	if len(a.issuances) == 0 {
@@ -87,8 +87,8 @@ func checkPhases(issuances []packed, files []*file) error {
 		}
 	}
 	for _, f := range files {
-		for i, h := range f.truth {
-			if !forecast[phase(h.Start)] {
+		for i, o := range f.truth {
+			if h := o.Hour; !forecast[phase(h.Start)] {
 				return position{f.path, f.truthLines[i]}.fault(fmt.Errorf("start is %s, but must be the start of an hour as the forecasts have them, such as %s",
 					h.Start.Format(time.RFC3339), example.Format(time.RFC3339)))
 			}

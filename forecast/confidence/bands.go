@@ -22,9 +22,12 @@ type band struct {
 }
 
 func (b *band) rank() {
+	if b.byRank != nil {
+		return // it is shared with the model that it came from
+	}
 	b.byRank = new([draws]float64)
-	for rank := range draws {
-		b.byRank[rank] = shapeAt(b.Shape, normalScore(rankShare(rank)))
+	for rank, score := range rankScores() {
+		b.byRank[rank] = shapeAt(b.Shape, score)
 	}
 }
 
@@ -42,22 +45,24 @@ func blend(into *[draws]float64, bands []band, level float64) {
 	}
 }
 
-// fitBands takes each row's level and distance. Rows are far from independent,
-// so their evidence is counted in the distinct hours that they are about.
-func fitBands(levels, distances []float64, hours int) (bands []band) {
+// fitBands takes each row's level and distance, and the shape of them all. Rows
+// are far from independent, so their evidence is counted in the distinct hours
+// that they are about.
+func fitBands(levels, distances, pooled []float64, hours int) (bands []band) {
 	order := make([]int, len(levels))
 	for i := range order {
 		order[i] = i
 	}
 	slices.SortFunc(order, func(a, b int) int { return cmp.Or(cmp.Compare(levels[a], levels[b]), a-b) })
 
-	pooled, from, count := shapeOf(distances), 0.0, float64(len(order))
+	from, count := 0.0, float64(len(order))
 	for _, until := range bandEdges {
 		rows := order[int(from*count):int(until*count)]
 		own := make([]float64, len(rows))
 		for i, row := range rows {
 			own[i] = distances[row]
 		}
+		slices.Sort(own)
 		shape, evidence := shapeOf(own), (until-from)*float64(hours)
 		for i := range shape {
 			shape[i] = (evidence*shape[i] + pooledHours*pooled[i]) / (evidence + pooledHours)
@@ -68,8 +73,8 @@ func fitBands(levels, distances []float64, hours int) (bands []band) {
 	return bands
 }
 
-func shapeOf(distances []float64) []float64 {
-	sorted, shape := slices.Sorted(slices.Values(distances)), make([]float64, knots)
+func shapeOf(sorted []float64) []float64 {
+	shape := make([]float64, knots)
 	for i := range shape {
 		shape[i] = sorted[int(normalShare(knot(i))*float64(len(sorted)))]
 	}

@@ -24,8 +24,8 @@ func Example() {
 	// The forecast shows both windows, but they are not equally likely.
 	outcomes := confidence.Default().Outcomes(rule.NewSeries(hours, rule.Place{Lat: 40.7, Lng: -74}), now)
 	fmt.Printf("now: %.1f\n", outcomes.Chance(rules, 3, now))
-	fmt.Printf("in 4 hours: %.1f\n", outcomes.Chance(rules, 3, now.Add(4*time.Hour)))
+	fmt.Printf("in 15 hours: %.1f\n", outcomes.Chance(rules, 3, now.Add(15*time.Hour)))
 	// Output:
-	// now: 0.6
-	// in 4 hours: 0.9
+	// now: 0.5
+	// in 15 hours: 0.9
 }

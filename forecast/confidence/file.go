@@ -17,7 +17,9 @@ import (
 )
 
 const (
-	fileVersion   = 1
+	fittedVersion = 1 // as Fit writes it
+	siteVersion   = 2 // adds errorModel.Site, which a reader must not ignore
+
 	maxFileBytes  = 1 << 20
 	maxBasisBytes = 300
 	maxFigure     = 1e6 // far above any that is fitted, and far from overflow
@@ -54,6 +56,9 @@ type errorModel struct {
 
 	// Correlation is with the error of each metric that comes before this one.
 	Correlation []float64 `json:"correlation"`
+
+	// Site is set in the built-in model and in learned ones.
+	Site *siteErrors `json:"site,omitempty"`
 }
 
 // regression gives the distribution of one hour's true value. All its
@@ -98,8 +103,8 @@ func Load(r io.Reader) (*Model, error) {
 	switch err := json.Unmarshal(text, &head); {
 	case err != nil:
 		return nil, fmt.Errorf("the calibration is not the JSON that calibrate writes: %w", err)
-	case head.Version > fileVersion:
-		return nil, fmt.Errorf("the calibration is of version %d, and this program reads up to version %d; upgrade it, or calibrate again", head.Version, fileVersion)
+	case head.Version > siteVersion:
+		return nil, fmt.Errorf("the calibration is of version %d, and this program reads up to version %d; upgrade it, or calibrate again", head.Version, siteVersion)
 	case head.Version < 1:
 		return nil, errors.New("the calibration names no version; expected a file that calibrate wrote")
 	}
@@ -164,6 +169,14 @@ func (c *calibration) checkErrors(e *errorModel, index int) error {
 		return fmt.Errorf("correlation must be %d figures from -1 to 1", index)
 	case e.WetShare < 0 || e.WetShare > 1:
 		return errors.New("wet_share must be from 0 to 1")
+	}
+	if e.Site != nil {
+		if !builtInMetrics.Has(e.Metric.Metric) {
+			return errors.New("it cannot have a site")
+		}
+		if err := e.Site.check(); err != nil {
+			return err
+		}
 	}
 	for _, r := range e.Regressions {
 		for m := range r.needs(e.Metric.Metric).All() {

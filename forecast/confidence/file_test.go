@@ -62,7 +62,7 @@ func TestLoadRefuses(t *testing.T) {
 	v1 := version1(t)
 	edit := func(old, to string) string { return strings.Replace(v1, old, to, 1) }
 	for want, text := range map[string]string{
-		"is of version 2":           `{"version":2,"errors":"of another shape"}`,
+		"is of version 3":           `{"version":3,"errors":"of another shape"}`,
 		"names no version":          `{}`,
 		"not the JSON":              v1[:len(v1)/2],
 		"over the limit":            v1 + strings.Repeat(" ", 1<<20),

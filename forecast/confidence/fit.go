@@ -51,7 +51,7 @@ func Fit(ctx context.Context, cfg FitConfig) (*Model, error) {
 		happened = slices.DeleteFunc(happened, func(h rule.Hour) bool { return cfg.Skip(h.Start) })
 	}
 	f := fitter{
-		file:  calibration{Version: fileVersion, Basis: cmp.Or(cfg.Basis, describe(cfg.Archive, standIn)), Ranges: map[metric][2]float64{}},
+		file:  calibration{Version: fittedVersion, Basis: cmp.Or(cfg.Basis, describe(cfg.Archive, standIn)), Ranges: map[metric][2]float64{}},
 		truth: rule.NewSeries(happened, rule.Place{}),
 	}
 	if err := checkBasis(f.file.Basis); err != nil {
@@ -217,8 +217,8 @@ func (f *fitter) fitRegression(e *errorModel, with []metric) (r regression, scor
 		for i := range levels {
 			levels[i] += dot(r.Centre, rows.row(i))
 		}
-		r.Bands = fitBands(levels, distances, len(hours))
 		sorted := slices.Sorted(slices.Values(distances))
+		r.Bands = fitBands(levels, distances, shapeOf(sorted), len(hours))
 		for i, c := range cells {
 			below, _ := slices.BinarySearch(sorted, distances[i])
 			scores.set(c, score{normal: normalScore((float64(below) + 0.5) / float64(len(sorted)))})
@@ -227,6 +227,7 @@ func (f *fitter) fitRegression(e *errorModel, with []metric) (r regression, scor
 	}
 	e.WetShare = roundedOne(mean(rows.targets))
 	r, distances := amounts.distribution()
+	slices.Sort(distances)
 	r.Wet, r.Bands = rows.logOdds(), []band{{Shape: rounded(shapeOf(distances))}}
 	for i, c := range cells {
 		wet := max(1e-6, min(logistic(dot(r.Wet, rows.row(i))), 1-1e-6))

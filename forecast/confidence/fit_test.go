@@ -135,8 +135,8 @@ func TestFitSeesNothingOfSkippedHours(t *testing.T) {
 func TestFitModelsOnlyWhatItHasEvidenceFor(t *testing.T) {
 	exact := func(*rule.Hour) {}
 	m := fit(t, confidence.FitConfig{Archive: archiveOf(t, 15, []values{fair(values{rule.CloudCover: 10, rule.DewPoint: 9})}, exact)})
-	if want := rule.MetricsOf(rule.WindGust, rule.WindSpeed, rule.Temperature, rule.Humidity, rule.DewPoint); m.Metrics() != want {
-		t.Errorf("got %s; want %s, as it never rained", m.Metrics(), want)
+	if want := rule.MetricsOf(rule.WindGust, rule.WindSpeed, rule.Temperature, rule.Humidity, rule.DewPoint); m.Fitted() != want {
+		t.Errorf("got %s; want %s, as it never rained", m.Fitted(), want)
 	}
 	if want := "Errors of test forecasts at 40,-74 from 2025-06-01 to 2025-06-15, against its truth files."; m.Basis() != want {
 		t.Errorf("got %q", m.Basis())

@@ -1,73 +1,94 @@
 // Package confidence tells the chance that a window in a forecast will hold.
 //
-// A [Model] knows how far a provider's forecasts have strayed from what then
-// happened. From one forecast it draws some hundreds of plausible [Outcomes],
-// whose errors persist from hour to hour and move together across metrics as
-// real ones do. The chance of a window is the share of them in which the
-// ordinary rules hold, so it needs no knowledge of any particular rule.
+// A [Model] knows how far forecasts stray from what instruments then measure.
+// From one forecast it draws some hundreds of plausible [Outcomes], whose errors
+// persist from hour to hour and move together across metrics as real ones do.
+// The chance of a window is the share of them in which the ordinary rules hold,
+// so it needs no knowledge of any particular rule.
 //
-// [Default] was fitted at one site, to one provider. [Fit] makes a model from
-// an archive of your own.
+// [Default] is for a site of which nothing is known. A [Learner] moves it toward
+// one station as measurements come in, and [Fit] makes a model from an archive.
 package confidence
 
 import (
-	"bytes"
-	_ "embed" // for the default calibration
 	"fmt"
+	"slices"
 	"sync"
 
 	"github.com/weatherwake/weatherwake/rule"
 )
 
-//go:embed default.json
-var defaultFile []byte
+// exact are the source metrics that need no error model. A probability is a
+// statement about the forecast itself, which no instrument can contradict.
+const exact rule.Metrics = 1<<rule.PrecipProbability | 1<<rule.ThunderProbability
 
-var defaultModel = sync.OnceValue(func() *Model {
-	m, err := Load(bytes.NewReader(defaultFile))
-	if err != nil {
-		panic("confidence: the embedded calibration is damaged: " + err.Error())
-	}
-	return m
-})
-
-// Model describes the errors of forecasts. It never changes, and is safe for
+// Model describes the errors of forecasts. For a metric that it has no figures
+// of its own for, it uses those of [Default]. It never changes, and is safe for
 // concurrent use.
 type Model struct {
-	file     calibration
-	modelled rule.Metrics
-	ranks    func() []ranks // by the index of file.Errors; made on first use
+	file  calibration
+	ranks func(index int) *ranks // by the index of file.Errors
 }
 
-// Default returns the model that is built in. It was fitted on Open-Meteo's
-// forecasts for New York City in 2024, and covers gusts, wind, temperature,
-// humidity and precipitation.
-func Default() *Model { return defaultModel() }
+// Default returns the model that is built in, for a site where nothing has been
+// measured. It corrects no bias, and allows for a bias of either sign.
+func Default() *Model { return builtIn() }
 
 func newModel(file calibration) *Model {
-	m := &Model{file: file, ranks: sync.OnceValue(file.drawRanks)}
-	for _, e := range file.Errors {
-		m.modelled |= rule.MetricsOf(e.Metric.Metric)
+	file.rankBands()
+	all := sync.OnceValue(file.drawRanks)
+	return &Model{file, func(index int) *ranks { return &all()[index] }}
+}
+
+// Basis returns one sentence that names what the model's figures rest on.
+func (m *Model) Basis() string { return m.file.Basis }
+
+// WithBasis returns the same model with another sentence for [Model.Basis].
+func (m *Model) WithBasis(basis string) *Model {
+	reworded := *m
+	reworded.file.Basis = basis
+	return &reworded
+}
+
+// Metrics returns the metrics whose errors the model draws.
+func (m *Model) Metrics() rule.Metrics { return m.Fitted() | builtInMetrics | derived }
+
+// Fitted returns the metrics that the model has figures of its own for. The
+// rest of [Model.Metrics] follow from those, or from [Default].
+func (m *Model) Fitted() (own rule.Metrics) {
+	for i := range m.file.Errors {
+		own |= rule.MetricsOf(m.file.Errors[i].Metric.Metric)
+	}
+	return own
+}
+
+// Unmodelled returns the rules that read a metric with no error model. A chance
+// takes such a metric as forecast, so it is the chance of the other rules. Local
+// time, sun, moon and probabilities are exact, and need no model.
+func (m *Model) Unmodelled(rules *rule.Set) []rule.Rule {
+	return rules.Reading(^(m.Metrics() | exact))
+}
+
+// Supports returns nil if no rule is [Model.Unmodelled], and otherwise an error
+// that names the metrics with no error model.
+func (m *Model) Supports(rules *rule.Set) error {
+	if lacking := rules.Needs(1).Metrics &^ (m.Metrics() | exact); lacking != 0 {
+		return fmt.Errorf("there is no error model for %s; a chance can be stated for %s, what is computed from those, probabilities, local time, sun and moon", lacking, m.Metrics())
+	}
+	return nil
+}
+
+// index returns the place of a metric in c.Errors, or -1.
+func (c *calibration) index(m rule.Metric) int {
+	return slices.IndexFunc(c.Errors, func(e errorModel) bool { return e.Metric.Metric == m })
+}
+
+func (c *calibration) rankBands() {
+	for _, e := range c.Errors {
 		for _, r := range e.Regressions {
 			for i := range r.Bands {
 				r.Bands[i].rank()
 			}
 		}
 	}
-	return m
-}
-
-// Basis returns one sentence that names what the model's figures rest on.
-func (m *Model) Basis() string { return m.file.Basis }
-
-// Metrics returns the metrics that have an error model.
-func (m *Model) Metrics() rule.Metrics { return m.modelled }
-
-// Supports returns nil if a chance can be stated for the rules, and otherwise
-// an error that names the metrics with no error model. Local time, sun and moon
-// are exact, and need none.
-func (m *Model) Supports(rules *rule.Set) error {
-	if lacking := rules.Needs(1).Metrics &^ m.modelled; lacking != 0 {
-		return fmt.Errorf("there is no error model for %s; a chance can be stated for %s, what is computed from those, local time, sun and moon", lacking, m.modelled)
-	}
-	return nil
 }

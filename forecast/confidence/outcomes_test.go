@@ -97,7 +97,7 @@ func TestChanceBounds(t *testing.T) {
 		{question{"wind_gust_kmh > 400", 3, 6, nil}, 0.001, 0.01},
 		{question{"local_time in 17:00..22:00", 3, 6, nil}, 1, 1},
 		{question{"local_time in 17:00..19:00", 3, 6, nil}, 0, 0},
-		{question{"wind_gust_kmh < 25", 3, 6, alone}, 0.6, 0.95},
+		{question{"wind_gust_kmh < 25", 3, 6, alone}, 0.5, 0.9},
 		{question{"temperature_c > 0", 3, 6, alone}, 0.001, 0.01},
 		{question{"temperature_c > 30 missing ok", 3, 6, alone}, 0.99, 0.999},
 		// Far outside the weather that was fitted, the forecast still leads.
@@ -173,8 +173,8 @@ func TestSupports(t *testing.T) {
 		"wind_gust_mph < 20;wet_bulb_c < 25;sum precip_in < 1":         "",
 		"sun_elevation_deg > 0;weekday in SAT;moon_elevation_deg < 0":  "",
 		"wind_gust_kmh < 30;cloud_cover_pct < 20":                      "for cloud_cover_pct;",
-		"wind_gust_kmh < 30 or precip_probability_pct < 20 missing ok": "for precip_probability_pct;",
-		"dew_spread_c > 3": "for dew_point_c;",
+		"wind_gust_kmh < 30 or precip_probability_pct < 20 missing ok": "",
+		"dew_spread_c > 3": "",
 	} {
 		if err := confidence.Default().Supports(parse(t, rules)); (err == nil) != (lacking == "") || err != nil && !strings.Contains(err.Error(), lacking) {
 			t.Errorf("%s: got %v, want %q", rules, err, lacking)

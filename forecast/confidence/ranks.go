@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"sync"
 )
 
 const (
@@ -26,8 +27,18 @@ type ranks [draws * drawHours]uint16
 
 func rankShare(rank int) float64 { return (float64(rank) + 0.5) / draws }
 
+// rankScores returns each rank's place on the normal scale.
+var rankScores = sync.OnceValue(func() *[draws]float64 {
+	scores := new([draws]float64)
+	for rank := range scores {
+		scores[rank] = normalScore(rankShare(rank))
+	}
+	return scores
+})
+
 // drawRanks returns the ranks for each metric. The seed is fixed, so that a
-// forecast gives the same chance in every process.
+// forecast gives the same chance in every process. It differs by version, so
+// that a fitted metric is unrelated to one that falls back on the built-in model.
 func (c calibration) drawRanks() []ranks {
 	n := len(c.Errors)
 	correlation := make([][]float64, n)
@@ -36,7 +47,7 @@ func (c calibration) drawRanks() []ranks {
 	}
 	mix := cholesky(correlation)
 
-	random := rand.New(rand.NewPCG(1, 1))
+	random := rand.New(rand.NewPCG(uint64(c.Version), 1))
 	paths := make([][drawHours][draws]float32, n)
 	shocks := make([]float64, n)
 	for k, memory := range memories {

@@ -46,6 +46,7 @@ type sheet struct {
 	slots   int
 	madeAt  time.Time
 	columns map[rule.Metric][]predictor
+	scratch []float64 // for the terms of one slot after another
 }
 
 // predictor is one metric in one slot, within its fitted range and scaled. It
@@ -60,7 +61,7 @@ type summary struct{ mean, least, most float64 }
 
 func newSheet(x *rule.Series, madeAt time.Time, file *calibration) *sheet {
 	first, end := x.Bounds()
-	return &sheet{x, file, first, int(end.Sub(first) / time.Hour), madeAt, map[rule.Metric][]predictor{}}
+	return &sheet{series: x, file: file, first: first, slots: int(end.Sub(first) / time.Hour), madeAt: madeAt, columns: map[rule.Metric][]predictor{}}
 }
 
 func (s *sheet) start(slot int) time.Time { return s.first.Add(time.Duration(slot) * time.Hour) }

@@ -65,7 +65,7 @@ func TestBacktestReportsAndWritesEachWake(t *testing.T) {
 	}
 
 	_, stdout, _ = runArchiveCommand(t, nil, args...)
-	for _, want := range []string{"38 wakes from 2025-03-12", "polling every 15 min", "the default", "\n2025-04 ", "Calibration gap", "Open-Meteo"} {
+	for _, want := range []string{"38 wakes from 2025-03-12", "polling every 15 min", "the default", "\n2025-04 ", "Calibration gap", "Nothing has been measured"} {
 		if !strings.Contains(stdout, want) {
 			t.Errorf("no %q in\n%s", want, stdout)
 		}
@@ -82,7 +82,7 @@ func TestBacktestSaysWhatItHadToAssume(t *testing.T) {
 		t.Fatal(err)
 	}
 	status, stdout, stderr := runArchiveCommand(t, nil, "backtest", "--archive", dir, "--rule", "precip_probability_pct < 30")
-	if status != 0 || !strings.Contains(stdout, "No truth file has precip_probability_pct") || strings.Contains(stdout, "Calibration") || !strings.Contains(stderr, "cut short") {
+	if status != 0 || !strings.Contains(stdout, "No truth file has precip_probability_pct") || !strings.Contains(stderr, "cut short") {
 		t.Errorf("exit %d: %s%s", status, stdout, stderr)
 	}
 }
