@@ -3,9 +3,11 @@ package settings
 import (
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/caarlos0/env/v11"
@@ -51,8 +53,8 @@ func ReadFile(path string, environ []string) (map[string]string, error) {
 		return nil, fmt.Errorf("%s, line %d: expected NAME=value, a comment or a blank line", path, firstBadLine(text))
 	}
 	vars := expand(text, env.ToMap(environ))
-	for _, name := range Names() {
-		if strings.Contains(vars[name], unset) {
+	for _, name := range slices.Sorted(maps.Keys(vars)) {
+		if strings.Contains(vars[name], unset) && (isTargetSetting(name) || slices.Contains(Names(), name)) {
 			return nil, fmt.Errorf("%s: %s refers with $ to a variable that is not set; if the $ is part of the value, put the value in single quotes", path, name)
 		}
 	}

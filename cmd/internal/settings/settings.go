@@ -53,6 +53,9 @@ type Settings struct {
 	LogLevel  slog.Level `env:"WEATHERWAKE_LOG_LEVEL" envDefault:"info"`
 	LogFormat string     `env:"WEATHERWAKE_LOG_FORMAT" envDefault:"text"`
 
+	// Targets come from WEATHERWAKE_TARGET_<NAME> and WEATHERWAKE_WEBHOOK_URL.
+	Targets []Target
+
 	// Unknown lists the WEATHERWAKE_ variables that are set, but mean nothing.
 	Unknown []string
 }
@@ -62,11 +65,11 @@ type Settings struct {
 func Load(environ []string, file map[string]string) (Settings, error) {
 	vars := map[string]string{}
 	for _, layer := range []map[string]string{file, env.ToMap(environ)} {
-		for name, value := range layer {
-			if value = strings.TrimSpace(value); value != "" {
-				vars[name] = value
-			}
+		set, err := normalise(layer)
+		if err != nil {
+			return Settings{}, err
 		}
+		maps.Copy(vars, set)
 	}
 	s, err := env.ParseAsWithOptions[Settings](env.Options{Environment: vars})
 	if bad, ok := errors.AsType[env.ParseError](err); ok {
@@ -80,9 +83,12 @@ func Load(environ []string, file map[string]string) (Settings, error) {
 		return s, err
 	}
 	s.Retry, s.LogFormat = strings.ToLower(s.Retry), strings.ToLower(s.LogFormat)
+	if s.Targets, err = readTargets(vars); err != nil {
+		return s, err
+	}
 	for _, name := range slices.Sorted(maps.Keys(vars)) {
 		testing := name == "WEATHERWAKE_LIVE" || strings.HasPrefix(name, "WEATHERWAKE_TEST_")
-		if strings.Contains(strings.ToUpper(name), "WEATHERWAKE_") && !testing && !slices.Contains(Names(), name) {
+		if strings.Contains(strings.ToUpper(name), "WEATHERWAKE_") && !testing && !slices.Contains(Names(), name) && !s.setsTarget(name) {
 			s.Unknown = append(s.Unknown, name)
 		}
 	}
