@@ -2,15 +2,19 @@ package postgres
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 )
 
 // Schema describes one component's tables. Several components, and a host's
 // own tables, may share a PostgreSQL schema.
 type Schema struct {
-	// Component names the tables' owner in weatherwake_migrations.
+	// Component names the tables' owner in weatherwake_migrations. It is a
+	// plain word, since it goes into SQL as it is.
 	Component string
 
 	// Steps[i] is the SQL that leads from version i to version i+1. A step
@@ -18,57 +22,96 @@ type Schema struct {
 	Steps []string
 }
 
+const (
+	createVersions = `CREATE TABLE IF NOT EXISTS {schema}.weatherwake_migrations (
+	component text PRIMARY KEY,
+	version   integer NOT NULL CHECK (version >= 0)
+);`
+	recordVersion = `INSERT INTO {schema}.weatherwake_migrations VALUES ('%s', %d)
+	ON CONFLICT (component) DO UPDATE SET version = excluded.version;`
+
+	// migrateTries allows for a deadlock with an older program that is still at work.
+	migrateTries = 3
+)
+
+// Scripts returns, for each version, the SQL that leads to it from the version
+// before and records it. The named schema must exist when they run.
+func (s Schema) Scripts(name string) ([]string, error) {
+	db, err := named(name)
+	if err != nil {
+		return nil, err
+	}
+	return db.scripts(s), nil
+}
+
+func (db *DB) scripts(s Schema) []string {
+	scripts := make([]string, len(s.Steps))
+	for i, step := range s.Steps {
+		script := strings.TrimSuffix(strings.TrimSpace(step), ";") + ";\n\n" + fmt.Sprintf(recordVersion, s.Component, i+1) + "\n"
+		if i == 0 {
+			script = createVersions + "\n\n" + script
+		}
+		scripts[i] = db.SQL(script)
+	}
+	return scripts
+}
+
 // migrate changes nothing that is already in place, so that a role with no
 // right to create can open tables that are up to date.
 func (db *DB) migrate(ctx context.Context, schema Schema) error {
-	return pgx.BeginTxFunc(ctx, db.pool, pgx.TxOptions{IsoLevel: pgx.ReadCommitted}, func(tx pgx.Tx) error {
-		// One lock for all components, which share the schema and the table of versions.
-		if _, err := tx.Exec(ctx, `SELECT pg_advisory_xact_lock(hashtextextended($1, 0))`, "weatherwake "+db.name); err != nil {
+	for try := 1; ; try++ {
+		err := pgx.BeginTxFunc(ctx, db.pool, pgx.TxOptions{IsoLevel: pgx.ReadCommitted}, func(tx pgx.Tx) error {
+			return db.migrateIn(ctx, tx, schema)
+		})
+		if refusal, ok := errors.AsType[*pgconn.PgError](err); !ok || refusal.Code != "40P01" || try == migrateTries {
 			return err
 		}
-		version, err := db.version(ctx, tx, schema.Component)
-		switch {
-		case err != nil || version == len(schema.Steps):
-			return err
-		case version > len(schema.Steps):
-			return fmt.Errorf("its %s tables are at version %d, but this program knows only up to %d: use a newer program",
-				schema.Component, version, len(schema.Steps))
-		}
-		for i := version; i < len(schema.Steps); i++ {
-			if _, err := tx.Exec(ctx, db.SQL(schema.Steps[i])); err != nil {
-				return fmt.Errorf("migrating its %s tables to version %d: %w", schema.Component, i+1, err)
-			}
-		}
-		_, err = tx.Exec(ctx, db.SQL(`INSERT INTO {schema}.weatherwake_migrations VALUES ($1, $2)
-			ON CONFLICT (component) DO UPDATE SET version = excluded.version`), schema.Component, len(schema.Steps))
-		return err
-	})
+	}
 }
 
-// version returns the component's version. It makes the schema and the table
-// of versions if they are missing.
+func (db *DB) migrateIn(ctx context.Context, tx pgx.Tx, schema Schema) error {
+	// One lock for all components, which share the schema and the table of
+	// versions. The timeout frees the lock of a process that is stopped here.
+	var serverPID uint32
+	err := tx.QueryRow(ctx, `SELECT pg_backend_pid(), set_config('idle_in_transaction_session_timeout', '30s', true),
+		pg_advisory_xact_lock(hashtextextended($1, 0))`, db.unnamed, "weatherwake "+db.name).Scan(&serverPID, nil, nil)
+	if err != nil {
+		return err
+	}
+	// A pooler greets its clients with a process id of its own making.
+	db.behindPooler = serverPID != tx.Conn().PgConn().PID()
+
+	version, err := db.version(ctx, tx, schema.Component)
+	if err != nil {
+		return err
+	}
+	if version > len(schema.Steps) {
+		return fmt.Errorf("its %s tables are at version %d, but this program knows only up to %d: use a newer program",
+			schema.Component, version, len(schema.Steps))
+	}
+	for i, script := range db.scripts(schema)[version:] {
+		if _, err := tx.Exec(ctx, script); err != nil {
+			return fmt.Errorf("migrating its %s tables to version %d: %w", schema.Component, version+i+1, err)
+		}
+	}
+	return nil
+}
+
+// version returns the component's version. It makes the schema if it is missing.
 func (db *DB) version(ctx context.Context, tx pgx.Tx, component string) (int, error) {
 	var hasSchema, hasTable bool
 	err := tx.QueryRow(ctx, `SELECT
 		EXISTS (SELECT FROM pg_catalog.pg_namespace WHERE nspname = $1),
 		EXISTS (SELECT FROM pg_catalog.pg_tables WHERE schemaname = $1 AND tablename = 'weatherwake_migrations')`,
-		db.name).Scan(&hasSchema, &hasTable)
-	if err != nil {
-		return 0, err
+		db.unnamed, db.name).Scan(&hasSchema, &hasTable)
+	if err == nil && !hasSchema {
+		_, err = tx.Exec(ctx, db.SQL(`CREATE SCHEMA {schema}`))
 	}
-	if !hasSchema {
-		if _, err := tx.Exec(ctx, db.SQL(`CREATE SCHEMA {schema}`)); err != nil {
-			return 0, err
-		}
-	}
-	if !hasTable {
-		_, err := tx.Exec(ctx, db.SQL(`CREATE TABLE {schema}.weatherwake_migrations (
-			component text PRIMARY KEY,
-			version   integer NOT NULL CHECK (version >= 0))`))
+	if err != nil || !hasTable {
 		return 0, err
 	}
 	var version int
 	err = tx.QueryRow(ctx, db.SQL(`SELECT coalesce(max(version), 0) FROM {schema}.weatherwake_migrations WHERE component = $1`),
-		component).Scan(&version)
+		db.unnamed, component).Scan(&version)
 	return version, err
 }

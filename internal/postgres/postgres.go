@@ -10,6 +10,8 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync/atomic"
+	"time"
 	"unicode/utf8"
 
 	"github.com/jackc/pgx/v5"
@@ -22,24 +24,19 @@ const (
 	maxNameBytes  = 63 // PostgreSQL would cut a longer name short in silence
 )
 
-// planner leaves the planner nothing but index scans and nested loops, for one
-// transaction. Queues swing between empty and huge faster than their statistics
-// follow, and a plan that was cached for an empty table would scan a full one.
-const planner = `SELECT
-	set_config('enable_seqscan', 'off', true),
-	set_config('enable_bitmapscan', 'off', true),
-	set_config('enable_hashjoin', 'off', true),
-	set_config('enable_mergejoin', 'off', true),
-	set_config('enable_sort', 'off', true),
-	set_config('jit', 'off', true),
-	set_config('plan_cache_mode', 'force_generic_plan', true)`
-
 // DB is a schema on a pool that belongs to the caller. It is safe for
 // concurrent use.
 type DB struct {
 	pool   *pgxpool.Pool
+	host   pgx.Tx // if not nil, every statement runs in this transaction
 	name   string
 	quoted string
+	limits limits
+
+	behindPooler bool              // such as PgBouncer, which may change the server under a connection
+	unnamed      pgx.QueryExecMode // a mode that prepares no statement by name
+
+	lookedForStalled atomic.Pointer[time.Time]
 }
 
 // Open brings the component's tables in the named schema up to date, and makes
@@ -50,36 +47,37 @@ func Open(ctx context.Context, pool *pgxpool.Pool, name string, schema Schema) (
 	if pool == nil {
 		return nil, errors.New("postgres: Config.Pool is required")
 	}
-	name = cmp.Or(name, defaultSchema)
-	if len(name) > maxNameBytes || !utf8.ValidString(name) || strings.ContainsRune(name, 0) {
-		return nil, fmt.Errorf("postgres: Config.Schema is %q: want up to %d bytes of UTF-8 without NUL", name, maxNameBytes)
+	db, err := named(name)
+	if err != nil {
+		return nil, err
 	}
-	db := &DB{pool: pool, name: name, quoted: pgx.Identifier{name}.Sanitize()}
+	db.pool, db.limits, db.unnamed = pool, defaultLimits, pgx.QueryExecModeCacheDescribe
+	if pool.Config().ConnConfig.DescriptionCacheCapacity == 0 {
+		db.unnamed = pgx.QueryExecModeExec
+	}
 	if err := db.migrate(ctx, schema); err != nil {
 		return nil, db.Explain(err)
 	}
 	return db, nil
 }
 
+func named(name string) (*DB, error) {
+	name = cmp.Or(name, defaultSchema)
+	if len(name) > maxNameBytes || !utf8.ValidString(name) || strings.ContainsRune(name, 0) {
+		return nil, fmt.Errorf("postgres: Config.Schema is %q: want up to %d bytes of UTF-8 without NUL", name, maxNameBytes)
+	}
+	return &DB{name: name, quoted: pgx.Identifier{name}.Sanitize()}, nil
+}
+
+// In returns the same schema inside a host's transaction. Statements that run
+// there change none of the transaction's settings.
+func (db *DB) In(tx pgx.Tx) *DB {
+	return &DB{host: tx, name: db.name, quoted: db.quoted, unnamed: db.unnamed}
+}
+
 // SQL returns query with the schema's name in place of {schema}.
 func (db *DB) SQL(query string) string {
 	return strings.ReplaceAll(query, "{schema}", db.quoted)
-}
-
-// Run sends the statements that queue adds as one transaction, in one round
-// trip. It is READ COMMITTED whatever the pool's default, so each statement
-// sees all that was committed while the one before it waited for a lock. What
-// the statements' callbacks read counts only if Run returns nil.
-func (db *DB) Run(ctx context.Context, queue func(*pgx.Batch)) error {
-	var batch pgx.Batch
-	batch.Queue("BEGIN ISOLATION LEVEL READ COMMITTED")
-	batch.Queue(planner)
-	queue(&batch)
-	batch.Queue("COMMIT")
-	for _, q := range batch.QueuedQueries {
-		q.SQL = db.SQL(q.SQL)
-	}
-	return db.Explain(db.pool.SendBatch(ctx, &batch).Close())
 }
 
 // Explain adds the schema's name to err and, where it can, what to do about
@@ -105,7 +103,7 @@ func advise(err error) string {
 	case "25006": // read_only_sql_transaction
 		return "the database is read-only: connect to the primary"
 	case "42501": // insufficient_privilege
-		return "the role lacks a right: let it own the schema"
+		return "the role lacks a right: let it own the schema, or migrate with a role that does and grant this one the use of the tables"
 	}
 	return ""
 }

@@ -8,7 +8,11 @@ import (
 	codes "modernc.org/sqlite/lib"
 )
 
-const notDatabase = "is not a SQLite database: move it away or choose another path"
+const (
+	notDatabase = "is not a SQLite database: move it away or choose another path"
+	keptLocked  = "another program is keeping it locked: look for a process that was stopped in the middle of a write, " +
+		"or a transaction left open, and resume or end it"
+)
 
 // Explain adds the file's name to err and, where it can, what to do about it.
 // It returns nil for nil. The methods of DB have already applied it.
@@ -35,7 +39,7 @@ func advise(code int) string {
 	case codes.SQLITE_READONLY, codes.SQLITE_CANTOPEN, codes.SQLITE_PERM:
 		return "cannot be written: both the file and its folder must be writable by this user"
 	case codes.SQLITE_BUSY:
-		return "another program is keeping it locked"
+		return keptLocked
 	}
 	return ""
 }

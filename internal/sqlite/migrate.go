@@ -2,7 +2,9 @@ package sqlite
 
 import (
 	"context"
+	"database/sql"
 	"fmt"
+	"time"
 )
 
 // Schema describes one component's tables. Several components, and a host's
@@ -28,24 +30,24 @@ const settings = `
 func (w *writer) migrate(ctx context.Context, schema Schema) error {
 	// The version is read first, because even the switch to WAL changes a file.
 	var version int
-	err := whileBusy(ctx, func() (err error) {
+	err := whileBusy(ctx, time.Now(), func() (err error) {
 		if version, err = schema.version(&w.tx); err != nil {
 			return err
 		}
-		return configure(ctx, &w.tx)
+		return configure(ctx, w.conn)
 	})
 	if err != nil || version == len(schema.Steps) {
 		return err
 	}
-	return w.write(ctx, func(tx *Tx) error { return schema.upgrade(ctx, tx) })
+	return w.write(ctx, func(tx *Tx) error { return schema.upgrade(ctx, w.conn, tx) })
 }
 
-func configure(ctx context.Context, tx *Tx) error {
-	if _, err := tx.conn.ExecContext(ctx, settings); err != nil {
+func configure(ctx context.Context, conn *sql.Conn) error {
+	if _, err := conn.ExecContext(ctx, settings); err != nil {
 		return err
 	}
 	var mode string
-	if err := tx.conn.QueryRowContext(ctx, `PRAGMA journal_mode = WAL`).Scan(&mode); err != nil {
+	if err := conn.QueryRowContext(ctx, `PRAGMA journal_mode = WAL`).Scan(&mode); err != nil {
 		return err
 	}
 	if mode != "wal" {
@@ -73,13 +75,13 @@ func (s Schema) version(tx *Tx) (int, error) {
 }
 
 // upgrade reads the version afresh, since another process may have been first.
-func (s Schema) upgrade(ctx context.Context, tx *Tx) error {
+func (s Schema) upgrade(ctx context.Context, conn *sql.Conn, tx *Tx) error {
 	version, err := s.version(tx)
 	if err != nil {
 		return err
 	}
 	for i := version; i < len(s.Steps); i++ {
-		if _, err := tx.conn.ExecContext(ctx, s.Steps[i]); err != nil {
+		if _, err := conn.ExecContext(ctx, s.Steps[i]); err != nil {
 			return fmt.Errorf("migrating its %s tables to version %d: %w", s.Component, i+1, err)
 		}
 	}

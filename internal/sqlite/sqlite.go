@@ -16,6 +16,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	_ "modernc.org/sqlite" // the driver
 )
@@ -36,6 +37,8 @@ type DB struct {
 	readers *sql.DB
 	reads   sync.Map // SQL text to *sql.Stmt
 	writer  *writer
+	files   map[string]os.FileInfo // the database and its WAL, as they were opened
+	closed  atomic.Bool
 }
 
 // Open opens the file at path and brings the schema's tables up to date. A
@@ -76,6 +79,39 @@ func (db *DB) open(ctx context.Context, schema Schema) (err error) {
 	}
 	db.readers.SetMaxOpenConns(maxReaders)
 	db.readers.SetMaxIdleConns(maxReaders)
+	return db.noteFiles()
+}
+
+func (db *DB) noteFiles() error {
+	// SQLite makes the WAL at the first read, beside the file that a link leads to.
+	if err := db.writer.tx.run(`SELECT count(*) FROM sqlite_schema`); err != nil {
+		return err
+	}
+	target, err := filepath.EvalSymlinks(db.path)
+	if err != nil {
+		return err
+	}
+	db.files = map[string]os.FileInfo{}
+	for _, path := range []string{db.path, target + "-wal"} {
+		if db.files[path], err = os.Stat(path); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// checkInPlace fails once a file has been deleted or replaced. SQLite would go
+// on using the old one, and all that it wrote there would vanish on closing.
+func (db *DB) checkInPlace() error {
+	if db.closed.Load() {
+		return errClosed // and closing has removed the WAL
+	}
+	for path, opened := range db.files {
+		present, err := os.Stat(path)
+		if errors.Is(err, os.ErrNotExist) || err == nil && !os.SameFile(present, opened) {
+			return fmt.Errorf("%s was deleted or replaced while in use: restore it and restart this program", filepath.Base(path))
+		}
+	}
 	return nil
 }
 
@@ -118,6 +154,7 @@ func dsn(path, options string) string {
 
 // Close waits for the write in progress, if any, and closes the file.
 func (db *DB) Close() error {
+	db.closed.Store(true)
 	var err error
 	if db.readers != nil {
 		err = db.readers.Close()
@@ -132,6 +169,9 @@ func (db *DB) Close() error {
 // does not wait for one. The query's text must be one of a fixed few, since
 // its statement is kept.
 func (db *DB) Read(ctx context.Context, each func(*sql.Rows) error, query string, args ...any) error {
+	if err := db.checkInPlace(); err != nil {
+		return db.Explain(err)
+	}
 	stmt, err := db.prepareRead(ctx, query)
 	if err != nil {
 		return db.Explain(err)
@@ -162,7 +202,12 @@ func (db *DB) prepareRead(ctx context.Context, query string) (*sql.Stmt, error) 
 // do fails. The context bounds the wait for the lock; a transaction that has
 // begun runs to its end, so keep it short.
 func (db *DB) Write(ctx context.Context, do func(*Tx) error) error {
-	return db.Explain(db.writer.write(ctx, do))
+	return db.Explain(db.writer.write(ctx, func(tx *Tx) error {
+		if err := db.checkInPlace(); err != nil {
+			return err
+		}
+		return do(tx)
+	}))
 }
 
 // Each calls each for every row, and closes rows.

@@ -4,6 +4,8 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"fmt"
+	"sync/atomic"
 	"time"
 
 	codes "modernc.org/sqlite/lib"
@@ -22,9 +24,12 @@ var errClosed = errors.New("is closed")
 type writer struct {
 	turn   chan struct{} // holds a token while in use; goroutines queue in order
 	pool   *sql.DB
+	conn   *sql.Conn
 	tx     Tx
 	pace   pacer
 	closed bool
+
+	lockedOut atomic.Bool // the last try for the write lock found another connection holding it
 }
 
 func openWriter(ctx context.Context, dsn string) (*writer, error) {
@@ -40,6 +45,7 @@ func openWriter(ctx context.Context, dsn string) (*writer, error) {
 	return &writer{
 		turn: make(chan struct{}, 1),
 		pool: pool,
+		conn: conn,
 		tx:   Tx{conn: conn, stmts: map[string]*sql.Stmt{}},
 		pace: newPacer(),
 	}, nil
@@ -52,25 +58,24 @@ func (w *writer) close() error {
 		return nil
 	}
 	w.closed = true
-	for _, stmt := range w.tx.stmts {
-		stmt.Close()
-	}
-	return errors.Join(w.tx.conn.Close(), w.pool.Close())
+	w.tx.closeStatements()
+	return errors.Join(w.conn.Close(), w.pool.Close())
 }
 
 func (w *writer) write(ctx context.Context, do func(*Tx) error) error {
+	asked := time.Now()
 	select {
 	case w.turn <- struct{}{}:
 		defer func() { <-w.turn }()
 	case <-ctx.Done():
-		return ctx.Err()
+		return w.blameLock(ctx.Err())
 	}
 	if w.closed {
 		return errClosed
 	}
 	time.Sleep(w.pace.before(time.Now()))
-	if err := whileBusy(ctx, func() error { return w.tx.run("BEGIN IMMEDIATE") }); err != nil {
-		return err
+	if err := whileBusy(ctx, asked, w.begin); err != nil {
+		return w.blameLock(err)
 	}
 	committed := false
 	defer func() {
@@ -87,11 +92,26 @@ func (w *writer) write(ctx context.Context, do func(*Tx) error) error {
 	return err
 }
 
-// whileBusy repeats try for as long as another connection's lock is in its way.
+func (w *writer) begin() error {
+	err := w.tx.run("BEGIN IMMEDIATE")
+	w.lockedOut.Store(primaryCode(err) == codes.SQLITE_BUSY)
+	return err
+}
+
+// blameLock names the cause of a deadline that passed in waiting for the lock.
+func (w *writer) blameLock(err error) error {
+	if w.lockedOut.Load() && errors.Is(err, context.DeadlineExceeded) {
+		return fmt.Errorf("%s: %w", keptLocked, err)
+	}
+	return err
+}
+
+// whileBusy repeats try while another connection's lock is in its way, until
+// lockTimeout after start.
 // SQLite's own busy handler will not do: it backs off too far to find the gaps
 // between another writer's batches, and the switch to WAL bypasses it.
-func whileBusy(ctx context.Context, try func() error) error {
-	for start := time.Now(); ; time.Sleep(lockPoll) {
+func whileBusy(ctx context.Context, start time.Time, try func() error) error {
+	for ; ; time.Sleep(lockPoll) {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
@@ -104,7 +124,9 @@ func whileBusy(ctx context.Context, try func() error) error {
 // Tx is a write transaction. It is valid until the function that was given it
 // returns. As with [DB.Read], each query's statement is kept.
 type Tx struct {
-	conn  *sql.Conn
+	conn interface {
+		PrepareContext(ctx context.Context, query string) (*sql.Stmt, error)
+	}
 	stmts map[string]*sql.Stmt
 }
 
@@ -148,4 +170,10 @@ func (tx *Tx) prepare(query string) (*sql.Stmt, error) {
 		tx.stmts[query] = stmt
 	}
 	return stmt, err
+}
+
+func (tx *Tx) closeStatements() {
+	for _, stmt := range tx.stmts {
+		stmt.Close()
+	}
 }

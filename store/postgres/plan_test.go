@@ -5,11 +5,13 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/jackc/pgx/v5"
 
 	"github.com/weatherwake/weatherwake/internal/postgres/postgrestest"
+	"github.com/weatherwake/weatherwake/store"
 )
 
 // Whatever the statistics say, each query must search these indexes, in this
@@ -18,17 +20,13 @@ func TestPlans(t *testing.T) {
 	const heads, wakes, events = "wake_heads_pkey ", "wakes_pkey ", "wake_events_pkey "
 	plans := map[string]string{
 		wakeByID:          wakes + heads,
-		listWakes:         "wakes_pkey* " + heads,
-		listWakesBefore:   wakes + heads,
-		listInState:       "wakes_state " + heads,
-		listInStateBefore: "wakes_state " + heads,
 		countWakes:        "wakes_state",
 		claimWakes:        "wake_heads_due " + wakes,
 		pruneWakes:        "wake_heads_prunable " + events + wakes,
-		changedWakes:      heads + wakes,
+		changedWakes:      heads + wakes + wakes,
 		lockHeads:         heads,
 		changedEvents:     events,
-		reviewFlags:       events + heads + events,
+		reviewFlags:       events + heads + events + events,
 		eventsOfWake:      events,
 		allEvents:         events,
 		undeliveredEvents: "wake_events_undelivered",
@@ -41,7 +39,35 @@ func TestPlans(t *testing.T) {
 		deleteValue:       "wake_values_pkey",
 		sweepValues:       "wake_values_expires",
 	}
-	const analyse = `ANALYZE {schema}.wakes, {schema}.wake_heads, {schema}.wake_events, {schema}.wake_values, {schema}.wake_counters`
+	now := time.Now()
+	for q, want := range map[store.Query]string{
+		{}:                               "wakes_pkey* ",
+		{State: "s"}:                     "wakes_state ",
+		{Key: "k", Owner: "o"}:           "Sort* wakes_key ",
+		{Owner: "o"}:                     "wakes_owner ",
+		{Owner: "o", Search: "x"}:        "wakes_owner ",
+		{Owner: "o", State: "s"}:         "wakes_owner_state ",
+		{Owner: "o", Soonest: true}:      "wakes_owner_window ",
+		{Soonest: true, WindowFrom: now}: "wakes_window ",
+		{Tag: "t", State: "s"}:           "wake_tags_pkey " + wakes,
+		{Tag: "t", Owner: "o"}:           "wake_tags_owner " + wakes,
+		{Search: "x"}:                    "wakes_search* ",
+		{Attention: true}:                "wakes_attention* ",
+		{Unindexed: true}:                "wakes_unindexed* ",
+		{Delivery: store.Failed}:         "wake_events_undelivered " + events + wakes,
+	} {
+		sql, _ := findWakes(q)
+		plans[sql] = want + heads
+		q.AfterID, q.AfterWindow = "a", now
+		for _, q.Reverse = range []bool{false, true} {
+			sql, _ = findWakes(q)
+			plans[sql] = strings.Replace(want, "* ", " ", 1) + heads
+			if q.Key != "" {
+				plans[sql] = want + heads
+			}
+		}
+	}
+	const analyse = `ANALYZE {schema}.wake_tags, {schema}.wakes, {schema}.wake_heads, {schema}.wake_events, {schema}.wake_values, {schema}.wake_counters`
 	pool, name := postgrestest.New(t)
 	s, err := Open(t.Context(), Config{Pool: pool, Schema: name})
 	if err != nil {
@@ -51,7 +77,8 @@ func TestPlans(t *testing.T) {
 		{"never analysed", `SELECT`},
 		{"analysed while empty", analyse},
 		{"filled since", `
-			INSERT INTO {schema}.wakes SELECT i, i, 'pending' FROM generate_series(1, 2000) i;
+			INSERT INTO {schema}.wakes (id, key, state, owner, tags, search_text, window_start, unindexed)
+				SELECT i, i, 'pending', 'ann', '["t"]', repeat('x', i % 2), now(), false FROM generate_series(1, 2000) i;
 			INSERT INTO {schema}.wake_heads (id, due) SELECT id, now() FROM {schema}.wakes;
 			INSERT INTO {schema}.wake_events (wake_id, sequence, id, state, due) SELECT id, 1, id, state, now() FROM {schema}.wakes`},
 		{"analysed while full", analyse},
@@ -96,11 +123,11 @@ func explain(t *testing.T, s *Store, sql string) []string {
 }
 
 func scans(plan []string) []string {
-	scan := regexp.MustCompile(`using (\w+)|(Seq Scan|Sort)`)
+	scan := regexp.MustCompile(`using (\w+)|(Seq Scan|Sort  )`)
 	var found []string
 	for i, line := range plan {
 		if m := scan.FindStringSubmatch(line); m != nil {
-			name := m[1] + m[2]
+			name := m[1] + strings.TrimSpace(m[2])
 			if !strings.Contains(plan[i+1], "Index Cond") {
 				name += "*"
 			}

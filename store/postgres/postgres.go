@@ -29,28 +29,48 @@ type Config struct {
 	Schema string
 }
 
-// Store is a [store.Store] and a [store.Counter]. A call that loses its
-// connection fails; later calls take new connections from the pool.
+// Store is a [store.Store] with every optional ability. A call that loses its
+// connection, or has no answer in 7 seconds, fails; later calls take new
+// connections from the pool.
 type Store struct {
 	db   *postgres.DB
-	pool *pgxpool.Pool
+	inTx bool
 }
 
 var (
 	_ store.Store   = (*Store)(nil)
 	_ store.Counter = (*Store)(nil)
+	_ store.Finder  = (*Store)(nil)
+	_ store.Router  = (*Store)(nil)
 )
 
 // Open brings the store's tables up to date. Any number of processes may call
 // it at once. Tables that a newer version wrote are refused and left as they
-// were.
+// were. Tables that are up to date open with a role that cannot alter them.
 func Open(ctx context.Context, c Config) (*Store, error) {
 	db, err := postgres.Open(ctx, c.Pool, c.Schema, schema())
 	if err != nil {
 		return nil, err
 	}
-	return &Store{db: db, pool: c.Pool}, nil
+	return &Store{db: db}, nil
 }
+
+// Migrations returns the SQL that [Open] runs, for a host's own migration tool.
+// The script at index i leads from version i to version i+1, and records that
+// in the table weatherwake_migrations. Run each once, in a transaction, in a
+// schema that exists. An empty name means "weatherwake".
+func Migrations(schemaName string) ([]string, error) { return schema().Scripts(schemaName) }
+
+// InTx returns the store as seen from inside tx, which must be on the store's
+// database: what is written through it exists only if tx commits. The result is
+// also a [store.Store] with every ability, and uses no other connection.
+//
+// A key that is already taken leaves tx usable. The exception is PostgreSQL's
+// own: above READ COMMITTED, a key that was taken, or a wake that was changed,
+// after tx began is a serialisation failure, and tx must be run again.
+//
+// A worker's commit waits for a wake that tx has changed, so keep tx short.
+func (s *Store) InTx(tx pgx.Tx) store.Creator { return &Store{db: s.db.In(tx), inTx: true} }
 
 // query returns the rows of one statement, which is its own transaction.
 func query[T any](ctx context.Context, db *postgres.DB, scan pgx.RowToFunc[T], sql string, args ...any) ([]T, error) {

@@ -1,36 +1,28 @@
 package postgres
 
 import (
+	"cmp"
 	"context"
 	"slices"
-	"strings"
 	"time"
-	"unicode/utf8"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgtype"
 
 	"github.com/weatherwake/weatherwake/store"
+	"github.com/weatherwake/weatherwake/store/internal/rows"
 )
 
 // Joins are written as LATERAL with a LIMIT, or as = ANY (ARRAY[x]). Neither
 // can be turned round, so the planner must go through the batch in its order
 // and look each row up, however small it believes the table to be.
 const (
-	wakeColumns = `w.id, coalesce(w.key, ''), w.state, h.due, h.settled_at, h.version, w.body`
-	selectWakes = `SELECT ` + wakeColumns + ` FROM {schema}.wakes w,
-		LATERAL (SELECT * FROM {schema}.wake_heads WHERE id = w.id LIMIT 1) h `
+	wakeColumns = `w.id, coalesce(w.key, ''), w.state, h.due, h.settled_at, h.version, w.body,
+		h.priority, w.owner, w.tags, w.search_text, w.window_start, w.attention, w.unindexed`
+	headOfWake  = `LATERAL (SELECT * FROM {schema}.wake_heads WHERE id = w.id LIMIT 1) h `
+	selectWakes = `SELECT ` + wakeColumns + ` FROM {schema}.wakes w, ` + headOfWake
 
 	wakeByID = selectWakes + `WHERE w.id = $1`
-
-	listWakes       = selectWakes + `ORDER BY w.id DESC LIMIT $1`
-	listWakesBefore = selectWakes + `WHERE w.id < $2 ORDER BY w.id DESC LIMIT $1`
-
-	// An equality on state would let the planner filter the primary key instead.
-	inState           = selectWakes + `WHERE length(w.state) >= 0 AND w.state >= $2 AND `
-	byState           = ` ORDER BY w.state DESC, w.id DESC LIMIT $1`
-	listInState       = inState + `w.state <= $2` + byState
-	listInStateBefore = inState + `(w.state, w.id) < ($2, $3)` + byState
 
 	countWakes = `SELECT count(*) FROM {schema}.wakes WHERE length(state) >= 0 AND state = ANY ($1)`
 
@@ -39,9 +31,9 @@ const (
 	claimWakes = `WITH h AS (
 			UPDATE {schema}.wake_heads head SET due = $2, version = head.version + 1
 			FROM (SELECT ctid, due FROM {schema}.wake_heads WHERE due <= $1
-				ORDER BY due LIMIT $3 FOR UPDATE SKIP LOCKED) was
+				ORDER BY due, priority LIMIT $3 FOR UPDATE SKIP LOCKED) was
 			WHERE head.ctid = was.ctid
-			RETURNING head.id, was.due, head.settled_at, head.version)
+			RETURNING head.id, was.due, head.settled_at, head.version, head.priority)
 		SELECT ` + wakeColumns + ` FROM h, LATERAL (SELECT * FROM {schema}.wakes WHERE id = h.id LIMIT 1) w`
 
 	pruneWakes = `WITH heads AS (
@@ -56,11 +48,18 @@ const (
 // wakeScanner returns a function that reads rows of wakeColumns.
 func wakeScanner() pgx.RowToFunc[store.Wake] {
 	var w store.Wake
-	var due, settledAt pgtype.Timestamptz
-	columns := []any{&w.ID, &w.Key, &w.State, &due, &settledAt, &w.Version, &w.Body}
-	return func(row pgx.CollectableRow) (store.Wake, error) {
-		err := row.Scan(columns...)
-		w.Due, w.SettledAt = due.Time.UTC(), settledAt.Time.UTC()
+	var tags string
+	var due, settledAt, windowStart pgtype.Timestamptz
+	columns := []any{
+		&w.ID, &w.Key, &w.State, &due, &settledAt, &w.Version, &w.Body,
+		&w.Priority, &w.Owner, &tags, &w.SearchText, &windowStart, &w.Attention, &w.Unindexed,
+	}
+	return func(row pgx.CollectableRow) (_ store.Wake, err error) {
+		if err := row.Scan(columns...); err != nil {
+			return store.Wake{}, err
+		}
+		w.Due, w.SettledAt, w.WindowStart = due.Time.UTC(), settledAt.Time.UTC(), windowStart.Time.UTC()
+		w.Tags, err = rows.ParseJSON(tags)
 		return w, err
 	}
 }
@@ -76,8 +75,7 @@ func (s *Store) GetByKey(ctx context.Context, key string) (store.Wake, error) {
 }
 
 func (s *Store) readWake(ctx context.Context, sql, name string) (store.Wake, error) {
-	// Ids and keys come from users, and PostgreSQL would refuse these as text.
-	if !utf8.ValidString(name) || strings.ContainsRune(name, 0) {
+	if !rows.Storable(name) {
 		return store.Wake{}, store.ErrNotFound
 	}
 	wakes, err := query(ctx, s.db, wakeScanner(), sql, name)
@@ -92,24 +90,16 @@ func (s *Store) readWake(ctx context.Context, sql, name string) (store.Wake, err
 
 // List implements [store.Store].
 func (s *Store) List(ctx context.Context, q store.WakeQuery) ([]store.Wake, error) {
-	limit := max(q.Limit, 0)
-	switch {
-	case q.State == "" && q.Before == "":
-		return query(ctx, s.db, wakeScanner(), listWakes, limit)
-	case q.State == "":
-		return query(ctx, s.db, wakeScanner(), listWakesBefore, limit, q.Before)
-	case q.Before == "":
-		return query(ctx, s.db, wakeScanner(), listInState, limit, q.State)
-	default:
-		return query(ctx, s.db, wakeScanner(), listInStateBefore, limit, q.State, q.Before)
-	}
+	return s.Find(ctx, store.Query{State: q.State, AfterID: q.Before, Limit: q.Limit})
 }
 
 // ClaimWakes implements [store.Store]. It passes over a wake that another call
 // is changing. With nothing due, it writes nothing.
 func (s *Store) ClaimWakes(ctx context.Context, c store.Claim) ([]store.Wake, error) {
 	wakes, err := query(ctx, s.db, wakeScanner(), claimWakes, c.Now, stamp(c.Until), max(c.Limit, 0))
-	slices.SortStableFunc(wakes, func(a, b store.Wake) int { return a.Due.Compare(b.Due) })
+	slices.SortStableFunc(wakes, func(a, b store.Wake) int {
+		return cmp.Or(a.Due.Compare(b.Due), cmp.Compare(a.Priority, b.Priority))
+	})
 	return wakes, err
 }
 
@@ -120,9 +110,5 @@ func (s *Store) Prune(ctx context.Context, before time.Time, limit int) (int, er
 
 // CountWakes implements [store.Counter]. Its time grows with the answer.
 func (s *Store) CountWakes(ctx context.Context, states ...string) (int, error) {
-	counts, err := query(ctx, s.db, pgx.RowTo[int], countWakes, states)
-	if err != nil {
-		return 0, err
-	}
-	return counts[0], nil
+	return s.count(ctx, countWakes, states)
 }

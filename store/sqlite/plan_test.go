@@ -11,6 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/weatherwake/weatherwake/internal/sqlite"
+	"github.com/weatherwake/weatherwake/store"
 )
 
 // Each query must search these indexes by these columns, and neither scan nor
@@ -23,11 +24,9 @@ func TestPlans(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer s.Close()
-	for query, want := range map[string]string{
+	plans := map[string]string{
 		wakeByID:          id,
 		wakeByKey:         "wakes_key(key=?)",
-		listWakes:         "wakes_id(id<?)",
-		listWakesInState:  "wakes_state(state=?,id<?)",
 		countWakes:        "wakes_state(state=?)",
 		probeWakes:        "wakes_due(due<?)",
 		dueWakes:          "wakes_due(due<?)",
@@ -38,22 +37,44 @@ func TestPlans(t *testing.T) {
 		pruneEvents:       "events_wake(wake_id=?) " + prunable,
 		pruneWakes:        row + prunable,
 		eventsOfWake:      "events_wake(wake_id=?) " + row,
-		allEvents:         "events_wake((wake_id,sequence)>(?,?)) " + row,
-		undeliveredEvents: "events_undelivered(state=?,(wake_id,sequence)>(?,?)) " + row,
-		probeEvents:       "events_due(due<?)",
-		dueEvents:         "events_due(due<?) " + row,
-		leaseEvents:       row + "events_due(due<?)",
-		saveEvent:         "events_wake(wake_id=?,sequence=?)",
-		saveOnlyEvent:     "events_wake(wake_id=?,sequence=?) events_wake(wake_id=?,sequence>?)",
+		allEvents:         "events_wake((wake_id,sequence,target)>(?,?,?)) " + row,
+		undeliveredEvents: "events_undelivered(state=?,(wake_id,sequence,target)>(?,?,?)) " + row,
+		probeEvents:       "events_due(due>?,due<?)",
+		dueEvents:         "events_due(due>?,due<?) " + row,
+		leaseEvents:       row + "events_due(due>?,due<?)",
+		saveEvent:         "events_wake(wake_id=?,sequence=?,target=?)",
+		saveOnlyEvent:     "events_wake(wake_id=?,sequence=?,target=?) events_wake(wake_id=?)",
 		setHeld:           id,
-		reviewBlocked:     pending + pending,
+		reviewBlocked:     pending + "events_undelivered(state=?,wake_id=?,sequence<?)",
 		reviewHeld:        id + "events_wake(wake_id=?)",
 		readCounter:       "(name=?)",
 		sweepCounters:     "counters_expires(expires<?)",
 		loadValue:         "values_1(key=?)",
 		deleteValue:       "values_1(key=?)",
 		sweepValues:       "values_expires(expires<?)",
+	}
+	const joined = "wakes_id(id=?)"
+	for q, want := range map[store.Query]string{
+		{}:                          "wakes_id(id<?)",
+		{Reverse: true}:             "wakes_id(id>?)",
+		{State: "s"}:                "wakes_state(state=?,id<?)",
+		{Key: "k", Owner: "o"}:      "wakes_key(key>?,key<?) sort",
+		{Owner: "o"}:                "wakes_owner(owner=?,id<?)",
+		{Owner: "o", State: "s"}:    "wakes_owner_state(owner=?,state=?,id<?)",
+		{Owner: "o", Soonest: true}: "wakes_owner_window(owner=?,(window_start,id)>(?,?))",
+		{Soonest: true}:             "wakes_window((window_start,id)>(?,?))",
+		{Tag: "t", State: "s"}:      "(tag=?,wake_id<?) " + joined,
+		{Tag: "t", Owner: "o"}:      "tags_owner(owner=?,tag=?,wake_id<?) " + joined,
+		{Search: "x"}:               "wakes_search(id<?)",
+		{Attention: true}:           "wakes_attention(id<?)",
+		{Unindexed: true}:           "wakes_unindexed(id<?)",
+		{Delivery: store.Failed}:    "events_undelivered(state=?,wake_id<?) events_wake(wake_id=?) " + joined,
 	} {
+		q.AfterID = "a"
+		from, _ := dialect.Find(q)
+		plans[`SELECT `+wakeColumns+from] = want
+	}
+	for query, want := range plans {
 		if diff := cmp.Diff(strings.Fields(want), plan(t, s, query)); diff != "" {
 			t.Errorf("%s\n(-want +got):\n%s", query, diff)
 		}
@@ -63,20 +84,22 @@ func TestPlans(t *testing.T) {
 func plan(t *testing.T, s *Store, query string) []string {
 	t.Helper()
 	search := regexp.MustCompile(`^SEARCH .*? (?:INDEX \w*weatherwake_(\w+)|KEY) (\(.*\))$`)
-	costly := regexp.MustCompile(`SEARCH|SCAN weatherwake|TEMP B-TREE`)
+	costly := regexp.MustCompile(`SEARCH|SCAN (weatherwake|[wte]\b)`)
 	var steps []string
 	step := func(rows *sql.Rows) error {
 		var detail string
 		err := rows.Scan(new(int), new(int), new(int), &detail)
 		if m := search.FindStringSubmatch(detail); m != nil {
 			steps = append(steps, m[1]+strings.ReplaceAll(m[2], " AND ", ","))
+		} else if strings.Contains(detail, "TEMP B-TREE") {
+			steps = append(steps, "sort")
 		} else if costly.MatchString(detail) {
 			steps = append(steps, detail)
 		}
 		return err
 	}
 	err := s.db.Write(t.Context(), func(tx *sqlite.Tx) error {
-		return tx.Read(step, "EXPLAIN QUERY PLAN "+query, slices.Repeat([]any{1}, 9)...)
+		return tx.Read(step, "EXPLAIN QUERY PLAN "+query, slices.Repeat([]any{1}, 13)...)
 	})
 	if err != nil {
 		t.Fatal(err)

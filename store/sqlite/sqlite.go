@@ -15,14 +15,17 @@ import (
 	"github.com/weatherwake/weatherwake/store"
 )
 
-// Store is a [store.Store] and a [store.Counter].
+// Store is a [store.Store] with every optional ability.
 type Store struct {
-	db *sqlite.DB
+	file *sqlite.DB
+	db   sqlite.Conn // the file, or a host's transaction on it
 }
 
 var (
 	_ store.Store   = (*Store)(nil)
 	_ store.Counter = (*Store)(nil)
+	_ store.Finder  = (*Store)(nil)
+	_ store.Router  = (*Store)(nil)
 )
 
 // Open opens the file at path, puts it in WAL mode and brings its tables up to
@@ -33,27 +36,27 @@ func Open(ctx context.Context, path string) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Store{db: db}, nil
+	return &Store{file: db, db: db}, nil
 }
 
 // Close waits for the write in progress, if any, and closes the file.
-func (s *Store) Close() error { return s.db.Close() }
+func (s *Store) Close() error { return s.file.Close() }
+
+// InTx returns the store as seen from inside tx: what is written through it
+// exists only if tx commits. The result is also a [store.Store] with every
+// ability. A key that is already taken leaves tx usable.
+//
+// The transaction must be on the store's file. Open that with
+// _txlock=immediate and a busy timeout, so that tx waits its turn to write.
+// The store's own writes wait for tx: do not call them before it ends.
+func (s *Store) InTx(tx *sql.Tx) store.Creator { return &Store{file: s.file, db: s.file.In(tx)} }
 
 // upTo ends a query with its limit. Given a bare parameter, SQLite would
 // compile the statement again for every call.
 const upTo = ` LIMIT max(?, 0)`
 
-// claim runs lease under the write lock, but only if probe finds a due record.
-func (s *Store) claim(ctx context.Context, c store.Claim, probe string, lease func(*sqlite.Tx) error) error {
-	var due bool
-	if err := s.db.Read(ctx, sqlite.Into(&due), probe, c.Now.UnixMicro()); err != nil || !due {
-		return err
-	}
-	return s.db.Write(ctx, lease)
-}
-
 // commit applies each write in one transaction, and tells which took effect.
-func commit[T any](ctx context.Context, db *sqlite.DB, writes []T, apply func(*sqlite.Tx, *T) (bool, error)) ([]bool, error) {
+func commit[T any](ctx context.Context, db sqlite.Conn, writes []T, apply func(*sqlite.Tx, *T) (bool, error)) ([]bool, error) {
 	applied := make([]bool, len(writes))
 	if len(writes) == 0 {
 		return applied, ctx.Err()

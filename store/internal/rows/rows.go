@@ -3,8 +3,12 @@
 package rows
 
 import (
+	"encoding/json"
 	"slices"
+	"strconv"
+	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/weatherwake/weatherwake/store"
 )
@@ -24,4 +28,44 @@ func Created(w store.Wake) store.Wake {
 		*t = t.Truncate(time.Microsecond).UTC()
 	}
 	return w
+}
+
+// Storable reports whether every text is UTF-8 without NUL. Users may search
+// for other text, which no wake can have and PostgreSQL would refuse.
+func Storable(texts ...string) bool {
+	return !slices.ContainsFunc(texts, func(text string) bool {
+		return !utf8.ValidString(text) || strings.ContainsRune(text, 0)
+	})
+}
+
+// JSON returns texts as a JSON array, or "" if there are none.
+func JSON(texts []string) string {
+	if len(texts) == 0 {
+		return ""
+	}
+	array, _ := json.Marshal(texts) // strings cannot fail
+	return string(array)
+}
+
+// ParseJSON is the inverse of [JSON].
+func ParseJSON(array string) ([]string, error) {
+	if array == "" {
+		return nil, nil
+	}
+	var texts []string
+	err := json.Unmarshal([]byte(array), &texts)
+	return texts, err
+}
+
+// RouteKey is the SQL for the key of an event's route. The length keeps the
+// owner "ab" with the target "c" apart from "a" with "bc".
+const RouteKey = `(octet_length(owner) || ':' || owner || target)`
+
+// RouteKeys returns the values that [RouteKey] has on the routes.
+func RouteKeys(routes []store.Route) []string {
+	keys := make([]string, len(routes))
+	for i, r := range routes {
+		keys[i] = strconv.Itoa(len(r.Owner)) + ":" + r.Owner + r.Target
+	}
+	return keys
 }
