@@ -6,6 +6,6 @@ import "slices"
 // through a computed metric.
 func (s *Set) Reading(sources Metrics) []Rule {
 	return s.filter(func(r *Rule) bool {
-		return slices.ContainsFunc(r.tests, func(t test) bool { return t.metric.inputs()&sources != 0 })
+		return slices.ContainsFunc(r.tests, func(t test) bool { return t.metric.inputs&sources != 0 })
 	})
 }
