@@ -2,17 +2,17 @@ package wake
 
 import (
 	"errors"
-	"fmt"
 
-	"github.com/weatherwake/weatherwake/internal/plain"
 	"github.com/weatherwake/weatherwake/store"
+	"github.com/weatherwake/weatherwake/wake/internal/decision"
+	"github.com/weatherwake/weatherwake/wake/internal/wakeerr"
 )
 
 // ErrNotFound is returned for an id that names no wake.
 var ErrNotFound = store.ErrNotFound
 
 // ErrFull is returned by Register when [Config.MaxLive] is reached.
-var ErrFull = errors.New("too many live wakes")
+var ErrFull = wakeerr.ErrFull
 
 // FieldError reports bad input. Nothing was stored.
 type FieldError struct {
@@ -21,14 +21,10 @@ type FieldError struct {
 }
 
 // Error names the field and the fault.
-func (e *FieldError) Error() string { return e.Field + ": " + e.Err.Error() }
+func (e *FieldError) Error() string { return (*wakeerr.FieldError)(e).Error() }
 
 // Unwrap returns the fault.
 func (e *FieldError) Unwrap() error { return e.Err }
-
-func badField(field, format string, args ...any) *FieldError {
-	return &FieldError{field, fmt.Errorf(format, args...)}
-}
 
 // ConflictError reports an idempotency key that belongs to a different request.
 type ConflictError struct {
@@ -38,23 +34,9 @@ type ConflictError struct {
 	had, got string
 }
 
-// conflict quotes both values from shortly before they differ.
-func conflict(wakeID, field, had, got string) *ConflictError {
-	const before, shown = 60, 120
-	a, b, same := []rune(had), []rune(got), 0
-	for same < min(len(a), len(b)) && a[same] == b[same] {
-		same++
-	}
-	if same > before {
-		had, got = "…"+string(a[same-before:]), "…"+string(b[same-before:])
-	}
-	return &ConflictError{wakeID, field, plain.Line(had, shown), plain.Line(got, shown)}
-}
-
 // Error names the difference.
 func (e *ConflictError) Error() string {
-	return fmt.Sprintf("idempotency_key conflict: it belongs to wake %s, whose %s is %s, not %s; repeat that request or use another key",
-		e.WakeID, e.Field, e.had, e.got)
+	return (&wakeerr.ConflictError{WakeID: e.WakeID, Field: e.Field, Had: e.had, Got: e.got}).Error()
 }
 
 // SettledError reports that a wake could not be cancelled, as it had settled.
@@ -65,5 +47,19 @@ type SettledError struct {
 
 // Error tells how the wake settled.
 func (e *SettledError) Error() string {
-	return fmt.Sprintf("wake %s is already %s, so it cannot be cancelled", e.WakeID, e.Status)
+	return (&wakeerr.SettledError{WakeID: e.WakeID, Status: decision.Status(e.Status)}).Error()
+}
+
+// publicError turns an error of the engine's parts into its exported twin.
+func publicError(err error) error {
+	if e, ok := errors.AsType[*wakeerr.FieldError](err); ok {
+		return (*FieldError)(e)
+	}
+	if e, ok := errors.AsType[*wakeerr.ConflictError](err); ok {
+		return &ConflictError{e.WakeID, e.Field, e.Had, e.Got}
+	}
+	if e, ok := errors.AsType[*wakeerr.SettledError](err); ok {
+		return &SettledError{e.WakeID, Status(e.Status)}
+	}
+	return err
 }

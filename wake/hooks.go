@@ -4,6 +4,8 @@ import (
 	"time"
 
 	"github.com/weatherwake/weatherwake/store"
+	"github.com/weatherwake/weatherwake/wake/internal/check"
+	"github.com/weatherwake/weatherwake/wake/internal/record"
 	"github.com/weatherwake/weatherwake/webhook"
 )
 
@@ -32,4 +34,19 @@ type AttemptReport struct {
 	WebhookID string
 	Attempt   Attempt
 	State     store.EventState // afterwards; pending if it will be tried again
+}
+
+func (h Hooks) onCheck(r check.Report) {
+	if h.Checked != nil {
+		h.Checked(CheckReport{
+			WakeID: r.WakeID, Status: Status(r.Status), Event: webhook.EventType(r.Event),
+			Lag: r.Lag, Looked: r.Looked, Calls: r.Calls, Error: (*CheckError)(r.Error),
+		})
+	}
+}
+
+func (h Hooks) onAttempt(event store.Event, attempt record.Attempt) {
+	if h.Attempted != nil {
+		h.Attempted(AttemptReport{WakeID: event.WakeID, WebhookID: event.ID, Attempt: Attempt(attempt), State: event.State})
+	}
 }

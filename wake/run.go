@@ -2,26 +2,17 @@ package wake
 
 import (
 	"context"
-	"errors"
-	"sync/atomic"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-)
-
-const (
-	pollEvery = time.Second
-
-	// While some batches wait for a slow source, another takes what falls due,
-	// unless they hold this many wakes between them.
-	mostHeld = 3 * checkBatch
+	"github.com/weatherwake/weatherwake/budget"
+	"github.com/weatherwake/weatherwake/store"
 )
 
 // Tick does all that is due, and returns: it checks wakes, delivers events and
 // tidies the store. An error is the store's; a source or target that fails is
 // recorded on its wake and tried again later.
 func (e *Engine) Tick(ctx context.Context) error {
-	return errors.Join(e.doChores(ctx), e.checkDue(ctx, new(atomic.Int64)), e.deliverDue(ctx))
+	return e.worker.Tick(ctx)
 }
 
 // Run does what is due as it falls due, until ctx ends. It looks every second,
@@ -31,44 +22,23 @@ func (e *Engine) Tick(ctx context.Context) error {
 // When ctx ends, Run abandons its requests, gives back what it had claimed and
 // returns nil. No goroutine outlives it.
 func (e *Engine) Run(ctx context.Context) error {
-	var checks, deliveries, chores errgroup.Group
-	var held atomic.Int64
-	deliveries.SetLimit(1)
-	chores.SetLimit(1)
-	start := func(g *errgroup.Group, what string, work func(context.Context) error) {
-		g.TryGo(func() error {
-			if err := work(ctx); err != nil && ctx.Err() == nil {
-				e.log.ErrorContext(ctx, "could not "+what, "error", err)
-			}
-			return nil
-		})
-	}
+	return e.worker.Run(ctx)
+}
 
-	ticker := e.clock.NewTicker(pollEvery)
-	defer ticker.Stop()
-	checked := make(chan struct{}, 1)
-	poll := func() {
-		start(&chores, "tidy the store", e.doChores)
-		if held.Load() >= mostHeld {
-			return
-		}
-		start(&checks, "check wakes", func(ctx context.Context) error {
-			err := e.checkDue(ctx, &held)
-			select {
-			case checked <- struct{}{}:
-			default:
-			}
-			return err
-		})
-	}
-	for poll(); ; {
-		select {
-		case <-ticker.Chan():
-			poll()
-		case <-checked:
-		case <-ctx.Done():
-			return errors.Join(checks.Wait(), deliveries.Wait(), chores.Wait())
-		}
-		start(&deliveries, "deliver events", e.deliverDue)
-	}
+// Health is the state of a whole store, whichever engines work on it.
+type Health struct {
+	LastTick   time.Time // of any worker; zero if none has run
+	Working    bool      // one has ticked in the last 20 minutes
+	Delivering bool      // and one of those has somewhere to send events
+
+	Checks, Lookups budget.Usage
+
+	// Outbox is zero unless the store is a [store.Counter].
+	Outbox store.Backlog
+}
+
+// Health reads the state of the store. It makes no upstream call.
+func (e *Engine) Health(ctx context.Context) (Health, error) {
+	h, err := e.worker.Maintainer.Health(ctx)
+	return Health(h), err
 }

@@ -1,17 +1,11 @@
 package wake
 
 import (
-	"cmp"
-	"context"
 	"encoding/json"
-	"errors"
-	"fmt"
-	"slices"
-	"strings"
 	"time"
 
-	"github.com/weatherwake/weatherwake/internal/plain"
-	"github.com/weatherwake/weatherwake/store"
+	"github.com/weatherwake/weatherwake/wake/internal/decision"
+	"github.com/weatherwake/weatherwake/wake/internal/explain"
 	"github.com/weatherwake/weatherwake/webhook"
 )
 
@@ -55,121 +49,26 @@ type Wake struct {
 	Notice   string        `json:"notice"`
 }
 
-// DeliveryStatus sums up the states of a wake's events.
-type DeliveryStatus string
-
-// The ways in which a wake's delivery can stand.
-const (
-	DeliveryNone    DeliveryStatus = "none"      // it has made no event
-	DeliveryPending DeliveryStatus = "pending"   // one is pending, and none has failed
-	DeliveryDone    DeliveryStatus = "delivered" // all were delivered
-	DeliveryFailed  DeliveryStatus = "failed"    // one has failed
-)
-
-// Delivery tells how far a wake's events have come.
-type Delivery struct {
-	Status  DeliveryStatus  `json:"status"`
-	Waiting string          `json:"waiting,omitempty"` // why a pending event is not being sent
-	Events  []EventDelivery `json:"events,omitempty"`  // the last 20; List leaves them out
+func wakeOf(v explain.View) Wake {
+	p, s := &v.Plan, &v.State
+	w := Wake{
+		ID: v.Row.ID, Status: Status(s.Status), Label: p.Label, Key: p.Key, Condition: explain.Condition(&p.Terms), Resume: p.Resume,
+		CreatedAt: p.CreatedAt.Truncate(time.Second), CheckedAt: s.LastForecast.CheckedAt.Truncate(time.Second),
+		NextCheck: decision.RoundUp(s.Due, time.Second), SettledAt: v.Row.SettledAt.Truncate(time.Second),
+		Waiting: v.Waiting, Window: (*Window)(v.Window), Confidence: v.Chance, Basis: v.Basis,
+		Closest: v.Misses.Closest, Unreached: v.Misses.Unreached, Reason: webhook.Reason(v.Reason), LastError: (*CheckError)(s.Error),
+		Source: s.LastForecast.Source, Attribution: v.Attribution, Timezone: v.Timezone,
+		Stats: explain.Stats(s), Delivery: deliveryOf(v.Delivery), Warnings: v.Warnings, Notice: webhook.Notice,
+	}
+	for _, sighting := range s.Sightings {
+		w.Sightings = append(w.Sightings, Sighting(sighting))
+	}
+	return w
 }
 
-// EventDelivery tells how far one event has come.
-type EventDelivery struct {
-	WebhookID   string            `json:"webhook_id"`
-	Type        webhook.EventType `json:"type"`
-	Sequence    int               `json:"sequence"`
-	Status      store.EventState  `json:"status"`
-	NextAttempt time.Time         `json:"next_attempt_at,omitzero"`
-	Attempts    []Attempt         `json:"attempts,omitempty"` // the last 30
-}
-
-// Get returns a wake, or [ErrNotFound]. It makes no upstream call.
-func (e *Engine) Get(ctx context.Context, id string) (Wake, error) {
-	record, err := e.record(ctx, id)
+func wakeOrError(v explain.View, err error) (Wake, error) {
 	if err != nil {
-		return Wake{}, err
+		return Wake{}, publicError(err)
 	}
-	return e.newReader(true).view(ctx, record)
-}
-
-func (e *Engine) record(ctx context.Context, id string) (store.Wake, error) {
-	if !wakeIDForm.MatchString(tidyID(id)) {
-		return store.Wake{}, notFound(id)
-	}
-	record, err := e.store.Get(ctx, tidyID(id))
-	if errors.Is(err, store.ErrNotFound) {
-		return record, notFound(id)
-	}
-	return record, err
-}
-
-// Query selects a page of wakes. The zero Query gives the newest 50.
-type Query struct {
-	Status Status // empty for any
-	Cursor string // the NextCursor of the page before
-	Limit  int    // 50 by default, 500 at most
-}
-
-// Page is some wakes, newest first.
-type Page struct {
-	Items      []Wake `json:"items"`
-	NextCursor string `json:"next_cursor"` // empty on the last page
-}
-
-// List returns a page of wakes. To stay quick, it leaves out their delivery
-// attempts, their warnings and the confidence of windows not yet announced.
-func (e *Engine) List(ctx context.Context, q Query) (Page, error) {
-	const maxLimit = 500
-	status, cursor, limit := Status(strings.ToLower(strings.TrimSpace(string(q.Status)))), tidyID(q.Cursor), cmp.Or(q.Limit, 50)
-	if status == "canceled" {
-		status = Cancelled
-	}
-	if !slices.Contains([]Status{"", Pending, Watching, Met, Expired, Cancelled}, status) {
-		return Page{}, badField("status", "is %q; it must be pending, watching, met, expired or cancelled", plain.Line(string(q.Status), 40))
-	}
-	if cursor != "" && !wakeIDForm.MatchString(cursor) {
-		return Page{}, badField("cursor", "must be the next_cursor of an earlier page")
-	}
-	if err := between("limit", limit, 1, maxLimit); err != nil {
-		return Page{}, err
-	}
-	records, err := e.store.List(ctx, store.WakeQuery{State: string(status), Before: cursor, Limit: limit + 1})
-	if err != nil {
-		return Page{}, fmt.Errorf("list wakes: %w", err)
-	}
-	var page Page
-	if len(records) > limit {
-		records, page.NextCursor = records[:limit], records[limit-1].ID
-	}
-	page.Items = make([]Wake, len(records))
-	reader := e.newReader(false)
-	for i, record := range records {
-		if page.Items[i], err = reader.view(ctx, record); err != nil {
-			return Page{}, err
-		}
-	}
-	return page, nil
-}
-
-// Cancel settles a live wake, with no event. Events that it has already made
-// are still delivered. Cancelling twice is no error; cancelling a wake that was
-// met or has expired is a [*SettledError].
-func (e *Engine) Cancel(ctx context.Context, id string) (Wake, error) {
-	for ctx.Err() == nil {
-		record, err := e.record(ctx, id)
-		switch status := Status(record.State); {
-		case err != nil:
-			return Wake{}, err
-		case status == Cancelled:
-			return e.newReader(true).view(ctx, record)
-		case !status.live():
-			return Wake{}, &SettledError{record.ID, status}
-		}
-		record.State, record.Due, record.SettledAt = string(Cancelled), time.Time{}, e.now()
-		// Whether this wins or loses to a worker, the next read tells.
-		if _, err := e.store.CommitWakes(ctx, []store.Change{{Wake: record}}); err != nil {
-			return Wake{}, fmt.Errorf("cancel the wake: %w", err)
-		}
-	}
-	return Wake{}, ctx.Err()
+	return wakeOf(v), nil
 }

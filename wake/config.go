@@ -1,0 +1,93 @@
+package wake
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"time"
+
+	"github.com/jonboulle/clockwork"
+
+	"github.com/weatherwake/weatherwake/forecast"
+	"github.com/weatherwake/weatherwake/forecast/confidence"
+	"github.com/weatherwake/weatherwake/store"
+	"github.com/weatherwake/weatherwake/webhook"
+)
+
+// Notifier takes events. A [webhook.Sender] is one.
+type Notifier interface {
+	// Notify makes one attempt, and must return when ctx ends. After an error the
+	// engine tries again, unless it is a [*webhook.StatusError] that retrying
+	// cannot mend. Events of different wakes may arrive concurrently.
+	Notify(ctx context.Context, msg webhook.Message) error
+}
+
+// NotifierFunc lets a function take events in process.
+type NotifierFunc func(ctx context.Context, msg webhook.Message) error
+
+// Notify calls f.
+func (f NotifierFunc) Notify(ctx context.Context, msg webhook.Message) error { return f(ctx, msg) }
+
+// Config describes an [Engine].
+type Config struct {
+	// Store keeps the wakes and their events. Required.
+	Store store.Store
+
+	// Forecast supplies forecasts. Required.
+	Forecast *forecast.Client
+
+	// Notifier takes the events. Without one they wait in the store for an
+	// engine that has one.
+	Notifier Notifier
+
+	// RetryAll retries every refusal of an event but 410 Gone, as Standard
+	// Webhooks advises. By default only 408, 429 and 5xx are retried.
+	RetryAll bool
+
+	// Calibration is the error model behind confidence. The default is
+	// [confidence.Default].
+	Calibration *confidence.Model
+
+	// MaxLive caps the wakes that are pending or watching, if the store is a
+	// [store.Counter]. The default is 100,000.
+	MaxLive int
+
+	// Retention is how long a settled wake is kept. The default is 30 days. One
+	// with an event that is not delivered is kept until it is.
+	Retention time.Duration
+
+	// StoreName tells users where the store is, in the warning that no worker is
+	// using it. It must hold no password.
+	StoreName string
+
+	// Hooks are told of each check and delivery attempt.
+	Hooks Hooks
+
+	// Clock defaults to the real one. Give Forecast the same.
+	Clock clockwork.Clock
+
+	// Logger defaults to one that discards.
+	Logger *slog.Logger
+}
+
+// withDefaults checks the config, and fills in its defaults.
+func (cfg Config) withDefaults() (Config, error) {
+	switch {
+	case cfg.Store == nil:
+		return cfg, errors.New("wake: Config.Store is required")
+	case cfg.Forecast == nil:
+		return cfg, errors.New("wake: Config.Forecast is required")
+	case cfg.MaxLive < 0:
+		return cfg, fmt.Errorf("wake: Config.MaxLive is %d; it must be positive, or 0 for the default", cfg.MaxLive)
+	case cfg.Retention < 0:
+		return cfg, fmt.Errorf("wake: Config.Retention is %s; it must be positive, or 0 for the default", cfg.Retention)
+	}
+	cfg.MaxLive = cmp.Or(cfg.MaxLive, 100_000)
+	cfg.Retention = cmp.Or(cfg.Retention, 30*24*time.Hour)
+	cfg.Calibration = cmp.Or(cfg.Calibration, confidence.Default())
+	cfg.Clock = cmp.Or(cfg.Clock, clockwork.NewRealClock())
+	cfg.Logger = cmp.Or(cfg.Logger, slog.New(slog.DiscardHandler))
+	return cfg, nil
+}

@@ -1,0 +1,169 @@
+// Package admit decides which wakes are let in. It checks a request, keeps the
+// cap on live wakes, estimates the demand on the budget, and stores the wake.
+package admit
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/jonboulle/clockwork"
+
+	"github.com/weatherwake/weatherwake/internal/timeout"
+	"github.com/weatherwake/weatherwake/store"
+	"github.com/weatherwake/weatherwake/wake/internal/decision"
+	"github.com/weatherwake/weatherwake/wake/internal/explain"
+	"github.com/weatherwake/weatherwake/wake/internal/heartbeat"
+	"github.com/weatherwake/weatherwake/wake/internal/prepared"
+	"github.com/weatherwake/weatherwake/wake/internal/record"
+	"github.com/weatherwake/weatherwake/wake/internal/wakeerr"
+)
+
+// Admitter registers wakes.
+type Admitter struct {
+	Store     store.Store
+	Clock     clockwork.Clock
+	Rules     *prepared.Rules
+	Fetcher   *prepared.Fetcher
+	Explainer *explain.Explainer
+	Demand    *Demand
+	Heartbeat heartbeat.Monitor
+	MaxLive   int
+
+	ids    record.IDSource
+	cap    liveCap
+	worker cachedWarning
+}
+
+// cachedWarning is the last answer to whether a worker is running.
+type cachedWarning struct {
+	mu     sync.Mutex
+	text   string
+	readAt time.Time
+}
+
+// Register stores a wake through tx, or returns the wake that already has its key.
+func (a *Admitter) Register(ctx context.Context, tx store.Creator, requested decision.Terms) (explain.View, error) {
+	now := record.Now(a.Clock)
+	p, err := Plan(a.Rules, requested, now)
+	if err != nil {
+		return explain.View{}, err
+	}
+	refusal := a.servable(p, now)
+	if refusal == nil {
+		refusal = a.reserve(ctx, now)
+	}
+	if refusal != nil {
+		return a.refuseUnlessRepeated(ctx, p, refusal)
+	}
+
+	w := &record.Wake{Row: store.Wake{ID: a.ids.Next(now), Key: p.Key}, Plan: *p, State: p.Start(now)}
+	if w.Row, err = w.Encode(now); err != nil {
+		return explain.View{}, err
+	}
+	stored, err := tx.Create(ctx, w.Row)
+	if err != nil {
+		return explain.View{}, fmt.Errorf("store the wake: %w", err)
+	}
+	if stored.ID != w.Row.ID {
+		return a.repeated(ctx, stored, p)
+	}
+	ctx, cancel := a.sideRead(ctx)
+	defer cancel()
+	view := a.Explainer.Summary(w)
+	view.Warnings = slices.Concat(a.warnings(p, now), a.workerWarning(ctx, now), a.Demand.add(ctx, p, now))
+	return view, nil
+}
+
+// DryRun checks terms as Register does, but for the cap, and stores nothing.
+func (a *Admitter) DryRun(requested decision.Terms, now time.Time) (p *decision.Plan, warnings []string, err error) {
+	if p, err = Plan(a.Rules, requested, now); err == nil {
+		err = a.servable(p, now)
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	return p, a.warnings(p, now), nil
+}
+
+// servable refuses a plan that could never be met, or that no source can serve.
+func (a *Admitter) servable(p *decision.Plan, now time.Time) error {
+	if err := Feasible(p, now); err != nil {
+		return err
+	}
+	if _, err := a.Fetcher.Sources(p); err != nil {
+		return wakeerr.Field("source", err)
+	}
+	return nil
+}
+
+// warnings returns what is doubtful in a plan's own terms.
+func (a *Admitter) warnings(p *decision.Plan, now time.Time) []string { return tightDeadline(p, now) }
+
+// workerWarning warns if no worker is running on the store.
+func (a *Admitter) workerWarning(ctx context.Context, now time.Time) (warnings []string) {
+	w := &a.worker
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	lasts := estimateLasts
+	if w.text != "" {
+		lasts = time.Second // so that the warning ends soon after a worker starts
+	}
+	if !decision.Recent(w.readAt, now, lasts) {
+		if w.text, w.readAt = a.Heartbeat.Warning(ctx, now), now; ctx.Err() != nil {
+			w.text = ""
+		}
+	}
+	if w.text == "" {
+		return nil
+	}
+	return []string{w.text}
+}
+
+// refuseUnlessRepeated returns the refusal, unless the request repeats an old
+// request. A repeat must find its wake however late it comes, and however full
+// the store is.
+func (a *Admitter) refuseUnlessRepeated(ctx context.Context, p *decision.Plan, refusal error) (explain.View, error) {
+	if p.Key == "" {
+		return explain.View{}, refusal
+	}
+	ctx, cancel := a.sideRead(ctx)
+	defer cancel()
+	first, err := a.Store.GetByKey(ctx, p.Key)
+	switch {
+	case errors.Is(err, store.ErrNotFound):
+		return explain.View{}, refusal
+	case err != nil:
+		return explain.View{}, fmt.Errorf("look for the wake with this key: %w", err)
+	}
+	return a.repeated(ctx, first, p)
+}
+
+// repeated answers a request whose key already belongs to a stored wake.
+func (a *Admitter) repeated(ctx context.Context, row store.Wake, requested *decision.Plan) (explain.View, error) {
+	w, err := record.Decode(row, a.Rules)
+	if err == nil {
+		err = sameRequest(row.ID, &w.Plan.Terms, &requested.Terms)
+	}
+	if err != nil {
+		return explain.View{}, err
+	}
+	ctx, cancel := a.sideRead(ctx)
+	defer cancel()
+	if view, err := a.Explainer.Detail(ctx, row); ctx.Err() == nil {
+		return view, err
+	}
+	view := a.Explainer.Summary(w)
+	view.Warnings = []string{"The store was too busy to tell how this wake's delivery stands; ask for its status."}
+	return view, nil
+}
+
+// sideRead limits the time of a read that is made outside the caller's
+// transaction, because that transaction may hold the pool's last connection.
+func (a *Admitter) sideRead(ctx context.Context) (context.Context, context.CancelFunc) {
+	const within = 2 * time.Second
+	return timeout.After(ctx, a.Clock, within)
+}

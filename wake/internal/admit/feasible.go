@@ -1,0 +1,61 @@
+package admit
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/weatherwake/weatherwake/wake/internal/decision"
+	"github.com/weatherwake/weatherwake/wake/internal/wakeerr"
+)
+
+// Feasible refuses a wake that could never be met, whatever the weather.
+func Feasible(p *decision.Plan, now time.Time) error {
+	if err := p.Set.Contradiction(p.ForHours); err != nil {
+		return wakeerr.Field("rules", err)
+	}
+	if p.Confidence > 0 && p.Unmodelled != nil {
+		return wakeerr.Field("confidence", p.Unmodelled)
+	}
+	now = now.Truncate(time.Second)
+	deadline := p.ExpiresAt.Format(time.RFC3339)
+	left := p.ExpiresAt.Sub(p.Search(now).Earliest)
+	toConfirm := p.ExpiresAt.Sub(p.FirstCheck(now)) - decision.Hours(p.ForHours+p.MinNoticeHours)
+	switch {
+	case !p.ExpiresAt.After(now):
+		return wakeerr.Fieldf("expires_at", "%s has passed; it must be in the future", deadline)
+	case p.ExpiresAt.Sub(now) > decision.Hours(maxWithinHours):
+		return wakeerr.Fieldf("expires_at", "%s is too far off; the limit is 90 days", deadline)
+	case !p.NotBefore.Before(p.ExpiresAt):
+		return wakeerr.Fieldf("not_before", "must be before the deadline, %s; raise within_hours or expires_at", deadline)
+	case left < decision.Hours(p.ForHours):
+		return wakeerr.Fieldf("for_hours", "a window of %d h cannot fit: %s is left before the deadline%s; raise within_hours or expires_at",
+			p.ForHours, max(left, 0).Round(time.Minute), afterWhat(p))
+	case toConfirm < decision.Hours(p.Confirmations-1):
+		return wakeerr.Fieldf("confirmations", "%d checks an hour apart do not fit before the last window could start; at most %d do",
+			p.Confirmations, 1+toConfirm/time.Hour)
+	}
+	return nil
+}
+
+// afterWhat names the option that delays the earliest window, for a message.
+func afterWhat(p *decision.Plan) string {
+	switch {
+	case !p.NotBefore.IsZero():
+		return " and after not_before"
+	case p.MinNoticeHours > 0:
+		return " and after min_notice_hours"
+	}
+	return ""
+}
+
+// tightDeadline warns of a wake whose window fits before the deadline, but not
+// if the window starts on the hour. Such a wake is not refused, because some
+// sources' hours begin at half past.
+func tightDeadline(p *decision.Plan, now time.Time) (warnings []string) {
+	confirmed := p.FirstCheck(now.Truncate(time.Second)).Add(decision.Hours(p.Confirmations - 1))
+	if end := decision.RoundUp(p.Search(confirmed).Earliest, time.Hour).Add(decision.Hours(p.ForHours)); end.After(p.ExpiresAt) {
+		return []string{fmt.Sprintf("This wake is all but sure to expire: forecast hours begin on the hour, so its first window would end at %s, after the deadline. Raise within_hours or expires_at.",
+			end.Format(time.RFC3339))}
+	}
+	return nil
+}

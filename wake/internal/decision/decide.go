@@ -1,0 +1,154 @@
+package decision
+
+import (
+	"time"
+
+	"github.com/weatherwake/weatherwake/cadence"
+	"github.com/weatherwake/weatherwake/rule"
+)
+
+// Result is a decision. The caller commits it as it is.
+type Result struct {
+	State State
+	Event Event   // to be committed with State
+	Lost  *Window // the announced window that Event takes back
+
+	// QueueRank orders the wakes that fall due at the same instant because they
+	// wait for the same paced call. Lower comes first.
+	QueueRank int
+}
+
+// withEvent returns the result of a change that sends an event.
+func withEvent(s State, event Event) Result {
+	s.Sequence++
+	return Result{State: s, Event: event}
+}
+
+// Decide returns what becomes of a live wake after a check.
+func (p *Plan) Decide(s State, in Input, now time.Time) Result {
+	s.Calls += in.Calls
+	if in.Failure == nil || in.Failure.Kind != OverBudget {
+		s.Checks++
+	}
+	switch {
+	case p.Overdue(&s, now):
+		return p.Settle(s)
+	case in.Failure != nil:
+		return p.afterFailure(s, in.Failure, now)
+	case s.LastForecast.newerThan(in.Forecast, now):
+		s.Due = p.schedule(&s, in.Anchor).At(now, now.Add(cadence.Shortest))
+		return Result{State: s}
+	}
+	newFetch := in.Forecast.Source != s.LastForecast.Source || !in.Forecast.FetchedAt.Equal(s.LastForecast.FetchedAt)
+	s.LastForecast, s.Error, s.Failures = p.describe(in.Forecast, now), nil, 0
+	if s.Status == Watching {
+		return p.recheckAnnounced(s, in, now)
+	}
+	return p.lookForWindow(s, in, newFetch, now)
+}
+
+// afterFailure notes why a check got no forecast, and sets when to try again.
+func (p *Plan) afterFailure(s State, failure *Failure, now time.Time) Result {
+	s.Error = &CheckError{At: now, Kind: string(failure.Kind), Message: failure.Message}
+	schedule := p.schedule(&s, time.Time{})
+	switch failure.Kind {
+	case OverBudget:
+		s.Due = schedule.At(now, Later(failure.RetryAt, now.Add(time.Second)))
+	case Transient:
+		s.Failures++
+		s.Due = schedule.At(now, Later(failure.RetryAt, schedule.Retry(now, s.Failures, failure.SiteKey)))
+	default:
+		s.Due = schedule.At(now, now.Add(cadence.Longest))
+	}
+	if failure.Paced {
+		return Result{State: s, QueueRank: p.Priority(&s, now).rank()}
+	}
+	return Result{State: s}
+}
+
+// newerThan reports whether the last forecast is newer than f, from the same
+// source. A stored time in the future comes from a clock that has since been
+// corrected, and is ignored.
+func (last LastForecast) newerThan(f *Forecast, now time.Time) bool {
+	newer := func(stored, fetched time.Time) bool { return stored.After(fetched) && !stored.After(now) }
+	return f.Source == last.Source &&
+		(newer(madeAt(last.IssuedAt, last.FetchedAt), madeAt(f.IssuedAt, f.FetchedAt)) || newer(last.FetchedAt, f.FetchedAt))
+}
+
+// madeAt returns when a forecast was made. Some sources give an issue time only
+// for an old copy, so a forecast without an issue time is as new as its fetch.
+func madeAt(issued, fetched time.Time) time.Time {
+	if issued.IsZero() {
+		return fetched
+	}
+	return issued
+}
+
+// describe returns what the state remembers of a forecast.
+func (p *Plan) describe(f *Forecast, now time.Time) LastForecast {
+	offset := f.hourOffset()
+	lastStart := p.ExpiresAt.Add(-Hours(p.ForHours) - offset).Truncate(time.Hour).Add(offset)
+	return LastForecast{CheckedAt: now, Source: f.Source, Zone: f.Zone, IssuedAt: f.IssuedAt.UTC(), FetchedAt: f.FetchedAt, LastStart: lastStart}
+}
+
+// recheckAnnounced revokes a watched window if a forecast value now breaks a
+// rule. A missing value revokes nothing.
+func (p *Plan) recheckAnnounced(s State, in Input, now time.Time) Result {
+	if p.Set.Judge(in.Forecast.Series, s.Window.Start, p.ForHours) != rule.Fails {
+		s.Due = p.schedule(&s, in.Anchor).Idle(now)
+		return Result{State: s}
+	}
+	lost := s.Window
+	s.Status, s.Chance, s.Basis = Pending, nil, ""
+	s.recordSighting(nil, true, now)
+	s.Due = now // a commit holds one event, so the search resumes in a check of its own
+	result := withEvent(s, EventRevoked)
+	result.Lost = lost
+	return result
+}
+
+// lookForWindow chooses a window, and announces it if it is within the lead and
+// has been seen on enough checks.
+func (p *Plan) lookForWindow(s State, in Input, newFetch bool, now time.Time) Result {
+	s.Announced = p.extendAnnounced(s.Announced, in.Forecast.Series, now)
+	runs := p.unannouncedRuns(s.Announced, in.Forecast.Series, now)
+	if p.Confirmations > 1 {
+		runs = p.confirmableRuns(s, runs, newFetch, now)
+	}
+	choice := p.chooseWindow(runs, in.Chances)
+	s.recordSighting(choice.Window, newFetch, now)
+
+	near := choice.Window != nil && p.withinLead(choice.Window.Start, now)
+	switch {
+	case near && s.Streak >= p.Confirmations:
+		return p.announce(s, in, now)
+	case near:
+		s.Reason = Unconfirmed
+	case choice.TooUnlikely:
+		s.Reason = LowConfidence
+	}
+	if p.Overdue(&s, now) {
+		return p.Settle(s)
+	}
+	s.Due = p.nextCheck(&s, in, choice, now)
+	return Result{State: s}
+}
+
+// announce sends wake.met for the state's window. The wake then goes on to the
+// next clear run, watches the window, or settles.
+func (p *Plan) announce(s State, in Input, now time.Time) Result {
+	s.Reason = ""
+	s.Chance, s.Basis = p.StatedChance(in.Chances, s.Window.Start)
+	switch {
+	case p.Repeat:
+		s.Announced = append(s.Announced, *s.Window)
+		s.Streak = 0
+		s.Due = p.checkForNextRun(&s, in, now)
+	case p.Watch && s.Window.Start.After(now):
+		s.Status = Watching
+		s.Due = p.schedule(&s, in.Anchor).Idle(now)
+	default:
+		s.Status, s.Due = Met, time.Time{}
+	}
+	return withEvent(s, EventMet)
+}

@@ -1,0 +1,52 @@
+package decision
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/weatherwake/weatherwake/cadence"
+)
+
+// lastUsefulCheck returns the last time at which a check could change the outcome.
+func (p *Plan) lastUsefulCheck(s *State) time.Time {
+	if s.Status == Watching {
+		return s.Window.Start
+	}
+	lastStart := s.LastForecast.LastStart
+	if lastStart.IsZero() {
+		lastStart = p.ExpiresAt.Add(-Hours(p.ForHours))
+	}
+	return lastStart.Add(-Hours(p.MinNoticeHours))
+}
+
+// Overdue reports whether no forecast could change the wake's outcome any more.
+func (p *Plan) Overdue(s *State, now time.Time) bool { return now.After(p.lastUsefulCheck(s)) }
+
+// Settle ends an overdue wake, which needs no forecast.
+func (p *Plan) Settle(s State) Result {
+	if s.Status == Watching {
+		s.Status, s.Due = Met, time.Time{}
+		return Result{State: s} // wake.met was sent when the watching began
+	}
+	s.Reason = p.reasonToExpire(&s)
+	s.Status, s.Due, s.Window, s.Streak = Expired, time.Time{}, nil, 0
+	return withEvent(s, EventExpired)
+}
+
+// reasonToExpire tells whether the weather, the wake's terms or a lack of
+// forecasts left the wake without a window.
+func (p *Plan) reasonToExpire(s *State) Reason {
+	last := p.lastUsefulCheck(s)
+	uncheckedFor := last.Sub(s.LastForecast.CheckedAt)
+	switch {
+	case p.Repeat && s.Sequence > 0:
+		return Completed
+	case s.Checks == 0 && s.Error == nil && !s.Due.Before(last):
+		return NoWindow // the wake's terms left no time for a first check
+	case s.LastForecast.CheckedAt.IsZero(), uncheckedFor > cadence.Longest+cadence.LastCall, s.Error != nil && uncheckedFor > cadence.Shortest:
+		return NoForecast
+	case s.Window != nil && s.Streak < p.Confirmations:
+		return Unconfirmed
+	}
+	return cmp.Or(s.Reason, NoWindow)
+}

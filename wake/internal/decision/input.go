@@ -1,0 +1,78 @@
+package decision
+
+import (
+	"math"
+	"time"
+
+	"github.com/weatherwake/weatherwake/rule"
+)
+
+// Input is what a check brought back: a forecast with its chances, or a failure.
+type Input struct {
+	Forecast *Forecast
+	Chances  Chances
+	Failure  *Failure
+
+	Calls int // upstream requests that the check made
+
+	// Anchor is the time from which the site's routine checks are counted, so that
+	// the wakes on a site fall due together. It may be zero.
+	Anchor time.Time
+}
+
+// Forecast is a forecast made ready for rules.
+type Forecast struct {
+	Source    string
+	Zone      string
+	IssuedAt  time.Time // zero if the source does not say
+	FetchedAt time.Time
+	Series    *rule.Series
+}
+
+// hourOffset returns how long after the top of the hour the forecast's hours
+// begin. Some sources begin theirs at half past.
+func (f *Forecast) hourOffset() time.Duration {
+	first, _ := f.Series.Bounds()
+	return first.Sub(first.Truncate(time.Hour))
+}
+
+// Chances tells how likely the windows of one forecast are to hold.
+type Chances interface {
+	// Chance returns the chance, from 0 to 1, that the plan's window from start holds.
+	Chance(p *Plan, start time.Time) float64
+
+	// Basis tells in words what the chances rest on.
+	Basis() string
+}
+
+// StatedChance returns a window's chance as users are shown it, with its basis.
+// The chance is nil if the plan's rules have no error model.
+func (p *Plan) StatedChance(chances Chances, start time.Time) (chance *float64, basis string) {
+	if p.Unmodelled != nil {
+		return nil, ""
+	}
+	return new(math.Round(chances.Chance(p, start)*1000) / 1000), chances.Basis()
+}
+
+// FailureKind sorts the reasons for getting no forecast. The kinds are spelled
+// as package forecast spells them. Waiting does not help any kind but these two.
+type FailureKind string
+
+// The kinds of failure that pass with time.
+const (
+	Transient  FailureKind = "transient"
+	OverBudget FailureKind = "over_budget"
+)
+
+// Failure tells why a check got no forecast.
+type Failure struct {
+	Kind    FailureKind
+	Message string
+	RetryAt time.Time // zero if no time was named
+
+	// Paced is set if the call was only put off, to spread the day's budget.
+	Paced bool
+
+	// SiteKey seeds the jitter of retries, so that a site's wakes retry together.
+	SiteKey string
+}

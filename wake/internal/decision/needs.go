@@ -1,0 +1,60 @@
+package decision
+
+import (
+	"time"
+
+	"github.com/weatherwake/weatherwake/cadence"
+	"github.com/weatherwake/weatherwake/rule"
+)
+
+// HoursRead returns the bounds of all the hours that the wake's rules could
+// read. The bounds are whole hours, so that a cached forecast goes on covering
+// them while the clock moves.
+func (p *Plan) HoursRead(s *State, now time.Time) (from, until time.Time) {
+	first, end := p.Search(now).Earliest, p.ExpiresAt
+	if s.Status == Watching {
+		first, end = s.Window.Start, s.Window.End
+	}
+	spanStart := RoundUp(first, time.Hour).Add(-Hours(p.Needs.Before))
+	return Earlier(now.Truncate(time.Hour), spanStart), RoundUp(end, time.Hour).Add(Hours(p.Needs.After))
+}
+
+// DecisiveUntil returns the end of the hours that could change this check's
+// decision: those of a window that is within the lead now, or will be by the
+// next check. A source that charges by the page need not be read further.
+func (p *Plan) DecisiveUntil(s *State, now time.Time) time.Time {
+	_, all := p.HoursRead(s, now)
+	if s.Status == Watching || p.Confidence > 0 {
+		return all
+	}
+	reach := Hours(p.LeadHours+p.Confirmations-1+p.ForHours+p.Needs.After) + cadence.Longest
+	return Earlier(all, RoundUp(now, time.Hour).Add(reach))
+}
+
+// CanJudge reports whether a forecast with these metrics is enough for the rules.
+func (r *ParsedRules) CanJudge(held rule.Metrics) bool { return len(r.Set.Unjudged(held)) == 0 }
+
+// Covers reports whether a forecast has the hours, past and future, for a window
+// that could be announced by the next check. On a source that never has those
+// hours, the first window would keep moving later, and the wake would expire in
+// perfect weather.
+func (p *Plan) Covers(s *State, series *rule.Series, now time.Time) bool {
+	search, latestStart := p.Search(now), now.Add(Hours(p.LeadHours))
+	if s.Status == Watching {
+		search.Earliest, search.Deadline, latestStart = s.Window.Start, s.Window.End, s.Window.Start
+	} else {
+		if search.Earliest.After(latestStart) {
+			return true // no window can be within the lead yet, so it is too soon to tell
+		}
+		search.Deadline = Earlier(search.Deadline, search.Earliest.Add(Hours(p.Confirmations-1+p.ForHours)+cadence.Longest))
+		latestStart = Later(RoundUp(search.Earliest, time.Hour), latestStart.Add(-cadence.Longest))
+	}
+	return (p.Needs.Before == 0 || !p.FirstJudgedStart(series).After(latestStart)) && len(p.Set.Unreached(series, search)) == 0
+}
+
+// FirstJudgedStart returns the first start for which a forecast has all the past
+// hours that the rules read.
+func (r *ParsedRules) FirstJudgedStart(series *rule.Series) time.Time {
+	first, _ := series.Bounds()
+	return first.Add(Hours(r.Needs.Before))
+}

@@ -1,0 +1,71 @@
+package decision
+
+import (
+	"time"
+
+	"github.com/weatherwake/weatherwake/rule"
+)
+
+// Terms is what a wake waits for. The exported Spec documents each field.
+type Terms struct {
+	Site  Site
+	Rules []string
+
+	ForHours       int
+	NotBefore      time.Time
+	ExpiresAt      time.Time
+	WithinHours    float64 // 0 if the deadline was given as a time
+	LeadHours      int
+	MinNoticeHours int
+	Confirmations  int
+
+	Source   string
+	Timezone string
+
+	Watch             bool
+	Repeat            bool
+	Confidence        float64
+	RequireConfidence bool
+
+	Key       string // the idempotency key
+	Label     string
+	Resume    []byte
+	CreatedAt time.Time
+}
+
+// Site is a point in degrees.
+type Site struct{ Lat, Lng float64 }
+
+// ParsedRules is the part of a plan that wakes share when their rules and the
+// length of their window are the same.
+type ParsedRules struct {
+	Set        *rule.Set
+	Canonical  []string
+	Needs      rule.Needs
+	Unmodelled error // why no confidence can be stated; nil if one can
+}
+
+// Plan is a wake's terms with its rules parsed.
+type Plan struct {
+	Terms
+	*ParsedRules
+}
+
+// Search describes the windows that an event sent now could announce.
+func (p *Plan) Search(now time.Time) rule.Search {
+	return rule.Search{ForHours: p.ForHours, Earliest: Later(now.Add(Hours(p.MinNoticeHours)), p.NotBefore), Deadline: p.ExpiresAt}
+}
+
+// FirstCheck returns the earliest time at which a check could lead to an event.
+func (p *Plan) FirstCheck(now time.Time) time.Time {
+	if p.NotBefore.IsZero() {
+		return now
+	}
+	return Later(now, p.NotBefore.Add(-Hours(p.LeadHours)))
+}
+
+// Start returns the state of a wake that is registered now.
+func (p *Plan) Start(now time.Time) State { return State{Status: Pending, Due: p.FirstCheck(now)} }
+
+// withinLead reports whether a window that starts at start is near enough to announce.
+func (p *Plan) withinLead(start, now time.Time) bool { return start.Sub(now) <= Hours(p.LeadHours) }

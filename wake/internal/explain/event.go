@@ -1,0 +1,47 @@
+package explain
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/weatherwake/weatherwake/rule"
+	"github.com/weatherwake/weatherwake/store"
+	"github.com/weatherwake/weatherwake/wake/internal/decision"
+	"github.com/weatherwake/weatherwake/wake/internal/prepared"
+	"github.com/weatherwake/weatherwake/wake/internal/record"
+	"github.com/weatherwake/weatherwake/webhook"
+)
+
+// Event returns the outbox row for a decision that sends an event. The wake w
+// has the decision applied, and f is the forecast that was decided on. An expiry
+// needs no forecast.
+func (e *Explainer) Event(w *record.Wake, result decision.Result, f *prepared.Forecast, now time.Time) (*store.Event, error) {
+	p, s := &w.Plan, &w.State
+	event := webhook.Event{
+		Type:        webhook.EventType(result.Event),
+		Timestamp:   now.Truncate(time.Second),
+		WakeID:      w.Row.ID,
+		WebhookID:   record.EventID(w.Row.ID, s.Sequence),
+		Sequence:    s.Sequence,
+		Label:       p.Label,
+		Condition:   Condition(&p.Terms),
+		Resume:      p.Resume,
+		Source:      cmp.Or(s.LastForecast.Source, p.Source),
+		Attribution: e.Fetcher.Attribution(s.LastForecast.Source),
+		Stats:       Stats(s),
+		Notice:      webhook.Notice,
+	}
+	switch result.Event {
+	case decision.EventMet:
+		event.Window, event.Unchecked = wireWindow(f, *s.Window), uncheckedRules(f, p, *s.Window)
+		event.Confidence, event.Basis = s.Chance, s.Basis
+	case decision.EventRevoked:
+		lost := *result.Lost
+		event.Window = wireWindow(f, lost)
+		event.Closest = closestMiss(f, p, rule.Search{ForHours: p.ForHours, Earliest: lost.Start, Deadline: lost.End})
+	case decision.EventExpired:
+		event.Reason, event.Closest, event.Unreached = webhook.Reason(s.Reason), w.Misses.Closest, w.Misses.Unreached
+	}
+	body, err := event.Encode()
+	return &store.Event{ID: event.WebhookID, WakeID: event.WakeID, Sequence: event.Sequence, State: store.Pending, CreatedAt: now, Due: now, Body: body}, err
+}

@@ -1,0 +1,95 @@
+// Package explain tells users how a wake stands and why: its status, its preview
+// and its events. A check only looks for a window, so the closest miss and the
+// chance are worked out here, when someone asks, from the forecast that was kept.
+package explain
+
+import (
+	"context"
+	"time"
+
+	"github.com/jonboulle/clockwork"
+
+	"github.com/weatherwake/weatherwake/forecast"
+	"github.com/weatherwake/weatherwake/rule"
+	"github.com/weatherwake/weatherwake/store"
+	"github.com/weatherwake/weatherwake/wake/internal/decision"
+	"github.com/weatherwake/weatherwake/wake/internal/heartbeat"
+	"github.com/weatherwake/weatherwake/wake/internal/prepared"
+	"github.com/weatherwake/weatherwake/wake/internal/record"
+	"github.com/weatherwake/weatherwake/webhook"
+)
+
+// Explainer explains wakes. It makes no upstream call but for a preview.
+type Explainer struct {
+	Store     store.Store
+	Clock     clockwork.Clock
+	Rules     *prepared.Rules
+	Fetcher   *prepared.Fetcher
+	Heartbeat heartbeat.Monitor
+}
+
+// Batch explains many wakes, reading each site's kept forecast once. It lasts for
+// one request or one batch of checks, and is not safe for concurrent use.
+type Batch struct {
+	*Explainer
+	kept   map[prepared.Key]*prepared.Forecast
+	misses map[missKey]*webhook.Miss
+}
+
+type missKey struct {
+	forecast *prepared.Forecast
+	rules    *decision.ParsedRules
+	search   rule.Search
+}
+
+// NewBatch returns an empty batch.
+func (e *Explainer) NewBatch() *Batch { return &Batch{Explainer: e} }
+
+// keptForecast returns the forecast that was kept for a wake, or nil.
+func (b *Batch) keptForecast(ctx context.Context, p *decision.Plan, source string) *prepared.Forecast {
+	if source == "" {
+		return nil
+	}
+	key := prepared.Key{Source: source, Zone: p.Timezone, Cell: forecast.Site(p.Site).Cell()}
+	f, ok := b.kept[key]
+	if !ok {
+		if b.kept == nil {
+			b.kept, b.misses = map[prepared.Key]*prepared.Forecast{}, map[missKey]*webhook.Miss{}
+		}
+		f = b.Fetcher.Kept(ctx, p, source)
+		b.kept[key] = f
+	}
+	return f
+}
+
+// sharedMiss returns the closest miss, worked out once for wakes that are alike.
+func (b *Batch) sharedMiss(f *prepared.Forecast, p *decision.Plan, search rule.Search) *webhook.Miss {
+	const grid = 15 * time.Minute // every source's hours start on a multiple of this
+	search.Earliest, search.Deadline = decision.RoundUp(search.Earliest, grid), search.Deadline.Truncate(grid)
+	key := missKey{f, p.ParsedRules, search}
+	miss, ok := b.misses[key]
+	if !ok {
+		miss = closestMiss(f, p, search)
+		b.misses[key] = miss
+	}
+	return miss
+}
+
+// Expiry explains why a wake expired, over its whole life. If the kept forecast
+// shows a past window that no check saw, Expiry explains what the last check saw.
+func (b *Batch) Expiry(ctx context.Context, w *record.Wake) record.Misses {
+	p, s := &w.Plan, &w.State
+	if s.Reason == decision.Completed {
+		return record.Misses{}
+	}
+	f := b.keptForecast(ctx, p, s.LastForecast.Source)
+	if f == nil {
+		return record.Misses{}
+	}
+	life := p.Search(p.CreatedAt)
+	closest := b.sharedMiss(f, p, life)
+	if closest == nil && s.Reason != decision.Unconfirmed && s.Reason != decision.LowConfidence {
+		closest = b.sharedMiss(f, p, p.Search(s.LastForecast.CheckedAt))
+	}
+	return record.Misses{Closest: closest, Unreached: unreachedRules(f, p, life)}
+}

@@ -1,0 +1,105 @@
+package explain
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"github.com/weatherwake/weatherwake/store"
+	"github.com/weatherwake/weatherwake/wake/internal/decision"
+	"github.com/weatherwake/weatherwake/wake/internal/record"
+)
+
+// View is a stored wake with all that a user is told about it. Its fields hide
+// those of the record where the two differ.
+type View struct {
+	*record.Wake
+
+	Waiting     string // why a live wake has not settled
+	Window      *decision.Window
+	Chance      *float64
+	Basis       string
+	Misses      record.Misses
+	Reason      decision.Reason // why the wake expired
+	Attribution string
+	Timezone    string
+	Delivery    Delivery
+	Warnings    []string
+}
+
+// Summary returns what a wake's own record tells.
+func (e *Explainer) Summary(w *record.Wake) View {
+	s := &w.State
+	v := View{
+		Wake: w, Window: s.Window, Misses: w.Misses,
+		Attribution: e.Fetcher.Attribution(s.LastForecast.Source),
+		Timezone:    cmp.Or(w.Plan.Timezone, s.LastForecast.Zone, "UTC"),
+	}
+	switch s.Status {
+	case decision.Met, decision.Watching:
+		v.Chance, v.Basis = s.Chance, s.Basis
+	case decision.Expired:
+		v.Reason = s.Reason
+	case decision.Cancelled:
+		v.Window = nil
+	}
+	v.Waiting = waiting(&v)
+	return v
+}
+
+// Brief returns a wake for a list. To stay quick, it leaves out delivery attempts,
+// warnings and the chance of a window that is not yet announced.
+func (b *Batch) Brief(ctx context.Context, row store.Wake) (View, error) {
+	return b.view(ctx, row, false)
+}
+
+// Detail returns all that is known of a wake.
+func (e *Explainer) Detail(ctx context.Context, row store.Wake) (View, error) {
+	return e.NewBatch().view(ctx, row, true)
+}
+
+func (b *Batch) view(ctx context.Context, row store.Wake, detailed bool) (View, error) {
+	now := record.Now(b.Clock)
+	w, err := record.Decode(row, b.Rules)
+	if err != nil {
+		v := unreadable(row, err, now)
+		v.Delivery, err = b.delivery(ctx, row.ID, detailed, now)
+		return v, err
+	}
+	v := b.Summary(w)
+	if w.State.Status == decision.Pending && (detailed || v.Window == nil) {
+		b.addKeptForecast(ctx, &v, now)
+	}
+	if w.State.Sequence > 0 {
+		if v.Delivery, err = b.delivery(ctx, row.ID, detailed, now); err != nil {
+			return View{}, err
+		}
+	}
+	if detailed && (w.State.Status.Live() || v.Delivery.State == store.Pending) {
+		if warning := b.Heartbeat.Warning(ctx, now); warning != "" {
+			v.Warnings = append(v.Warnings, warning)
+		}
+	}
+	return v, nil
+}
+
+// unreadable shows what the columns tell of a wake whose body cannot be read.
+func unreadable(row store.Wake, err error, now time.Time) View {
+	w := &record.Wake{Row: row, State: decision.State{Status: decision.Status(row.State), Error: record.Unreadable(err, now)}}
+	w.Plan.Key, w.Plan.Rules = row.Key, []string{}
+	return View{Wake: w, Timezone: "UTC"}
+}
+
+// addKeptForecast adds the chance of a pending wake's window, or else its closest miss.
+func (b *Batch) addKeptForecast(ctx context.Context, v *View, now time.Time) {
+	p := &v.Plan
+	f := b.keptForecast(ctx, p, v.State.LastForecast.Source)
+	switch {
+	case f == nil:
+	case v.Window != nil:
+		v.Chance, v.Basis = p.StatedChance(f, v.Window.Start)
+	default:
+		v.Misses = record.Misses{Closest: b.sharedMiss(f, p, p.Search(now)), Unreached: unreachedRules(f, p, p.Search(now))}
+		v.Waiting = waiting(v)
+	}
+}

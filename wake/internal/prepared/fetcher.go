@@ -1,0 +1,105 @@
+package prepared
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/jonboulle/clockwork"
+
+	"github.com/weatherwake/weatherwake/forecast"
+	"github.com/weatherwake/weatherwake/wake/internal/decision"
+	"github.com/weatherwake/weatherwake/wake/internal/record"
+)
+
+// Fetcher gets prepared forecasts from the sources that suit a plan.
+type Fetcher struct {
+	Client *forecast.Client
+	Cache  *Forecasts
+	Clock  clockwork.Clock
+}
+
+// Scope returns all that a wake's rules could read.
+func Scope(p *decision.Plan, s *decision.State, now time.Time) forecast.Scope {
+	from, until := p.HoursRead(s, now)
+	return forecast.Scope{Metrics: p.Needs.Metrics, From: from, Until: until}
+}
+
+// Fetch returns a forecast for a wake, and the upstream calls that it took. The
+// caller sets the query's scope, which may serve other wakes too.
+func (f *Fetcher) Fetch(ctx context.Context, p *decision.Plan, s *decision.State, q forecast.Query) (ready *Forecast, calls int, err error) {
+	if q.Sources, err = f.Sources(p); err != nil {
+		return nil, 0, err
+	}
+	q.Site, q.Suits = forecast.Site(p.Site), p.CanJudge
+	if len(q.Sources) > 1 {
+		q.Reaches = func(fetched *forecast.Forecast) bool {
+			return p.Covers(s, f.Cache.Shared(fetched, p.Timezone).Series, record.Now(f.Clock))
+		}
+	}
+	fetched, calls, err := f.Client.Forecast(ctx, q)
+	if err != nil {
+		return nil, calls, err
+	}
+	if p.Needs.Zone && p.Timezone == "" {
+		if _, err := forecast.LoadZone(fetched.Zone); err != nil {
+			return nil, calls, forecast.Errorf(forecast.Permanent, "%s gave no time zone for the site, and a rule needs one; register again with timezone", fetched.Source)
+		}
+	}
+	return f.Cache.Shared(fetched, p.Timezone), calls, nil
+}
+
+// Kept returns the last forecast that was fetched from a source for the plan's
+// site, or nil if none can be read. It makes no upstream call.
+func (f *Fetcher) Kept(ctx context.Context, p *decision.Plan, source string) *Forecast {
+	fetched, _ := f.Client.Kept(ctx, source, forecast.Site(p.Site))
+	if fetched == nil {
+		return nil
+	}
+	return f.Cache.Prepare(fetched, p.Timezone)
+}
+
+// Sources returns the sources to try for a plan, in order.
+func (f *Fetcher) Sources(p *decision.Plan) ([]forecast.Source, error) {
+	candidates, err := f.Client.Candidates(p.Source, forecast.Site(p.Site))
+	if err != nil {
+		return nil, err
+	}
+	var reasons []string
+	candidates = slices.DeleteFunc(candidates, func(s forecast.Source) bool {
+		reason := whyUnsuited(s.Info(), p)
+		reasons = append(reasons, reason)
+		return reason != ""
+	})
+	if len(candidates) == 0 {
+		return nil, forecast.Errorf(forecast.Permanent, "%s", strings.Join(reasons, "; "))
+	}
+	return candidates, nil
+}
+
+// whyUnsuited tells why a source cannot serve a plan, or returns "".
+func whyUnsuited(info forecast.Info, p *decision.Plan) string {
+	if rules := p.Set.Unjudged(info.Metrics); len(rules) > 0 {
+		return fmt.Sprintf("%s cannot judge %q, as it lacks the metric (name another source, or add `missing ok`)", info.Name, rules[0])
+	}
+	if p.Needs.Zone && p.Timezone == "" && !info.Zones {
+		return info.Name + " gives no time zone, which a rule on local time needs (set timezone)"
+	}
+	if reach := decision.Hours(p.MinNoticeHours + p.ForHours + p.Needs.After); info.Horizon > 0 && reach > info.Horizon {
+		return fmt.Sprintf("%s forecasts %.0f hours ahead, and this wake needs %.0f", info.Name, info.Horizon.Hours(), reach.Hours())
+	}
+	return ""
+}
+
+// Attribution returns the credit for the named source, or "" if the client has
+// no such source.
+func (f *Fetcher) Attribution(source string) string {
+	for _, s := range f.Client.Sources() {
+		if info := s.Info(); info.Name == source {
+			return info.Attribution
+		}
+	}
+	return ""
+}

@@ -1,0 +1,73 @@
+// Package record turns wakes and their events' delivery histories into the bytes
+// that a store keeps, and back. It also makes their ids.
+package record
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/weatherwake/weatherwake/store"
+	"github.com/weatherwake/weatherwake/wake/internal/decision"
+	"github.com/weatherwake/weatherwake/webhook"
+)
+
+// Wake is a stored wake in memory.
+type Wake struct {
+	Row    store.Wake // as it was read
+	Plan   decision.Plan
+	State  decision.State
+	Misses Misses // set when the wake expires
+}
+
+// Misses explains why a forecast shows no window.
+type Misses struct {
+	Closest   *webhook.Miss
+	Unreached []string // rules that need hours beyond the forecast
+}
+
+// RuleParser parses the rules of a wake.
+type RuleParser interface {
+	Parse(rules []string, forHours int) (*decision.ParsedRules, error)
+}
+
+// Decode reads a row.
+func Decode(row store.Wake, parser RuleParser) (*Wake, error) {
+	w := &Wake{Row: row, State: decision.State{Status: decision.Status(row.State), Due: row.Due}}
+	w.Plan.Key = row.Key
+	err := unpack(row.Body, w)
+	if err == nil && w.State.Status == decision.Watching && w.State.Window == nil {
+		err = errors.New("it watches no window")
+	}
+	if err == nil {
+		w.Plan.ParsedRules, err = parser.Parse(w.Plan.Rules, w.Plan.ForHours)
+	}
+	if err != nil {
+		// The cause is not wrapped, or stored rules would pass for a caller's bad input.
+		return nil, fmt.Errorf("the record of wake %s cannot be read: %s", row.ID, err.Error())
+	}
+	return w, nil
+}
+
+// After returns a copy of the wake with a decision applied.
+func (w *Wake) After(result decision.Result) *Wake {
+	next := *w
+	next.State, next.Row.Priority = result.State, result.QueueRank
+	return &next
+}
+
+// Encode returns the row to store, at the version that was read.
+func (w *Wake) Encode(now time.Time) (row store.Wake, err error) {
+	row = w.Row
+	row.State, row.Due = string(w.State.Status), w.State.Due
+	if !w.State.Status.Live() {
+		row.SettledAt = now
+	}
+	row.Body, err = pack(w)
+	return row, err
+}
+
+// Unreadable describes a failure to decode or check a wake, as its status shows it.
+func Unreadable(err error, now time.Time) *decision.CheckError {
+	return &decision.CheckError{At: now, Kind: "unreadable", Message: err.Error()}
+}

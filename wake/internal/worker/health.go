@@ -1,0 +1,34 @@
+package worker
+
+import (
+	"context"
+	"time"
+
+	"github.com/weatherwake/weatherwake/budget"
+	"github.com/weatherwake/weatherwake/store"
+	"github.com/weatherwake/weatherwake/wake/internal/heartbeat"
+	"github.com/weatherwake/weatherwake/wake/internal/record"
+)
+
+// Health is the state of a whole store. The exported Health documents each field.
+type Health struct {
+	LastTick        time.Time
+	Working         bool
+	Delivering      bool
+	Checks, Lookups budget.Usage
+	Outbox          store.Backlog
+}
+
+// Health reads the state of the store.
+func (m *Maintainer) Health(ctx context.Context) (h Health, err error) {
+	now := record.Now(m.Clock)
+	if h.Checks, h.Lookups, err = m.Fetcher.Client.Usage(ctx); err != nil {
+		return Health{}, err
+	}
+	h.LastTick, h.Working = m.Heartbeat.Last(ctx, heartbeat.Checker, now)
+	_, h.Delivering = m.Heartbeat.Last(ctx, heartbeat.Deliverer, now)
+	if counter, ok := m.Store.(store.Counter); ok {
+		h.Outbox, err = counter.CountEvents(ctx)
+	}
+	return h, err
+}

@@ -1,0 +1,72 @@
+package worker
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/jonboulle/clockwork"
+
+	"github.com/weatherwake/weatherwake/cadence"
+	"github.com/weatherwake/weatherwake/internal/timeout"
+	"github.com/weatherwake/weatherwake/store"
+	"github.com/weatherwake/weatherwake/wake/internal/decision"
+	"github.com/weatherwake/weatherwake/wake/internal/heartbeat"
+	"github.com/weatherwake/weatherwake/wake/internal/lease"
+	"github.com/weatherwake/weatherwake/wake/internal/prepared"
+	"github.com/weatherwake/weatherwake/wake/internal/record"
+)
+
+const (
+	maintainInterval = 30 * time.Second
+	pruneInterval    = time.Hour
+	pruneBatchSize   = 500
+)
+
+// Maintainer writes the heartbeats, sweeps the caches and prunes settled wakes.
+type Maintainer struct {
+	Store     store.Store
+	Clock     clockwork.Clock
+	Fetcher   *prepared.Fetcher
+	Heartbeat heartbeat.Monitor
+	Delivers  bool // the worker has somewhere to send events
+	Retention time.Duration
+
+	mu              sync.Mutex
+	ranAt, prunedAt time.Time
+}
+
+func (m *Maintainer) run(ctx context.Context) error {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	now := record.Now(m.Clock)
+	if decision.Recent(m.ranAt, now, maintainInterval) {
+		return nil
+	}
+	ctx, cancel := timeout.After(ctx, m.Clock, lease.FinishWithin)
+	defer cancel()
+	m.Fetcher.Client.Sweep()
+	m.Fetcher.Cache.Sweep(now.Add(-cadence.Shortest))
+	err := errors.Join(m.Heartbeat.Record(ctx, heartbeat.Checker, now), m.Store.Sweep(ctx, now))
+	if m.Delivers {
+		err = errors.Join(err, m.Heartbeat.Record(ctx, heartbeat.Deliverer, now))
+	}
+	if err != nil {
+		return fmt.Errorf("tidy the store: %w", err)
+	}
+	m.ranAt = now
+
+	// A long backlog is pruned over several runs, so that heartbeats are still written.
+	for !decision.Recent(m.prunedAt, now, pruneInterval) && m.Clock.Since(now) < lease.StartWithin {
+		pruned, err := m.Store.Prune(ctx, now.Add(-m.Retention), pruneBatchSize)
+		if err != nil {
+			return fmt.Errorf("prune settled wakes: %w", err)
+		}
+		if pruned < pruneBatchSize {
+			m.prunedAt = now
+		}
+	}
+	return nil
+}

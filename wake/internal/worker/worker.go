@@ -1,0 +1,74 @@
+// Package worker runs checks, deliveries and maintenance as they fall due.
+package worker
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"time"
+
+	"github.com/jonboulle/clockwork"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/weatherwake/weatherwake/wake/internal/check"
+	"github.com/weatherwake/weatherwake/wake/internal/deliver"
+)
+
+const pollInterval = time.Second
+
+// Worker drives the parts that work in the background.
+type Worker struct {
+	Clock      clockwork.Clock
+	Log        *slog.Logger
+	Checker    *check.Checker
+	Deliverer  *deliver.Deliverer
+	Maintainer *Maintainer
+}
+
+// Tick does all that is due, and returns.
+func (w *Worker) Tick(ctx context.Context) error {
+	return errors.Join(w.Maintainer.run(ctx), w.Checker.CheckDue(ctx), w.Deliverer.DeliverDue(ctx))
+}
+
+// Run does what is due as it falls due, until ctx ends.
+func (w *Worker) Run(ctx context.Context) error {
+	var checks, deliveries, maintenance errgroup.Group
+	deliveries.SetLimit(1)
+	maintenance.SetLimit(1)
+	start := func(g *errgroup.Group, what string, work func(context.Context) error) {
+		g.TryGo(func() error {
+			if err := work(ctx); err != nil && ctx.Err() == nil {
+				w.Log.ErrorContext(ctx, "could not "+what, "error", err)
+			}
+			return nil
+		})
+	}
+
+	ticker := w.Clock.NewTicker(pollInterval)
+	defer ticker.Stop()
+	checked := make(chan struct{}, 1)
+	poll := func() {
+		start(&maintenance, "tidy the store", w.Maintainer.run)
+		if w.Checker.Busy() {
+			return
+		}
+		start(&checks, "check wakes", func(ctx context.Context) error {
+			err := w.Checker.CheckDue(ctx)
+			select {
+			case checked <- struct{}{}:
+			default:
+			}
+			return err
+		})
+	}
+	for poll(); ; {
+		select {
+		case <-ticker.Chan():
+			poll()
+		case <-checked:
+		case <-ctx.Done():
+			return errors.Join(checks.Wait(), deliveries.Wait(), maintenance.Wait())
+		}
+		start(&deliveries, "deliver events", w.Deliverer.DeliverDue)
+	}
+}

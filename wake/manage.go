@@ -1,0 +1,46 @@
+package wake
+
+import (
+	"context"
+
+	"github.com/weatherwake/weatherwake/wake/internal/manage"
+)
+
+// Get returns a wake, or [ErrNotFound]. It makes no upstream call.
+func (e *Engine) Get(ctx context.Context, id string) (Wake, error) {
+	return wakeOrError(e.manager.Get(ctx, id))
+}
+
+// Query selects a page of wakes. The zero Query gives the newest 50.
+type Query struct {
+	Status Status // empty for any
+	Cursor string // the NextCursor of the page before
+	Limit  int    // 50 by default, 500 at most
+}
+
+// Page is some wakes, newest first.
+type Page struct {
+	Items      []Wake `json:"items"`
+	NextCursor string `json:"next_cursor"` // empty on the last page
+}
+
+// List returns a page of wakes. To stay quick, it leaves out their delivery
+// attempts, their warnings and the confidence of windows not yet announced.
+func (e *Engine) List(ctx context.Context, q Query) (Page, error) {
+	views, next, err := e.manager.List(ctx, manage.Query{Status: string(q.Status), Cursor: q.Cursor, Limit: q.Limit})
+	if err != nil {
+		return Page{}, publicError(err)
+	}
+	page := Page{Items: make([]Wake, len(views)), NextCursor: next}
+	for i, v := range views {
+		page.Items[i] = wakeOf(v)
+	}
+	return page, nil
+}
+
+// Cancel settles a live wake, with no event. Events that it has already made
+// are still delivered. Cancelling twice is no error; cancelling a wake that was
+// met or has expired is a [*SettledError].
+func (e *Engine) Cancel(ctx context.Context, id string) (Wake, error) {
+	return wakeOrError(e.manager.Cancel(ctx, id))
+}
