@@ -7,6 +7,7 @@ import (
 
 	"github.com/weatherwake/weatherwake/forecast"
 	"github.com/weatherwake/weatherwake/forecast/confidence"
+	"github.com/weatherwake/weatherwake/wake/internal/decision"
 	"github.com/weatherwake/weatherwake/wake/internal/explain"
 	"github.com/weatherwake/weatherwake/wake/internal/replay"
 	"github.com/weatherwake/weatherwake/webhook"
@@ -27,6 +28,15 @@ type Replay struct {
 	// is stated.
 	Calibration *confidence.Model
 
+	// CalibrationAt, if set with Calibration, returns the model for a check at
+	// some time, for one that changes as it learns. It is called once for each
+	// check, after Forecast.
+	CalibrationAt func(at time.Time) *confidence.Model
+
+	// Announced, if set, is told of every window that is announced, with the
+	// index of the wake's registration.
+	Announced func(wake int, w Window)
+
 	// Poll, if set, is a fixed time between checks, in place of the cadence.
 	Poll time.Duration
 }
@@ -45,7 +55,11 @@ type Replayed struct {
 }
 
 func (r Replay) internal() replay.Replay {
-	return replay.Replay{Terms: r.Spec.terms(), Forecast: r.Forecast, Calibration: r.Calibration, Poll: r.Poll}
+	inner := replay.Replay{Terms: r.Spec.terms(), Forecast: r.Forecast, Calibration: r.Calibration, CalibrationAt: r.CalibrationAt, Poll: r.Poll}
+	if r.Announced != nil {
+		inner.Announced = func(wake int, w decision.Window) { r.Announced(wake, Window(w)) }
+	}
+	return inner
 }
 
 // Condition returns the spec as it would be registered at some time, with its

@@ -2,7 +2,8 @@
 // and again through an archive, lets the engine's own code decide each one, and
 // then scores the decisions against what happened.
 //
-// A decision sees only the issuances up to its own moment, and never the truth.
+// A decision sees only the issuances up to its own moment. It sees no truth, but
+// under [Config.Learn] the hours that had ended by then.
 package backtest
 
 import (
@@ -55,6 +56,11 @@ type Config struct {
 	// seen. The fits do read the other months' truth, later ones included.
 	CrossValidate bool
 
+	// Learn starts from the built-in model and learns from the archive's truth
+	// files as a worker learns from a station. It cannot be set with Calibration
+	// or CrossValidate.
+	Learn bool
+
 	// Progress, if set, is told how many wakes have been replayed. Calls do not
 	// overlap.
 	Progress func(done, total int)
@@ -81,6 +87,9 @@ func Run(ctx context.Context, cfg Config) (*Report, error) {
 	if cfg.CrossValidate {
 		group.SetLimit(maxFitsAtOnce)
 	}
+	if cfg.Learn {
+		group.Go(func() error { return t.replayLearning(ctx, months) })
+	}
 	for _, m := range months {
 		group.Go(func() error {
 			if err := t.replay(ctx, m); err != nil || cfg.Progress == nil {
@@ -106,16 +115,25 @@ type trial struct {
 	needs  rule.Needs
 	place  rule.Place
 	within time.Duration
+	reach  int // of the archive's forecasts, in hours
+
+	learned *confidence.Learner // once the replay is over, under Learn
 }
 
 func newTrial(cfg Config) (*trial, error) {
 	if cfg.Archive == nil {
 		return nil, errors.New("backtest: Config.Archive is required")
 	}
+	switch {
+	case cfg.Learn && (cfg.CrossValidate || cfg.Calibration != nil && cfg.Calibration != confidence.Default()):
+		return nil, badField("learn", "starts from the built-in model, so it cannot be used with a calibration or with cross-validation; leave one out")
+	case cfg.Learn && len(cfg.Archive.Observations()) == 0:
+		return nil, badField("learn", "needs measured hours, and the archive has none; add a file named *-truth.jsonl")
+	}
 	cfg.Every, cfg.Calibration = cmp.Or(cfg.Every, defaultEvery), cmp.Or(cfg.Calibration, confidence.Default())
 	latest := cfg.Archive.At(cfg.Archive.Len() - 1)
 	cfg.Spec.Site = latest.Site
-	t := &trial{Config: cfg}
+	t := &trial{Config: cfg, reach: reachOf(cfg.Archive)}
 	switch {
 	case cfg.Every < time.Minute:
 		return nil, badField("every", "is %s; it must be a minute or more, such as 6h", cfg.Every)
@@ -129,7 +147,7 @@ func newTrial(cfg Config) (*trial, error) {
 		return nil, err
 	}
 	t.within = condition.ExpiresAt.Sub(latest.IssuedAt.Truncate(time.Second))
-	t.Spec.Rules, t.Spec.ForHours = condition.Rules, condition.ForHours
+	t.Spec.Rules, t.Spec.ForHours, t.Spec.LeadHours = condition.Rules, condition.ForHours, condition.LeadHours
 	if t.rules, err = rule.ParseSet(condition.Rules); err != nil {
 		return nil, &wake.FieldError{Field: "rules", Err: err}
 	}
@@ -156,6 +174,7 @@ type month struct {
 	start                     time.Time
 	registered                []time.Time
 	chosen, standard, polling []wake.Replayed
+	announced                 [][]wake.Window // by each chosen wake
 }
 
 // months lays out the registrations whose deadlines the archive reaches. The
@@ -187,22 +206,29 @@ func (t *trial) months() ([]*month, error) {
 	return months, nil
 }
 
+func (t *trial) source() *archiveSource {
+	pastHours, _ := t.pastHours()
+	return &archiveSource{archive: t.Archive, pastHours: pastHours}
+}
+
+// replay runs one month under each policy, but for the chosen one under Learn.
 func (t *trial) replay(ctx context.Context, m *month) (err error) {
-	chosen := wake.Replay{Spec: t.Spec, Calibration: t.Calibration, Forecast: (&past{archive: t.Archive, before: t.needs.Before}).forecast}
-	if t.CrossValidate {
-		if chosen.Calibration, err = t.fitWithout(ctx, m); err != nil {
+	if !t.Learn {
+		chosen := wake.Replay{Spec: t.Spec, Calibration: t.Calibration, Forecast: t.source().forecast}
+		if t.CrossValidate {
+			if chosen.Calibration, err = t.fitWithout(ctx, m); err != nil {
+				return err
+			}
+		}
+		if err := replayChosen(ctx, chosen, m); err != nil {
 			return err
 		}
 	}
-	standard := wake.Replay{Spec: t.Spec, Forecast: chosen.Forecast}
+	standard := wake.Replay{Spec: t.Spec, Forecast: t.source().forecast}
 	s := &standard.Spec
 	s.Confirmations, s.Confidence, s.RequireConfidence, s.Watch, s.Repeat = 0, 0, false, false, false
 	polling := standard
 	polling.Poll = pollEvery
-
-	if m.chosen, err = chosen.Run(ctx, m.registered); err != nil {
-		return err
-	}
 	if m.standard, err = standard.Run(ctx, m.registered); err != nil {
 		return err
 	}
@@ -210,10 +236,38 @@ func (t *trial) replay(ctx context.Context, m *month) (err error) {
 	return err
 }
 
+// replayLearning runs the chosen policy through all the months in one order of
+// time, since each month starts from what the months before it taught.
+func (t *trial) replayLearning(ctx context.Context, months []*month) error {
+	l := &learning{source: t.source(), unseen: t.Archive.Observations(), model: t.Calibration}
+	t.learned = &l.learner
+	return replayChosen(ctx, wake.Replay{Spec: t.Spec, Calibration: t.Calibration, CalibrationAt: l.modelAt, Forecast: l.source.forecast}, months...)
+}
+
+func replayChosen(ctx context.Context, chosen wake.Replay, months ...*month) error {
+	var registered []time.Time
+	for _, m := range months {
+		registered = append(registered, m.registered...)
+	}
+	announced := make([][]wake.Window, len(registered))
+	chosen.Announced = func(i int, w wake.Window) { announced[i] = append(announced[i], w) }
+	results, err := chosen.Run(ctx, registered)
+	if err != nil {
+		return err
+	}
+	for _, m := range months {
+		n := len(m.registered)
+		m.chosen, m.announced, results, announced = results[:n], announced[:n], results[n:], announced[n:]
+	}
+	return nil
+}
+
+func hours(n int) time.Duration { return time.Duration(n) * time.Hour }
+
 // fitWithout fits a model on all but the hours that a month's wakes could read.
 func (t *trial) fitWithout(ctx context.Context, m *month) (*confidence.Model, error) {
-	from := m.start.Add(-time.Duration(t.needs.Before) * time.Hour)
-	until := slices.MaxFunc(m.registered, time.Time.Compare).Add(t.within + time.Duration(t.needs.After)*time.Hour)
+	from := m.start.Add(-hours(t.needs.Before))
+	until := slices.MaxFunc(m.registered, time.Time.Compare).Add(t.within + hours(t.needs.After))
 	model, err := confidence.Fit(ctx, confidence.FitConfig{
 		Archive: t.Archive,
 		Skip:    func(hour time.Time) bool { return !hour.Before(from) && hour.Before(until) },

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/weatherwake/weatherwake/forecast/confidence"
 	"github.com/weatherwake/weatherwake/rule"
 	"github.com/weatherwake/weatherwake/wake"
 	"github.com/weatherwake/weatherwake/webhook"
@@ -34,12 +35,19 @@ type Report struct {
 	// stated for the rules.
 	Basis string `json:"confidence_basis,omitempty"`
 
+	// Caveats are sentences on how the archive or its source limits these figures.
+	Caveats []string `json:"caveats"`
+
 	Chosen  Score `json:"chosen"`  // the wake as given
 	Default Score `json:"default"` // without confidence, confirmations, watch or repeat
 	Polling Score `json:"polling"` // the default, checked every 15 minutes
 
 	Months      []Month `json:"months"`
 	Reliability []Band  `json:"reliability"` // of the chosen policy; no band is empty
+	Spells      Spells  `json:"as_warning"`  // of the chosen policy
+
+	// Learned is what had been learned by the last check, under [Config.Learn].
+	Learned *confidence.Learner `json:"-"`
 
 	// Wakes are those of the chosen policy, in the order registered.
 	Wakes []Wake `json:"-"`
@@ -80,7 +88,8 @@ type Band struct {
 	Held   float64 `json:"held"`   // the share of windows that held
 }
 
-// Wake is what was decided for one registration. It owes nothing to the truth.
+// Wake is what was decided for one registration. It owes nothing to the
+// truth of any hour that had not ended.
 type Wake struct {
 	RegisteredAt time.Time         `json:"registered_at"`
 	SettledAt    time.Time         `json:"settled_at"`
@@ -102,10 +111,12 @@ func (t *trial) report(months []*month) *Report {
 	happened, standIn := t.Archive.Truth(t.needs.Metrics)
 	j := judge{t, happened}
 	r := &Report{Rules: t.Spec.Rules, ForHours: t.Spec.ForHours, Issuances: t.Archive.Len(), StandIn: []string{}, Reliability: []Band{}}
+	r.Caveats, r.Learned = t.caveats(), t.learned
 	for m := range standIn.All() {
 		r.StandIn = append(r.StandIn, m.String())
 	}
 	var chosen, standard, polling tally
+	var spells spellTally
 	for _, m := range months {
 		truth := j.truthFor(m)
 		var own tally
@@ -116,6 +127,7 @@ func (t *trial) report(months []*month) *Report {
 			chosen.add(w, verdict, came)
 			standard.add(m.standard[i], j.verdict(truth, m.standard[i], came), came)
 			polling.add(m.polling[i], j.verdict(truth, m.polling[i], came), came)
+			spells.add(j, truth, w.RegisteredAt, m.announced[i])
 			r.Wakes = append(r.Wakes, wakeOf(w))
 			if inGap(t.Archive, w.RegisteredAt, w.SettledAt) {
 				r.InGaps++
@@ -124,7 +136,7 @@ func (t *trial) report(months []*month) *Report {
 		r.Months = append(r.Months, Month{m.start.Format("2006-01"), percent(own.came, own.wakes), own.score()})
 	}
 	r.From, r.Until = r.Wakes[0].RegisteredAt, r.Wakes[len(r.Wakes)-1].RegisteredAt
-	r.Chosen, r.Default, r.Polling = chosen.score(), standard.score(), polling.score()
+	r.Chosen, r.Default, r.Polling, r.Spells = chosen.score(), standard.score(), polling.score(), spells.score()
 	for i, b := range chosen.bands {
 		if n := float64(b.wakes); n > 0 {
 			r.Reliability = append(r.Reliability, Band{bandEdges[i], bandEdges[i+1], b.wakes, round(b.stated / n), round(b.held / n)})
@@ -133,7 +145,9 @@ func (t *trial) report(months []*month) *Report {
 	switch {
 	case t.CrossValidate && len(r.Reliability) > 0:
 		r.Basis = "For each month, the errors of the archive's other months."
-	case t.Calibration.Supports(t.rules) == nil:
+	case t.Learn && t.learned.Days() > 0 && len(r.Reliability) > 0:
+		r.Basis = learnedBasis(t.learned.Days())
+	case len(r.Reliability) > 0 || t.Calibration.Supports(t.rules) == nil:
 		r.Basis = t.Calibration.Basis()
 	}
 	return r
@@ -159,8 +173,8 @@ func (j judge) truthFor(m *month) *rule.Series {
 // came tells whether any window held that a wake could have announced: Holds if
 // one did, Fails if none did, and otherwise Missing.
 func (j judge) came(truth *rule.Series, registered time.Time) rule.Verdict {
-	earliest := registered.Add(time.Duration(j.Spec.MinNoticeHours) * time.Hour)
-	lastStart := registered.Add(j.within - time.Duration(j.Spec.ForHours)*time.Hour)
+	earliest := registered.Add(hours(j.Spec.MinNoticeHours))
+	lastStart := registered.Add(j.within - hours(j.Spec.ForHours))
 	start, _ := truth.Bounds() // not every source's hours begin on the hour
 	if start.IsZero() {
 		return rule.Missing
@@ -181,10 +195,13 @@ func (j judge) came(truth *rule.Series, registered time.Time) rule.Verdict {
 // verdict is on the window that a wake announced or, if it announced none, on
 // whether one came.
 func (j judge) verdict(truth *rule.Series, w wake.Replayed, came rule.Verdict) rule.Verdict {
-	if w.Window == nil {
-		return came
+	switch {
+	case w.Window != nil:
+		return j.rules.Judge(truth, w.Window.Start, j.Spec.ForHours)
+	case j.beyondReach():
+		return rule.Missing
 	}
-	return j.rules.Judge(truth, w.Window.Start, j.Spec.ForHours)
+	return came
 }
 
 type tally struct {

@@ -18,10 +18,12 @@ import (
 
 // Replay is a wake to replay. The exported Replay documents each field.
 type Replay struct {
-	Terms       decision.Terms
-	Forecast    func(at time.Time) *forecast.Forecast
-	Calibration *confidence.Model
-	Poll        time.Duration
+	Terms         decision.Terms
+	Forecast      func(at time.Time) *forecast.Forecast
+	Calibration   *confidence.Model
+	CalibrationAt func(at time.Time) *confidence.Model
+	Announced     func(wake int, w decision.Window)
+	Poll          time.Duration
 }
 
 // Result is how one wake went.
@@ -54,7 +56,8 @@ func (r Replay) plan(rules *prepared.Rules, at time.Time) (*decision.Plan, error
 
 // Run registers the wake at each of the times, and follows each wake until it settles.
 func (r Replay) Run(ctx context.Context, registered []time.Time) ([]Result, error) {
-	rules, forecasts := prepared.NewRules(r.model()), prepared.NewForecasts(r.model())
+	model := r.model()
+	rules, forecasts := prepared.NewRules(model), prepared.NewForecasts(model)
 	results := make([]Result, len(registered))
 	var queue dueQueue
 	for i, at := range registered {
@@ -64,7 +67,7 @@ func (r Replay) Run(ctx context.Context, registered []time.Time) ([]Result, erro
 		}
 		results[i].RegisteredAt = at
 		state := p.Start(at)
-		heap.Push(&queue, &liveWake{p, state, state.Due, &results[i]})
+		heap.Push(&queue, &liveWake{i, p, state, state.Due, &results[i]})
 	}
 
 	// All wakes move in one order of time, so one forecast at a time is enough.
@@ -75,11 +78,19 @@ func (r Replay) Run(ctx context.Context, registered []time.Time) ([]Result, erro
 		if w.plan.Overdue(&w.state, now) {
 			w.state = w.plan.Settle(w.state).State
 		} else {
-			if f := r.Forecast(now); current == nil || current.Fetched != f {
+			f := r.Forecast(now)
+			if r.CalibrationAt != nil {
+				if latest := r.CalibrationAt(now); latest != model {
+					model, forecasts, current = latest, prepared.NewForecasts(latest), nil
+				}
+			}
+			if current == nil || current.Fetched != f {
 				forecasts.Sweep(now)
 				current = forecasts.Prepare(f, w.plan.Timezone)
 			}
-			w.check(current, r.Poll, now)
+			if w.check(current, r.Poll, now) == decision.EventMet && r.Announced != nil {
+				r.Announced(w.index, *w.state.Window)
+			}
 		}
 		if w.state.Status.Live() {
 			heap.Fix(&queue, 0)
@@ -98,13 +109,14 @@ func (r Replay) Run(ctx context.Context, registered []time.Time) ([]Result, erro
 }
 
 type liveWake struct {
+	index  int
 	plan   *decision.Plan
 	state  decision.State
 	due    time.Time // the state's, unless the replay polls
 	result *Result
 }
 
-func (w *liveWake) check(f *prepared.Forecast, poll time.Duration, now time.Time) {
+func (w *liveWake) check(f *prepared.Forecast, poll time.Duration, now time.Time) decision.Event {
 	w.state.LastForecast.FetchedAt = time.Time{} // each check is a fetch of its own, even of an old issuance
 	next := w.plan.Decide(w.state, f.Input(1, w.result.RegisteredAt), now)
 	switch {
@@ -116,6 +128,7 @@ func (w *liveWake) check(f *prepared.Forecast, poll time.Duration, now time.Time
 	if w.state, w.due = next.State, next.State.Due; poll > 0 && next.Event != decision.EventRevoked {
 		w.due = now.Add(poll)
 	}
+	return next.Event
 }
 
 // dueQueue is a heap of live wakes, by when they are due.

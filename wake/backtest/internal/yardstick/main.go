@@ -1,22 +1,28 @@
-// Yardstick backtests five typical jobs on an archive. It prints the tables of
-// docs/confidence.md, and draws the reliability plot.
+// Yardstick backtests five typical jobs against instruments. It prints the
+// tables of docs/confidence.md, and can draw the reliability plot.
 //
-//	go run ./wake/backtest/internal/yardstick ARCHIVE PLOT.svg
+//	go run ./wake/backtest/internal/yardstick [flags] FORECASTS TRUTH...
+//
+// FORECASTS is an archive's folder, whose own truth files are left out. Each
+// TRUTH is one station's file of measured hours.
 package main
 
 import (
 	"context"
 	"errors"
+	"flag"
 	"fmt"
-	"io"
 	"log"
 	"os"
+	"path/filepath"
+	"strings"
 
 	"github.com/weatherwake/weatherwake/forecast/archive"
 	"github.com/weatherwake/weatherwake/wake"
 	"github.com/weatherwake/weatherwake/wake/backtest"
 )
 
+// target is the confidence that the wakes ask for. A wake that states as much is sure.
 const target = 0.95
 
 type job struct {
@@ -25,82 +31,111 @@ type job struct {
 	rules    []string
 }
 
+func (j job) spec() wake.Spec {
+	return wake.Spec{Rules: j.rules, ForHours: j.forHours, Confidence: target}
+}
+
+// jobs are on sustained wind, which a station measures in every hour.
 func jobs() []job {
 	const dry = "precip_mm <= 0"
 	return []job{
-		{"lift", 3, []string{dry, "wind_gust_kmh < 30"}},
-		{"drone", 2, []string{dry, "wind_gust_kmh < 20"}},
+		{"lift", 3, []string{dry, "wind_speed_kmh < 20"}},
+		{"drone", 2, []string{dry, "wind_speed_kmh < 14"}},
 		{"paint", 6, []string{dry, "temperature_c >= 10", "relative_humidity_pct < 80"}},
 		{"spray", 3, []string{dry, "wind_speed_kmh >= 5", "wind_speed_kmh <= 16", "temperature_c < 28"}},
-		{"pour", 12, []string{dry, "temperature_c >= 5", "wind_gust_kmh < 40"}},
+		{"pour", 12, []string{dry, "temperature_c >= 5", "wind_speed_kmh < 28"}},
 	}
+}
+
+type options struct {
+	brief bool
+	bias  float64
+	plot  string
 }
 
 func main() {
 	log.SetFlags(0)
-	if len(os.Args) != 3 {
-		log.Fatal("usage: yardstick ARCHIVE PLOT.svg")
+	var o options
+	flag.BoolVar(&o.brief, "brief", false, "leave out require_confidence and the days of learning")
+	flag.Float64Var(&o.bias, "bias", 1, "multiply each station's mean bias by this: 0 removes it, and -1 reverses it")
+	flag.StringVar(&o.plot, "plot", "", "draw the reliability of both models in this SVG `file`")
+	if flag.Parse(); flag.NArg() < 2 {
+		log.Fatal("usage: yardstick [flags] FORECASTS TRUTH...")
 	}
-	if err := run(context.Background(), os.Args[1], os.Args[2]); err != nil {
+	if err := run(context.Background(), o, flag.Arg(0), flag.Args()[1:]); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func run(ctx context.Context, dir, plotPath string) error {
-	a, err := archive.Open(ctx, dir)
+func run(ctx context.Context, o options, forecasts string, truths []string) error {
+	var builtIn, learned []backtest.Band
+	for _, truth := range truths {
+		a, err := openStation(ctx, forecasts, truth, o.bias)
+		if err != nil {
+			return err
+		}
+		fmt.Printf("\n## %s\n", strings.Split(filepath.Base(truth), ".")[0])
+		plain, learning, err := printPolicies(ctx, a, o.brief)
+		if err != nil {
+			return err
+		}
+		for i := range plain {
+			builtIn, learned = pool(builtIn, plain[i].Reliability), pool(learned, learning[i].Reliability)
+		}
+		if o.brief {
+			continue
+		}
+		if err := printLearningCurve(ctx, os.Stdout, a); err != nil {
+			return err
+		}
+	}
+	if o.plot == "" {
+		return nil
+	}
+	plot, err := os.Create(o.plot)
 	if err != nil {
 		return err
 	}
-	var polling, standard, confirmed, confident []backtest.Score
-	var bands []backtest.Band
-	for _, j := range jobs() {
-		twice, err := backtest.Run(ctx, backtest.Config{Archive: a, Spec: wake.Spec{Rules: j.rules, ForHours: j.forHours, Confirmations: 2}})
-		if err != nil {
-			return err
-		}
-		aimed, err := backtest.Run(ctx, backtest.Config{Archive: a, Spec: wake.Spec{Rules: j.rules, ForHours: j.forHours, Confidence: target}, CrossValidate: true})
-		if err != nil {
-			return err
-		}
-		twice.Chosen.CalibrationGap = nil // its model may have seen this archive
-		polling, standard = append(polling, aimed.Polling), append(standard, aimed.Default)
-		confirmed, confident = append(confirmed, twice.Chosen), append(confident, aimed.Chosen)
-		bands = pool(bands, aimed.Reliability)
-	}
+	return errors.Join(drawReliability(plot, builtIn, learned), plot.Close())
+}
 
-	heading(os.Stdout, "Policy")
-	row(os.Stdout, "polling every 15 minutes", polling...)
-	row(os.Stdout, "the default", standard...)
-	row(os.Stdout, "2 confirmations", confirmed...)
-	row(os.Stdout, fmt.Sprint("confidence ", target), confident...)
-	heading(os.Stdout, "Job")
+// printPolicies returns each job's report with the built-in model and with learning.
+func printPolicies(ctx context.Context, a *archive.Archive, brief bool) (builtIn, learned []*backtest.Report, err error) {
+	runJobs := func(learn, require bool) (reports []*backtest.Report) {
+		for _, j := range jobs() {
+			if err != nil {
+				return nil
+			}
+			cfg := backtest.Config{Archive: a, Spec: j.spec(), Learn: learn}
+			cfg.Spec.RequireConfidence = require
+			var r *backtest.Report
+			r, err = backtest.Run(ctx, cfg)
+			reports = append(reports, r)
+		}
+		return reports
+	}
+	builtIn, learned = runJobs(false, false), runJobs(true, false)
+	var builtInRequired, learnedRequired []*backtest.Report
+	if !brief {
+		builtInRequired, learnedRequired = runJobs(false, true), runJobs(true, true)
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	w := os.Stdout
+	heading(w, "Policy")
+	row(w, "polling every 15 minutes", meanOf(builtIn, func(r *backtest.Report) figures { return scoreFigures(r.Polling) }))
+	row(w, "no `confidence`", meanOf(builtIn, func(r *backtest.Report) figures { return scoreFigures(r.Default) }))
+	row(w, "built-in model", meanOf(builtIn, chosenFigures))
+	row(w, "learning from nothing", meanOf(learned, chosenFigures))
+	if !brief {
+		row(w, "built-in, `require_confidence`", meanOf(builtInRequired, chosenFigures))
+		row(w, "learning, `require_confidence`", meanOf(learnedRequired, chosenFigures))
+	}
+	heading(w, "Job")
 	for i, j := range jobs() {
-		row(os.Stdout, j.name+", the default", standard[i])
-		row(os.Stdout, fmt.Sprint(j.name, ", confidence ", target), confident[i])
+		row(w, j.name+", built-in", chosenFigures(builtIn[i]))
+		row(w, j.name+", learning", chosenFigures(learned[i]))
 	}
-
-	plot, err := os.Create(plotPath)
-	if err != nil {
-		return err
-	}
-	return errors.Join(drawReliability(plot, bands), plot.Close())
-}
-
-func heading(w io.Writer, first string) {
-	fmt.Fprintf(w, "\n| %s | False %% | Missed %% | Calls a wake | Wait, h | Calibration gap |\n|---|---|---|---|---|---|\n", first)
-}
-
-// row prints the mean of some scores.
-func row(w io.Writer, name string, scores ...backtest.Score) {
-	var sum backtest.Score
-	n, gaps, gap := float64(len(scores)), 0.0, ""
-	for _, s := range scores {
-		sum.FalsePct, sum.MissedPct = sum.FalsePct+s.FalsePct, sum.MissedPct+s.MissedPct
-		sum.Calls, sum.WaitHours = sum.Calls+s.Calls, sum.WaitHours+s.WaitHours
-		if s.CalibrationGap != nil {
-			gaps += *s.CalibrationGap
-			gap = fmt.Sprintf("%.3f", gaps/n)
-		}
-	}
-	fmt.Fprintf(w, "| %s | %.1f | %.1f | %.1f | %.1f | %s |\n", name, sum.FalsePct/n, sum.MissedPct/n, sum.Calls/n, sum.WaitHours/n, gap)
+	return builtIn, learned, nil
 }

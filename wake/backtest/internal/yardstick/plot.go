@@ -29,7 +29,7 @@ func pool(bands, more []backtest.Band) []backtest.Band {
 
 // drawReliability plots, as SVG, the share of windows that held against the
 // confidence stated for them.
-func drawReliability(w io.Writer, bands []backtest.Band) error {
+func drawReliability(w io.Writer, builtIn, learned []backtest.Band) error {
 	const left, top, side = 64.0, 24.0, 400.0
 	x := func(share float64) float64 { return left + share*side }
 	y := func(share float64) float64 { return top + (1-share)*side }
@@ -48,10 +48,15 @@ func drawReliability(w io.Writer, bands []backtest.Band) error {
 	add(`<text x="%.0f" y="%.0f" text-anchor="middle">Stated confidence</text>`, x(0.5), y(0)+42)
 	add(`<text transform="translate(20 %.0f) rotate(-90)" text-anchor="middle">Share that held</text>`, y(0.5))
 	add(`<text x="%.0f" y="%.0f">Each point is labelled with its number of wakes.</text>`, x(0.02), y(0.94))
-	for _, b := range bands {
-		add(`<circle cx="%.1f" cy="%.1f" r="4" fill="#1668b0"/>`, x(b.Stated), y(b.Held))
-		add(`<text x="%.1f" y="%.1f" font-size="11">%d</text>`, x(b.Stated)+8, y(b.Held)+8, b.Wakes)
+	points := func(name, colour string, legendAt float64, bands []backtest.Band, labelBy float64, anchor string) {
+		add(`<text x="%.0f" y="%.0f" fill="%s">● %s</text>`, x(0.02), y(legendAt), colour, name)
+		for _, b := range bands {
+			add(`<circle cx="%.1f" cy="%.1f" r="4" fill="%s"/>`, x(b.Stated), y(b.Held), colour)
+			add(`<text x="%.1f" y="%.1f" font-size="11" fill="%s" text-anchor="%s">%d</text>`, x(b.Stated)+labelBy, y(b.Held)+4+labelBy/2, colour, anchor, b.Wakes)
+		}
 	}
+	points("built-in model", "#b85c00", 0.89, builtIn, 8, "start")
+	points("learning from nothing", "#1668b0", 0.84, learned, -8, "end")
 	add(`</svg>`)
 	_, err := io.WriteString(w, svg.String())
 	return err

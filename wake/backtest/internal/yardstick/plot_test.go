@@ -21,7 +21,7 @@ func TestPoolWeighsBandsByTheirWakes(t *testing.T) {
 
 func TestPlotPutsStatedAcrossAndHeldUp(t *testing.T) {
 	var svg strings.Builder
-	if err := drawReliability(&svg, []backtest.Band{{Wakes: 7, Stated: 0.5, Held: 1}}); err != nil {
+	if err := drawReliability(&svg, nil, []backtest.Band{{Wakes: 7, Stated: 0.5, Held: 1}}); err != nil {
 		t.Fatal(err)
 	}
 	if want := `<circle cx="264.0" cy="24.0"`; !strings.Contains(svg.String(), want) {

@@ -1,0 +1,47 @@
+package backtest
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/weatherwake/weatherwake/forecast"
+	"github.com/weatherwake/weatherwake/forecast/confidence"
+)
+
+// learning feeds a learner as a worker does: with the forecasts that checks
+// fetch, and with each measured hour once it has ended. It is the only way by
+// which the truth reaches a decision.
+type learning struct {
+	learner confidence.Learner
+	source  *archiveSource
+	unseen  []forecast.Observation // ascending
+
+	model *confidence.Model
+	days  int // that model has learned
+}
+
+// modelAt is called once for each check, in order of time.
+func (l *learning) modelAt(now time.Time) *confidence.Model {
+	fetched := *l.source.forecast(now)
+	fetched.IssuedAt, fetched.FetchedAt = fetched.FetchedAt, now
+	l.observeUntil(now)
+	l.learner.AddForecast(&fetched, 0)
+	if days := l.learner.Days(); days != l.days {
+		l.model, l.days = l.learner.Model(learnedBasis(days)), days
+	}
+	return l.model
+}
+
+func (l *learning) observeUntil(now time.Time) {
+	ended := slices.IndexFunc(l.unseen, func(o forecast.Observation) bool { return o.Hour.Start.Add(time.Hour).After(now) })
+	if ended < 0 {
+		ended = len(l.unseen)
+	}
+	l.learner.AddObservations(l.unseen[:ended], now)
+	l.unseen = l.unseen[ended:]
+}
+
+func learnedBasis(days int) string {
+	return fmt.Sprintf("Learned from the archive's truth as the hours passed, from nothing to %d days.", days)
+}
