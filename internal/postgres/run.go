@@ -8,6 +8,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgxpool"
 )
 
 // limits bound waiting for the network and for other processes. That is a
@@ -93,7 +94,7 @@ func (db *DB) send(ctx context.Context, batch *pgx.Batch) error {
 	if err != nil {
 		return err
 	}
-	defer conn.Release() // closes a connection that is left in a transaction
+	defer release(conn)
 	if last, now := db.lookedForStalled.Load(), time.Now(); last == nil || now.Sub(*last) >= db.limits.stalled/2 {
 		if db.lookedForStalled.CompareAndSwap(last, &now) {
 			// A server may forbid this, and the call does not depend on it.
@@ -106,6 +107,16 @@ func (db *DB) send(ctx context.Context, batch *pgx.Batch) error {
 	return conn.SendBatch(ctx, batch).Close()
 }
 
+// release gives a connection back. The pool would keep a broken connection's
+// place taken while it waited for the server's goodbye, so release takes that
+// connection out of the pool, and pgx finishes closing it.
+func release(conn *pgxpool.Conn) {
+	if conn.Conn().IsClosed() {
+		conn.Hijack()
+	}
+	conn.Release() // closes a connection that is left in a transaction
+}
+
 // dropSilent closes the idle connections that answer no ping. Whatever silenced
 // one connection has often silenced all, and each would cost another call.
 func (db *DB) dropSilent(ctx context.Context) {
@@ -114,11 +125,8 @@ func (db *DB) dropSilent(ctx context.Context) {
 	var pings sync.WaitGroup
 	for _, conn := range db.pool.AcquireAllIdle(ctx) {
 		pings.Go(func() {
-			defer conn.Release()
-			if conn.Ping(ctx) != nil {
-				// Out of the pool, so that its slow close holds up no new connection.
-				_ = conn.Hijack().Close(ctx)
-			}
+			defer release(conn)
+			_ = conn.Ping(ctx) // a failure closes the connection
 		})
 	}
 	pings.Wait()

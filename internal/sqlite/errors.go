@@ -10,6 +10,7 @@ import (
 
 const (
 	notDatabase = "is not a SQLite database: move it away or choose another path"
+	damaged     = "is damaged: restore it from a backup"
 	keptLocked  = "another program is keeping it locked: look for a process that was stopped in the middle of a write, " +
 		"or a transaction left open, and resume or end it"
 )
@@ -31,7 +32,7 @@ func advise(code int) string {
 	case codes.SQLITE_NOTADB:
 		return notDatabase
 	case codes.SQLITE_CORRUPT:
-		return "is damaged: restore it from a backup"
+		return damaged
 	case codes.SQLITE_FULL:
 		return "the disk is full: free some space"
 	case codes.SQLITE_IOERR:

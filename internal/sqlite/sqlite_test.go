@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -217,4 +218,49 @@ func TestUseAfterClose(t *testing.T) {
 	ok(t, db.Close())
 	wantError(t, write(t.Context(), db, `DELETE FROM notes`), "is closed")
 	wantError(t, db.Read(t.Context(), sqlite.Into(), `SELECT 1`), "is closed")
+}
+
+func TestDeletedOrReplacedFilesAreRefused(t *testing.T) {
+	for name, disturb := range map[string]func(path string) error{
+		"the folder deleted": func(path string) error { return os.RemoveAll(filepath.Dir(path)) },
+		"the WAL deleted":    func(path string) error { return os.Remove(path + "-wal") },
+		"the file replaced": func(path string) error {
+			return errors.Join(os.WriteFile(path+".backup", nil, 0o600), os.Rename(path+".backup", path))
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			path := newPath(t)
+			db := open(t, path, notes(1))
+			if err := disturb(path); err != nil {
+				t.Skipf("skipped: this system protects open files: %v", err)
+			}
+			wantError(t, write(t.Context(), db, `DELETE FROM notes`), path, "deleted or replaced", "restart")
+			wantError(t, db.Read(t.Context(), sqlite.Into(new(int)), `SELECT 1`), path, "deleted or replaced")
+		})
+	}
+}
+
+// SQLite cannot end another process's transaction, so every writer that gives
+// up must say why: the first in the queue, and those behind it.
+func TestWritersNameALockThatIsKept(t *testing.T) {
+	path := newPath(t)
+	stopped := open(t, path, notes(1))
+	ok(t, stopped.Write(t.Context(), func(*sqlite.Tx) error {
+		synctest.Test(t, func(t *testing.T) {
+			db, start := open(t, path, notes(1)), time.Now()
+			var writers sync.WaitGroup
+			for _, patience := range []time.Duration{time.Hour, time.Second, time.Hour} {
+				writers.Go(func() {
+					ctx, cancel := context.WithTimeout(t.Context(), patience)
+					defer cancel()
+					wantError(t, write(ctx, db, `DELETE FROM notes`), path, "keeping it locked", "stopped in the middle of a write")
+				})
+				synctest.Wait()
+			}
+			if writers.Wait(); time.Since(start) > 11*time.Second {
+				t.Errorf("the last writer gave up after %v, want 10 s for all", time.Since(start))
+			}
+		})
+		return nil
+	}))
 }

@@ -65,6 +65,9 @@ func Migrations(schemaName string) ([]string, error) { return schema().Scripts(s
 // database: what is written through it exists only if tx commits. The result is
 // also a [store.Store] with every ability, and uses no other connection.
 //
+// Pass it to an engine's RegisterIn. Do not call its Create yourself: the engine
+// could not read such a wake.
+//
 // A key that is already taken leaves tx usable. The exception is PostgreSQL's
 // own: above READ COMMITTED, a key that was taken, or a wake that was changed,
 // after tx began is a serialisation failure, and tx must be run again.

@@ -19,6 +19,10 @@ import (
 
 func TestStore(t *testing.T) {
 	pool, schema := postgrestest.New(t)
+	runSuite(t, pool, schema)
+}
+
+func runSuite(t *testing.T, pool *pgxpool.Pool, schema string) {
 	storetest.Run(t, func(t *testing.T) store.Store {
 		// Emptying the tables is much quicker than making new ones.
 		db := open(t, pool, schema)

@@ -8,8 +8,11 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/weatherwake/weatherwake/forecast"
+	"github.com/weatherwake/weatherwake/forecast/openmeteo"
 	"github.com/weatherwake/weatherwake/store"
 	"github.com/weatherwake/weatherwake/store/sqlite"
+	"github.com/weatherwake/weatherwake/wake"
 )
 
 func Example() {
@@ -21,16 +24,15 @@ func Example() {
 	db, err := sqlite.Open(ctx, filepath.Join(dir, "wakes.db"))
 	check(err)
 	defer db.Close()
+	engine := newEngine(db)
 
 	// One key makes one wake, however often it is registered.
-	for _, id := range []string{"first", "second"} {
-		w, err := db.Create(ctx, store.Wake{ID: id, Key: "lift-42", State: "pending"})
-		check(err)
-		fmt.Println(w.ID)
-	}
-	// Output:
-	// first
-	// first
+	first, err := engine.Register(ctx, lift)
+	check(err)
+	again, err := engine.Register(ctx, lift)
+	check(err)
+	fmt.Println(first.Status, first.ID == again.ID)
+	// Output: pending true
 }
 
 // The host's own row and the wake commit together, or not at all.
@@ -44,6 +46,7 @@ func ExampleStore_InTx() {
 	db, err := sqlite.Open(ctx, path)
 	check(err)
 	defer db.Close()
+	engine := newEngine(db)
 	app, err := sql.Open("sqlite", path+"?_txlock=immediate&_busy_timeout=10000")
 	check(err)
 	defer app.Close()
@@ -52,16 +55,29 @@ func ExampleStore_InTx() {
 
 	tx, err := app.BeginTx(ctx, nil)
 	check(err)
-	w, err := db.InTx(tx).Create(ctx, store.Wake{ID: "lift", Key: "run-42", State: "pending"})
+	w, err := engine.RegisterIn(ctx, db.InTx(tx), lift)
 	check(err)
 	_, err = tx.ExecContext(ctx, `INSERT INTO parked_runs VALUES ('run-42', ?)`, w.ID)
 	check(err)
 	check(tx.Commit())
 
-	w, err = db.Get(ctx, w.ID)
+	w, err = engine.Get(ctx, w.ID)
 	check(err)
-	fmt.Println(w.ID, w.State)
-	// Output: lift pending
+	fmt.Println(w.Key, w.Status)
+	// Output: run-42 pending
+}
+
+var lift = wake.Spec{Site: forecast.Site{Lat: 35.7796, Lng: -78.6382}, Rules: []string{"wind_gust_kmh < 30"}, Key: "run-42"}
+
+// newEngine returns an engine that only registers, and so asks its source nothing.
+func newEngine(db store.Store) *wake.Engine {
+	source, err := openmeteo.New(openmeteo.Config{})
+	check(err)
+	client, err := forecast.New(forecast.Config{Sources: []forecast.Source{source}, Store: db})
+	check(err)
+	engine, err := wake.New(wake.Config{Store: db, Forecast: client})
+	check(err)
+	return engine
 }
 
 func check(err error) {

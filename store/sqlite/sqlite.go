@@ -42,6 +42,10 @@ func Open(ctx context.Context, path string) (*Store, error) {
 // Close waits for the write in progress, if any, and closes the file.
 func (s *Store) Close() error { return s.file.Close() }
 
+// Verify reads the whole file, and fails if any part of it is damaged or any of
+// the store's tables, columns or indexes is missing. Writers carry on meanwhile.
+func (s *Store) Verify(ctx context.Context) error { return s.file.Verify(ctx, schema()) }
+
 // InTx returns the store as seen from inside tx: what is written through it
 // exists only if tx commits. The result is also a [store.Store] with every
 // ability. A key that is already taken leaves tx usable.

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/weatherwake/weatherwake/store"
+	"github.com/weatherwake/weatherwake/store/internal/intx"
 	"github.com/weatherwake/weatherwake/store/sqlite"
 	"github.com/weatherwake/weatherwake/store/storetest"
 )
@@ -77,6 +78,30 @@ func TestInTx(t *testing.T) {
 			t.Errorf("%d runs and %d wakes, want %d of each", runs, wakes, test.want)
 		}
 	}
+}
+
+func TestEveryCallWorksInAHostsTransaction(t *testing.T) {
+	path := newPath(t)
+	db, host := open(t, path), openAsHost(t, path)
+	intx.Run(t, db, func() (store.Creator, func(commit bool) error) {
+		tx, err := host.Begin()
+		ok(t, err)
+		return db.InTx(tx), func(commit bool) error {
+			// A call that fails halfway must leave no trace in the transaction.
+			inside := db.InTx(tx).(store.Store)
+			w, err := inside.Get(t.Context(), "a")
+			ok(t, err)
+			w.State = "half written"
+			twice := store.Change{Wake: w, Event: &store.Event{Sequence: 9}, Targets: []string{"sms", "sms"}}
+			if _, err := inside.CommitWakes(t.Context(), []store.Change{twice}); err == nil {
+				t.Error("a target named twice: no error")
+			}
+			if commit {
+				return tx.Commit()
+			}
+			return tx.Rollback()
+		}
+	})
 }
 
 func TestIdleCallsNeedNoWriteLock(t *testing.T) {

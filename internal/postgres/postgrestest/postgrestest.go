@@ -5,7 +5,9 @@ package postgrestest
 import (
 	"context"
 	"crypto/rand"
+	"fmt"
 	"maps"
+	"net/url"
 	"strings"
 	"testing"
 
@@ -44,6 +46,55 @@ func Pool(tb testing.TB, settings map[string]string) *pgxpool.Pool {
 	}
 	tb.Cleanup(pool.Close)
 	return pool
+}
+
+// PoolAt returns a pool with no setting but its URL's. It is closed when the
+// test ends.
+func PoolAt(tb testing.TB, address string) *pgxpool.Pool {
+	tb.Helper()
+	pool, err := pgxpool.New(context.Background(), address)
+	if err != nil {
+		tb.Fatal(err)
+	}
+	tb.Cleanup(pool.Close)
+	return pool
+}
+
+// RoleURL makes a role that lasts until the test ends, and returns the URL that
+// connects as that role. It runs grants with the role's name in place of %s.
+func RoleURL(tb testing.TB, admin *pgxpool.Pool, grants string) string {
+	tb.Helper()
+	role, password := uniqueName(), rand.Text()
+	if _, err := admin.Exec(tb.Context(), "CREATE ROLE "+role+" LOGIN PASSWORD '"+password+"';"+fmt.Sprintf(grants, role)); err != nil {
+		tb.Fatal(err)
+	}
+	tb.Cleanup(func() {
+		if _, err := admin.Exec(context.Background(), "DROP OWNED BY "+role+" CASCADE; DROP ROLE "+role); err != nil {
+			tb.Errorf("dropping role %s: %v", role, err)
+		}
+	})
+	u := parseURL(tb, testenv.PostgresURL(tb))
+	u.User = url.UserPassword(role, password)
+	return u.String()
+}
+
+// WithParameter returns a URL with one more parameter.
+func WithParameter(tb testing.TB, address, name, value string) string {
+	tb.Helper()
+	u := parseURL(tb, address)
+	query := u.Query()
+	query.Set(name, value)
+	u.RawQuery = query.Encode()
+	return u.String()
+}
+
+func parseURL(tb testing.TB, address string) *url.URL {
+	tb.Helper()
+	u, err := url.Parse(address)
+	if err != nil {
+		tb.Fatal(err)
+	}
+	return u
 }
 
 // Disconnect has the server end the connections of a pool from this package,

@@ -1,0 +1,72 @@
+package postgres_test
+
+import (
+	"context"
+	"strings"
+	"testing"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/weatherwake/weatherwake/internal/postgres/postgrestest"
+	"github.com/weatherwake/weatherwake/internal/testenv"
+	"github.com/weatherwake/weatherwake/store"
+	"github.com/weatherwake/weatherwake/store/internal/intx"
+	"github.com/weatherwake/weatherwake/store/postgres"
+)
+
+func TestEveryCallWorksInTheOnlyConnectionsTransaction(t *testing.T) {
+	_, schema := postgrestest.New(t)
+	pool := postgrestest.PoolAt(t, postgrestest.WithParameter(t, testenv.PostgresURL(t), "pool_max_conns", "1"))
+	db := open(t, pool, schema)
+	intx.Run(t, db, func() (store.Creator, func(commit bool) error) {
+		tx, err := pool.Begin(t.Context())
+		ok(t, err)
+		t.Cleanup(func() { _ = tx.Rollback(context.Background()) })
+		return db.InTx(tx), func(commit bool) error {
+			var seqscan string
+			if ok(t, tx.QueryRow(t.Context(), `SHOW enable_seqscan`).Scan(&seqscan)); seqscan != "on" {
+				t.Error("the store changed a setting of the host's transaction")
+			}
+			if commit {
+				return tx.Commit(t.Context())
+			}
+			return tx.Rollback(t.Context())
+		}
+	})
+}
+
+func TestHostMigratesAndALimitedRoleOpens(t *testing.T) {
+	ctx := t.Context()
+	admin, schema := postgrestest.New(t)
+	limited := postgrestest.PoolAt(t, postgrestest.RoleURL(t, admin, "CREATE SCHEMA "+schema+"; GRANT USAGE ON SCHEMA "+schema+" TO %s"))
+	grant := func(rights string) {
+		role := limited.Config().ConnConfig.User
+		_, err := admin.Exec(ctx, "GRANT "+rights+" ON ALL TABLES IN SCHEMA "+schema+" TO "+role)
+		ok(t, err)
+	}
+	scripts, err := postgres.Migrations(schema)
+	ok(t, err)
+	for _, script := range scripts {
+		_, err := postgres.Open(ctx, postgres.Config{Pool: limited, Schema: schema})
+		if err == nil || !strings.Contains(err.Error(), "migrate with a role that does") {
+			t.Errorf("opening tables that are behind: %v, want to be told to migrate", err)
+		}
+		ok(t, pgx.BeginFunc(ctx, admin, func(tx pgx.Tx) error {
+			_, err := tx.Exec(ctx, script)
+			return err
+		}))
+		grant("SELECT")
+	}
+
+	db := open(t, limited, schema)
+	if err := db.Verify(ctx); err == nil || !strings.Contains(err.Error(), "wake_tags") {
+		t.Errorf("Verify with the right to read only: %v, want the tables named", err)
+	}
+	grant("INSERT, UPDATE, DELETE")
+	ok(t, db.Verify(ctx))
+	_, err = db.Create(ctx, store.Wake{ID: "a", State: "pending", Tags: []string{"roof"}})
+	ok(t, err)
+	if n, err := db.Count(ctx, store.Query{Tag: "roof", Limit: 9}); n != 1 {
+		t.Errorf("found %d wakes by tag, and %v; want 1", n, err)
+	}
+}
