@@ -2,21 +2,35 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 
+	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
 
 	"github.com/weatherwake/weatherwake/forecast/archive"
 )
 
-func addArchiveFlag(cmd *cobra.Command) *string {
-	dir := cmd.Flags().String("archive", "", "the archive's `folder` of *.jsonl or *.jsonl.gz files")
-	_ = errors.Join(cmd.MarkFlagRequired("archive"), cmd.MarkFlagDirname("archive")) // the flag exists
-	return dir
+func addArchiveFlag(cmd *cobra.Command, dir *string) {
+	cmd.Flags().StringVar(dir, "archive", "", "the archive's `folder` of *.jsonl or *.jsonl.gz files")
+	_ = cmd.MarkFlagDirname("archive") // the flag exists
+}
+
+// progressBar returns a function that draws progress on a terminal, and is nil
+// elsewhere, with a function that clears the bar.
+func (a *app) progressBar(description string) (progress func(done, total int), clearBar func()) {
+	if !isTerminal(a.Stderr) {
+		return nil, func() {}
+	}
+	bar := progressbar.NewOptions(1, progressbar.OptionSetWriter(a.Stderr), progressbar.OptionSetDescription(description),
+		progressbar.OptionSetRenderBlankState(true), progressbar.OptionClearOnFinish())
+	progress = func(done, total int) {
+		bar.ChangeMax(total)
+		_ = bar.Set(done) // a bar that cannot be drawn is no failure
+	}
+	return progress, func() { _ = bar.Clear() }
 }
 
 func (a *app) openArchive(ctx context.Context, dir string) (*archive.Archive, error) {

@@ -10,7 +10,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
 
 	"github.com/weatherwake/weatherwake/cmd/internal/render"
@@ -23,26 +22,28 @@ func (a *app) backtestCommand() *cobra.Command {
 		Use:   "backtest",
 		Short: "Try a wake on past forecasts, and count the false and the missed",
 		Example: `  weatherwake backtest --archive fixtures/archive --rule 'wind_gust_kmh < 30' \
-    --rule 'precip_mm <= 0' --for-hours 3 --confidence 0.95`,
+    --rule 'precip_mm <= 0' --for-hours 3 --confidence 0.95
+  weatherwake backtest --lat 35.7796 --lng -78.6382 --rule 'wind_speed_kmh < 20' --for-hours 3`,
 		Args: cobra.NoArgs,
 	}
 	cfg := backtest.Config{Every: 6 * time.Hour}
 	var perWake string
-	dir := addArchiveFlag(cmd)
+	past := addPastFlags(cmd)
 	cmd.Flags().Var((*interval)(&cfg.Every), "every", "register a wake at each multiple of this `interval` in UTC")
 	cmd.Flags().StringVar(&perWake, "per-wake", "", "write a JSON line for each wake to this `file`; - prints them in place of the report")
 	cmd.Flags().BoolVar(&cfg.CrossValidate, "cross-validate", false, "give each month a calibration fitted on the archive's other months")
 	flags := addWakeFlags(cmd)
 	// These are accepted, so that a register command can be pasted, but mean nothing here.
-	for _, name := range []string{"lat", "lng", "location-id", "source", "resume", "key", "label", "expires-at", "not-before"} {
+	for _, name := range []string{"source", "resume", "key", "label", "expires-at", "not-before"} {
 		cmd.Flags().Lookup(name).Hidden = true
 	}
 	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
-		if err := outsideArchive("--per-wake", perWake, *dir); err != nil {
+		if err := outsideArchive("--per-wake", perWake, past.dir); err != nil {
 			return err
 		}
-		if l := &flags.request.Location; l.ID == "" {
-			*l = forecast.Location{Latitude: new(0.0), Longitude: new(0.0)} // the archive has the site
+		location := flags.request.Location
+		if location.ID == "" {
+			flags.request.Location = forecast.Location{Latitude: new(0.0), Longitude: new(0.0)} // the archive has the site
 		}
 		if cfg.Spec, err = flags.spec(); err != nil {
 			return err
@@ -50,13 +51,14 @@ func (a *app) backtestCommand() *cobra.Command {
 		if cfg.Calibration, err = a.calibration(); err != nil {
 			return err
 		}
-		if cfg.Archive, err = a.openArchive(cmd.Context(), *dir); err != nil {
+		if cfg.Archive, err = past.open(cmd.Context(), a, location, ""); err != nil {
 			return err
 		}
 		report, err := a.runBacktest(cmd.Context(), cfg)
 		if err != nil {
 			return err
 		}
+		defer past.printCaveat(a)
 		return a.showBacktest(report, perWake)
 	}
 	return cmd
@@ -83,15 +85,9 @@ func (a *app) showBacktest(report *backtest.Report, perWake string) error {
 }
 
 func (a *app) runBacktest(ctx context.Context, cfg backtest.Config) (*backtest.Report, error) {
-	if isTerminal(a.Stderr) {
-		bar := progressbar.NewOptions(1, progressbar.OptionSetWriter(a.Stderr), progressbar.OptionSetDescription("replaying"),
-			progressbar.OptionSetRenderBlankState(true), progressbar.OptionClearOnFinish())
-		defer func() { _ = bar.Clear() }() // a bar that cannot be drawn is no failure
-		cfg.Progress = func(done, total int) {
-			bar.ChangeMax(total)
-			_ = bar.Set(done)
-		}
-	}
+	progress, clearBar := a.progressBar("replaying")
+	defer clearBar()
+	cfg.Progress = progress
 	return backtest.Run(ctx, cfg)
 }
 

@@ -24,7 +24,7 @@ func runArchiveCommand(t *testing.T, environ []string, args ...string) (status i
 	t.Helper()
 	var out, problems strings.Builder
 	clock := clockwork.NewFakeClockAt(time.Date(2027, 3, 1, 9, 30, 0, 0, time.UTC))
-	environ = append(environ, "WEATHERWAKE_DATA_DIR="+t.TempDir())
+	environ = append(environ, "WEATHERWAKE_DATA_DIR="+t.TempDir(), "WEATHERWAKE_OBSERVATIONS=off")
 	status = Run(t.Context(), "", Process{Args: args, Environ: environ, Stdout: &out, Stderr: &problems, Clock: clock})
 	return status, out.String(), problems.String()
 }
@@ -99,7 +99,7 @@ func TestArchiveCommandsRefuseBadInput(t *testing.T) {
 		return append([]string{"record", "--archive", t.TempDir(), "--source", "synthetic", "--lat", "1"}, more...)
 	}
 	for want, args := range map[string][]string{
-		`"archive" not set`:        {"backtest", "--rule", "wind_gust_kmh < 30"},
+		"give --archive":           {"backtest", "--rule", "wind_gust_kmh < 30"},
 		"a.jsonl:2: ":              try("--archive", damaged),
 		"such as 30m, 6h or 1d":    try("--every", "6"),
 		"from a minute to a year":  try("--every", "0"),

@@ -1,16 +1,16 @@
 package cli
 
 import (
-	"errors"
 	"fmt"
 	"io"
-	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/weatherwake/weatherwake/cmd/internal/render"
+	"github.com/weatherwake/weatherwake/forecast"
 	"github.com/weatherwake/weatherwake/forecast/confidence"
+	"github.com/weatherwake/weatherwake/internal/atomicfile"
 )
 
 type calibrated struct {
@@ -24,18 +24,21 @@ func (a *app) calibrateCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "calibrate",
 		Short:   "Fit the confidence to an archive of your own site's forecasts",
-		Example: "  weatherwake calibrate --archive raleigh --out raleigh.json",
+		Example: "  weatherwake calibrate --archive raleigh --out raleigh.json\n  weatherwake calibrate --lat 35.7796 --lng -78.6382",
 		Args:    cobra.NoArgs,
 	}
 	var cfg confidence.FitConfig
-	dir := addArchiveFlag(cmd)
+	var location forecast.Location
+	past := addPastFlags(cmd)
+	addLocationFlags(cmd, &location)
+	station := addTruthStationFlag(cmd)
 	out := cmd.Flags().StringP("out", "o", "calibration.json", "the `file` to write, for WEATHERWAKE_CALIBRATION")
 	cmd.Flags().StringVar(&cfg.Basis, "basis", "", "the `sentence` shown beside each confidence (default names the source, site and dates)")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
-		if err := outsideArchive("--out", *out, *dir); err != nil {
+		if err := outsideArchive("--out", *out, past.dir); err != nil {
 			return err
 		}
-		if cfg.Archive, err = a.openArchive(cmd.Context(), *dir); err != nil {
+		if cfg.Archive, err = past.open(cmd.Context(), a, location, *station); err != nil {
 			return err
 		}
 		model, err := confidence.Fit(cmd.Context(), cfg)
@@ -45,9 +48,10 @@ func (a *app) calibrateCommand() *cobra.Command {
 		if err != nil {
 			return badInput(err)
 		}
-		if err := replaceFile(*out, model); err != nil {
+		if err := atomicfile.Replace(*out, model); err != nil {
 			return fmt.Errorf("--out: %w", err)
 		}
+		defer past.printCaveat(a)
 		result := calibrated{File: *out, Basis: model.Basis(), Issuances: cfg.Archive.Len()}
 		for m := range model.Metrics().All() {
 			result.Metrics = append(result.Metrics, m.String())
@@ -59,22 +63,4 @@ func (a *app) calibrateCommand() *cobra.Command {
 		})
 	}
 	return cmd
-}
-
-// replaceFile writes a file whole or not at all, since a worker may be starting
-// on the one that is there.
-func replaceFile(path string, content io.WriterTo) error {
-	if info, err := os.Lstat(path); err == nil && !info.Mode().IsRegular() {
-		return fmt.Errorf("%s is not a regular file; name one", path)
-	}
-	draft, err := os.Create(fmt.Sprintf("%s.%d.tmp", path, os.Getpid()))
-	if err != nil {
-		return err
-	}
-	defer os.Remove(draft.Name()) // it is gone already, unless something failed
-	_, err = content.WriteTo(draft)
-	if err := errors.Join(err, draft.Sync(), draft.Close()); err != nil {
-		return err
-	}
-	return os.Rename(draft.Name(), path)
 }

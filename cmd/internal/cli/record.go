@@ -25,16 +25,21 @@ type recorded struct {
 func (a *app) recordCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "record",
-		Short:   "Add a site's current forecast to an archive; run it hourly, from cron",
-		Example: "  weatherwake record --archive raleigh --lat 35.7796 --lng -78.6382",
+		Short:   "Add a site's current forecast to an archive, hourly from cron, or its past with --backfill",
+		Example: "  weatherwake record --archive raleigh --lat 35.7796 --lng -78.6382\n  weatherwake record --archive raleigh --lat 35.7796 --lng -78.6382 --backfill 365d",
 		Args:    cobra.NoArgs,
 	}
 	var location forecast.Location
-	dir := addArchiveFlag(cmd)
+	var dir string
+	var backfill days
+	addArchiveFlag(cmd, &dir)
+	_ = cmd.MarkFlagRequired("archive") // the flag exists
 	addLocationFlags(cmd, &location)
 	source := cmd.Flags().String("source", forecast.Auto, "a source's `name`; auto keeps to the one that the archive began with")
 	hours := new(72)
 	cmd.Flags().Var(number[int]{&hours}, "hours", "keep this many `hours` ahead, up to 384")
+	cmd.Flags().Var(&backfill, "backfill", "fetch this many `days` of past forecasts and measurements, such as 365d, in place of the current forecast")
+	station := addTruthStationFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		place, err := location.Place()
 		if err != nil {
@@ -43,7 +48,17 @@ func (a *app) recordCommand() *cobra.Command {
 		if *hours < 1 {
 			return badInput(fmt.Errorf("--hours is %d; it must be from 1 to 384", *hours))
 		}
-		cfg := archive.RecordConfig{Dir: *dir, Site: place.Site, Zone: place.Zone, Source: strings.ToLower(strings.TrimSpace(*source)), Hours: *hours, Clock: a.Clock}
+		cfg := archive.RecordConfig{Dir: dir, Site: place.Site, Zone: place.Zone, Source: strings.ToLower(strings.TrimSpace(*source)), Hours: *hours, Clock: a.Clock}
+		if backfill > 0 {
+			done, err := a.backfill(cmd.Context(), archive.BackfillConfig{RecordConfig: cfg, Days: int(backfill), Station: *station})
+			if err != nil {
+				return err
+			}
+			return show(a, done, printBackfilled)
+		}
+		if *station != "" {
+			return badInput(errors.New("--station gives the truth of a backfill; add --backfill, or leave it out"))
+		}
 		db, _, err := a.openStore(cmd.Context())
 		if err != nil {
 			return err

@@ -96,9 +96,13 @@ func (a *app) newClient(shared forecast.Store) (*forecast.Client, error) {
 			return nil, badInput(fmt.Errorf("WEATHERWAKE_SOURCES names %q; it may list %s", name, strings.Join(known, ", ")))
 		}
 	}
+	observers, err := a.observers()
+	if err != nil {
+		return nil, err
+	}
 	const none = -1 // in a Config, zero is the default
 	return forecast.New(forecast.Config{
-		Sources: sources, Auto: auto, Store: shared, Contact: a.settings.Contact, Clock: a.Clock, Logger: a.log,
+		Sources: sources, Auto: auto, Observers: observers, Store: shared, Contact: a.settings.Contact, Clock: a.Clock, Logger: a.log,
 		MaxCallsPerDay: cmp.Or(a.settings.MaxCallsPerDay, none), MaxLookupsPerDay: cmp.Or(a.settings.MaxLookupsPerDay, none),
 	})
 }

@@ -42,6 +42,10 @@ type Settings struct {
 	METNorwayURL string `env:"WEATHERWAKE_MET_NORWAY_URL"`
 	Calibration  string `env:"WEATHERWAKE_CALIBRATION"`
 
+	Observations string `env:"WEATHERWAKE_OBSERVATIONS"`
+	METARURL     string `env:"WEATHERWAKE_METAR_URL"`
+	IEMURL       string `env:"WEATHERWAKE_IEM_URL"`
+
 	HTTPToken string `env:"WEATHERWAKE_HTTP_TOKEN"`
 	HTTPHosts string `env:"WEATHERWAKE_HTTP_HOSTS"`
 
@@ -82,6 +86,7 @@ func Load(environ []string, file map[string]string) (Settings, error) {
 	} else if err != nil {
 		return s, err
 	}
+	s.Observations = strings.ToLower(s.Observations)
 	s.Retry, s.LogFormat = strings.ToLower(s.Retry), strings.ToLower(s.LogFormat)
 	if s.Targets, err = readTargets(vars); err != nil {
 		return s, err
@@ -118,6 +123,8 @@ func (s Settings) check() error {
 		return fmt.Errorf("WEATHERWAKE_RETENTION_DAYS must be from 1 to %d", maxRetentionDays)
 	case s.Retry != "" && s.Retry != "standard":
 		return fmt.Errorf(`WEATHERWAKE_RETRY is %q; it must be "standard" or unset`, s.Retry)
+	case !slices.Contains([]string{"", "on", "metar", "off"}, s.Observations):
+		return fmt.Errorf(`WEATHERWAKE_OBSERVATIONS is %q; it must be "on" or "off"`, s.Observations)
 	case s.LogFormat != "text" && s.LogFormat != "json":
 		return fmt.Errorf(`WEATHERWAKE_LOG_FORMAT is %q; it must be "text" or "json"`, s.LogFormat)
 	}

@@ -68,6 +68,7 @@ func peakMemory(ctx context.Context, program string, f *fleet, done func() (bool
 	worker.Dir, worker.Stderr = filepath.Dir(program), os.Stderr
 	worker.Env = []string{
 		f.setting(), "HOME=" + worker.Dir, "WEATHERWAKE_LOG_LEVEL=error", fmt.Sprint("WEATHERWAKE_MAX_CALLS_PER_DAY=", 1_000_000),
+		"WEATHERWAKE_OBSERVATIONS=off",
 	}
 	worker.Cancel = func() error { return worker.Process.Signal(os.Interrupt) }
 	if err := worker.Start(); err != nil {

@@ -74,6 +74,7 @@ func (f *fleet) command(server string, args ...string) *exec.Cmd {
 	cmd := exec.Command(f.program, args...)
 	cmd.Dir, cmd.Env = f.dir, []string{
 		"WEATHERWAKE_DATA_DIR=" + f.dir, "WEATHERWAKE_WEBHOOK_SECRET=" + signingSecret, "WEATHERWAKE_LOG_LEVEL=debug",
+		"WEATHERWAKE_OBSERVATIONS=off",
 		"WEATHERWAKE_SOURCES=open-meteo", "OPEN_METEO_API_KEY=" + sourceKey, "WEATHERWAKE_MAX_CALLS_PER_DAY=" + strconv.Itoa(f.checksPerDay),
 	}
 	if server != "" {

@@ -32,13 +32,14 @@ func Build(tb testing.TB, names ...string) string {
 }
 
 // Environ returns an environment with none of the developer's own settings, an
-// empty data folder, and every source at sourceURL. Later entries win.
+// empty data folder, and every source and observer at sourceURL. Observations
+// are off, so that the sources see no other requests. Later entries win.
 func Environ(tb testing.TB, sourceURL string, more ...string) []string {
 	env := slices.DeleteFunc(os.Environ(), func(entry string) bool {
 		return strings.HasPrefix(entry, "WEATHERWAKE_") || strings.Contains(entry, "_API_KEY=")
 	})
-	env = append(env, "WEATHERWAKE_DATA_DIR="+tb.TempDir())
-	for _, source := range []string{"NWS", "GOOGLE", "OPEN_METEO", "MET_NORWAY"} {
+	env = append(env, "WEATHERWAKE_DATA_DIR="+tb.TempDir(), "WEATHERWAKE_OBSERVATIONS=off")
+	for _, source := range []string{"NWS", "GOOGLE", "OPEN_METEO", "MET_NORWAY", "METAR", "IEM"} {
 		env = append(env, "WEATHERWAKE_"+source+"_URL="+sourceURL)
 	}
 	return append(env, more...)
