@@ -70,6 +70,12 @@ func (s *Set) Judge(x *Series, start time.Time, forHours int) Verdict {
 	return verdict
 }
 
+// Judgeable reports whether the forecast has the values to tell, of every rule,
+// whether it holds or fails for one window.
+func (s *Set) Judgeable(x *Series, start time.Time, forHours int) bool {
+	return !slices.ContainsFunc(s.rules, func(r Rule) bool { return r.judge(x, x.slotAt(start), windowLength(forHours)) > Fails })
+}
+
 func (r *Rule) judge(x *Series, start, length int) Verdict {
 	from, to := r.span.slots(x, start, length)
 	switch {

@@ -84,8 +84,32 @@ func (s *Set) NeedsAt(forHours int, start time.Time, zone *time.Location) Needs 
 // Unjudged returns the rules that a source with those metrics cannot judge. It
 // can judge a rule that says "missing ok", or for which it has one side of "or".
 func (s *Set) Unjudged(have Metrics) []Rule {
+	return s.unjudged(func(d *definition) bool { return d.inputs&^have == 0 })
+}
+
+// UnjudgedWith is [Set.Unjudged] for a source that declares metrics of its own.
+func (s *Set) UnjudgedWith(have Metrics, custom []Info) []Rule {
+	return s.unjudged(func(d *definition) bool {
+		if d.id == customID {
+			return slices.ContainsFunc(custom, func(m Info) bool { return m.Name == d.name })
+		}
+		return d.inputs&^have == 0
+	})
+}
+
+func (s *Set) unjudged(has func(*definition) bool) []Rule {
 	return s.filter(func(r *Rule) bool {
-		return !r.missingOK && !slices.ContainsFunc(r.tests, func(t test) bool { return t.metric.inputs&^have == 0 })
+		return !r.missingOK && !slices.ContainsFunc(r.tests, func(t test) bool { return has(t.metric) })
+	})
+}
+
+// BeginBefore returns the rules whose span begins at a date before the
+// forecast's first hour, and which do not say "missing ok". They can never hold
+// on that forecast.
+func (s *Set) BeginBefore(x *Series) []Rule {
+	return s.filter(func(r *Rule) bool {
+		from, _ := r.span.slots(x, 0, 1)
+		return r.span.dated && !r.missingOK && from < 0
 	})
 }
 

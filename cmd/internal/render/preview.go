@@ -50,10 +50,11 @@ func Preview(w io.Writer, p wake.Preview, colour bool) {
 }
 
 type drawing struct {
-	w      io.Writer
-	traces []rule.Trace
-	zone   *time.Location
-	colour bool
+	w          io.Writer
+	traces     []rule.Trace
+	zone       *time.Location
+	colour     bool
+	unnumbered bool // the rows are not rules, so no legend needs their numbers
 
 	mark        string // what the marked hours are
 	symbol      rune
@@ -109,7 +110,11 @@ func (d drawing) day(first, end int) {
 		for _, p := range trace.Points[first:end] {
 			cells.WriteString(d.cell(p.Verdict) + " ")
 		}
-		line(fmt.Sprintf("%2d %s", i+1, trace.Name), cells.String())
+		name := trace.Name
+		if !d.unnumbered {
+			name = fmt.Sprintf("%2d %s", i+1, name)
+		}
+		line(name, cells.String())
 	}
 	if strings.TrimSpace(marks.String()) != "" {
 		line("   "+d.mark, marks.String())

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/weatherwake/weatherwake/wake/internal/decision"
+	"github.com/weatherwake/weatherwake/wake/internal/prepared"
 	"github.com/weatherwake/weatherwake/wake/internal/wakeerr"
 )
 
@@ -33,6 +34,13 @@ func Feasible(p *decision.Plan, now time.Time) error {
 	case toConfirm < decision.Hours(p.Confirmations-1):
 		return wakeerr.Fieldf("confirmations", "%d checks an hour apart do not fit before the last window could start; at most %d do",
 			p.Confirmations, 1+toConfirm/time.Hour)
+	}
+	var zone *time.Location // nil until a forecast tells it
+	if p.Timezone != "" {
+		zone = prepared.ZoneOrUTC(p.Timezone)
+	}
+	if err := p.Set.ContradictionWithin(p.Search(now), zone); err != nil {
+		return wakeerr.Field("rules", err)
 	}
 	return nil
 }

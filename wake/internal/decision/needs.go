@@ -15,7 +15,8 @@ func (p *Plan) HoursRead(s *State, now time.Time) (from, until time.Time) {
 	if s.Status == Watching {
 		first, end = s.Window.Start, s.Window.End
 	}
-	spanStart := RoundUp(first, time.Hour).Add(-Hours(p.Needs.Before))
+	first = RoundUp(first, time.Hour)
+	spanStart := first.Add(-Hours(p.Set.NeedsAt(p.ForHours, first, nil).Before))
 	return Earlier(now.Truncate(time.Hour), spanStart), RoundUp(end, time.Hour).Add(Hours(p.Needs.After))
 }
 
@@ -49,7 +50,8 @@ func (p *Plan) Covers(s *State, series *rule.Series, now time.Time) bool {
 		search.Deadline = Earlier(search.Deadline, search.Earliest.Add(Hours(p.Confirmations-1+p.ForHours)+cadence.Longest))
 		latestStart = Later(RoundUp(search.Earliest, time.Hour), latestStart.Add(-cadence.Longest))
 	}
-	return (p.Needs.Before == 0 || !p.FirstJudgedStart(series).After(latestStart)) && len(p.Set.Unreached(series, search)) == 0
+	return len(p.Set.BeginBefore(series)) == 0 &&
+		(p.Needs.Before == 0 || !p.FirstJudgedStart(series).After(latestStart)) && len(p.Set.Unreached(series, search)) == 0
 }
 
 // FirstJudgedStart returns the first start for which a forecast has all the past

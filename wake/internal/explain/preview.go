@@ -17,6 +17,7 @@ type Preview struct {
 	Forecast  *prepared.Forecast
 	Window    *webhook.Window
 	Chance    *float64
+	AnyChance *float64 // that some window comes
 	Basis     string
 	Unchecked []string
 	Misses    record.Misses
@@ -43,6 +44,8 @@ func (e *Explainer) Preview(ctx context.Context, p *decision.Plan, now time.Time
 	default:
 		out.Misses = record.Misses{Closest: closestMiss(f, p, p.Search(now)), Unreached: unreachedRules(f, p, p.Search(now))}
 	}
+	out.AnyChance = f.ChancesWithin(p, p.Search(now)).OfAny()
+	out.Warnings = append(out.Warnings, f.LacksPast(p)...)
 	if p.Needs.Before > 0 && p.FirstJudgedStart(f.Series).After(now.Add(decision.Hours(p.LeadHours))) {
 		out.Warnings = append(out.Warnings, fmt.Sprintf(
 			"A rule looks %d h back from the window, and %s has too few past hours to judge it once the window is within the lead. Raise lead_hours, or name another source.",

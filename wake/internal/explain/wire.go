@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"maps"
 	"time"
 
 	"github.com/weatherwake/weatherwake/rule"
@@ -43,6 +44,7 @@ func wireHours(hours []rule.Hour) []webhook.Hour {
 	for i := range hours {
 		h := &hours[i]
 		out[i] = webhook.Hour{Start: h.Start.UTC(), Values: map[string]float64{}, Categories: map[string]string{}}
+		maps.Insert(out[i].Values, h.Custom())
 		for m := range h.Metrics().All() {
 			if name, ok := h.Category(m); ok {
 				out[i].Categories[m.String()] = name

@@ -49,7 +49,7 @@ func (f *Forecast) hoursToDraw(p *decision.Plan, start time.Time) hourRange {
 	if p.Confidence > 0 {
 		return hourRange{f, first, end}
 	}
-	from := start.Add(-decision.Hours(p.Needs.Before) - drawContext)
+	from := start.Add(-decision.Hours(p.Set.NeedsAt(p.ForHours, start, f.Location).Before) - drawContext)
 	for from.After(first) && len(f.Series.Hours(from, from.Add(time.Hour))) == 0 {
 		from = from.Add(-time.Hour) // or the end of a gap would pass for the forecast's start
 	}

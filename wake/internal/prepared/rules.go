@@ -16,6 +16,7 @@ import (
 // Rules parses each set of rules once.
 type Rules struct {
 	model  *confidence.Model
+	custom []rule.Info
 	parsed *lru.Cache[rulesKey, *decision.ParsedRules]
 }
 
@@ -24,9 +25,10 @@ type rulesKey struct {
 	forHours int
 }
 
-// NewRules returns a parser that tells which rules the model supports.
-func NewRules(model *confidence.Model) *Rules {
-	return &Rules{model, NewLRU[rulesKey, *decision.ParsedRules](4096)}
+// NewRules returns a parser that tells which rules the model supports. Rules
+// may also read the custom metrics.
+func NewRules(model *confidence.Model, custom ...rule.Info) *Rules {
+	return &Rules{model, custom, NewLRU[rulesKey, *decision.ParsedRules](4096)}
 }
 
 // Parse returns the parsed rules, or a [*wakeerr.FieldError].
@@ -35,7 +37,7 @@ func (r *Rules) Parse(texts []string, forHours int) (*decision.ParsedRules, erro
 	if parsed, ok := r.parsed.Get(key); ok && len(parsed.Canonical) == len(texts) {
 		return parsed, nil
 	}
-	set, err := rule.ParseSet(texts)
+	set, err := rule.ParseSetWith(texts, r.custom)
 	if err != nil {
 		return nil, wakeerr.Field("rules", err)
 	}

@@ -1,0 +1,62 @@
+package prepared
+
+import (
+	"fmt"
+	"math"
+	"time"
+
+	"github.com/weatherwake/weatherwake/forecast/confidence"
+	"github.com/weatherwake/weatherwake/rule"
+	"github.com/weatherwake/weatherwake/wake/internal/decision"
+)
+
+// SearchChances gives the chances of one plan's windows within a search, all
+// from one set of random draws. It is a [decision.Chances].
+type SearchChances struct {
+	*Forecast
+	plan     *decision.Plan
+	search   rule.Search
+	outcomes *confidence.Outcomes
+}
+
+// ChancesWithin draws the hours that the search can read.
+func (f *Forecast) ChancesWithin(p *decision.Plan, q rule.Search) *SearchChances {
+	hours := f.hoursToDraw(p, decision.RoundUp(q.Earliest, time.Hour).Add(-time.Hour))
+	hours.until = decision.Later(hours.until, decision.RoundUp(q.Deadline, time.Hour).Add(decision.Hours(p.Needs.After)+drawContext))
+	return &SearchChances{f, p, q, hours.outcomes()}
+}
+
+// Chance returns the chance that the window from start holds.
+func (c *SearchChances) Chance(p *decision.Plan, start time.Time) float64 {
+	return c.outcomes.Chance(p.Set, p.ForHours, start)
+}
+
+// OfAny returns the chance that some window of the search holds, as users are
+// shown it. It is nil if no chance can be stated, or if the forecast cannot
+// judge any of the windows: a lack of data is no evidence of bad weather.
+func (c *SearchChances) OfAny() *float64 {
+	if c.plan.Unmodelled != nil || !c.judgesAny() {
+		return nil
+	}
+	return new(math.Round(c.outcomes.ChanceOfAny(c.plan.Set, c.search)*1000) / 1000)
+}
+
+// judgesAny reports whether the forecast has the values for some window.
+func (c *SearchChances) judgesAny() bool {
+	start, end := c.Series.Bounds()
+	for last := decision.Earlier(end, c.search.Deadline).Add(-decision.Hours(c.search.ForHours)); !start.After(last); start = start.Add(time.Hour) {
+		if !start.Before(c.search.Earliest) && c.plan.Set.Judgeable(c.Series, start, c.search.ForHours) {
+			return true
+		}
+	}
+	return false
+}
+
+// LacksPast warns of each rule whose span begins before the forecast does.
+func (f *Forecast) LacksPast(p *decision.Plan) (warnings []string) {
+	for _, r := range p.Set.BeginBefore(f.Series) {
+		warnings = append(warnings, fmt.Sprintf(
+			"%q cannot hold: %s has no hours that far back. Name a source or a station that has, or add `missing ok` to count the hours there are.", r, f.Source))
+	}
+	return warnings
+}

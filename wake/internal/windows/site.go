@@ -1,0 +1,81 @@
+package windows
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/weatherwake/weatherwake/forecast"
+	"github.com/weatherwake/weatherwake/rule"
+	"github.com/weatherwake/weatherwake/wake/internal/decision"
+	"github.com/weatherwake/weatherwake/wake/internal/prepared"
+	"github.com/weatherwake/weatherwake/webhook"
+)
+
+// search is the work for one site.
+type search struct {
+	index     int
+	plan      *decision.Plan
+	now       time.Time
+	likeliest bool
+
+	site        Site
+	candidates  []candidate
+	warnings    []string
+	attribution string
+	err         error
+}
+
+// run fetches the site's forecast as a preview would, and judges it.
+func (s *search) run(ctx context.Context, fetcher *prepared.Fetcher) error {
+	p, unchecked := s.plan, &decision.State{}
+	f, _, err := fetcher.Fetch(ctx, p, unchecked, forecast.Query{Scope: prepared.Scope(p, unchecked, s.now), Preview: true})
+	if err != nil {
+		return err
+	}
+	s.attribution, s.warnings = f.Fetched.Attribution, slices.Concat(s.warnings, f.LacksPast(p), []string{f.Fetched.Warning})
+	s.judge(f)
+	return nil
+}
+
+func (s *search) judge(f *prepared.Forecast) {
+	p, q, site := s.plan, s.plan.Search(s.now), &s.site
+	first, end := f.Series.Bounds()
+	site.Source, site.Timezone = f.Source, f.Location.String()
+	site.From, site.Until = first.Add(max(0, q.Earliest.Sub(first)+time.Hour-1).Truncate(time.Hour)), decision.Earlier(end, q.Deadline)
+	site.Unreached = prepared.RuleTexts(p.Set.Unreached(f.Series, q))
+
+	chances := f.ChancesWithin(p, q)
+	site.ChanceOfAny = chances.OfAny()
+	for run := range p.Set.Runs(f.Series, q) {
+		site.Runs = append(site.Runs, webhook.Window{Start: run.Start, End: run.End, ClearUntil: run.ClearUntil})
+		if w := p.BestOfRun(decision.Window(run), chances, s.likeliest); w != nil {
+			s.candidates = append(s.candidates, s.describe(f, rule.Window(*w), chances))
+		}
+	}
+	if site.Windows = len(s.candidates); site.Windows > 0 {
+		return
+	}
+	if len(site.Runs) > 0 {
+		site.Closest = "The forecast shows a window, but none with the required confidence."
+	} else if miss, ok := p.Set.Explain(f.Series, q); ok {
+		site.Closest = miss.Summary
+	}
+}
+
+func (s *search) describe(f *prepared.Forecast, w rule.Window, chances decision.Chances) candidate {
+	p := s.plan
+	c := candidate{Item: Item{
+		Site: s.index, Label: s.site.Label, Start: w.Start, End: w.End, ClearUntil: w.ClearUntil,
+		StartLocal: w.Start.In(f.Location).Format("Mon 2 Jan 15:04 MST"),
+		Unchecked:  prepared.RuleTexts(p.Set.Unchecked(f.Series, w)),
+	}}
+	if c.Confidence, _ = p.StatedChance(chances, w.Start); c.Confidence != nil {
+		c.chance = chances.Chance(p, w.Start)
+		c.belowTarget = c.chance < p.Confidence
+	}
+	if margin, ok := p.Set.LeastMargin(f.Series, w); ok {
+		c.LeastMarginRule, c.LeastMargin = margin.Rule.String(), &margin.By
+	}
+	return c
+}
