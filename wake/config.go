@@ -54,6 +54,11 @@ type Config struct {
 	// [store.Counter]. The default is 100,000.
 	MaxLive int
 
+	// MaxLivePerOwner, if set, caps one owner's live wakes too. It returns the cap
+	// for an owner, or 0 for none. Registrations that race from other engines, or in
+	// callers' transactions, can each pass the cap by one.
+	MaxLivePerOwner func(owner string) int
+
 	// Retention is how long a settled wake is kept. The default is 30 days. One
 	// with an event that is not delivered is kept until it is.
 	Retention time.Duration

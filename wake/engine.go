@@ -20,6 +20,7 @@ import (
 	"github.com/weatherwake/weatherwake/wake/internal/heartbeat"
 	"github.com/weatherwake/weatherwake/wake/internal/manage"
 	"github.com/weatherwake/weatherwake/wake/internal/prepared"
+	"github.com/weatherwake/weatherwake/wake/internal/scope"
 	"github.com/weatherwake/weatherwake/wake/internal/worker"
 )
 
@@ -30,6 +31,7 @@ type Engine struct {
 	manager   *manage.Manager
 	explainer *explain.Explainer
 	worker    *worker.Worker
+	scope     scope.Scope // whose wakes this handle sees
 }
 
 // New returns the engine that cfg describes. It starts nothing.
@@ -46,7 +48,7 @@ func New(cfg Config) (*Engine, error) {
 	explainer := &explain.Explainer{Store: db, Clock: clock, Rules: rules, Fetcher: fetcher, Heartbeat: monitor}
 	admitter := &admit.Admitter{
 		Store: db, Clock: clock, Rules: rules, Fetcher: fetcher, Explainer: explainer,
-		Demand: demand, Heartbeat: monitor, MaxLive: cfg.MaxLive,
+		Demand: demand, Heartbeat: monitor, MaxLive: cfg.MaxLive, MaxLivePerOwner: cfg.MaxLivePerOwner,
 	}
 	checker := &check.Checker{
 		Store: db, Clock: clock, Log: cfg.Logger, Rules: rules, Fetcher: fetcher, Explainer: explainer,

@@ -82,6 +82,9 @@ func checkSample(t *testing.T, path string, db store.Store) {
 	r.ok(err)
 	var want []wake.Wake
 	r.ok(json.Unmarshal(data, &want))
+	for i := range want {
+		want[i].Revision = max(1, want[i].Revision) // the first release did not show it
+	}
 	equal(t, "the wakes", string(must(json.MarshalIndent(r.all(), "", "\t"))), string(must(json.MarshalIndent(want, "", "\t"))))
 
 	// Its keys, its budget and its work carry on.

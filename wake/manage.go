@@ -16,9 +16,18 @@ type Query struct {
 	Status Status // empty for any
 	Cursor string // the NextCursor of the page before
 	Limit  int    // 50 by default, 500 at most
+
+	Tag    string // one of the wake's tags
+	Key    string // its idempotency key
+	Search string // a part of its label, in any case
+
+	// Order is "newest", the default, or "soonest". Soonest lists the wakes whose
+	// window starts in this hour or later, then those with no window, and last
+	// those whose window began earlier.
+	Order string
 }
 
-// Page is some wakes, newest first.
+// Page is some wakes, in the order asked for.
 type Page struct {
 	Items      []Wake `json:"items"`
 	NextCursor string `json:"next_cursor"` // empty on the last page
@@ -26,8 +35,13 @@ type Page struct {
 
 // List returns a page of wakes. To stay quick, it leaves out their delivery
 // attempts, their warnings and the confidence of windows not yet announced.
+//
+// On a store that is not a [store.Finder], an owner's list, a filter other than
+// Status and the order "soonest" may each read every wake.
 func (e *Engine) List(ctx context.Context, q Query) (Page, error) {
-	views, next, err := e.manager.List(ctx, manage.Query{Status: string(q.Status), Cursor: q.Cursor, Limit: q.Limit})
+	views, next, err := e.manager.List(ctx, manage.Query{
+		Status: string(q.Status), Cursor: q.Cursor, Limit: q.Limit, Tag: q.Tag, Key: q.Key, Search: q.Search, Order: q.Order,
+	})
 	if err != nil {
 		return Page{}, publicError(err)
 	}

@@ -10,7 +10,8 @@ import (
 //
 // Bad input, and a wake that could never be met, give a [*FieldError]. If a
 // wake already has the spec's key, Register returns that wake, or a
-// [*ConflictError] if it was registered with a different spec.
+// [*ConflictError] if it was registered with a different spec. [Wake.Created]
+// tells a new wake from one that was found.
 func (e *Engine) Register(ctx context.Context, spec Spec) (Wake, error) {
 	return e.RegisterIn(ctx, e.cfg.Store, spec)
 }
@@ -18,5 +19,10 @@ func (e *Engine) Register(ctx context.Context, spec Spec) (Wake, error) {
 // RegisterIn is like Register, but writes through tx, which comes from the InTx
 // method of the engine's store. The wake exists once the caller commits.
 func (e *Engine) RegisterIn(ctx context.Context, tx store.Creator, spec Spec) (Wake, error) {
-	return wakeOrError(e.admitter.Register(ctx, tx, spec.terms()))
+	if e.scope.Err != nil {
+		return Wake{}, publicError(e.scope.Err)
+	}
+	terms := spec.terms()
+	terms.Owner = e.scope.Owner
+	return wakeOrError(e.admitter.Register(ctx, tx, terms))
 }

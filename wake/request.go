@@ -25,6 +25,7 @@ type Request struct {
 	Resume            json.RawMessage   `json:"resume,omitempty"`
 	Key               string            `json:"idempotency_key,omitempty"`
 	Label             string            `json:"label,omitempty"`
+	Tags              []string          `json:"tags,omitempty"`
 	Timezone          string            `json:"timezone,omitempty"`
 	NotBefore         string            `json:"not_before,omitempty"`
 	MinNoticeHours    int               `json:"min_notice_hours,omitempty"`
@@ -47,7 +48,7 @@ func (r Request) spec() (Spec, error) {
 		return Spec{}, wakeerr.Field("location", err)
 	}
 	s := Spec{
-		Site: place.Site, Rules: r.Rules, Source: r.Source, Resume: r.Resume, Key: r.Key, Label: r.Label,
+		Site: place.Site, Rules: r.Rules, Source: r.Source, Resume: r.Resume, Key: r.Key, Label: r.Label, Tags: r.Tags,
 		ForHours: orZero(r.ForHours), WithinHours: orZero(r.WithinHours), LeadHours: orZero(r.LeadHours),
 		Confirmations: orZero(r.Confirmations), MinNoticeHours: r.MinNoticeHours,
 		Timezone: cmp.Or(strings.TrimSpace(r.Timezone), place.Zone), Watch: r.Watch, Repeat: r.Repeat,

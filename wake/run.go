@@ -37,8 +37,12 @@ type Health struct {
 	Outbox store.Backlog
 }
 
-// Health reads the state of the store. It makes no upstream call.
+// Health reads the state of the store. It makes no upstream call. On an owner's
+// handle it tells only whether workers run, as the rest sums up other owners too.
 func (e *Engine) Health(ctx context.Context) (Health, error) {
 	h, err := e.worker.Maintainer.Health(ctx)
+	if !e.scope.All() {
+		return Health{LastTick: h.LastTick, Working: h.Working, Delivering: h.Delivering}, err
+	}
 	return Health(h), err
 }

@@ -45,6 +45,10 @@ type Spec struct {
 	// Label is for people. Up to 256 bytes.
 	Label string
 
+	// Tags are for finding the wake: up to 16, of 64 bytes each. They are kept as a
+	// sorted set, and their case matters.
+	Tags []string
+
 	// Timezone is the IANA zone for rules on local time, and for output. The
 	// default is the site's, where the source gives it.
 	Timezone string
@@ -91,6 +95,7 @@ func (s Spec) terms() decision.Terms {
 		RequireConfidence: s.RequireConfidence,
 		Key:               s.Key,
 		Label:             s.Label,
+		Tags:              s.Tags,
 		Resume:            s.Resume,
 	}
 }

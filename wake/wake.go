@@ -15,8 +15,15 @@ type Wake struct {
 	Status    Status            `json:"status"`
 	Label     string            `json:"label"`
 	Key       string            `json:"idempotency_key,omitempty"`
+	Owner     string            `json:"owner,omitempty"`
+	Tags      []string          `json:"tags,omitempty"`
+	Revision  int               `json:"revision"` // 1, and one more for each update
 	Condition webhook.Condition `json:"condition"`
 	Resume    json.RawMessage   `json:"resume,omitempty"`
+
+	// Created is set only by Register, if it made this wake and did not find it by
+	// its key.
+	Created bool `json:"created,omitempty"`
 
 	CreatedAt time.Time `json:"created_at"`
 	CheckedAt time.Time `json:"checked_at,omitzero"` // when it was last judged on a forecast
@@ -53,6 +60,7 @@ func wakeOf(v explain.View) Wake {
 	p, s := &v.Plan, &v.State
 	w := Wake{
 		ID: v.Row.ID, Status: Status(s.Status), Label: p.Label, Key: p.Key, Condition: explain.Condition(&p.Terms), Resume: p.Resume,
+		Owner: p.Owner, Tags: p.Tags, Revision: p.Updates + 1, Created: v.Created,
 		CreatedAt: p.CreatedAt.Truncate(time.Second), CheckedAt: s.LastForecast.CheckedAt.Truncate(time.Second),
 		NextCheck: decision.RoundUp(s.Due, time.Second), SettledAt: v.Row.SettledAt.Truncate(time.Second),
 		Waiting: v.Waiting, Window: (*Window)(v.Window), Confidence: v.Chance, Basis: v.Basis,

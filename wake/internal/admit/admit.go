@@ -33,6 +33,8 @@ type Admitter struct {
 	Heartbeat heartbeat.Monitor
 	MaxLive   int
 
+	MaxLivePerOwner func(owner string) int // may be nil
+
 	ids    record.IDSource
 	cap    liveCap
 	worker cachedWarning
@@ -53,6 +55,13 @@ func (a *Admitter) Register(ctx context.Context, tx store.Creator, requested dec
 		return explain.View{}, err
 	}
 	refusal := a.servable(p, now)
+	if limit := a.ownerCap(p.Owner); refusal == nil && limit > 0 {
+		db, ok := tx.(store.Store)
+		if !ok {
+			db = a.Store
+		}
+		refusal = checkOwnerCap(ctx, db, p.Owner, limit)
+	}
 	if refusal == nil {
 		refusal = a.reserve(ctx, now)
 	}
@@ -60,7 +69,7 @@ func (a *Admitter) Register(ctx context.Context, tx store.Creator, requested dec
 		return a.refuseUnlessRepeated(ctx, p, refusal)
 	}
 
-	w := &record.Wake{Row: store.Wake{ID: a.ids.Next(now), Key: p.Key}, Plan: *p, State: p.Start(now)}
+	w := &record.Wake{Row: store.Wake{ID: a.ids.Next(now), Key: record.StoredKey(&p.Terms)}, Plan: *p, State: p.Start(now)}
 	if w.Row, err = w.Encode(now); err != nil {
 		return explain.View{}, err
 	}
@@ -74,6 +83,7 @@ func (a *Admitter) Register(ctx context.Context, tx store.Creator, requested dec
 	ctx, cancel := a.sideRead(ctx)
 	defer cancel()
 	view := a.Explainer.Summary(w)
+	view.Created = true
 	view.Warnings = slices.Concat(a.warnings(p, now), a.workerWarning(ctx, now), a.Demand.add(ctx, p, now))
 	return view, nil
 }
@@ -132,7 +142,7 @@ func (a *Admitter) refuseUnlessRepeated(ctx context.Context, p *decision.Plan, r
 	}
 	ctx, cancel := a.sideRead(ctx)
 	defer cancel()
-	first, err := a.Store.GetByKey(ctx, p.Key)
+	first, err := a.Store.GetByKey(ctx, record.StoredKey(&p.Terms))
 	switch {
 	case errors.Is(err, store.ErrNotFound):
 		return explain.View{}, refusal

@@ -1,6 +1,8 @@
 package admit
 
 import (
+	"crypto/sha256"
+	"encoding/json"
 	"fmt"
 	"reflect"
 	"strconv"
@@ -16,6 +18,12 @@ import (
 // sameRequest returns a [*wakeerr.ConflictError] for the first field in which a
 // request differs from the wake that has its key.
 func sameRequest(wakeID string, stored, requested *decision.Terms) error {
+	if stored.Owner != requested.Owner { // a key with no owner was made to look like an owner's
+		return wakeerr.Fieldf("idempotency_key", "cannot be used; choose another")
+	}
+	if stored.FirstRequest != "" && stored.FirstRequest == requestHash(requested) {
+		return nil
+	}
 	got := comparedFields(requested)
 	for i, had := range comparedFields(stored) {
 		if had != got[i] {
@@ -23,6 +31,18 @@ func sameRequest(wakeID string, stored, requested *decision.Terms) error {
 		}
 	}
 	return nil
+}
+
+// requestHash stands for a request once the wake's terms have changed. An option
+// that is not set is not in the JSON, so a new option leaves old hashes valid.
+func requestHash(t *decision.Terms) string {
+	c := explain.Condition(t)
+	if t.WithinHours > 0 {
+		c.ExpiresAt = time.Time{}
+	}
+	condition, _ := json.Marshal(c) // checked terms always encode
+	sum := sha256.Sum256(fmt.Appendf(condition, "%v %q %q %q", t.WithinHours, t.Label, t.Tags, t.Resume))
+	return string(sum[:16])
 }
 
 type field struct{ name, value string }
@@ -42,6 +62,7 @@ func comparedFields(t *decision.Terms) []field {
 		{"min_notice_hours", show(t.MinNoticeHours)}, // before lead_hours, whose default follows from it
 		{"resume", "`" + string(t.Resume) + "`"},
 		{"label", show(t.Label)},
+		{"tags", fmt.Sprintf("%q", t.Tags)},
 	}
 	// Every option is in the event's condition, so a new option is compared too.
 	for option, value := range reflect.ValueOf(c).Fields() {

@@ -50,6 +50,9 @@ func Plan(parser record.RuleParser, t decision.Terms, now time.Time) (*decision.
 	if t.Resume, err = canonicalResume(t.Resume); err != nil {
 		return nil, wakeerr.Field("resume", err)
 	}
+	if t.Tags, err = canonicalTags(t.Tags); err != nil {
+		return nil, err
+	}
 	parsed, err := parser.Parse(t.Rules, t.ForHours)
 	if err != nil {
 		return nil, err

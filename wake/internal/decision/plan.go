@@ -31,6 +31,14 @@ type Terms struct {
 	Label     string
 	Resume    []byte
 	CreatedAt time.Time
+
+	Owner string // empty for none
+	Tags  []string
+
+	// Updates counts the changes to these terms. Once there is one, FirstRequest is
+	// a hash of the terms as they were registered.
+	Updates      int
+	FirstRequest string
 }
 
 // Site is a point in degrees.

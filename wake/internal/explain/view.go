@@ -25,6 +25,7 @@ type View struct {
 	Timezone    string
 	Delivery    Delivery
 	Warnings    []string
+	Created     bool // by the call that returns this view
 }
 
 // Summary returns what a wake's own record tells.
@@ -86,7 +87,7 @@ func (b *Batch) view(ctx context.Context, row store.Wake, detailed bool) (View, 
 // unreadable shows what the columns tell of a wake whose body cannot be read.
 func unreadable(row store.Wake, err error, now time.Time) View {
 	w := &record.Wake{Row: row, State: decision.State{Status: decision.Status(row.State), Error: record.Unreadable(err, now)}}
-	w.Plan.Key, w.Plan.Rules = row.Key, []string{}
+	w.Plan.Owner, w.Plan.Key, w.Plan.Rules = row.Owner, record.GivenKey(row.Key, row.Owner), []string{}
 	return View{Wake: w, Timezone: "UTC"}
 }
 

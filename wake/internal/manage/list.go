@@ -6,43 +6,36 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/weatherwake/weatherwake/internal/plain"
 	"github.com/weatherwake/weatherwake/store"
 	"github.com/weatherwake/weatherwake/wake/internal/decision"
 	"github.com/weatherwake/weatherwake/wake/internal/explain"
+	"github.com/weatherwake/weatherwake/wake/internal/find"
 	"github.com/weatherwake/weatherwake/wake/internal/record"
 	"github.com/weatherwake/weatherwake/wake/internal/wakeerr"
 )
 
-const defaultLimit, maxLimit = 50, 500
+const (
+	defaultLimit, maxLimit = 50, 500
+	maxFilterBytes         = 256
+)
 
 // Query selects a page of wakes, in a user's own spelling.
 type Query struct {
-	Status string
-	Cursor string
-	Limit  int
+	Status           string
+	Cursor           string
+	Limit            int
+	Tag, Key, Search string
+	Order            string
 }
 
 // List returns a page of wakes, and the cursor of the next page or "".
 func (m *Manager) List(ctx context.Context, q Query) (views []explain.View, nextCursor string, err error) {
-	status, err := parseStatus(q.Status)
-	if err != nil {
-		return nil, "", err
-	}
-	cursor, limit := record.TidyID(q.Cursor), cmp.Or(q.Limit, defaultLimit)
-	if cursor != "" && !record.IsWakeID(cursor) {
-		return nil, "", wakeerr.Fieldf("cursor", "must be the next_cursor of an earlier page")
-	}
-	if err := wakeerr.Between("limit", limit, 1, maxLimit); err != nil {
-		return nil, "", err
-	}
-	rows, err := m.Store.List(ctx, store.WakeQuery{State: string(status), Before: cursor, Limit: limit + 1})
+	rows, nextCursor, err := m.find(ctx, q)
 	if err != nil {
 		return nil, "", fmt.Errorf("list wakes: %w", err)
-	}
-	if len(rows) > limit {
-		rows, nextCursor = rows[:limit], rows[limit-1].ID
 	}
 	views = make([]explain.View, len(rows))
 	explainer := m.Explainer.NewBatch()
@@ -52,6 +45,49 @@ func (m *Manager) List(ctx context.Context, q Query) (views []explain.View, next
 		}
 	}
 	return views, nextCursor, nil
+}
+
+func (m *Manager) find(ctx context.Context, q Query) (rows []store.Wake, nextCursor string, err error) {
+	filter, err := m.filter(q)
+	if err != nil {
+		return nil, "", err
+	}
+	order := strings.ToLower(strings.TrimSpace(q.Order))
+	if order != "" && order != "newest" && order != "soonest" {
+		return nil, "", wakeerr.Fieldf("order", "is %q; it must be newest or soonest", plain.Line(q.Order, 40))
+	}
+	// A wake from before the indexes has no owner or tag, but may have a label and a window.
+	for done := !m.scope.All() || order != "soonest" && filter.Search == ""; !done; {
+		if done, err = find.Reindex(ctx, m.Store); err != nil {
+			return nil, "", err
+		}
+	}
+	if order == "soonest" {
+		return find.Soonest(ctx, find.In(m.Store), filter, record.TidyID(q.Cursor), record.Now(m.Clock))
+	}
+	return find.Newest(ctx, find.In(m.Store), filter, record.TidyID(q.Cursor))
+}
+
+// filter checks a query, and returns it in the store's terms.
+func (m *Manager) filter(q Query) (store.Query, error) {
+	status, err := parseStatus(q.Status)
+	limit := cmp.Or(q.Limit, defaultLimit)
+	err = cmp.Or(m.scope.Err, err, wakeerr.Between("limit", limit, 1, maxLimit),
+		checkFilter("tag", q.Tag), checkFilter("key", q.Key), checkFilter("search", q.Search))
+	if err != nil {
+		return store.Query{}, err
+	}
+	return store.Query{
+		Owner: m.scope.Owner, State: string(status), Limit: limit,
+		Tag: record.TidyTag(q.Tag), Key: q.Key, Search: record.SearchText(q.Search),
+	}, nil
+}
+
+func checkFilter(field, text string) error {
+	if len(text) > maxFilterBytes || !utf8.ValidString(text) || strings.ContainsRune(text, 0) {
+		return wakeerr.Fieldf(field, "must be UTF-8 text of up to %d bytes, with no NUL character", maxFilterBytes)
+	}
+	return nil
 }
 
 func parseStatus(text string) (decision.Status, error) {

@@ -1,7 +1,9 @@
 package manage
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"time"
 
 	"github.com/weatherwake/weatherwake/store"
@@ -24,7 +26,21 @@ func (m *Manager) Redeliver(ctx context.Context, id string) (int, error) {
 
 // RedeliverFailed queues every event that has failed.
 func (m *Manager) RedeliverFailed(ctx context.Context) (int, error) {
-	return m.requeue(ctx, store.EventQuery{State: store.Failed}, func(store.Event) bool { return true })
+	if m.scope.Err != nil {
+		return 0, m.scope.Err
+	}
+	var failure error
+	queued, err := m.requeue(ctx, store.EventQuery{State: store.Failed}, func(event store.Event) bool {
+		if m.scope.All() || event.Owner != "" {
+			return m.scope.All() || event.Owner == m.scope.Owner
+		}
+		_, err := m.row(ctx, event.WakeID) // not every store keeps an event's owner
+		if err != nil && !errors.Is(err, store.ErrNotFound) {
+			failure = err
+		}
+		return err == nil
+	})
+	return queued, cmp.Or(err, failure)
 }
 
 func (m *Manager) requeue(ctx context.Context, q store.EventQuery, wanted func(store.Event) bool) (queued int, err error) {

@@ -56,6 +56,10 @@ type ListArgs struct {
 	Status wake.Status `json:"status,omitempty"`
 	Limit  int         `json:"limit,omitempty"`
 	Cursor string      `json:"cursor,omitempty"`
+	Tag    string      `json:"tag,omitempty"`
+	Key    string      `json:"key,omitempty"`
+	Search string      `json:"search,omitempty"`
+	Order  string      `json:"order,omitempty"`
 }
 
 // Statuses lists the statuses of a wake.
@@ -69,10 +73,15 @@ func ListFields() input.Fields {
 		"status": {Enum: Statuses()},
 		"limit":  input.Count("", 1, 500, 20),
 		"cursor": {Doc: "The last reply's next_cursor."},
+		"key":    {Doc: "An idempotency_key."},
+		"search": {Doc: "A part of the label."},
+		"order":  input.Choice("soonest goes by the window's start.", "newest", "soonest"),
 	}
 }
 
 // List reads a page of wakes.
 func List(ctx context.Context, engine *wake.Engine, in ListArgs) (wake.Page, error) {
-	return engine.List(ctx, wake.Query{Status: in.Status, Limit: in.Limit, Cursor: in.Cursor})
+	return engine.List(ctx, wake.Query{
+		Status: in.Status, Limit: in.Limit, Cursor: in.Cursor, Tag: in.Tag, Key: in.Key, Search: in.Search, Order: in.Order,
+	})
 }

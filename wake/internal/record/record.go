@@ -34,8 +34,8 @@ type RuleParser interface {
 // Decode reads a row.
 func Decode(row store.Wake, parser RuleParser) (*Wake, error) {
 	w := &Wake{Row: row, State: decision.State{Status: decision.Status(row.State), Due: row.Due}}
-	w.Plan.Key = row.Key
 	err := unpack(row.Body, w)
+	w.Plan.Key = GivenKey(row.Key, w.Plan.Owner)
 	if err == nil && w.State.Status == decision.Watching && w.State.Window == nil {
 		err = errors.New("it watches no window")
 	}
@@ -63,6 +63,7 @@ func (w *Wake) Encode(now time.Time) (row store.Wake, err error) {
 	if !w.State.Status.Live() {
 		row.SettledAt = now
 	}
+	w.index(&row)
 	row.Body, err = pack(w)
 	return row, err
 }
