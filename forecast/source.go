@@ -32,8 +32,11 @@ type Info struct {
 	Terms       string        // its terms of use, in a line or two
 	Metrics     rule.Metrics  // what it forecasts, at least in some places
 	Horizon     time.Duration // how far ahead it reaches at best
-	Past        time.Duration // how far back its hours reach at best
 	Zones       bool          // whether it tells a site's time zone
+
+	// Past is how far back its hours reach at best. It is negative for a source
+	// that has no past hours, and zero if the source does not say.
+	Past time.Duration
 
 	// Covers reports whether the service may have data for a site, without
 	// asking it. Nil means everywhere.

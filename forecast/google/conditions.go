@@ -82,24 +82,19 @@ func (c *conditions) values() (rule.Hour, error) {
 			return h, err
 		}
 	}
-	h.SetCategory(rule.Condition, c.WeatherCondition.Type)
+	setCondition(&h, c.WeatherCondition.Type)
 	h.SetCategory(rule.PrecipType, c.precipType(&h))
+	feed.DropDryType(&h)
 	return h, nil
 }
 
-// precipType corrects the service's type, which says RAIN or SNOW under a clear
-// sky, and can say NONE of a wet hour.
+// precipType corrects the service's type, which says RAIN or SNOW under a clear sky.
 func (c *conditions) precipType(h *rule.Hour) string {
-	stated := c.Precipitation.Probability.Type
-	amount, measured := h.Value(rule.Precip)
-	if amount > 0 && stated == "NONE" {
-		return ""
-	}
-	if measured && amount == 0 {
-		switch c.WeatherCondition.Type {
+	if amount, measured := h.Value(rule.Precip); measured && amount == 0 {
+		switch condition, _ := h.Category(rule.Condition); condition {
 		case "CLEAR", "MOSTLY_CLEAR", "PARTLY_CLOUDY", "MOSTLY_CLOUDY", "CLOUDY", "WINDY", "FOG":
 			return "NONE"
 		}
 	}
-	return stated
+	return c.Precipitation.Probability.Type
 }

@@ -53,6 +53,7 @@ func New(cfg Config) (*Source, error) {
 			"and not used in an app whose main purpose is to give weather information.",
 		Metrics: rule.MetricsOf(rule.Precip, rule.Condition, rule.PrecipType),
 		Horizon: maxHours * time.Hour,
+		Past:    pageHours * time.Hour,
 		Zones:   true,
 		Paged:   true,
 		Keep:    time.Hour,

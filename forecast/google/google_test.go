@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"net/url"
 	"strconv"
+	"strings"
 	"testing"
 	"time"
 
@@ -134,7 +135,8 @@ func TestValues(t *testing.T) {
 		{"showers of no amount", falling("RAIN_SHOWERS", "RAIN", 0, 0), "RAIN_SHOWERS/RAIN", numbers{rule.Precip: 0}},
 		{"snow is not added", falling("SNOW", "SNOW", 2, 20), "SNOW/SNOW", numbers{rule.Precip: 2}},
 		{"snow alone is not dry", falling("SNOW", "SNOW", 0, 1), "SNOW/SNOW", numbers{rule.Precip: 1}},
-		{"an unknown code", falling("VERY_HOT", "PRECIPITATION_TYPE_HAIL", 1, 0), "/HAIL", numbers{rule.Precip: 1}},
+		{"an unknown code", falling("RAIN_OF_FROGS", "PRECIPITATION_TYPE_HAIL", 1, 0), "/HAIL", numbers{rule.Precip: 1}},
+		{"a dry compound", falling("CLEAR_BUT_LATER_TURNING_CLOUDY", "RAIN", 0, 0), "PARTLY_CLOUDY/NONE", numbers{rule.Precip: 0}},
 		{"a marker", falling("TYPE_UNSPECIFIED", "", -999, 0), "/", numbers{}},
 	} {
 		start := noon.Add(-30 * time.Minute) // as in a half-hour zone
@@ -144,6 +146,30 @@ func TestValues(t *testing.T) {
 		rig.Equal(t, tt.name, rig.Numbers(f.Hours[0]), tt.want)
 		rig.Equal(t, tt.name, rig.Words(f.Hours[0]), tt.words)
 		rig.Equal(t, "start", f.Hours[0].Start, start)
+	}
+}
+
+func TestConditionsOfJapanAndKorea(t *testing.T) {
+	for want, names := range map[string]string{
+		"THUNDERSTORM":  "CLEAR_BUT_THUNDERSTORMS_LATER CLOUDY_WITH_PERIODIC_SNOW_ACCOMPANIED_BY_THUNDER RAIN_ACCOMPANIED_BY_LIGHTNING CLEAR_WITH_THUNDERSTORMS_ALONG_THE_MOUNTAINS CLOUDY_WITH_BRIEF_THUNDERSTORM CLEAR_WITH_THUNDERSTORMS_IN_THE_AFTERNOON",
+		"SLEET":         "SLEET RAIN_TEMPORARILY_BECOMING_SLEET SNOW_WITH_BRIEF_SLEET",
+		"RAIN_AND_SNOW": "RAINSNOW_MIX_RAIN_AS_MAIN SNOWRAIN_MIX_SNOW_AS_MAIN SNOW_TURNING_TO_RAIN_AROUND_NOON CLEAR_BUT_LATER_TURNING_TO_RAIN_AND_SNOW_MAIN_CONSTITUENT_RAIN",
+		"SNOW":          "CLOUDY_SNOWING_IN_THE_NIGHT SNOW_THAT_PERIODICALLY_STOPS CLEAR_WITH_BRIEF_SNOW",
+		"WIND_AND_RAIN": "RAIN_ACCOMPANIED_BY_WINDSTORM",
+		"HEAVY_RAIN":    "HEAVY_RAIN_TO_RAINSTORM",
+		"RAIN":          "CLEAR_WITH_BRIEF_RAIN RAINY_BUT_PERIODICALLY_CLEAR CLOUDY_WITH_RAIN_FROM_ABOUT_NOON CLEAR_WITH_RAIN_AFTER_MIDNIGHT RAIN_CLEAR_FROM_AROUND_EVENING",
+		"FOG":           "FOG CLEAR_AFTER_FOG_IN_THE_MORNING CLOUDY_WITH_FOG_ON_THE_OCEAN_AND_AT_THE_SEASHORE",
+		"MOSTLY_CLOUDY": "CLOUDY_PERIODICALLY_CLEAR CLOUDY_BUT_CLEAR_LATER",
+		"PARTLY_CLOUDY": "CLEAR_WITH_PERIODIC_CLOUDS_LATER",
+		"CLEAR":         "VERY_HOT",
+		"":              "CLEAR_BUT_TYPHOON_LATER LATER TYPE_UNSPECIFIED",
+	} {
+		for name := range strings.FieldsSeq(names) {
+			r := serving(t, noon, rig.Routes{hoursPath: paged("forecastHours", "hours", 24, hours(noon, 1, 0, `"weatherCondition": {"type": "`+name+`"}`))})
+			f, err := r.Fetch(r.Next(dallas, 1))
+			rig.OrFatal(t, err)
+			rig.Equal(t, name, rig.Words(f.Hours[0]), want+"/")
+		}
 	}
 }
 

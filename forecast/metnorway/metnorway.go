@@ -55,6 +55,7 @@ func New(cfg Config) (*Source, error) {
 			Terms:       "Free for any use with credit (CC BY 4.0). The service requires a contact in the User-Agent.",
 			Metrics:     metrics,
 			Horizon:     10 * feed.Day,
+			Past:        -1,
 			Rate:        feed.Rate(base, 2), // its 20 a second are shared by every installation
 		},
 	}, nil
@@ -101,7 +102,10 @@ func read(reply *forecast.Reply, previous *forecast.Forecast) (*forecast.Forecas
 		return nil, failure(reply)
 	}
 
-	var body struct{ Properties series }
+	var body struct {
+		Geometry   struct{ Coordinates feed.List[float64] } // longitude, latitude and altitude
+		Properties series
+	}
 	if err := feed.Decode(reply, &body); err != nil {
 		return nil, err
 	}
@@ -111,6 +115,9 @@ func read(reply *forecast.Reply, previous *forecast.Forecast) (*forecast.Forecas
 	}
 	if meta.UpdatedAt.IsZero() {
 		return nil, feed.Malformed("it has no updated_at")
+	}
+	if position := body.Geometry.Coordinates; len(position) == 3 {
+		f.Elevation = &position[2]
 	}
 	hours, err := body.Properties.hours()
 	f.Hours, f.IssuedAt = hours, meta.UpdatedAt.UTC()

@@ -108,6 +108,37 @@ func TestValues(t *testing.T) {
 	}
 }
 
+func TestHoursReachTheStatedExtremes(t *testing.T) {
+	for _, tt := range []struct {
+		name       string
+		start, end float64
+		stated     string
+		want       []float64
+	}{
+		{"both, on a rise", 2, 11, `"air_temperature_min": -1, "air_temperature_max": 13`, []float64{2, -1, 2.5, 6, 9.5, 13, 11}},
+		{"both, on a fall", 11, 2, `"air_temperature_min": -1, "air_temperature_max": 13`, []float64{11, 13, 9.5, 6, 2.5, -1, 2}},
+		{"a dawn frost", 2, 2, `"air_temperature_min": -1, "air_temperature_max": 2`, []float64{2, 1, 0, -1, 0, 1, 2}},
+		{"a low at the very end", 4, -1, `"air_temperature_min": -1`, []float64{4, 3, 2, 1, 0, -1, -1}},
+		{"none stated", 0, 6, `"air_temperature_min": null`, []float64{0, 1, 2, 3, 4, 5, 6}},
+		{"a marker", 0, 6, `"air_temperature_min": -999`, []float64{0, 1, 2, 3, 4, 5, 6}},
+		{"a steady night", 3, 3, `"air_temperature_min": 3, "air_temperature_max": 3`, []float64{3, 3, 3, 3, 3, 3, 3}},
+	} {
+		instant := func(c float64) string {
+			return fmt.Sprintf(`"air_temperature": %v, "apparent_air_temperature": %v, "dew_point_temperature": %v`, c, c-2, c-1)
+		}
+		f, err := fetch(t, rig.OK(reply("", item(0, instant(tt.start), `"next_6_hours": {"details": {`+tt.stated+`}}`), item(6, instant(tt.end)))))
+		rig.OrFatal(t, err)
+		rig.Equal(t, tt.name, rig.Column(f.Hours, rule.Temperature, noon, 7), tt.want)
+		for i, h := range f.Hours {
+			values := rig.Numbers(h)
+			rig.Equal(t, tt.name+": feels like", values[rule.FeelsLike], tt.want[i]-2)
+			if values[rule.DewPoint] > tt.want[i] {
+				t.Errorf("%s: hour %d has a dew point above its temperature: %v", tt.name, i, values)
+			}
+		}
+	}
+}
+
 func TestSymbols(t *testing.T) {
 	for symbol, want := range map[string]string{
 		"clearsky_polartwilight": "CLEAR/NONE", "fog": "FOG/NONE", "rain": "RAIN/RAIN", "lightsnow": "LIGHT_SNOW/SNOW",

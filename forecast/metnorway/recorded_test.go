@@ -2,6 +2,7 @@ package metnorway_test
 
 import (
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -58,6 +59,12 @@ func TestRecordedForecasts(t *testing.T) {
 			}
 			h := rig.HourAt(f.Hours, it.Time)
 			rig.Equal(t, it.Time.String(), rig.Numbers(h), want)
+			if six := rig.Column(f.Hours, rule.Temperature, it.Time, 6); !hourly {
+				low, stated := period.Details["air_temperature_min"]
+				if high := period.Details["air_temperature_max"]; stated && (slices.Min(six) > low || slices.Max(six) < high) {
+					t.Errorf("the six hours from %s are %v, and should reach %v and %v", it.Time, six, low, high)
+				}
+			}
 			if !h.Metrics().Has(rule.Condition) {
 				t.Errorf("the symbol at %s is not known", it.Time)
 			}
@@ -77,5 +84,6 @@ func TestRecordedHeaders(t *testing.T) {
 	rig.OrFatal(t, err)
 	rig.Equal(t, "Expires", f.Expires, rig.Time("2020-07-20T12:16:23Z"))
 	rig.Equal(t, "IssuedAt", f.IssuedAt, rig.Time("2020-07-20T01:30:57Z"))
+	rig.Equal(t, "elevation", f.Elevation, new(25.0))
 	rig.Equal(t, "Tag", f.Tag, "Mon, 20 Jul 2020 11:44:31 GMT")
 }

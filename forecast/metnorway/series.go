@@ -10,8 +10,9 @@ import (
 )
 
 const (
-	longStep = 6 * time.Hour // the longest that the service takes; a longer one is a gap
-	maxHours = 16 * 24
+	stepHours = 6
+	longStep  = stepHours * time.Hour // the longest that the service takes; a longer one is a gap
+	maxHours  = 16 * 24
 )
 
 // variables lists what we read. The unit is the documented one, for a reply that
@@ -62,6 +63,7 @@ type block struct {
 type step struct {
 	instant, next1, next6 rule.Hour
 	hasNext1              bool
+	low, high             float64 // the extremes of temperature in the next six hours, or NaN
 }
 
 func (s series) hours() ([]rule.Hour, error) {
@@ -73,11 +75,13 @@ func (s series) hours() ([]rule.Hour, error) {
 		instant, err0 := s.values(&it.Data.Instant)
 		next1, err1 := s.values(it.Data.Next1)
 		next6, err6 := s.values(it.Data.Next6)
-		if err := cmp.Or(err0, err1, err6); err != nil {
+		low, errLow := s.extreme(it.Data.Next6, "air_temperature_min")
+		high, errHigh := s.extreme(it.Data.Next6, "air_temperature_max")
+		if err := cmp.Or(err0, err1, err6, errLow, errHigh); err != nil {
 			return nil, err
 		}
 		instant.Start = it.Time.UTC()
-		steps = append(steps, step{instant, next1, next6, it.Data.Next1 != nil})
+		steps = append(steps, step{instant, next1, next6, it.Data.Next1 != nil, low, high})
 	}
 
 	var hours []rule.Hour
@@ -94,6 +98,9 @@ func (s series) hours() ([]rule.Hour, error) {
 			h.Start = steps[i].instant.Start.Add(elapsed)
 			steps[i].addPeriod(&h, elapsed)
 			hours = append(hours, h)
+		}
+		if length == longStep {
+			reachExtremes(hours[len(hours)-stepHours:], value(next, rule.Temperature), steps[i].low, steps[i].high)
 		}
 	}
 	return hours, nil
@@ -113,6 +120,16 @@ func (s series) values(b *block) (rule.Hour, error) {
 	h.SetCategory(rule.Condition, condition)
 	h.SetCategory(rule.PrecipType, precipType)
 	return h, nil
+}
+
+// extreme returns a temperature that a block states, or NaN.
+func (s series) extreme(b *block, name string) (float64, error) {
+	if b == nil {
+		return math.NaN(), nil
+	}
+	var h rule.Hour // which knows what is plausible
+	err := feed.Set(&h, rule.Temperature, b.Details[name], cmp.Or(s.Meta.Units[name], s.Meta.Units["air_temperature"], "celsius"))
+	return value(h, rule.Temperature), err
 }
 
 // between returns the values at the given part of the way from one instant to the next.
@@ -150,6 +167,7 @@ func (s step) addPeriod(h *rule.Hour, elapsed time.Duration) {
 	for m := range period.Metrics().All() {
 		h.Set(m, value(period, m))
 	}
+	feed.DropDryType(h)
 }
 
 // value returns NaN for a missing value, which then spreads through any arithmetic.

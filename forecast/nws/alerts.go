@@ -3,6 +3,7 @@ package nws
 import (
 	"cmp"
 	"context"
+	"slices"
 	"time"
 
 	"github.com/weatherwake/weatherwake/forecast"
@@ -35,8 +36,16 @@ func (s *Source) Alerts(ctx context.Context, up *forecast.Upstream, site forecas
 		return nil, feed.Malformed("it has no list of alerts")
 	}
 	found := &lookup.Alerts{Origin: lookup.Origin{Zone: at.zone}, Updated: body.Updated.UTC()}
+	// The list may repeat a message, and still hold those that later ones replace.
+	replaced := map[string]bool{}
 	for _, f := range body.Features {
-		if a := f.Properties; a.inForce() {
+		for _, id := range f.Properties.replaces() {
+			replaced[id] = true
+		}
+	}
+	for _, f := range body.Features {
+		if a := f.Properties; a.inForce() && (a.ID == "" || !replaced[a.ID]) {
+			replaced[a.ID] = true
 			found.Alerts = append(found.Alerts, lookup.Alert{
 				Event: a.Event, Headline: a.Headline, Severity: lookup.ParseSeverity(a.Severity),
 				Area: a.AreaDesc, Description: a.Description, Instruction: a.Instruction, Sender: a.SenderName,
@@ -54,15 +63,30 @@ func (s *Source) Alerts(ctx context.Context, up *forecast.Upstream, site forecas
 type alert struct {
 	Event, Headline, Severity, AreaDesc  string
 	Description, Instruction, SenderName string
-	Status, MessageType                  string
+	ID, Status, MessageType              string
 	Effective, Onset, Expires, Ends      time.Time
+	References                           feed.List[struct{ Identifier string }]
+}
+
+// replaces returns the ids of the messages that this one updates or cancels.
+func (a alert) replaces() []string {
+	if a.isDrill() || a.MessageType != "Update" && a.MessageType != "Cancel" {
+		return nil
+	}
+	var ids []string
+	for _, earlier := range a.References {
+		if earlier.Identifier != a.ID {
+			ids = append(ids, earlier.Identifier)
+		}
+	}
+	return ids
+}
+
+func (a alert) isDrill() bool {
+	return slices.Contains([]string{"Exercise", "System", "Test", "Draft"}, a.Status)
 }
 
 // inForce leaves out only what is known to be no warning.
 func (a alert) inForce() bool {
-	switch a.Status {
-	case "Exercise", "System", "Test", "Draft":
-		return false
-	}
-	return a.MessageType != "Cancel" && a.MessageType != "Ack" && a.MessageType != "Error"
+	return !a.isDrill() && a.MessageType != "Cancel" && a.MessageType != "Ack" && a.MessageType != "Error"
 }

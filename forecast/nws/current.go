@@ -1,8 +1,10 @@
 package nws
 
 import (
+	"cmp"
 	"context"
 	"net/http"
+	"strconv"
 	"strings"
 	"time"
 
@@ -15,36 +17,82 @@ import (
 const (
 	maxStations = 3
 	recent      = 2 * time.Hour // most stations report hourly, and reports lag
+
+	recentReports = int(recent / (5 * time.Minute))
+
+	temperature        rule.Metrics = 1 << rule.Temperature
+	temperatureAndWind              = temperature | 1<<rule.WindSpeed
 )
 
 var _ lookup.CurrentSource = (*Source)(nil)
 
-// Current implements [lookup.CurrentSource]. It gives the report of the nearest
-// station that has a recent temperature or, if none of three has, their newest.
+// Current implements [lookup.CurrentSource]. It gives the newest recent report
+// with a temperature and a wind, from the nearest of three stations that has one.
+// Failing that, it gives the nearest with a recent temperature, or else the newest.
 func (s *Source) Current(ctx context.Context, up *forecast.Upstream, site forecast.Site) (*lookup.Current, error) {
 	stations, zone, err := s.stations(ctx, up, site)
 	if err != nil {
 		return nil, err
 	}
-	var newest *lookup.Current
+	var best *lookup.Current
 	for _, id := range stations {
-		report, failed := s.observe(ctx, up, id)
+		report, failed := s.latestReport(ctx, up, id)
 		if failed != nil {
 			if err = failed; !mayBeLocal(failed) {
 				break
 			}
 			continue
 		}
+		now := up.Now()
+		if isRecent(report, now, 0) && !isRecent(report, now, temperatureAndWind) {
+			var earlier *lookup.Current
+			earlier, failed = s.newestWithWind(ctx, up, id)
+			report = cmp.Or(earlier, report)
+		}
 		report.Zone = zone
-		if report.Values.Metrics().Has(rule.Temperature) && up.Now().Sub(report.Time) <= recent {
+		if isRecent(report, now, temperatureAndWind) {
 			return report, nil
 		}
-		if newest == nil || report.Time.After(newest.Time) {
-			newest = report
+		if best == nil || !isRecent(best, now, temperature) && (isRecent(report, now, temperature) || report.Time.After(best.Time)) {
+			best = report
+		}
+		if failed != nil && !mayBeLocal(failed) {
+			break
 		}
 	}
-	if newest == nil {
+	if best == nil {
 		return nil, err
+	}
+	return best, nil
+}
+
+// isRecent reports whether a report is recent and has all of the metrics.
+func isRecent(report *lookup.Current, now time.Time, metrics rule.Metrics) bool {
+	return now.Sub(report.Time) <= recent && metrics&^report.Values.Metrics() == 0
+}
+
+// newestWithWind looks back through a station's recent reports, since the latest
+// is often a five-minute one with no wind. It returns nil if none has a wind.
+func (s *Source) newestWithWind(ctx context.Context, up *forecast.Upstream, id string) (*lookup.Current, error) {
+	reply, err := s.get(ctx, up, "/stations/"+id+"/observations?limit="+strconv.Itoa(recentReports))
+	if err != nil || reply.Status == http.StatusNotFound {
+		return nil, err
+	}
+	var body struct {
+		Features feed.List[struct{ Properties observation }]
+	}
+	if err := decode(reply, &body); err != nil {
+		return nil, err
+	}
+	var newest *lookup.Current
+	for _, f := range body.Features {
+		report, err := f.Properties.current(id)
+		if err != nil {
+			return nil, err
+		}
+		if isRecent(report, up.Now(), temperatureAndWind) && (newest == nil || report.Time.After(newest.Time)) {
+			newest = report
+		}
 	}
 	return newest, nil
 }
@@ -82,7 +130,7 @@ func (s *Source) stations(ctx context.Context, up *forecast.Upstream, site forec
 	return ids, at.zone, nil
 }
 
-func (s *Source) observe(ctx context.Context, up *forecast.Upstream, id string) (*lookup.Current, error) {
+func (s *Source) latestReport(ctx context.Context, up *forecast.Upstream, id string) (*lookup.Current, error) {
 	reply, err := s.get(ctx, up, "/stations/"+id+"/observations/latest")
 	if err != nil {
 		return nil, err
@@ -140,7 +188,7 @@ func (o observation) current(station string) (*lookup.Current, error) {
 			return nil, err
 		}
 	}
-	values.SetCategory(rule.Condition, described(o.TextDescription))
+	values.SetCategory(rule.Condition, conditionOf(o.TextDescription))
 	return &lookup.Current{
 		Time: o.Timestamp.UTC(), Station: station, Values: values, Summary: o.TextDescription,
 		Precip: feed.Value(&values, rule.Precip), PrecipPeriod: time.Hour,

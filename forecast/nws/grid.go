@@ -23,13 +23,14 @@ const (
 // be absent, short or full of holes.
 type grid struct {
 	UpdateTime time.Time
+	Elevation  reading
 
 	WindGust, WindSpeed, WindDirection                                  layer
 	Temperature, ApparentTemperature, Dewpoint, WetBulbGlobeTemperature layer
 	QuantitativePrecipitation, SnowfallAmount                           layer
 	ProbabilityOfPrecipitation, ProbabilityOfThunder                    layer
 	SkyCover, RelativeHumidity, Visibility, CeilingHeight, MixingHeight layer
-	WaveHeight                                                          layer
+	WaveHeight, WavePeriod                                              layer
 
 	Weather struct {
 		Values feed.List[struct {
@@ -47,31 +48,24 @@ type layer struct {
 	}]
 }
 
-// blend says how an hour's value follows from the intervals that overlap it.
-type blend int
+// combining says how an hour's value follows from the intervals that overlap it.
+type combining int
 
 const (
-	atStart blend = iota // the value in force as the hour begins
+	atStart combining = iota // the value in force as the hour begins
 	highest
 	share // each value is a total, spread evenly over its interval
 )
 
 type metricLayer struct {
-	metric rule.Metric
-	blend  blend
+	metric    rule.Metric
+	combining combining
 	layer
 }
 
 func (g *grid) layers() []metricLayer {
 	thunder := g.ProbabilityOfThunder
 	thunder.UOM = cmp.Or(thunder.UOM, "percent") // the one layer that declares no unit
-
-	// Some offices fill their land with one long zero, which is not a calm sea.
-	waves := g.WaveHeight
-	if v := waves.Values; len(v) == 1 && v[0].Value != nil && *v[0].Value == 0 &&
-		v[0].ValidTime.end.Sub(v[0].ValidTime.start) > feed.Day {
-		waves.Values = nil
-	}
 
 	return []metricLayer{
 		{rule.WindGust, highest, g.WindGust},
@@ -90,8 +84,19 @@ func (g *grid) layers() []metricLayer {
 		{rule.Visibility, atStart, g.Visibility},
 		{rule.Ceiling, atStart, g.CeilingHeight}, // its marker, -30.48, is implausible and so missing
 		{rule.MixingHeight, atStart, g.MixingHeight},
-		{rule.WaveHeight, atStart, waves},
+		{rule.WaveHeight, atStart, g.WaveHeight.atSea()},
+		{rule.WavePeriod, atStart, g.WavePeriod.atSea()},
 	}
+}
+
+// atSea drops the one long zero with which some offices fill their land, and
+// which is not a calm sea.
+func (l layer) atSea() layer {
+	if v := l.Values; len(v) == 1 && v[0].Value != nil && *v[0].Value == 0 &&
+		v[0].ValidTime.end.Sub(v[0].ValidTime.start) > feed.Day {
+		l.Values = nil
+	}
+	return l
 }
 
 // hours returns every hour for which the grid has some value.
@@ -113,7 +118,7 @@ func (g *grid) hours() ([]rule.Hour, error) {
 		if v.Value == nil {
 			continue // null is unknown; "nothing expected" is an item of nulls
 		}
-		expected := outlookOf(v.Value)
+		expected := categorize(v.Value)
 		for i := range v.ValidTime.overlaps(first) {
 			expected.fill(&hours[i])
 		}
@@ -132,11 +137,11 @@ func (l metricLayer) fill(hours []rule.Hour) error {
 		if err != nil {
 			return err
 		}
-		if math.IsNaN(value) || value < 0 && l.blend != atStart {
+		if math.IsNaN(value) || value < 0 && l.combining != atStart {
 			continue // a marker must not be blended into something plausible
 		}
 		for i, overlap := range v.ValidTime.overlaps(hours[0].Start) {
-			switch l.blend {
+			switch l.combining {
 			case atStart:
 				if !v.ValidTime.start.After(hours[i].Start) {
 					values[i] = value

@@ -42,6 +42,8 @@ func TestLayers(t *testing.T) {
 		{"thunder has no unit", layer("probabilityOfThunder", "", "12:00/PT1H=15"), rule.ThunderProbability, []float64{15}},
 		{"an empty layer has no unit", layer("visibility", ""), rule.Visibility, []float64{missing}},
 		{"waves on land", layer("waveHeight", metres, "06:00/P6DT4H=0"), rule.WaveHeight, []float64{missing}},
+		{"their period on land", layer("wavePeriod", "nwsUnit:s", "06:00/P6DT4H=0"), rule.WavePeriod, []float64{missing}},
+		{"their period at sea", layer("wavePeriod", "nwsUnit:s", "12:00/PT2H=9"), rule.WavePeriod, []float64{9, 9}},
 		{"a calm at sea", layer("waveHeight", metres, "12:00/PT1H=0", "13:00/PT1H=0.6"), rule.WaveHeight, []float64{0, 0.6}},
 	} {
 		t.Run(tt.name, func(t *testing.T) {
@@ -103,6 +105,16 @@ func TestWeather(t *testing.T) {
 		rig.OrFatal(t, err)
 		rig.Equal(t, items, rig.Words(rig.HourAt(f.Hours, noon)), want)
 		rig.Equal(t, "null weather", rig.Words(rig.HourAt(f.Hours, noon.Add(time.Hour))), "/")
+	}
+}
+
+func TestAShareOfRainIsNotCalledDry(t *testing.T) {
+	f, err := fetchGrid(t, layer("skyCover", "wmoUnit:percent", "12:00/PT3H=80"),
+		layer("quantitativePrecipitation", "wmoUnit:mm", "12:00/PT2H=4", "14:00/PT1H=0"),
+		layer("weather", "", `12:00/PT1H=[{"weather": "rain"}]`, `13:00/PT2H=[{"weather": null}]`))
+	rig.OrFatal(t, err)
+	for i, want := range []string{"RAIN/RAIN", "/", "MOSTLY_CLOUDY/NONE"} {
+		rig.Equal(t, fmt.Sprint("hour ", i), rig.Words(rig.HourAt(f.Hours, noon.Add(time.Duration(i)*time.Hour))), want)
 	}
 }
 

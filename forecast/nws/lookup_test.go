@@ -1,7 +1,9 @@
 package nws_test
 
 import (
+	"fmt"
 	"net/http"
+	"strings"
 	"testing"
 
 	"github.com/weatherwake/weatherwake/forecast"
@@ -36,6 +38,31 @@ func TestCurrentPicksAStation(t *testing.T) {
 			rig.Equal(t, "station and zone", c.Station+" "+c.Zone, tt.station+" America/New_York")
 			rig.Equal(t, "known values", len(rig.Numbers(c.Values)), tt.values)
 		})
+	}
+}
+
+func TestCurrentPrefersAReportWithWind(t *testing.T) {
+	list := func(reports ...string) http.Handler {
+		return rig.OK(`{"features": [` + strings.Join(reports, ",") + `]}`)
+	}
+	for _, tt := range []struct {
+		name          string
+		earlier, next http.Handler
+		want          string
+	}{
+		{"an earlier one", list(report("11:55", mild), report("10:51", breezy), report("11:51", breezy)), rig.OK(report("11:58", breezy)), "KAAA 11:51"},
+		{"else the next station's", list(report("11:55", mild), report("08:51", breezy)), rig.OK(report("11:40", breezy)), "KBBB 11:40"},
+		{"else the nearest without", list(), rig.OK(report("11:58", mild)), "KAAA 11:55"},
+		{"which a refusal does not lose", rig.Reply(403, ""), rig.OK(report("11:58", breezy)), "KAAA 11:55"},
+	} {
+		routes := service()
+		routes["/stations/{id}/observations/latest"] = tt.next
+		routes["/stations/KAAA/observations/latest"] = rig.OK(report("11:55", mild))
+		routes["/stations/KAAA/observations"] = tt.earlier
+		r := setUp(t, noon, routes)
+		c, err := rig.At(r, raleigh, r.Source.Current)
+		rig.OrFatal(t, err)
+		rig.Equal(t, tt.name, c.Station+c.Time.Format(" 15:04"), tt.want)
 	}
 }
 
@@ -86,6 +113,29 @@ func TestAlertsLastAsLongAsTheWeather(t *testing.T) {
 		{Event: "Wind Advisory", Severity: lookup.SeverityModerate, Onset: rig.Time("2027-03-01T13:00:00Z"), Ends: rig.Time("2027-03-01T23:00:00Z")},
 		{Event: "Statement", Onset: rig.Time("2027-03-01T10:00:00Z"), Ends: rig.Time("2027-03-01T15:00:00Z")},
 	})
+}
+
+func TestOnlyTheLatestMessageOfAnAlertIsListed(t *testing.T) {
+	message := func(id, kind, status, replaces string) string {
+		return fmt.Sprintf(`{"properties": {"id": %q, "event": %[1]q, "messageType": %q, "status": %q, "references": [{"identifier": %q}]}}`, id, kind, status, replaces)
+	}
+	first := message("first", "Alert", "Actual", "")
+	for want, messages := range map[string][]string{
+		"update":      {first, message("update", "Update", "Actual", "first")},
+		"third":       {message("third", "Update", "Actual", "second"), message("second", "Update", "Actual", "first"), first},
+		"":            {first, message("lifted", "Cancel", "Actual", "first")},
+		"first other": {first, message("other", "Alert", "Actual", ""), first},
+		"first":       {first, message("drill", "Cancel", "Test", "first")},
+	} {
+		r := serving(t, noon, "/alerts/active", rig.OK(`{"features": [`+strings.Join(messages, ",")+`]}`))
+		got, err := rig.At(r, raleigh, r.Source.Alerts)
+		rig.OrFatal(t, err)
+		var events []string
+		for _, a := range got.Alerts {
+			events = append(events, a.Event)
+		}
+		rig.Equal(t, "alerts", strings.Join(events, " "), want)
+	}
 }
 
 func TestNoAlertsNeedsProofOfCoverage(t *testing.T) {

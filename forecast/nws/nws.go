@@ -52,6 +52,7 @@ func New(cfg Config) (*Source, error) {
 			Terms:       "Open data, free for any use. The service asks for a contact in the User-Agent.",
 			Metrics:     metrics,
 			Horizon:     8 * feed.Day,
+			Past:        7 * time.Hour,
 			Zones:       true,
 			Covers:      covers,
 			Rate:        feed.Rate(base, 5),
@@ -79,7 +80,11 @@ func (s *Source) Fetch(ctx context.Context, up *forecast.Upstream, req forecast.
 	}
 	// Caches serve old grids under fresh headers, so only the body can date one.
 	issued := body.Properties.UpdateTime.UTC()
-	return &forecast.Forecast{Hours: hours, Zone: at.zone, IssuedAt: issued, Complete: true}, nil
+	f := &forecast.Forecast{Hours: hours, Zone: at.zone, IssuedAt: issued, Complete: true}
+	if elevation := body.Properties.Elevation; unitOf(elevation.UnitCode) == "m" {
+		f.Elevation = elevation.Value
+	}
+	return f, nil
 }
 
 func (s *Source) get(ctx context.Context, up *forecast.Upstream, path string) (*forecast.Reply, error) {

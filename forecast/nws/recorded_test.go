@@ -27,7 +27,7 @@ func expand(t *testing.T, p properties) map[time.Time]map[rule.Metric]float64 {
 		"wetBulbGlobeTemperature": rule.WBGT, "quantitativePrecipitation": rule.Precip, "snowfallAmount": rule.Snow,
 		"probabilityOfPrecipitation": rule.PrecipProbability, "probabilityOfThunder": rule.ThunderProbability,
 		"skyCover": rule.CloudCover, "relativeHumidity": rule.Humidity, "visibility": rule.Visibility,
-		"ceilingHeight": rule.Ceiling, "mixingHeight": rule.MixingHeight, "waveHeight": rule.WaveHeight,
+		"ceilingHeight": rule.Ceiling, "mixingHeight": rule.MixingHeight, "waveHeight": rule.WaveHeight, "wavePeriod": rule.WavePeriod,
 	} {
 		if p.Properties[name] == nil {
 			continue
@@ -39,7 +39,7 @@ func expand(t *testing.T, p properties) map[time.Time]map[rule.Metric]float64 {
 			}
 		}](t, p.Properties[name]).Values
 		for _, v := range values {
-			if v.Value == nil || m == rule.Ceiling && *v.Value < 0 || m == rule.WaveHeight && len(values) == 1 && *v.Value == 0 {
+			if v.Value == nil || m == rule.Ceiling && *v.Value < 0 || (m == rule.WaveHeight || m == rule.WavePeriod) && len(values) == 1 && *v.Value == 0 {
 				continue
 			}
 			start, length, _ := strings.Cut(v.ValidTime, "/P")
@@ -75,6 +75,7 @@ func TestRecordedGrids(t *testing.T) {
 			}
 		}
 		rig.Equal(t, "hours", got, expand(t, p))
+		rig.Equal(t, "elevation", f.Elevation, rig.Parse[struct{ Value *float64 }](t, p.Properties["elevation"]).Value)
 		rig.Equal(t, "IssuedAt", f.IssuedAt, issued)
 	})
 }

@@ -51,14 +51,17 @@ func report(at, fields string) string {
 	return fmt.Sprintf(`{"properties": {"timestamp": "2027-03-01T%s:00+00:00", %s}}`, at, fields)
 }
 
-const mild = `"temperature": {"unitCode": "wmoUnit:degC", "value": 15}`
+const (
+	mild   = `"temperature": {"unitCode": "wmoUnit:degC", "value": 15}`
+	breezy = mild + `, "windSpeed": {"unitCode": "wmoUnit:km_h-1", "value": 20}`
+)
 
 func service() rig.Routes {
 	return rig.Routes{
 		"/points/":                           rig.OK(point(75)),
 		"/gridpoints/{office}/{cell}":        rig.OK(grid(warm())),
 		"/alerts/active":                     rig.OK(`{"features": []}`),
-		"/stations/{id}/observations/latest": rig.OK(report("11:51", mild)),
+		"/stations/{id}/observations/latest": rig.OK(report("11:51", breezy)),
 		"/gridpoints/{office}/{cell}/stations": rig.OK(`{"features": [
 			{"properties": {"stationIdentifier": "../x"}}, {"properties": {"stationIdentifier": "KAAA"}},
 			{"properties": {"stationIdentifier": "KBBB"}}, {"properties": {"stationIdentifier": "KCCC"}},

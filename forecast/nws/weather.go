@@ -4,24 +4,25 @@ import (
 	"cmp"
 	"strings"
 
+	"github.com/weatherwake/weatherwake/forecast/internal/feed"
 	"github.com/weatherwake/weatherwake/rule"
 )
 
 // weather is one of the things expected in an interval.
 type weather struct{ Coverage, Weather, Intensity string }
 
-// outlook is an interval's weather in the names of package rule. An empty name
-// is unknown.
-type outlook struct {
+// categories names an interval's weather as package rule does. An empty name is
+// unknown.
+type categories struct {
 	condition, precipType string
-	quiet                 bool // nothing is expected, so the cloud gives the condition
+	skyOnly               bool // nothing is expected, so the cloud gives the condition
 }
 
 // phenomenon names one kind of weather.
 type phenomenon struct {
 	rank                          int // the highest names the hour
 	light, plain, heavy, unlikely string
-	falls                         string
+	precipType                    string
 }
 
 var phenomena = map[string]phenomenon{
@@ -41,14 +42,14 @@ var phenomena = map[string]phenomenon{
 	"ice_fog":          {2, "FOG", "FOG", "FOG", "", "NONE"},
 
 	// These have no condition of the same meaning, and the sky's would hide them.
-	"haze": {rank: 1, falls: "NONE"}, "smoke": {rank: 1, falls: "NONE"},
-	"blowing_dust": {rank: 1, falls: "NONE"}, "blowing_sand": {rank: 1, falls: "NONE"},
-	"volcanic_ash": {rank: 1, falls: "NONE"}, "water_spouts": {rank: 1, falls: "NONE"},
-	"freezing_spray": {rank: 1, falls: "NONE"}, "ice_crystals": {rank: 1},
+	"haze": {rank: 1, precipType: "NONE"}, "smoke": {rank: 1, precipType: "NONE"},
+	"blowing_dust": {rank: 1, precipType: "NONE"}, "blowing_sand": {rank: 1, precipType: "NONE"},
+	"volcanic_ash": {rank: 1, precipType: "NONE"}, "water_spouts": {rank: 1, precipType: "NONE"},
+	"freezing_spray": {rank: 1, precipType: "NONE"}, "ice_crystals": {rank: 1},
 }
 
-// outlookOf names an interval after the worst weather in it, however unlikely.
-func outlookOf(items []weather) outlook {
+// categorize names an interval after the worst weather in it, however unlikely.
+func categorize(items []weather) categories {
 	var (
 		worst, falling phenomenon
 		condition      string
@@ -60,7 +61,7 @@ func outlookOf(items []weather) outlook {
 		}
 		p, known := phenomena[w.Weather]
 		if !known {
-			return outlook{}
+			return categories{}
 		}
 		if p.rank > worst.rank {
 			worst, condition = p, p.condition(w)
@@ -68,23 +69,23 @@ func outlookOf(items []weather) outlook {
 		if w.Weather == "thunderstorms" {
 			p.rank = phenomena["drizzle"].rank // thunder means rain only if nothing else is said to fall
 		} else {
-			rain, snow = rain || p.falls == "RAIN", snow || p.falls == "SNOW"
+			rain, snow = rain || p.precipType == "RAIN", snow || p.precipType == "SNOW"
 		}
 		if p.rank > falling.rank {
 			falling = p
 		}
 	}
 	if worst.rank == 0 {
-		return outlook{precipType: "NONE", quiet: true}
+		return categories{precipType: "NONE", skyOnly: true}
 	}
-	o := outlook{condition: condition, precipType: falling.falls}
-	if rain && snow && falling.falls == "SNOW" {
-		o.precipType = "RAIN_AND_SNOW"
-		if worst.falls == "SNOW" {
-			o.condition = "RAIN_AND_SNOW"
+	c := categories{condition: condition, precipType: falling.precipType}
+	if rain && snow && falling.precipType == "SNOW" {
+		c.precipType = "RAIN_AND_SNOW"
+		if worst.precipType == "SNOW" {
+			c.condition = "RAIN_AND_SNOW"
 		}
 	}
-	return o
+	return c
 }
 
 func (p phenomenon) condition(w weather) string {
@@ -104,12 +105,16 @@ func (p phenomenon) condition(w weather) string {
 	}
 }
 
-func (o outlook) fill(h *rule.Hour) {
-	if cover, ok := h.Value(rule.CloudCover); ok && o.quiet {
-		o.condition = sky(cover)
+// fill names the weather of an hour whose numbers are already set. An hour may
+// have a share of a six-hour amount though nothing is listed for it. The cloud
+// cover must not then pass for its condition.
+func (c categories) fill(h *rule.Hour) {
+	h.SetCategory(rule.PrecipType, c.precipType)
+	wet := feed.DropDryType(h)
+	if cover, ok := h.Value(rule.CloudCover); ok && c.skyOnly && !wet {
+		c.condition = sky(cover)
 	}
-	h.SetCategory(rule.Condition, o.condition)
-	h.SetCategory(rule.PrecipType, o.precipType)
+	h.SetCategory(rule.Condition, c.condition)
 }
 
 // sky names a cloud cover by its nearest number of eighths.
@@ -128,22 +133,22 @@ func sky(percent float64) string {
 	}
 }
 
-// respell turns each term of a station's description into one word, which is the
+// descriptionTerms turns each term of a station's description into one word, which is the
 // grid's name for it if there is one.
-var respell = strings.NewReplacer(
+var descriptionTerms = strings.NewReplacer(
 	"fog/mist", "fog", "ice pellets", "sleet", "thunderstorms", "thunderstorms", "thunderstorm", "thunderstorms",
 	"fair", "clear", "a few clouds", "mostly_clear", "overcast", "cloudy",
 	"freezing ", "freezing_", "blowing ", "blowing_", "mostly ", "mostly_", "partly ", "partly_", " showers", "_showers",
 )
 
-// described returns the condition that a station's description names, such as
+// conditionOf returns the condition that a station's description names, such as
 // "Light Rain and Fog/Mist", or "" if any of its terms is unknown.
-func described(text string) string {
+func conditionOf(text string) string {
 	var (
 		items                  []weather
 		intensity, cloud, wind string
 	)
-	for word := range strings.FieldsSeq(respell.Replace(strings.ToLower(text))) {
+	for word := range strings.FieldsSeq(descriptionTerms.Replace(strings.ToLower(text))) {
 		switch word {
 		case "and", "with", "breezy", "mist":
 		case "windy":
@@ -156,8 +161,8 @@ func described(text string) string {
 			items, intensity = append(items, weather{Weather: word, Intensity: intensity}), ""
 		}
 	}
-	if o := outlookOf(items); !o.quiet {
-		return o.condition
+	if c := categorize(items); !c.skyOnly {
+		return c.condition
 	}
 	return strings.ToUpper(cmp.Or(cloud, wind))
 }

@@ -1,5 +1,10 @@
 package openmeteo
 
+import (
+	"github.com/weatherwake/weatherwake/forecast/internal/feed"
+	"github.com/weatherwake/weatherwake/rule"
+)
+
 // meaning is what a WMO weather code says. The zero meaning is unknown.
 type meaning struct{ condition, precipType, words string }
 
@@ -30,8 +35,10 @@ var codes = map[float64]meaning{
 	85: {"LIGHT_SNOW_SHOWERS", "SNOW", "Light snow showers"},
 	86: {"HEAVY_SNOW_SHOWERS", "SNOW", "Heavy snow showers"},
 	95: {"THUNDERSTORM", "RAIN", "Thunderstorm"},
-	96: {"THUNDERSTORM", "HAIL", "Thunderstorm with light hail"},
-	99: {"HEAVY_THUNDERSTORM", "HAIL", "Thunderstorm with heavy hail"},
+
+	// The service gives these to any strong storm. Only in Central Europe do they mean hail.
+	96: {"HEAVY_THUNDERSTORM", "RAIN", "Strong thunderstorm"},
+	99: {"HEAVY_THUNDERSTORM", "RAIN", "Severe thunderstorm"},
 }
 
 func meaningOf(code *float64) meaning {
@@ -39,4 +46,17 @@ func meaningOf(code *float64) meaning {
 		return meaning{}
 	}
 	return codes[*code]
+}
+
+// setWeather names an hour, whose amount is already set, from the codes at its
+// start and end. A wet code tells what fell in the hour before its stamp, and a
+// dry code tells the sky at its stamp. So only the end can show that an hour is dry.
+func setWeather(h *rule.Hour, startCode, endCode *float64) {
+	start, weather := meaningOf(startCode), meaningOf(endCode)
+	if start.precipType == "NONE" && weather.precipType == "NONE" {
+		weather = start
+	}
+	h.SetCategory(rule.Condition, weather.condition)
+	h.SetCategory(rule.PrecipType, weather.precipType)
+	feed.DropDryType(h)
 }

@@ -28,24 +28,31 @@ var (
 		{"dew_point_2m", rule.DewPoint, "°C", false},
 		{"relative_humidity_2m", rule.Humidity, "%", false},
 		{"cloud_cover", rule.CloudCover, "%", false},
-		{"weather_code", rule.Condition, "", false},
 		{"wind_speed_10m", rule.WindSpeed, "km/h", false},
 		{"wind_direction_10m", rule.WindDirection, "°", false},
 		{"wind_gusts_10m", rule.WindGust, "km/h", true},
 		{"precipitation", rule.Precip, "mm", true},
+		{"weather_code", rule.Condition, "", true}, // after the amount: see setWeather
 	}
-	archived = slices.Concat(observed, []variable{
+	withAmounts = slices.Concat(observed, []variable{
 		{"snowfall", rule.Snow, "cm", true},
 		{"et0_fao_evapotranspiration", rule.ET0, "mm", true},
 	})
-	land = slices.Concat(archived, []variable{
+	archived = slices.Concat(withAmounts, []variable{
+		{"soil_temperature_0_to_7cm", rule.SoilTemperature, "°C", false},
+	})
+	land = slices.Concat(withAmounts, []variable{
 		{"precipitation_probability", rule.PrecipProbability, "%", true},
 		{"visibility", rule.Visibility, "m", false},
-		{"uv_index", rule.UVIndex, "", false},
+		{"uv_index", rule.UVIndex, "", true},
 		{"wind_speed_80m", rule.WindSpeed80m, "km/h", false},
 		{"wind_speed_120m", rule.WindSpeed120m, "km/h", false},
+		{"soil_temperature_6cm", rule.SoilTemperature, "°C", false},
 	})
-	waves = variable{"wave_height", rule.WaveHeight, "m", false}
+	waves = []variable{
+		{"wave_height", rule.WaveHeight, "m", false},
+		{"wave_period", rule.WavePeriod, "s", false},
+	}
 )
 
 // Fetch implements [forecast.Source]. It asks for every metric on land, to the
@@ -54,7 +61,7 @@ func (s *Source) Fetch(ctx context.Context, up *forecast.Upstream, req forecast.
 	defer func() { err = s.key.Hide(err) }()
 	now := up.Now()
 	scope := forecast.Scope{
-		Metrics: rule.AllMetrics &^ rule.MetricsOf(waves.metric),
+		Metrics: rule.AllMetrics &^ metricsOf(waves),
 		From:    now.Truncate(time.Hour),
 		Until:   now.Add(feed.Unbounded),
 	}
@@ -79,12 +86,12 @@ func (s *Source) Fetch(ctx context.Context, up *forecast.Upstream, req forecast.
 	if err != nil {
 		return nil, err
 	}
-	f := &forecast.Forecast{Hours: hours, Zone: zone, Scope: scope}
+	f := &forecast.Forecast{Hours: hours, Zone: zone, Elevation: r.Elevation, Scope: scope}
 	if now.Sub(made) > 2*time.Hour && !made.IsZero() {
 		f.IssuedAt = made // an old copy, whose forecast is at least this old
 	}
 
-	if req.Metrics.Has(waves.metric) {
+	if req.Metrics&metricsOf(waves) != 0 {
 		f.Scope.Metrics = rule.AllMetrics
 		if err := s.addWaves(ctx, up, span(req.Site, pastDays, marineDays), f); err != nil {
 			return nil, err
@@ -153,7 +160,7 @@ func rememberZone(ctx context.Context, up *forecast.Upstream, site forecast.Site
 }
 
 func (s *Source) addWaves(ctx context.Context, up *forecast.Upstream, query url.Values, f *forecast.Forecast) error {
-	query.Set("hourly", waves.name)
+	query.Set("hourly", names(waves))
 	var r reply
 	if err := get(ctx, s, up, marineAPI, query, &r); feed.Is(err, forecast.NoCoverage) {
 		f.Warning = "Open-Meteo has no wave forecast for this site, which may be inland"
@@ -161,11 +168,13 @@ func (s *Source) addWaves(ctx context.Context, up *forecast.Upstream, query url.
 	} else if err != nil {
 		return err
 	}
-	sea, err := r.hours([]variable{waves})
+	sea, err := r.hours(waves)
 	for _, h := range sea {
 		i, found := slices.BinarySearchFunc(f.Hours, h.Start, func(h rule.Hour, t time.Time) int { return h.Start.Compare(t) })
-		if height, ok := h.Value(waves.metric); ok && found {
-			f.Hours[i].Set(waves.metric, height)
+		for _, v := range waves {
+			if value, ok := h.Value(v.metric); ok && found {
+				f.Hours[i].Set(v.metric, value)
+			}
 		}
 	}
 	return err
@@ -198,15 +207,16 @@ func (r *reply) hours(variables []variable) ([]rule.Hour, error) {
 			if i+1 < len(hours) && times[i+1].Sub(times[i]) == time.Hour {
 				atEnd = values[i+1]
 			}
-			value := values[i]
-			if v.looksBack {
-				value = atEnd
+			switch {
+			case v.metric == rule.Condition:
+				setWeather(&hours[i], values[i], atEnd)
+			case v.looksBack:
+				err = v.set(&hours[i], atEnd)
+			default:
+				err = v.set(&hours[i], values[i])
 			}
-			if err := v.set(&hours[i], value); err != nil {
+			if err != nil {
 				return nil, err
-			}
-			if v.metric == rule.Condition { // a code tells the sky at its stamp, and what fell before it
-				hours[i].SetCategory(rule.PrecipType, meaningOf(atEnd).precipType)
 			}
 		}
 	}

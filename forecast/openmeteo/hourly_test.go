@@ -37,6 +37,8 @@ func TestValues(t *testing.T) {
 	}{
 		{"an amount looks back", "", `"precipitation": [0, 0, 2, 0]`, rule.Precip, []float64{0, 2, 0, missing}},
 		{"so does a gust", "", `"wind_gusts_10m": [1, 2, 3, 4]`, rule.WindGust, []float64{2, 3, 4, missing}},
+		{"and the UV index", "", `"uv_index": [1, 2, 3, 4]`, rule.UVIndex, []float64{2, 3, 4, missing}},
+		{"the soil", `"soil_temperature_6cm": "°F"`, `"soil_temperature_6cm": [50, 32, 32, 32]`, rule.SoilTemperature, []float64{10, 0, 0, 0}},
 		{"an instant does not", "", `"wind_speed_80m": [1, 2, 3, 4]`, rule.WindSpeed80m, []float64{1, 2, 3, 4}},
 		{"null is not zero", "", `"precipitation": [0, 0, null, null]`, rule.Precip, []float64{0, missing, missing, missing}},
 		{"a marker", "", `"precipitation": [0, -3276.8, 0, 0]`, rule.Precip, []float64{missing, 0, 0, missing}},
@@ -56,16 +58,31 @@ func TestValues(t *testing.T) {
 }
 
 func TestCodes(t *testing.T) {
-	f, err := fetch(t, rig.OK(fourStamps("", `"weather_code": [3, 75, 0, 42]`)))
-	rig.OrFatal(t, err)
-	for i, want := range []string{"CLOUDY/SNOW", "HEAVY_SNOW/NONE", "CLEAR/", "/"} {
-		rig.Equal(t, f.Hours[i].Start.String(), rig.Words(f.Hours[i]), want)
+	for columns, want := range map[string][]string{
+		`"weather_code": [3, 75, 0, 42]`:                                 {"HEAVY_SNOW/SNOW", "CLEAR/NONE", "/", "/"},
+		`"weather_code": [45, 0, 63, 2], "precipitation": [0, 0, 5, 0]`:  {"FOG/NONE", "RAIN/RAIN", "PARTLY_CLOUDY/NONE", "/"},
+		`"weather_code": [null, 95, 96, 99]`:                             {"THUNDERSTORM/RAIN", "HEAVY_THUNDERSTORM/RAIN", "HEAVY_THUNDERSTORM/RAIN", "/"},
+		`"weather_code": [null, 3, 3, 3], "precipitation": [0, 0, 1, 0]`: {"CLOUDY/NONE", "CLOUDY/", "CLOUDY/NONE", "/"},
+	} {
+		f, err := fetch(t, rig.OK(fourStamps("", columns)))
+		rig.OrFatal(t, err)
+		for i, h := range f.Hours {
+			rig.Equal(t, fmt.Sprint(columns, ", hour ", i), rig.Words(h), want[i])
+		}
 	}
 	// A name that rules do not know would be dropped without a word.
 	for _, code := range []int{0, 1, 2, 3, 45, 48, 51, 53, 55, 56, 57, 61, 63, 65, 66, 67, 71, 73, 75, 77, 80, 81, 82, 85, 86, 95, 96, 99} {
 		f, err := fetch(t, rig.OK(fourStamps("", fmt.Sprintf(`"weather_code": [%d, %[1]d]`, code))))
 		rig.OrFatal(t, err)
 		rig.Equal(t, fmt.Sprint("code ", code), f.Hours[0].Metrics(), rule.MetricsOf(rule.Condition, rule.PrecipType))
+	}
+}
+
+func TestHoursAreUsedThoughTheirPositionIsNaN(t *testing.T) {
+	for _, position := range []string{`"latitude":-nan,"longitude":-nan`, `"longitude": nan, "latitude": 48, "elevation":nan`} {
+		f, err := fetch(t, rig.OK("{"+position+","+fourStamps("", `"temperature_2m": [0, 1, 2, 3]`)[1:]))
+		rig.OrFatal(t, err)
+		rig.Equal(t, position, rig.Column(f.Hours, rule.Temperature, noon, 4), []float64{0, 1, 2, 3})
 	}
 }
 
@@ -144,6 +161,7 @@ func TestAsksForMoreOnlyWhenNeeded(t *testing.T) {
 	check(49*time.Hour, rule.Precip, "/v1/forecast")
 	check(0, rule.WaveHeight, "/v1/forecast", "/v1/marine")
 	check(49*time.Hour, rule.WaveHeight)
+	check(0, rule.WavePeriod)
 
 	req := r.Next(site, 1)
 	req.From = noon.AddDate(-1, 0, 0)
@@ -178,6 +196,7 @@ func TestErrors(t *testing.T) {
 		{refusal(200, "Something broke"), forecast.Transient, "Something broke", time.Time{}},
 		{rig.OK(fourStamps("", `"precipitation": []`) + "Unexpected error while streaming data: x"), forecast.Transient, "cannot be read", time.Time{}},
 		{rig.OK(`{"latitude":-nan,"longitude":-nan}`), forecast.NoCoverage, "no model", time.Time{}},
+		{rig.OK(`{"latitude":nan,` + fourStamps("", `"precipitation": [null, null]`)[1:]), forecast.NoCoverage, "no model", time.Time{}},
 		{rig.OK(fourStamps(`"wind_speed_10m": "bft"`, `"wind_speed_10m": [1]`)), forecast.Permanent, `unknown unit "bft"`, time.Time{}},
 		{rig.OK(fourStamps("", `"precipitation": [0, 0, 0, 0, 0]`)), forecast.Transient, "5 values for 4 times", time.Time{}},
 		{rig.OK(`{"hourly": {"time": [2, 1]}}`), forecast.Transient, "do not ascend", time.Time{}},

@@ -51,7 +51,7 @@ func TestHistoryHasEveryHourInAnyZone(t *testing.T) {
 		rig.OrFatal(t, err)
 		rig.Equal(t, "zone", h.Zone, zone)
 		for _, start := range []time.Time{from, until.Add(-time.Hour)} {
-			rig.Equal(t, "values at "+start.String(), len(rig.Numbers(rig.HourAt(h.Hours, start))), 11)
+			rig.Equal(t, "values at "+start.String(), len(rig.Numbers(rig.HourAt(h.Hours, start))), 12)
 		}
 	}
 }
@@ -103,15 +103,15 @@ func TestQualifiedNames(t *testing.T) {
 		{"Salem", "IN", "Tamil Nadu", 1, 1, ""},
 		{"Salem, Oregon", "", "Oregon", 9, 2, ""},
 		{"salem ,or,U.S.A.", "", "Oregon", 9, 2, ""},
-		{"Salem  oregon", "", "Oregon", 9, 2, ""},
+		{"Salem  oregon", "", "Oregon", 9, 3, ""},
 		{"Salem; Oregon", "", "Oregon", 9, 2, ""},
-		{"Salem in Oregon", "", "Oregon", 9, 3, ""},
-		{"Salem in the UK", "", "Wales", 9, 4, ""},
+		{"Salem in Oregon", "", "Oregon", 9, 5, ""},
+		{"Salem in the UK", "", "Wales", 9, 7, ""},
 		{"Salem, IN, USA", "", "Indiana", 9, 2, ""},
 		{"Salem, Ore.", "", "Oregon", 9, 2, ""},
 		{"Salem, OR 97301", "", "Oregon", 9, 2, ""},
-		{"Salem West Virginia", "", "West Virginia", 9, 3, ""},
-		{"Salem New South Wales Australia", "", "New South Wales", 9, 5, ""},
+		{"Salem West Virginia", "", "West Virginia", 9, 5, ""},
+		{"Salem New South Wales Australia", "", "New South Wales", 9, 9, ""},
 		{"Salem, Virginia", "", "Virginia", 9, 2, ""},
 		{"Salem, Marion County", "", "Oregon", 9, 2, ""},
 		{"Salem, baden wurttemberg", "", "Baden-Württemberg", 9, 2, ""},
@@ -119,11 +119,11 @@ func TestQualifiedNames(t *testing.T) {
 		{"Salem, India", "", "Tamil Nadu", 9, 2, ""},
 		{"Salem, Narnia", "", "Massachusetts", 9, 2, "Narnia"},
 		{"Salem, Texas, USA", "", "Massachusetts", 9, 2, "Texas, USA"},
-		{"Salem Texas USA", "", "Massachusetts", 9, 3, "Texas USA"},
-		{"Salem in Texas", "", "", 0, 3, ""},
-		{"Salem Qzxwv", "", "", 0, 2, ""},
+		{"Salem Texas USA", "", "Massachusetts", 9, 5, "Texas USA"},
+		{"Salem in Texas", "", "", 0, 5, ""},
+		{"Salem Qzxwv", "", "", 0, 3, ""},
 		{"Qzxwv", "", "", 0, 1, ""},
-		{"a b c d e f g h", "", "", 0, 6, ""},
+		{"a b c d e f g h", "", "", 0, 12, ""},
 	} {
 		r := setUp(t, noon, bareNamesOnly)
 		found := places(t, r, tt.query, tt.country)
@@ -131,6 +131,34 @@ func TestQualifiedNames(t *testing.T) {
 		rig.Equal(t, tt.query+": unmatched", found.Unmatched, tt.unmatched)
 		if len(found.Places) > 0 {
 			rig.Equal(t, tt.query, found.Places[0].Region, tt.first)
+		}
+	}
+}
+
+func TestASpaceAndAHyphenFindTheSamePlaces(t *testing.T) {
+	byPrefix := rig.Query(func(q url.Values) string {
+		var results []string
+		for i, name := range []string{"Clermont", "Clermont-Ferrand", "Le Mans", "Aix-en-Provence", "La Roche-sur-Yon", "Saint Denis", "Saint-Denis"} {
+			if strings.HasPrefix(name, q.Get("name")) {
+				results = append(results, fmt.Sprintf(`{"name": %q, "country": "France", "population": %d}`, name, i))
+			}
+		}
+		return `{"results": [` + strings.Join(results, ",") + `]}`
+	})
+	for want, queries := range map[string][]string{
+		"Clermont-Ferrand":         {"Clermont Ferrand", "Clermont Ferrand, France", "Clermont Ferrand France", "Clermont – Ferrand"},
+		"Le Mans":                  {"Le-Mans"},
+		"Aix-en-Provence":          {"Aix en Provence", "Aix en-Provence"},
+		"La Roche-sur-Yon":         {"La Roche sur Yon", "La-Roche-sur-Yon, France", "La Roche sur Yon France"},
+		"Saint-Denis; Saint Denis": {"Saint Denis", "Saint-Denis"},
+	} {
+		for _, query := range queries {
+			found := places(t, setUp(t, noon, byPrefix), query, "")
+			var names []string
+			for _, p := range found.Places {
+				names = append(names, p.Name)
+			}
+			rig.Equal(t, query, strings.Join(names, "; ")+found.Unmatched, want)
 		}
 	}
 }

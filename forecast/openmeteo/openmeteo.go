@@ -1,7 +1,7 @@
 // Package openmeteo reads Open-Meteo (open-meteo.com), which covers the world. It
 // is free, with no key, for non-commercial use only.
 //
-// A fetch is one request, and one more if it needs wave heights. The source also
+// A fetch is one request, and one more if it needs waves. The source also
 // finds places, and gives current conditions, daily forecasts, history and air
 // quality.
 package openmeteo
@@ -46,16 +46,13 @@ func New(cfg Config) (*Source, error) {
 	if err := cmp.Or(badURL, badKey); err != nil {
 		return nil, fmt.Errorf("open-meteo: %w", err)
 	}
-	metrics := rule.MetricsOf(rule.PrecipType, waves.metric)
-	for _, v := range land {
-		metrics |= rule.MetricsOf(v.metric)
-	}
 	return &Source{base: base, key: key, info: forecast.Info{
 		Name:        "open-meteo",
 		Attribution: "Weather data by Open-Meteo.com, CC BY 4.0, https://open-meteo.com/",
 		Terms:       "Free for non-commercial use only, with credit (CC BY 4.0). Commercial use needs a paid plan and its key.",
-		Metrics:     metrics,
+		Metrics:     metricsOf(land) | metricsOf(waves) | rule.MetricsOf(rule.PrecipType),
 		Horizon:     forecastDays * feed.Day,
+		Past:        maxPastDays * feed.Day,
 		Zones:       true,
 		Rate:        feed.Rate(base, 4), // 600 a minute, where our request counts as about two
 	}}, nil
@@ -75,8 +72,9 @@ var (
 	placesAPI     = endpoint{"geocoding-api", "/v1/search"}
 )
 
-// uncovered matches the invalid JSON that is written for a point outside a model.
-var uncovered = regexp.MustCompile(`^\s*\{\s*"latitude":\s*-?nan\b`)
+// bareNaN matches the invalid JSON that is written for the position of a point
+// outside a model. Another model may still have supplied the values.
+var bareNaN = regexp.MustCompile(`("(?:latitude|longitude|elevation)"\s*:\s*)-?nan\b`)
 
 func get[T any](ctx context.Context, s *Source, up *forecast.Upstream, e endpoint, query url.Values, v *T) error {
 	host, header := e.host, http.Header{}
@@ -101,11 +99,20 @@ func get[T any](ctx context.Context, s *Source, up *forecast.Upstream, e endpoin
 		return failure(reply, refusal.Reason, up.Now())
 	case refusal.Error:
 		return forecast.Errorf(forecast.Transient, "%s", refusal.Reason)
-	case uncovered.Match(reply.Body):
-		return forecast.Errorf(forecast.NoCoverage, "no model covers this site")
+	case bytes.Contains(reply.Body, []byte("nan")) && bareNaN.Match(reply.Body):
+		return decodeWithoutPosition(reply, v)
 	default:
 		return feed.Decode(reply, v)
 	}
+}
+
+// decodeWithoutPosition decodes a reply that matches bareNaN, if it has any values.
+func decodeWithoutPosition[T any](sent *forecast.Reply, v *T) error {
+	sent.Body = bareNaN.ReplaceAll(sent.Body, []byte("${1}null"))
+	if r := new(reply); feed.Decode(sent, r) == nil && !r.hasValues() {
+		return forecast.Errorf(forecast.NoCoverage, "no model covers this site")
+	}
+	return feed.Decode(sent, v)
 }
 
 // quotas gives the period of each limit, by the first word of its refusal. They

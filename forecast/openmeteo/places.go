@@ -18,7 +18,7 @@ import (
 )
 
 // maxQualifier is the most words that are tried as a region and country with no
-// comma before them, at a request each. "in New South Wales Australia" has five.
+// comma before them, at two requests each. "in New South Wales Australia" has five.
 const maxQualifier = 5
 
 const placesCredit = "Places from GeoNames, https://www.geonames.org/, by way of Open-Meteo.com, CC BY 4.0, https://open-meteo.com/"
@@ -31,31 +31,43 @@ var _ lookup.PlaceSource = (*Source)(nil)
 func (s *Source) Places(ctx context.Context, up *forecast.Upstream, query, countryCode string) (_ *lookup.Places, err error) {
 	defer func() { err = s.key.Hide(err) }()
 	query = strings.Join(strings.Fields(query), " ")
-	found, err := s.search(ctx, up, query, countryCode)
-	if err != nil {
-		return nil, err
+	name, qualifier, qualified := strings.Cut(commas.Replace(query), ",")
+	name = strings.TrimSpace(name)
+	var found []place
+	if qualified {
+		found, err = s.search(ctx, up, query, countryCode)
 	}
-	if name, qualifier, ok := strings.Cut(commas.Replace(query), ","); ok {
-		if name = strings.TrimSpace(name); len(found) == 0 && name != "" {
-			found, err = s.search(ctx, up, name, countryCode)
-		}
+	// A qualifier that the service applied itself may have left only one spelling's matches.
+	if err == nil && name != "" && (len(found) == 0 || len(spellings(name)) > 1) {
+		var bare []place
+		bare, err = s.searchSpellings(ctx, up, name, countryCode)
+		found = union(found, bare)
+	}
+	if err != nil || len(found) > 0 {
 		return ranked(found, qualifier), err
 	}
-	best := ranked(found, "")
-	if len(found) > 0 {
-		return best, nil
-	}
+	return s.searchFirstWords(ctx, up, name, qualifier, countryCode)
+}
 
-	// With no comma we only guess that the last words are a region, so a match
-	// must bear that out.
-	words := strings.Fields(query)
+// searchFirstWords searches for ever fewer of the words of a name that found
+// nothing. The other words may be a region, or the rest of a name that mixes
+// spaces and hyphens, as "La Roche-sur-Yon" does. A match must bear that out.
+func (s *Source) searchFirstWords(ctx context.Context, up *forecast.Upstream, name, qualifier, countryCode string) (*lookup.Places, error) {
+	best, words := ranked(nil, ""), nameWords(name)
 	for cut := len(words) - 1; cut > 0 && cut >= len(words)-maxQualifier; cut-- {
-		if found, err = s.search(ctx, up, strings.Join(words[:cut], " "), countryCode); err != nil {
+		found, err := s.searchSpellings(ctx, up, strings.Join(words[:cut], " "), countryCode)
+		if err != nil {
 			return nil, err
 		}
-		qualifier := strings.Join(words[cut:], " ")
-		if slices.ContainsFunc(found, func(p place) bool { return p.fit(qualifier)%wholeFit > 0 }) {
-			if best = ranked(found, qualifier); best.Unmatched == "" {
+		for end := len(words); end > cut; end-- {
+			whole := fold(strings.Join(words[:end], " "))
+			if same := slices.DeleteFunc(slices.Clone(found), func(p place) bool { return fold(p.Name) != whole }); len(same) > 0 {
+				return ranked(same, strings.Join(words[end:], " ")+qualifier), nil
+			}
+		}
+		region := strings.Join(words[cut:], " ")
+		if qualifier == "" && slices.ContainsFunc(found, func(p place) bool { return p.fit(region)%wholeFit > 0 }) {
+			if best = ranked(found, region); best.Unmatched == "" {
 				break
 			}
 		}

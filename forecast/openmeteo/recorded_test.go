@@ -31,7 +31,8 @@ func checkColumns(t *testing.T, hours []rule.Hour, body []byte, first time.Time)
 		"wind_speed_10m": rule.WindSpeed, "windspeed_10m": rule.WindSpeed, "wind_gusts_10m": rule.WindGust, "windgusts_10m": rule.WindGust,
 		"wind_direction_10m": rule.WindDirection, "winddirection_10m": rule.WindDirection, "uv_index": rule.UVIndex,
 		"precipitation": rule.Precip, "precipitation_probability": rule.PrecipProbability, "snowfall": rule.Snow,
-		"et0_fao_evapotranspiration": rule.ET0, "wave_height": rule.WaveHeight,
+		"et0_fao_evapotranspiration": rule.ET0, "wave_height": rule.WaveHeight, "wave_period": rule.WavePeriod,
+		"soil_temperature_6cm": rule.SoilTemperature,
 	} {
 		if file.Hourly[name] == nil {
 			continue
@@ -56,7 +57,7 @@ func checkColumns(t *testing.T, hours []rule.Hour, body []byte, first time.Time)
 			}
 			want = append(want, v)
 		}
-		if rule.MetricsOf(rule.WindGust, rule.Precip, rule.PrecipProbability, rule.Snow, rule.ET0).Has(m) {
+		if rule.MetricsOf(rule.WindGust, rule.Precip, rule.PrecipProbability, rule.Snow, rule.ET0, rule.UVIndex).Has(m) {
 			want = append(want[1:], missing)
 		}
 		rig.Equal(t, name, rig.Column(hours, m, first, len(want)), want)
@@ -84,6 +85,7 @@ func TestRecordedForecasts(t *testing.T) {
 			rig.OrFatal(t, err)
 			checkColumns(t, f.Hours, body, rig.Time(tt.first))
 			rig.Equal(t, "zone", f.Zone, tt.zone)
+			rig.Equal(t, "elevation", f.Elevation, rig.Parse[struct{ Elevation *float64 }](t, body).Elevation)
 		})
 	}
 }

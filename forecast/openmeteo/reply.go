@@ -1,6 +1,7 @@
 package openmeteo
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"fmt"
@@ -14,8 +15,9 @@ import (
 
 // reply is the body of every product but places.
 type reply struct {
-	Offset   int    `json:"utc_offset_seconds"`
-	Timezone string `json:"timezone"`
+	Offset    int      `json:"utc_offset_seconds"`
+	Timezone  string   `json:"timezone"`
+	Elevation *float64 `json:"elevation"`
 
 	Hourly       named[json.RawMessage] `json:"hourly"`
 	HourlyUnits  named[string]          `json:"hourly_units"`
@@ -28,6 +30,18 @@ type reply struct {
 // offset is the one offset that serves the whole reply. It is the zone's when the
 // reply was made, so labels past a clock change are not the zone's local times.
 func (r *reply) offset() time.Duration { return time.Duration(r.Offset) * time.Second }
+
+// hasValues reports whether any variable of any section holds a number.
+func (r *reply) hasValues() bool {
+	for _, section := range []named[json.RawMessage]{r.Hourly, r.Daily, r.Current} {
+		for name, values := range section {
+			if name != "time" && name != "interval" && bytes.ContainsAny(values, "0123456789") {
+				return true
+			}
+		}
+	}
+	return false
+}
 
 // named holds something for each variable.
 type named[T any] map[string]T
@@ -136,7 +150,7 @@ type variable struct {
 	metric rule.Metric
 	unit   string // the service's default, for a reply that declares none
 
-	// looksBack is set for a sum, maximum or chance over the hour before its stamp.
+	// looksBack is set for a sum, mean, maximum or chance over the hour before its stamp.
 	looksBack bool
 }
 
@@ -146,6 +160,14 @@ func names(variables []variable) string {
 		list[i] = v.name
 	}
 	return strings.Join(list, ",")
+}
+
+func metricsOf(variables []variable) rule.Metrics {
+	var metrics rule.Metrics
+	for _, v := range variables {
+		metrics |= rule.MetricsOf(v.metric)
+	}
+	return metrics
 }
 
 // in returns the variable with the unit that a reply declares for it.

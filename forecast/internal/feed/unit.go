@@ -87,3 +87,15 @@ func DayTotal(mm float64) *float64 {
 	}
 	return nil
 }
+
+// DropDryType makes the type of precipitation unknown in a wet hour whose type
+// is NONE, which would otherwise pass a rule that asks for no rain. It reports
+// whether it did.
+func DropDryType(h *rule.Hour) bool {
+	amount, _ := h.Value(rule.Precip)
+	if name, _ := h.Category(rule.PrecipType); amount == 0 || name != "NONE" {
+		return false
+	}
+	h.SetCategory(rule.PrecipType, "")
+	return true
+}
