@@ -21,6 +21,10 @@ type Preview struct {
 	Basis      string          `json:"confidence_basis,omitempty"`
 	Unchecked  []string        `json:"unchecked,omitempty"` // rules that pass only for want of data
 
+	// ChanceOfAny is the chance that some window comes by the deadline, as far as
+	// the forecast reaches, even if the forecast itself shows none.
+	ChanceOfAny *float64 `json:"chance_of_any,omitempty"`
+
 	Closest   *webhook.Miss `json:"closest,omitempty"`   // when there is no window
 	Unreached []string      `json:"unreached,omitempty"` // rules that need hours beyond the forecast
 	Warnings  []string      `json:"warnings,omitempty"`
@@ -58,7 +62,7 @@ func (e *Engine) Preview(ctx context.Context, spec Spec) (Preview, error) {
 	}
 	f := p.Forecast
 	return Preview{
-		Window: p.Window, Confidence: p.Chance, Basis: p.Basis, Unchecked: p.Unchecked,
+		Window: p.Window, Confidence: p.Chance, Basis: p.Basis, ChanceOfAny: p.AnyChance, Unchecked: p.Unchecked,
 		Closest: p.Misses.Closest, Unreached: p.Misses.Unreached, Warnings: slices.Concat(warnings, p.Warnings),
 		Condition: explain.Condition(&plan.Terms), Source: f.Source, Attribution: f.Fetched.Attribution, IssuedAt: f.IssuedAt.UTC(),
 		Timezone: f.Location.String(), Hours: p.Hours, Notice: webhook.Notice, Chart: Chart(p.Chart),

@@ -26,3 +26,15 @@ func (e *Engine) RegisterIn(ctx context.Context, tx store.Creator, spec Spec) (W
 	terms.Owner = e.scope.Owner
 	return wakeOrError(e.admitter.Register(ctx, tx, terms))
 }
+
+// Validate returns the error that Register would, but for the caps on live
+// wakes. It stores nothing and fetches no forecast, so a batch can be checked
+// whole before any of it is registered.
+func (e *Engine) Validate(ctx context.Context, spec Spec) error {
+	if e.scope.Err != nil {
+		return publicError(e.scope.Err)
+	}
+	terms := spec.terms()
+	terms.Owner = e.scope.Owner
+	return publicError(e.admitter.Validate(ctx, terms))
+}

@@ -38,6 +38,10 @@ type Wake struct {
 	Confidence *float64 `json:"confidence,omitempty"` // the chance that it holds
 	Basis      string   `json:"confidence_basis,omitempty"`
 
+	// ChanceOfAny is the chance that some window comes by the deadline, as far as
+	// the forecast reaches. Only a pending wake has it, and not in a list.
+	ChanceOfAny *float64 `json:"chance_of_any,omitempty"`
+
 	Closest   *webhook.Miss  `json:"closest,omitempty"`   // when there is no window
 	Unreached []string       `json:"unreached,omitempty"` // rules that need hours beyond the forecast
 	Reason    webhook.Reason `json:"reason,omitempty"`    // why it expired
@@ -63,7 +67,7 @@ func wakeOf(v explain.View) Wake {
 		Owner: p.Owner, Tags: p.Tags, Revision: p.Updates + 1, Created: v.Created,
 		CreatedAt: p.CreatedAt.Truncate(time.Second), CheckedAt: s.LastForecast.CheckedAt.Truncate(time.Second),
 		NextCheck: decision.RoundUp(s.Due, time.Second), SettledAt: v.Row.SettledAt.Truncate(time.Second),
-		Waiting: v.Waiting, Window: (*Window)(v.Window), Confidence: v.Chance, Basis: v.Basis,
+		Waiting: v.Waiting, Window: (*Window)(v.Window), Confidence: v.Chance, Basis: v.Basis, ChanceOfAny: v.AnyChance,
 		Closest: v.Misses.Closest, Unreached: v.Misses.Unreached, Reason: webhook.Reason(v.Reason), LastError: (*CheckError)(s.Error),
 		Source: s.LastForecast.Source, Attribution: v.Attribution, Timezone: v.Timezone,
 		Stats: explain.Stats(s), Delivery: deliveryOf(v.Delivery), Warnings: v.Warnings, Notice: webhook.Notice,

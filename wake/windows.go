@@ -68,9 +68,13 @@ type SiteOutlook struct {
 // Register would. A site with no forecast gets an Error, unless all sites fail:
 // then FindWindows returns the first site's error.
 func (e *Engine) FindWindows(ctx context.Context, q WindowQuery) (Windows, error) {
+	if e.scope.Err != nil {
+		return Windows{}, publicError(e.scope.Err)
+	}
 	terms := make([]decision.Terms, len(q.Specs))
 	for i, spec := range q.Specs {
 		terms[i] = spec.terms()
+		terms[i].Owner = e.scope.Owner
 	}
 	found, err := windows.Find(ctx, e.admitter, terms, q.Limit, q.Likeliest)
 	if err != nil {

@@ -18,6 +18,7 @@ type View struct {
 	Waiting     string // why a live wake has not settled
 	Window      *decision.Window
 	Chance      *float64
+	AnyChance   *float64 // that some window comes
 	Basis       string
 	Misses      record.Misses
 	Reason      decision.Reason // why the wake expired
@@ -70,6 +71,11 @@ func (b *Batch) view(ctx context.Context, row store.Wake, detailed bool) (View, 
 	v := b.Summary(w)
 	if w.State.Status == decision.Pending && (detailed || v.Window == nil) {
 		b.addKeptForecast(ctx, &v, now)
+	}
+	if w.State.Status == decision.Pending && detailed {
+		if f := b.keptForecast(ctx, &w.Plan, w.State.LastForecast.Source); f != nil {
+			v.AnyChance = f.ChancesWithin(&w.Plan, w.Plan.Search(now)).OfAny()
+		}
 	}
 	if w.State.Sequence > 0 {
 		if v.Delivery, err = b.delivery(ctx, row.ID, detailed, now); err != nil {

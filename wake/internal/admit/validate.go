@@ -1,0 +1,18 @@
+package admit
+
+import (
+	"context"
+
+	"github.com/weatherwake/weatherwake/wake/internal/decision"
+	"github.com/weatherwake/weatherwake/wake/internal/record"
+)
+
+// Validate returns the error that Register would, but for the caps.
+func (a *Admitter) Validate(ctx context.Context, requested decision.Terms) error {
+	now := record.Now(a.Clock)
+	p, err := Plan(a.Rules, requested, now)
+	if err == nil {
+		_, err = a.refuseUnlessRepeated(ctx, p, a.servable(p, now))
+	}
+	return err
+}
