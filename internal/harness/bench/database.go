@@ -17,14 +17,15 @@ const (
 // database is one of the two kinds that are measured.
 type database struct {
 	name, title string
-	overRiver   float64 // the goal for checks, as a multiple of River's rate
-	open        func(context.Context) (place, error)
+	// The goals for first checks and the steady state, as multiples of River's rate.
+	overRiver, steadyOverRiver float64
+	open                       func(context.Context) (place, error)
 }
 
 func databases(postgresURL string) []database {
-	all := []database{{"sqlite", "SQLite", 10, openFolder}}
+	all := []database{{"sqlite", "SQLite", 10, 8, openFolder}}
 	if postgresURL != "" {
-		all = append(all, database{"postgres", "PostgreSQL", 1, func(ctx context.Context) (place, error) { return openServer(ctx, postgresURL) }})
+		all = append(all, database{"postgres", "PostgreSQL", 1, 1, func(ctx context.Context) (place, error) { return openServer(ctx, postgresURL) }})
 	}
 	return all
 }

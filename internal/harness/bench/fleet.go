@@ -20,6 +20,8 @@ import (
 const (
 	unlimited = 1 << 30
 	fillBatch = 10_000
+	windStep  = 1  // km/h
+	maxRounds = 10 // more would outlast the wakes
 
 	// A fleet's clock starts this far back, so that once it has been through a
 	// second round of checks, its wakes are due again by the real one.
@@ -44,10 +46,11 @@ type fleet struct {
 	clock  *clockwork.FakeClock
 	sites  int
 
-	order               []int // of the sites, this time round
-	last                []int // the numbers of the last site's wakes, which fall due last
-	ids                 []string
-	checks, calls, sent atomic.Int64
+	order                       []int // of the sites, this time round
+	last                        []int // the numbers of the last site's wakes, which fall due last
+	ids                         []string
+	round                       int // of the steady state
+	checks, calls, events, sent atomic.Int64
 }
 
 func openFleet(ctx context.Context, db database, sites int) (_ *fleet, err error) {
@@ -64,7 +67,7 @@ func openFleet(ctx context.Context, db database, sites int) (_ *fleet, err error
 
 func (f *fleet) start() error {
 	client, err := forecast.New(forecast.Config{
-		Sources: []forecast.Source{mildWeek(f.clock.Now())}, Store: f.store(), Clock: f.clock, MaxCallsPerDay: unlimited,
+		Sources: []forecast.Source{mildWeeks(f.clock.Now())}, Store: f.store(), Clock: f.clock, MaxCallsPerDay: unlimited,
 	})
 	if err != nil {
 		return err
@@ -73,6 +76,9 @@ func (f *fleet) start() error {
 		Checked: func(r wake.CheckReport) {
 			if f.calls.Add(int64(r.Calls)); r.Error == nil {
 				f.checks.Add(1)
+			}
+			if r.Event != "" {
+				f.events.Add(1)
 			}
 		},
 		Attempted: func(r wake.AttemptReport) {
@@ -85,18 +91,24 @@ func (f *fleet) start() error {
 	return err
 }
 
-func mildWeek(now time.Time) forecast.Source {
-	hours := make([]rule.Hour, weekHours)
-	for i := range hours {
-		h, swing := &hours[i], float64(i%12)
-		h.Start = now.Truncate(time.Hour).Add(time.Duration(i) * time.Hour)
-		h.Set(rule.WindGust, 12.5+swing)
-		h.Set(rule.WindSpeed, 7.2+swing)
-		h.Set(rule.Temperature, 9.4+swing)
-		h.Set(rule.Humidity, 80-swing)
-		h.Set(rule.Precip, 0)
+// mildWeeks issues a week's forecast for each round of checks. The sustained wind
+// is a step stronger in each, so that a rule can choose the round that meets it.
+func mildWeeks(start time.Time) forecast.Source {
+	issuances := make([]synthetic.Issuance, maxRounds+2)
+	for round := range issuances {
+		now, hours := start.Add(time.Duration(round)*roundLasts), make([]rule.Hour, weekHours)
+		for i := range hours {
+			h, swing := &hours[i], float64(i%12)
+			h.Start = now.Truncate(time.Hour).Add(time.Duration(i) * time.Hour)
+			h.Set(rule.WindGust, 12.5+swing)
+			h.Set(rule.WindSpeed, float64(round*windStep)+swing/12)
+			h.Set(rule.Temperature, 9.4+swing)
+			h.Set(rule.Humidity, 80-swing)
+			h.Set(rule.Precip, 0)
+		}
+		issuances[round] = synthetic.Issuance{IssuedAt: now, Hours: hours, Zone: "Europe/Berlin"}
 	}
-	return synthetic.New(synthetic.Issuance{IssuedAt: now, Hours: hours, Zone: "Europe/Berlin"})
+	return synthetic.New(issuances...)
 }
 
 // nextSpec describes a wake as a backend would: with a key, a label and

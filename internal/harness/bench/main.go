@@ -11,7 +11,6 @@ package main
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"flag"
 	"fmt"
 	"io"
@@ -45,6 +44,13 @@ func fullSize() sizes {
 	}
 }
 
+func (z *sizes) shrink(by int) {
+	z.due, z.sites = z.due/by/wakesPerSite*wakesPerSite, z.sites/by
+	for i := range z.fleets {
+		z.fleets[i] /= by
+	}
+}
+
 // job is a part of a run that can be chosen by name.
 type job struct {
 	name string
@@ -56,7 +62,7 @@ func jobs(postgresURL string) []job {
 	for _, work := range []struct {
 		name string
 		run  func(context.Context, sizes, database) ([]row, error)
-	}{{"register", register}, {"check", check}, {"deliver", deliver}, {"scale", scale}} {
+	}{{"register", register}, {"steady", steady}, {"check", check}, {"deliver", deliver}, {"scale", scale}} {
 		for _, db := range databases(postgresURL) {
 			all = append(all, job{work.name + "/" + db.name, func(ctx context.Context, z sizes) ([]row, error) { return work.run(ctx, z, db) }})
 		}
@@ -75,12 +81,14 @@ func run(out io.Writer) error {
 	z, only := fullSize(), regexp.MustCompile("")
 	asJSON := flag.Bool("json", false, "print one JSON value")
 	profile := flag.String("cpuprofile", "", "write a CPU profile to this `file`; samples are labelled by contender")
-	flag.TextVar(only, "only", only, "run the jobs that match this `regexp`: verify, find, and register, check, deliver or scale, each with /sqlite or /postgres")
+	flag.TextVar(only, "only", only, "run the jobs that match this `regexp`: verify, find, and register, steady, check, deliver or scale, each with /sqlite or /postgres")
 	flag.IntVar(&z.rounds, "rounds", z.rounds, "how often each contender runs")
+	shrink := flag.Int("shrink", 1, "divide the numbers of wakes and sites by this, for a quick profile")
 	flag.Parse()
-	if z.rounds < 1 || flag.NArg() > 0 {
-		return errors.New("want flags only, and --rounds of 1 or more")
+	if z.rounds < 1 || z.rounds > maxRounds || *shrink < 1 || *shrink > 100 || flag.NArg() > 0 {
+		return fmt.Errorf("want flags only, --rounds from 1 to %d and --shrink from 1 to 100", maxRounds)
 	}
+	z.shrink(*shrink)
 	if *profile != "" {
 		file, err := os.Create(*profile)
 		if err != nil {
