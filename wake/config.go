@@ -19,8 +19,9 @@ import (
 // Notifier takes events. A [webhook.Sender] is one.
 type Notifier interface {
 	// Notify makes one attempt, and must return when ctx ends. After an error the
-	// engine tries again, unless it is a [*webhook.StatusError] that retrying
-	// cannot mend. Events of different wakes may arrive concurrently.
+	// engine tries again, unless the error wraps [webhook.ErrPermanent] or is a
+	// [*webhook.StatusError] that retrying cannot mend. The error's text is stored
+	// and shown. Events of different wakes may arrive concurrently.
 	Notify(ctx context.Context, msg webhook.Message) error
 }
 
@@ -38,9 +39,28 @@ type Config struct {
 	// Forecast supplies forecasts. Required.
 	Forecast *forecast.Client
 
-	// Notifier takes the events. Without one they wait in the store for an
-	// engine that has one.
+	// Notifier is the target named "default". An event whose target this engine
+	// lacks waits in the store for an engine that has it.
 	Notifier Notifier
+
+	// Targets are further notifiers, by the names that [Spec.Notify] uses. Package
+	// webhook/target has ready ones. A name ignores case, and is up to 64 letters,
+	// digits, _ and -. A nil notifier is a name that only other engines deliver to.
+	//
+	// A worker publishes its names in the store, so an engine that only registers
+	// wakes needs none.
+	Targets map[string]Notifier
+
+	// OwnerTargets, if set, returns an owner's targets, which for that owner's
+	// wakes take the place of Notifier and Targets. It is called concurrently, for
+	// each registration and each attempt, so it should return quickly and reuse its
+	// notifiers. The store must be a [store.Router].
+	OwnerTargets func(ctx context.Context, owner string) (map[string]Notifier, error)
+
+	// StopGrace is how long notifiers in flight may go on after the context of Run
+	// or Tick has ended. By default they are cancelled at once, and their events
+	// are sent again later.
+	StopGrace time.Duration
 
 	// RetryAll retries every refusal of an event but 410 Gone, as Standard
 	// Webhooks advises. By default only 408, 429 and 5xx are retried.
@@ -86,6 +106,8 @@ func (cfg Config) withDefaults() (Config, error) {
 		return cfg, errors.New("wake: Config.Forecast is required")
 	case cfg.MaxLive < 0:
 		return cfg, fmt.Errorf("wake: Config.MaxLive is %d; it must be positive, or 0 for the default", cfg.MaxLive)
+	case cfg.StopGrace < 0:
+		return cfg, fmt.Errorf("wake: Config.StopGrace is %s; it must be positive, or 0 for none", cfg.StopGrace)
 	case cfg.Retention < 0:
 		return cfg, fmt.Errorf("wake: Config.Retention is %s; it must be positive, or 0 for the default", cfg.Retention)
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/weatherwake/weatherwake/wake/internal/decision"
 	"github.com/weatherwake/weatherwake/wake/internal/explain"
 	"github.com/weatherwake/weatherwake/wake/internal/record"
+	"github.com/weatherwake/weatherwake/wake/internal/targets"
 	"github.com/weatherwake/weatherwake/webhook"
 )
 
@@ -27,10 +28,10 @@ const (
 type Delivery struct {
 	Status  DeliveryStatus  `json:"status"`
 	Waiting string          `json:"waiting,omitempty"` // why a pending event is not being sent
-	Events  []EventDelivery `json:"events,omitempty"`  // the last 20; List leaves them out
+	Events  []EventDelivery `json:"events,omitempty"`  // the last 20, once for each target; List leaves them out
 }
 
-// EventDelivery tells how far one event has come.
+// EventDelivery tells how far one event has come on its way to one target.
 type EventDelivery struct {
 	WebhookID   string            `json:"webhook_id"`
 	Type        webhook.EventType `json:"type"`
@@ -38,6 +39,10 @@ type EventDelivery struct {
 	Status      store.EventState  `json:"status"`
 	NextAttempt time.Time         `json:"next_attempt_at,omitzero"`
 	Attempts    []Attempt         `json:"attempts,omitempty"` // the last 30
+
+	Target  string  `json:"target,omitempty"`  // its name
+	Summary string  `json:"summary,omitempty"` // the event in words
+	Window  *Window `json:"window,omitempty"`  // the one that the event is about
 }
 
 // Attempt is one try at delivering an event.
@@ -53,7 +58,10 @@ func deliveryOf(d explain.Delivery) Delivery {
 		decoded, _ := webhook.Message{Body: event.Body}.Event() // a bad body only leaves the type blank
 		shown := EventDelivery{
 			WebhookID: event.ID, Type: decoded.Type, Sequence: event.Sequence, Status: event.State,
-			NextAttempt: decision.RoundUp(event.Due, time.Second),
+			NextAttempt: decision.RoundUp(event.Due, time.Second), Target: targets.Name(event.Target), Summary: decoded.Summary,
+		}
+		if w := decoded.Window; w != nil {
+			shown.Window = &Window{Start: w.Start, End: w.End, ClearUntil: w.ClearUntil}
 		}
 		for _, attempt := range record.DecodeHistory(event.History).Attempts {
 			shown.Attempts = append(shown.Attempts, Attempt(attempt))
@@ -65,8 +73,8 @@ func deliveryOf(d explain.Delivery) Delivery {
 
 // Redeliver queues events to be sent again, with their original ids and bytes
 // and a fresh 72 hours of retries, and returns how many. For a webhook id it
-// queues that event, even if it was delivered. For a wake's id it queues those
-// of the wake's events that are not delivered.
+// queues that event for all its targets, even if it was delivered. For a wake's
+// id it queues the wake's events for the targets that do not have them yet.
 func (e *Engine) Redeliver(ctx context.Context, id string) (int, error) {
 	return e.manager.Redeliver(ctx, id)
 }

@@ -21,6 +21,7 @@ import (
 	"github.com/weatherwake/weatherwake/wake/internal/manage"
 	"github.com/weatherwake/weatherwake/wake/internal/prepared"
 	"github.com/weatherwake/weatherwake/wake/internal/scope"
+	"github.com/weatherwake/weatherwake/wake/internal/targets"
 	"github.com/weatherwake/weatherwake/wake/internal/worker"
 )
 
@@ -41,6 +42,10 @@ func New(cfg Config) (*Engine, error) {
 		return nil, err
 	}
 	db, clock := cfg.Store, cfg.Clock
+	directory, err := targets.New(db, cfg.Notifier, cfg.Targets, cfg.OwnerTargets)
+	if err != nil {
+		return nil, err
+	}
 	rules := prepared.NewRules(cfg.Calibration)
 	fetcher := &prepared.Fetcher{Client: cfg.Forecast, Cache: prepared.NewForecasts(cfg.Calibration), Clock: clock}
 	monitor := heartbeat.Monitor{Store: db, StoreName: cfg.StoreName}
@@ -48,17 +53,18 @@ func New(cfg Config) (*Engine, error) {
 	explainer := &explain.Explainer{Store: db, Clock: clock, Rules: rules, Fetcher: fetcher, Heartbeat: monitor}
 	admitter := &admit.Admitter{
 		Store: db, Clock: clock, Rules: rules, Fetcher: fetcher, Explainer: explainer,
-		Demand: demand, Heartbeat: monitor, MaxLive: cfg.MaxLive, MaxLivePerOwner: cfg.MaxLivePerOwner,
+		Demand: demand, Targets: directory, Heartbeat: monitor, MaxLive: cfg.MaxLive, MaxLivePerOwner: cfg.MaxLivePerOwner,
 	}
 	checker := &check.Checker{
 		Store: db, Clock: clock, Log: cfg.Logger, Rules: rules, Fetcher: fetcher, Explainer: explainer,
 		Anchors: check.NewAnchors(db), Overloaded: demand.Overloaded, OnCheck: cfg.Hooks.onCheck,
 	}
 	deliverer := &deliver.Deliverer{
-		Store: db, Clock: clock, Log: cfg.Logger, Notifier: cfg.Notifier, RetryAll: cfg.RetryAll, OnAttempt: cfg.Hooks.onAttempt,
+		Store: db, Clock: clock, Log: cfg.Logger, Targets: directory, RetryAll: cfg.RetryAll, StopGrace: cfg.StopGrace,
+		OnAttempt: cfg.Hooks.onAttempt,
 	}
 	maintainer := &worker.Maintainer{
-		Store: db, Clock: clock, Fetcher: fetcher, Heartbeat: monitor, Delivers: cfg.Notifier != nil, Retention: cfg.Retention,
+		Store: db, Clock: clock, Fetcher: fetcher, Heartbeat: monitor, Targets: directory, Retention: cfg.Retention,
 	}
 	return &Engine{
 		cfg:       cfg,

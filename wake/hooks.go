@@ -6,6 +6,7 @@ import (
 	"github.com/weatherwake/weatherwake/store"
 	"github.com/weatherwake/weatherwake/wake/internal/check"
 	"github.com/weatherwake/weatherwake/wake/internal/record"
+	"github.com/weatherwake/weatherwake/wake/internal/targets"
 	"github.com/weatherwake/weatherwake/webhook"
 )
 
@@ -34,6 +35,7 @@ type AttemptReport struct {
 	WebhookID string
 	Attempt   Attempt
 	State     store.EventState // afterwards; pending if it will be tried again
+	Target    string           // its name
 }
 
 func (h Hooks) onCheck(r check.Report) {
@@ -47,6 +49,6 @@ func (h Hooks) onCheck(r check.Report) {
 
 func (h Hooks) onAttempt(event store.Event, attempt record.Attempt) {
 	if h.Attempted != nil {
-		h.Attempted(AttemptReport{WakeID: event.WakeID, WebhookID: event.ID, Attempt: Attempt(attempt), State: event.State})
+		h.Attempted(AttemptReport{WakeID: event.WakeID, WebhookID: event.ID, Attempt: Attempt(attempt), State: event.State, Target: targets.Name(event.Target)})
 	}
 }

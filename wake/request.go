@@ -26,6 +26,7 @@ type Request struct {
 	Key               string            `json:"idempotency_key,omitempty"`
 	Label             string            `json:"label,omitempty"`
 	Tags              []string          `json:"tags,omitempty"`
+	Notify            []string          `json:"notify,omitempty"`
 	Timezone          string            `json:"timezone,omitempty"`
 	NotBefore         string            `json:"not_before,omitempty"`
 	MinNoticeHours    int               `json:"min_notice_hours,omitempty"`
@@ -48,7 +49,7 @@ func (r Request) spec() (Spec, error) {
 		return Spec{}, wakeerr.Field("location", err)
 	}
 	s := Spec{
-		Site: place.Site, Rules: r.Rules, Source: r.Source, Resume: r.Resume, Key: r.Key, Label: r.Label, Tags: r.Tags,
+		Site: place.Site, Rules: r.Rules, Source: r.Source, Resume: r.Resume, Key: r.Key, Label: r.Label, Tags: r.Tags, Notify: r.Notify,
 		ForHours: orZero(r.ForHours), WithinHours: orZero(r.WithinHours), LeadHours: orZero(r.LeadHours),
 		Confirmations: orZero(r.Confirmations), MinNoticeHours: r.MinNoticeHours,
 		Timezone: cmp.Or(strings.TrimSpace(r.Timezone), place.Zone), Watch: r.Watch, Repeat: r.Repeat,

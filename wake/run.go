@@ -20,7 +20,8 @@ func (e *Engine) Tick(ctx context.Context) error {
 // store's errors and carries on.
 //
 // When ctx ends, Run abandons its requests, gives back what it had claimed and
-// returns nil. No goroutine outlives it.
+// returns nil. [Config.StopGrace] lets notifiers in flight finish first. No
+// goroutine outlives Run.
 func (e *Engine) Run(ctx context.Context) error {
 	return e.worker.Run(ctx)
 }

@@ -49,6 +49,10 @@ type Spec struct {
 	// sorted set, and their case matters.
 	Tags []string
 
+	// Notify names up to 8 targets for the wake's events. The default is the target
+	// named "default", or the only target if there is just one.
+	Notify []string
+
 	// Timezone is the IANA zone for rules on local time, and for output. The
 	// default is the site's, where the source gives it.
 	Timezone string
@@ -95,6 +99,7 @@ func (s Spec) terms() decision.Terms {
 		RequireConfidence: s.RequireConfidence,
 		Key:               s.Key,
 		Label:             s.Label,
+		Notify:            s.Notify,
 		Tags:              s.Tags,
 		Resume:            s.Resume,
 	}

@@ -35,8 +35,8 @@ type Config struct {
 	Weather func(issued time.Time, h *rule.Hour) error
 
 	// Engine is the engine's own configuration. Its Store defaults to one in
-	// memory, and its Notifier to one that takes every event. New sets its Clock
-	// and Forecast.
+	// memory and, unless it has Targets, its Notifier to one that takes every
+	// event. New sets its Clock and Forecast.
 	Engine wake.Config
 
 	// Forecast is the configuration of the forecast client. Its Sources default to
@@ -86,7 +86,10 @@ func New(tb testing.TB, cfg Config) *World {
 	w.must(err)
 
 	engine := cfg.Engine
-	engine.Store, engine.Forecast, engine.Clock, engine.Notifier = w.store, client, w.Clock, w.recording(engine.Notifier)
+	engine.Store, engine.Forecast, engine.Clock = w.store, client, w.Clock
+	if engine.Notifier != nil || engine.Targets == nil {
+		engine.Notifier = w.recording(engine.Notifier)
+	}
 	w.Engine, err = wake.New(engine)
 	w.must(err)
 	return w
@@ -158,7 +161,8 @@ func (w *World) Advance(d time.Duration) {
 	}
 }
 
-// Events returns the events that the notifier has taken so far, in that order.
+// Events returns the events that the engine's Notifier has taken so far, in that
+// order. Those for other targets are not among them.
 func (w *World) Events() []webhook.Event {
 	w.mu.Lock()
 	defer w.mu.Unlock()

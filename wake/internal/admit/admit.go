@@ -19,6 +19,7 @@ import (
 	"github.com/weatherwake/weatherwake/wake/internal/heartbeat"
 	"github.com/weatherwake/weatherwake/wake/internal/prepared"
 	"github.com/weatherwake/weatherwake/wake/internal/record"
+	"github.com/weatherwake/weatherwake/wake/internal/targets"
 	"github.com/weatherwake/weatherwake/wake/internal/wakeerr"
 )
 
@@ -30,6 +31,7 @@ type Admitter struct {
 	Fetcher   *prepared.Fetcher
 	Explainer *explain.Explainer
 	Demand    *Demand
+	Targets   *targets.Directory
 	Heartbeat heartbeat.Monitor
 	MaxLive   int
 
@@ -54,12 +56,15 @@ func (a *Admitter) Register(ctx context.Context, tx store.Creator, requested dec
 	if err != nil {
 		return explain.View{}, err
 	}
+	db, ok := tx.(store.Store)
+	if !ok {
+		db = a.Store
+	}
 	refusal := a.servable(p, now)
+	if refusal == nil {
+		p.OnlyTarget, refusal = a.Targets.Check(ctx, db, p.Owner, p.Notify, now)
+	}
 	if limit := a.ownerCap(p.Owner); refusal == nil && limit > 0 {
-		db, ok := tx.(store.Store)
-		if !ok {
-			db = a.Store
-		}
 		refusal = checkOwnerCap(ctx, db, p.Owner, limit)
 	}
 	if refusal == nil {

@@ -11,6 +11,7 @@ import (
 	"github.com/weatherwake/weatherwake/rule"
 	"github.com/weatherwake/weatherwake/wake/internal/decision"
 	"github.com/weatherwake/weatherwake/wake/internal/record"
+	"github.com/weatherwake/weatherwake/wake/internal/targets"
 	"github.com/weatherwake/weatherwake/wake/internal/wakeerr"
 )
 
@@ -49,6 +50,9 @@ func Plan(parser record.RuleParser, t decision.Terms, now time.Time) (*decision.
 	}
 	if t.Resume, err = canonicalResume(t.Resume); err != nil {
 		return nil, wakeerr.Field("resume", err)
+	}
+	if t.Notify, err = targets.Canonical(t.Notify); err != nil {
+		return nil, err
 	}
 	if t.Tags, err = canonicalTags(t.Tags); err != nil {
 		return nil, err

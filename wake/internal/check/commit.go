@@ -48,6 +48,7 @@ func (c *Checker) updateFor(ctx context.Context, explainer *explain.Batch, w *re
 		next.Misses = explainer.Expiry(ctx, next)
 	}
 	if result.Event != "" {
+		u.change.Targets = next.Plan.Targets()
 		if u.change.Event, err = explainer.Event(next, result, f, now); err != nil {
 			return u, err
 		}

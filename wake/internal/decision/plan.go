@@ -35,10 +35,21 @@ type Terms struct {
 	Owner string // empty for none
 	Tags  []string
 
+	Notify     []string
+	OnlyTarget string // if Notify is empty: the one target that there was at registering, unless it was the default
+
 	// Updates counts the changes to these terms. Once there is one, FirstRequest is
 	// a hash of the terms as they were registered.
 	Updates      int
 	FirstRequest string
+}
+
+// Targets returns the names of the wake's targets, or none for the default.
+func (t *Terms) Targets() []string {
+	if t.OnlyTarget != "" {
+		return []string{t.OnlyTarget}
+	}
+	return t.Notify
 }
 
 // Site is a point in degrees.

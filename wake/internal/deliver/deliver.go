@@ -6,34 +6,27 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"slices"
+	"time"
 
 	"github.com/jonboulle/clockwork"
 
+	"github.com/weatherwake/weatherwake/internal/timeout"
 	"github.com/weatherwake/weatherwake/store"
 	"github.com/weatherwake/weatherwake/wake/internal/lease"
 	"github.com/weatherwake/weatherwake/wake/internal/record"
+	"github.com/weatherwake/weatherwake/wake/internal/targets"
 	"github.com/weatherwake/weatherwake/webhook"
 )
 
-const (
-	batchSize = 256
-	// sendsAtOnce is for each batch. It also keeps a backlog from overwhelming a
-	// target that has just come back.
-	sendsAtOnce = 8
-)
-
-// Notifier makes one attempt to hand over an event.
-type Notifier interface {
-	Notify(ctx context.Context, msg webhook.Message) error
-}
-
 // Deliverer delivers events. It is safe for concurrent use.
 type Deliverer struct {
-	Store    store.Store
-	Clock    clockwork.Clock
-	Log      *slog.Logger
-	Notifier Notifier // nil leaves the events to another engine
-	RetryAll bool
+	Store     store.Store
+	Clock     clockwork.Clock
+	Log       *slog.Logger
+	Targets   *targets.Directory
+	RetryAll  bool
+	StopGrace time.Duration // how long sends may go on once the context has ended
 
 	// OnAttempt, if set, is told of each attempt once the attempt is committed.
 	OnAttempt func(store.Event, record.Attempt)
@@ -41,76 +34,124 @@ type Deliverer struct {
 
 // update is an event to commit, and the attempt to report once it is committed.
 type update struct {
-	event   store.Event
-	attempt *record.Attempt // nil if the event is only being given back
+	job
+	attempt   *record.Attempt // nil if the event is only being given back
+	elsewhere bool            // the event is given back because only another engine has its target
 }
 
-// DeliverDue makes one attempt at each event that is due.
-func (d *Deliverer) DeliverDue(ctx context.Context) error {
-	if d.Notifier == nil {
+// DeliverDue makes one attempt at each event that is due. Retries that fall due
+// meanwhile wait for the next call, so that this call ends.
+func (d *Deliverer) DeliverDue(ctx context.Context) (err error) {
+	if !d.Targets.Delivers() {
 		return nil
 	}
-	// Retries that fall due meanwhile wait for the next call, so that this call ends.
-	cutoff := record.Now(d.Clock)
-	return lease.Drain(ctx, d.Clock, batchSize, func(ctx context.Context, l lease.Lease) (int, error) {
-		events, err := d.Store.ClaimEvents(ctx, store.Claim{Now: cutoff, Until: l.Until(), Limit: batchSize})
-		if err != nil {
-			return 0, fmt.Errorf("claim due events: %w", err)
+	d.newDispatcher().run(ctx, nil, func(failure error) { err = failure })
+	if err == nil {
+		err = ctx.Err()
+	}
+	return err
+}
+
+// Run delivers until ctx ends. It looks for due events at each value from poll,
+// and logs the store's errors.
+func (d *Deliverer) Run(ctx context.Context, poll <-chan struct{}) {
+	if !d.Targets.Delivers() {
+		return
+	}
+	d.newDispatcher().run(ctx, poll, func(err error) {
+		if ctx.Err() == nil {
+			d.Log.ErrorContext(ctx, "could not deliver events", "error", err)
 		}
-		if len(events) == 0 {
-			return 0, nil
-		}
-		do := func(ctx context.Context, event store.Event) []update { return []update{d.attempt(ctx, event, l)} }
-		return len(events), lease.RunJobs(ctx, l, sendsAtOnce, events, do, d.commit)
 	})
 }
 
-func (d *Deliverer) attempt(ctx context.Context, event store.Event, l lease.Lease) update {
-	if !l.CanStart(ctx) {
-		return update{event: event}
+// claim leases due events. A store that cannot pass over busy routes has only
+// one route, so it is asked only while that route is free.
+func (d *Deliverer) claim(ctx context.Context, cutoff time.Time, limit int, skip store.Skip) (jobs []job, err error) {
+	ctx, cancel := timeout.After(ctx, d.Clock, lease.FinishWithin) // a connection may go silent
+	defer cancel()
+	l := lease.New(d.Clock)
+	claim := store.Claim{Now: cutoff, Until: l.Until(), Limit: limit}
+	var events []store.Event
+	if router, ok := store.Ability[store.Router](d.Store); ok {
+		events, err = router.ClaimEventsExcept(ctx, claim, skip)
+	} else if len(skip.Targets)+len(skip.Routes) == 0 {
+		events, err = d.Store.ClaimEvents(ctx, claim)
 	}
-	err := d.notify(ctx, webhook.Message{ID: event.ID, Body: event.Body})
-	if err != nil && errors.Is(ctx.Err(), context.Canceled) {
-		return update{event: event} // the worker is stopping, which is not the target's fault
+	if err != nil {
+		return nil, fmt.Errorf("claim due events: %w", err)
 	}
-	return afterAttempt(event, err, d.RetryAll, record.Now(d.Clock))
+	for _, event := range events {
+		jobs = append(jobs, job{event, l})
+	}
+	return jobs, nil
 }
 
-func (d *Deliverer) notify(ctx context.Context, msg webhook.Message) (err error) {
+func (d *Deliverer) attempt(ctx context.Context, j job) update {
+	ctx, cancel := timeout.After(ctx, d.Clock, lease.FinishWithin-d.Clock.Since(j.lease.Began))
+	defer cancel()
+	err := d.notify(ctx, j)
+	switch _, canSkip := store.Ability[store.Router](d.Store); {
+	case errors.Is(err, targets.ErrElsewhere) && (canSkip || j.event.Target == ""):
+		return update{job: j, elsewhere: true}
+	case err != nil && errors.Is(ctx.Err(), context.Canceled):
+		return update{job: j} // the worker is stopping, which is not the target's fault
+	}
+	event, attempt := afterAttempt(j.event, err, d.RetryAll, record.Now(d.Clock))
+	return update{job: job{event, j.lease}, attempt: &attempt}
+}
+
+func (d *Deliverer) notify(ctx context.Context, j job) (err error) {
 	defer func() {
 		if r := recover(); r != nil {
 			err = fmt.Errorf("the notifier panicked: %v", r)
 		}
 	}()
-	return d.Notifier.Notify(ctx, msg)
+	notifier, err := d.Targets.Notifier(ctx, j.route())
+	if err != nil {
+		return err
+	}
+	return notifier.Notify(ctx, webhook.Message{ID: j.event.ID, Body: j.event.Body})
 }
 
+// commit stores the updates whose leases still last, all in one call.
 func (d *Deliverer) commit(ctx context.Context, updates []update) error {
-	events := make([]store.Event, len(updates))
-	for i, u := range updates {
+	held := slices.DeleteFunc(slices.Clone(updates), func(u update) bool { return u.lease.Lapsed() })
+	if len(held) == 0 {
+		return lease.ErrLapsed
+	}
+	events := make([]store.Event, len(held))
+	for i, u := range held {
 		events[i] = u.event
 	}
-	applied, err := d.Store.CommitEvents(ctx, events)
-	if err != nil {
-		return fmt.Errorf("commit deliveries: %w", err)
-	}
-	for i, u := range updates {
-		if applied[i] && u.attempt != nil {
-			d.report(ctx, u.event, *u.attempt)
+	err := held[0].lease.Commit(ctx, func(ctx context.Context) error {
+		applied, err := d.Store.CommitEvents(ctx, events)
+		if err != nil {
+			return fmt.Errorf("commit deliveries: %w", err)
 		}
+		for i, u := range held {
+			if applied[i] && u.attempt != nil {
+				d.report(ctx, u.event, *u.attempt)
+			}
+		}
+		return nil
+	})
+	if err == nil && len(held) < len(updates) {
+		return lease.ErrLapsed
 	}
-	return nil
+	return err
 }
 
 func (d *Deliverer) report(ctx context.Context, event store.Event, attempt record.Attempt) {
 	wakeID, eventID := slog.String("wake_id", event.WakeID), slog.String("webhook_id", event.ID)
+	target := slog.String("target", targets.Name(event.Target))
 	switch event.State {
 	case store.Delivered:
-		d.Log.LogAttrs(ctx, slog.LevelInfo, "delivered", wakeID, eventID)
+		d.Log.LogAttrs(ctx, slog.LevelInfo, "delivered", wakeID, eventID, target)
 	case store.Pending:
-		d.Log.LogAttrs(ctx, slog.LevelWarn, "not delivered; will try again", wakeID, eventID, slog.String("error", attempt.Error))
+		d.Log.LogAttrs(ctx, slog.LevelWarn, "not delivered; will try again", wakeID, eventID, target, slog.String("error", attempt.Error))
 	default:
-		d.Log.LogAttrs(ctx, slog.LevelError, "delivery failed; redeliver it once the target is mended", wakeID, eventID, slog.String("error", attempt.Error))
+		d.Log.LogAttrs(ctx, slog.LevelError, "delivery failed; redeliver it once the target is mended", wakeID, eventID, target, slog.String("error", attempt.Error))
 	}
 	if d.OnAttempt != nil {
 		d.OnAttempt(event, attempt)

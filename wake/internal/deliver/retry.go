@@ -15,7 +15,7 @@ import (
 const keptAttempts = 30 // more than 72 hours of retries make
 
 // afterAttempt returns an event as it stands after an attempt that ended in err.
-func afterAttempt(event store.Event, err error, retryAll bool, now time.Time) update {
+func afterAttempt(event store.Event, err error, retryAll bool, now time.Time) (store.Event, record.Attempt) {
 	h, attempt := record.DecodeHistory(event.History), record.Attempt{At: now.Truncate(time.Second)}
 	event.State, event.Due = store.Delivered, time.Time{}
 	if err != nil {
@@ -28,13 +28,14 @@ func afterAttempt(event store.Event, err error, retryAll bool, now time.Time) up
 		if refused {
 			attempt.HTTPStatus, retry.RetryAt = refusal.Status, refusal.RetryAt
 		}
-		if next, ok := retry.Next(now); ok && (!refused || retryable(refusal.Status, retryAll)) {
+		final := errors.Is(err, webhook.ErrPermanent) || refused && !retryable(refusal.Status, retryAll)
+		if next, ok := retry.Next(now); ok && !final {
 			event.State, event.Due = store.Pending, next
 		}
 	}
 	h.Attempts = append(h.Attempts[max(0, len(h.Attempts)+1-keptAttempts):], attempt)
 	event.History = h.Encode()
-	return update{event, &attempt}
+	return event, attempt
 }
 
 func retryable(status int, retryAll bool) bool {

@@ -2,11 +2,14 @@ package explain
 
 import (
 	"context"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/weatherwake/weatherwake/store"
 	"github.com/weatherwake/weatherwake/wake/internal/heartbeat"
 	"github.com/weatherwake/weatherwake/wake/internal/record"
+	"github.com/weatherwake/weatherwake/wake/internal/targets"
 )
 
 const shownEvents = 20
@@ -29,16 +32,27 @@ func (e *Explainer) delivery(ctx context.Context, wakeID string, detailed bool, 
 			}
 		}
 		latest = append(latest, page...)
-		latest = latest[max(0, len(latest)-shownEvents):]
+		last := latest[len(latest)-1].Sequence
+		latest = slices.DeleteFunc(latest, func(event store.Event) bool { return event.Sequence <= last-shownEvents })
 		return nil
 	})
 	if err != nil || !detailed {
 		return d, err
 	}
-	if d.Latest = latest; d.State == store.Pending {
-		if _, alive := e.Heartbeat.Last(ctx, heartbeat.Deliverer, now); !alive {
-			d.Waiting = "No running worker has both a webhook URL and a secret, and nothing is ever sent unsigned."
-		}
-	}
+	d.Latest, d.Waiting = latest, e.whyWaiting(ctx, latest, now)
 	return d, nil
+}
+
+// whyWaiting tells why pending events are not being sent, or returns "".
+func (e *Explainer) whyWaiting(ctx context.Context, events []store.Event, now time.Time) string {
+	if !slices.ContainsFunc(events, func(event store.Event) bool { return event.State == store.Pending }) {
+		return ""
+	}
+	if _, alive := e.Heartbeat.Last(ctx, heartbeat.Deliverer, now); !alive {
+		return "No running worker has both a webhook URL and a secret, or any other target, and nothing is ever sent unsigned."
+	}
+	if names := targets.Unserved(ctx, e.Store, events, now); len(names) > 0 {
+		return "No running worker has the target " + strings.Join(names, " or ") + "."
+	}
+	return ""
 }

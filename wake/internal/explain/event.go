@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"time"
 
+	"github.com/weatherwake/weatherwake/internal/summary"
 	"github.com/weatherwake/weatherwake/rule"
 	"github.com/weatherwake/weatherwake/store"
 	"github.com/weatherwake/weatherwake/wake/internal/decision"
@@ -29,12 +30,15 @@ func (e *Explainer) Event(w *record.Wake, result decision.Result, f *prepared.Fo
 		Source:      cmp.Or(s.LastForecast.Source, p.Source),
 		Attribution: e.Fetcher.Attribution(s.LastForecast.Source),
 		Stats:       Stats(s),
+		Timezone:    cmp.Or(p.Timezone, s.LastForecast.Zone),
 		Notice:      webhook.Notice,
 	}
+	var readings []string
 	switch result.Event {
 	case decision.EventMet:
 		event.Window, event.Unchecked = wireWindow(f, *s.Window), uncheckedRules(f, p, *s.Window)
 		event.Confidence, event.Basis = s.Chance, s.Basis
+		readings = summary.Readings(p.Set.Rules(), f.Series, s.Window.Start, s.Window.End)
 	case decision.EventRevoked:
 		lost := *result.Lost
 		event.Window = wireWindow(f, lost)
@@ -42,6 +46,7 @@ func (e *Explainer) Event(w *record.Wake, result decision.Result, f *prepared.Fo
 	case decision.EventExpired:
 		event.Reason, event.Closest, event.Unreached = webhook.Reason(s.Reason), w.Misses.Closest, w.Misses.Unreached
 	}
+	event.Summary = summary.Of(&event, prepared.ZoneOrUTC(cmp.Or(event.Timezone, "UTC")), readings)
 	body, err := event.Encode()
 	return &store.Event{ID: event.WebhookID, WakeID: event.WakeID, Sequence: event.Sequence, State: store.Pending, CreatedAt: now, Due: now, Body: body}, err
 }

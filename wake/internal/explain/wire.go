@@ -23,6 +23,7 @@ func Condition(t *decision.Terms) webhook.Condition {
 		Confirmations:     t.Confirmations,
 		Source:            t.Source,
 		Timezone:          t.Timezone,
+		Notify:            t.Notify,
 		Watch:             t.Watch,
 		Repeat:            t.Repeat,
 		Confidence:        t.Confidence,

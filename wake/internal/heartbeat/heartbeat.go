@@ -12,8 +12,9 @@ import (
 )
 
 const (
-	// A worker that cron runs every quarter of an hour still counts as alive.
-	aliveFor  = 20 * time.Minute
+	// AliveFor is how long a heartbeat counts. A worker that cron runs every
+	// quarter of an hour is then still alive.
+	AliveFor  = 20 * time.Minute
 	retention = 90 * 24 * time.Hour
 )
 
@@ -45,7 +46,7 @@ func (m Monitor) Record(ctx context.Context, role Role, now time.Time) error {
 // Last returns the role's last heartbeat, or zero, and whether it is recent.
 func (m Monitor) Last(ctx context.Context, role Role, now time.Time) (at time.Time, alive bool) {
 	at = record.LoadTime(ctx, m.Store, string(role), now)
-	return at, decision.Recent(at, now, aliveFor)
+	return at, decision.Recent(at, now, AliveFor)
 }
 
 // Warning says that no worker is checking wakes, or returns "" if a worker is.

@@ -26,13 +26,20 @@ const (
 	stopWithin   = 5 * time.Second // for a commit once the engine is told to stop
 )
 
-var errLapsed = errors.New("the lease ran out before the work was committed; it will be done again")
+// ErrLapsed is the failure to commit in time.
+var ErrLapsed = errors.New("the lease ran out before the work was committed; it will be done again")
 
 // Lease is the time that a worker has with the rows of one claim.
 type Lease struct {
 	Began time.Time
 	clock clockwork.Clock
 }
+
+// New returns a lease that begins now.
+func New(clock clockwork.Clock) Lease { return Lease{record.Now(clock), clock} }
+
+// Lapsed reports whether the lease has ended.
+func (l Lease) Lapsed() bool { return l.clock.Since(l.Began) > Duration }
 
 // Until returns the end of the lease.
 func (l Lease) Until() time.Time { return l.Began.Add(Duration) }
@@ -44,8 +51,8 @@ func (l Lease) CanStart(ctx context.Context) bool {
 
 // Commit runs write even if ctx has ended, but not once the lease has ended.
 func (l Lease) Commit(ctx context.Context, write func(context.Context) error) error {
-	if l.clock.Since(l.Began) > Duration {
-		return errLapsed
+	if l.Lapsed() {
+		return ErrLapsed
 	}
 	limit := commitWithin
 	if errors.Is(ctx.Err(), context.Canceled) {
@@ -64,7 +71,7 @@ func Drain(ctx context.Context, clock clockwork.Clock, batchSize int, work func(
 		// The time limit includes the claim itself, as a connection may go silent.
 		ctx, cancel := timeout.After(ctx, clock, FinishWithin)
 		defer cancel()
-		return work(ctx, Lease{record.Now(clock), clock})
+		return work(ctx, New(clock))
 	}
 	loop := func() error {
 		for ctx.Err() == nil {

@@ -31,6 +31,7 @@ func RequestFields(engine *wake.Engine, explained bool) input.Fields {
 		"resume":             {Doc: "Any JSON, up to 16 KiB, handed back in the event: what is needed to go on, such as {\"run_id\":\"a1\"}. No secrets."},
 		"idempotency_key":    {Doc: "Makes a retry safe: the same key and request return the first wake."},
 		"label":              {Doc: "A name for people."},
+		"notify":             {Doc: "Names of the operator's targets to tell, such as [\"phone\"]. Default: its default target."},
 		"tags":               {Doc: "Up to 16, for finding the wake."},
 		"timezone":           {Doc: "IANA zone for local_time and weekday. Default: the location's."},
 		"not_before":         {Doc: "The earliest start, RFC 3339."},

@@ -11,4 +11,6 @@ func (c *codec) extensions(w *Wake) {
 	c.extension(2, func() { packList(c, &w.Plan.Tags, c.string) })
 	c.extension(3, func() { c.int(&w.Plan.Updates) })
 	c.extension(4, func() { c.string(&w.Plan.FirstRequest) })
+	c.extension(10, func() { packList(c, &w.Plan.Notify, c.string) })
+	c.extension(11, func() { c.string(&w.Plan.OnlyTarget) })
 }

@@ -54,6 +54,7 @@ func EachEventPage(ctx context.Context, s store.Store, q store.EventQuery, do fu
 		if len(page) < q.Limit {
 			return nil
 		}
-		q.AfterWakeID, q.AfterSequence = page[len(page)-1].WakeID, page[len(page)-1].Sequence
+		last := page[len(page)-1]
+		q.AfterWakeID, q.AfterSequence, q.AfterTarget = last.WakeID, last.Sequence, last.Target
 	}
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/weatherwake/weatherwake/wake/internal/lease"
 	"github.com/weatherwake/weatherwake/wake/internal/prepared"
 	"github.com/weatherwake/weatherwake/wake/internal/record"
+	"github.com/weatherwake/weatherwake/wake/internal/targets"
 )
 
 const (
@@ -31,7 +32,7 @@ type Maintainer struct {
 	Clock     clockwork.Clock
 	Fetcher   *prepared.Fetcher
 	Heartbeat heartbeat.Monitor
-	Delivers  bool // the worker has somewhere to send events
+	Targets   *targets.Directory
 	Retention time.Duration
 
 	mu              sync.Mutex
@@ -50,8 +51,8 @@ func (m *Maintainer) run(ctx context.Context) error {
 	m.Fetcher.Client.Sweep()
 	m.Fetcher.Cache.Sweep(now.Add(-cadence.Shortest))
 	err := errors.Join(m.Heartbeat.Record(ctx, heartbeat.Checker, now), m.Store.Sweep(ctx, now))
-	if m.Delivers {
-		err = errors.Join(err, m.Heartbeat.Record(ctx, heartbeat.Deliverer, now))
+	if m.Targets.Delivers() {
+		err = errors.Join(err, m.Heartbeat.Record(ctx, heartbeat.Deliverer, now), m.Targets.Publish(ctx, now))
 	}
 	if err != nil {
 		return fmt.Errorf("tidy the store: %w", err)

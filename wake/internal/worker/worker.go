@@ -33,7 +33,6 @@ func (w *Worker) Tick(ctx context.Context) error {
 // Run does what is due as it falls due, until ctx ends.
 func (w *Worker) Run(ctx context.Context) error {
 	var checks, deliveries, maintenance errgroup.Group
-	deliveries.SetLimit(1)
 	maintenance.SetLimit(1)
 	start := func(g *errgroup.Group, what string, work func(context.Context) error) {
 		g.TryGo(func() error {
@@ -44,31 +43,36 @@ func (w *Worker) Run(ctx context.Context) error {
 		})
 	}
 
+	deliver := make(chan struct{}, 1)
+	deliveries.Go(func() error { w.Deliverer.Run(ctx, deliver); return nil })
+
 	ticker := w.Clock.NewTicker(pollInterval)
 	defer ticker.Stop()
-	checked := make(chan struct{}, 1)
 	poll := func() {
 		start(&maintenance, "tidy the store", w.Maintainer.run)
 		if w.Checker.Busy() {
 			return
 		}
 		start(&checks, "check wakes", func(ctx context.Context) error {
-			err := w.Checker.CheckDue(ctx)
-			select {
-			case checked <- struct{}{}:
-			default:
-			}
-			return err
+			defer signal(deliver)
+			return w.Checker.CheckDue(ctx)
 		})
 	}
 	for poll(); ; {
 		select {
 		case <-ticker.Chan():
 			poll()
-		case <-checked:
+			signal(deliver)
 		case <-ctx.Done():
 			return errors.Join(checks.Wait(), deliveries.Wait(), maintenance.Wait())
 		}
-		start(&deliveries, "deliver events", w.Deliverer.DeliverDue)
+	}
+}
+
+// signal sends on c, unless a signal is already waiting there.
+func signal(c chan<- struct{}) {
+	select {
+	case c <- struct{}{}:
+	default:
 	}
 }
