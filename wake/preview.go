@@ -19,7 +19,8 @@ type Preview struct {
 	Window     *webhook.Window `json:"window"`
 	Confidence *float64        `json:"confidence,omitempty"` // the chance that it holds
 	Basis      string          `json:"confidence_basis,omitempty"`
-	Unchecked  []string        `json:"unchecked,omitempty"` // rules that pass only for want of data
+	Unmodelled []string        `json:"unmodelled,omitempty"` // rules with no error model, which the chance leaves out
+	Unchecked  []string        `json:"unchecked,omitempty"`  // rules that pass only for want of data
 
 	// ChanceOfAny is the chance that some window comes by the deadline, as far as
 	// the forecast reaches, even if the forecast itself shows none.
@@ -62,7 +63,7 @@ func (e *Engine) Preview(ctx context.Context, spec Spec) (Preview, error) {
 	}
 	f := p.Forecast
 	return Preview{
-		Window: p.Window, Confidence: p.Chance, Basis: p.Basis, ChanceOfAny: p.AnyChance, Unchecked: p.Unchecked,
+		Window: p.Window, Confidence: p.Chance, Basis: p.Basis, Unmodelled: slices.Clone(plan.Unmodelled), ChanceOfAny: p.AnyChance, Unchecked: p.Unchecked,
 		Closest: p.Misses.Closest, Unreached: p.Misses.Unreached, Warnings: slices.Concat(warnings, p.Warnings),
 		Condition: explain.Condition(&plan.Terms), Source: f.Source, Attribution: f.Fetched.Attribution, IssuedAt: f.IssuedAt.UTC(),
 		Timezone: f.Location.String(), Hours: p.Hours, Notice: webhook.Notice, Chart: Chart(p.Chart),

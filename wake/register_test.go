@@ -69,7 +69,7 @@ func TestBadSpecsAreRefusedAndNotStored(t *testing.T) {
 		{"timezone", "Europe/Oslo", wake.Spec{Timezone: "Oslo"}},
 		{"repeat", "watch", wake.Spec{Repeat: true, Watch: true}},
 		{"confidence", "such as 0.9", wake.Spec{Confidence: 95}},
-		{"confidence", "cloud_cover_pct", wake.Spec{Confidence: 0.9, Rules: []string{"cloud_cover_pct < 50"}}},
+		{"confidence", "cloud_cover_pct", wake.Spec{Confidence: 0.9, RequireConfidence: true, Rules: []string{"cloud_cover_pct < 50"}}},
 		{"require_confidence", "needs confidence", wake.Spec{RequireConfidence: true}},
 	} {
 		_, err := r.Register(t.Context(), lift(tc.spec))

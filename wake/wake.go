@@ -2,6 +2,7 @@ package wake
 
 import (
 	"encoding/json"
+	"slices"
 	"time"
 
 	"github.com/weatherwake/weatherwake/wake/internal/decision"
@@ -37,6 +38,7 @@ type Wake struct {
 	Window     *Window  `json:"window"`
 	Confidence *float64 `json:"confidence,omitempty"` // the chance that it holds
 	Basis      string   `json:"confidence_basis,omitempty"`
+	Unmodelled []string `json:"unmodelled,omitempty"` // rules with no error model, which the chance leaves out
 
 	// ChanceOfAny is the chance that some window comes by the deadline, as far as
 	// the forecast reaches. Only a pending wake has it, and not in a list.
@@ -71,6 +73,9 @@ func wakeOf(v explain.View) Wake {
 		Closest: v.Misses.Closest, Unreached: v.Misses.Unreached, Reason: webhook.Reason(v.Reason), LastError: (*CheckError)(s.Error),
 		Source: s.LastForecast.Source, Attribution: v.Attribution, Timezone: v.Timezone,
 		Stats: explain.Stats(s), Delivery: deliveryOf(v.Delivery), Warnings: v.Warnings, Notice: webhook.Notice,
+	}
+	if p.ParsedRules != nil {
+		w.Unmodelled = slices.Clone(p.Unmodelled)
 	}
 	for _, sighting := range s.Sightings {
 		w.Sightings = append(w.Sightings, Sighting(sighting))

@@ -54,8 +54,9 @@ type Event struct {
 	Timestamp   time.Time       `json:"timestamp"`          // when it was decided, not sent
 	Timezone    string          `json:"timezone,omitempty"` // the site's IANA zone, where it is known
 	Type        EventType       `json:"type"`
-	Unchecked   []string        `json:"unchecked,omitempty"` // rules that passed only for want of data
-	Unreached   []string        `json:"unreached,omitempty"` // rules that needed hours beyond the forecast
+	Unchecked   []string        `json:"unchecked,omitempty"`  // rules that passed only for want of data
+	Unmodelled  []string        `json:"unmodelled,omitempty"` // rules with no error model, which the chance leaves out
+	Unreached   []string        `json:"unreached,omitempty"`  // rules that needed hours beyond the forecast
 	WakeID      string          `json:"wake_id"`
 	WebhookID   string          `json:"webhook_id"` // equal to the webhook-id header
 	Window      *Window         `json:"window"`     // nil when the wake expired

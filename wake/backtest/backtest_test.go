@@ -250,7 +250,7 @@ func TestRunRefuses(t *testing.T) {
 	for want, cfg := range map[string]backtest.Config{
 		"rules: rule 1":                   {Spec: wake.Spec{Rules: []string{"gusts"}}},
 		"rules: the archive cannot judge": {Spec: wake.Spec{Rules: []string{"uv_index < 3"}}},
-		"confidence: there is no error":   {Spec: wake.Spec{Rules: []string{"uv_index < 3 missing ok"}, Confidence: 0.9}},
+		"confidence: there is no error":   {Spec: wake.Spec{Rules: []string{"uv_index < 3 missing ok"}, Confidence: 0.9, RequireConfidence: true}},
 		"timezone: the archive names":     {Spec: wake.Spec{Rules: []string{"weekday in SAT"}}},
 		"expires_at: is one moment":       {Spec: wake.Spec{Rules: calm, ExpiresAt: at(9)}},
 		"not_before: is one moment":       {Spec: wake.Spec{Rules: calm, NotBefore: at(9)}},

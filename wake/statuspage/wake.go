@@ -17,6 +17,7 @@ type wakeView struct {
 	Waiting           string
 	Warnings          []string
 	Confidence, Basis string
+	Unmodelled        []string
 	Deadline          string
 	Chart             chartView
 	Moves             []move
@@ -51,7 +52,7 @@ func (h *Handler) wake(ctx context.Context, p *page, now time.Time) error {
 	}
 	l := localTo(w.Timezone, now)
 	view := &wakeView{
-		summary: summarise(&w, l), Warnings: w.Warnings, Confidence: percent(w.Confidence), Basis: w.Basis,
+		summary: summarise(&w, l), Warnings: w.Warnings, Confidence: percent(w.Confidence), Basis: w.Basis, Unmodelled: w.Unmodelled,
 		Chart: h.chart(ctx, &w, l), Moves: movesOf(&w, l), Events: eventsOf(&w, l), Facts: factsOf(&w, l),
 	}
 	if w.LastError == nil && w.Closest == nil { // or it would repeat them

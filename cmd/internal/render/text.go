@@ -75,6 +75,12 @@ func chance(p *float64, basis string) string {
 	return fmt.Sprintf("%.3g%% that it holds. %s", *p*100, basis)
 }
 
+func unmodelled(w io.Writer, rules []string) {
+	if len(rules) > 0 {
+		row(w, "Unmodelled", "No chance is known for: "+strings.Join(rules, "; "))
+	}
+}
+
 func credit(source, attribution string) string {
 	if attribution == "" {
 		return source

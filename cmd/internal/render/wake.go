@@ -26,6 +26,7 @@ func Wake(w io.Writer, k wake.Wake) {
 		row(w, "Window", window(k.Window.Start, k.Window.End, k.Window.ClearUntil, zone))
 	}
 	row(w, "Confidence", chance(k.Confidence, k.Basis))
+	unmodelled(w, k.Unmodelled)
 	if k.Closest != nil && !strings.Contains(k.Waiting, k.Closest.Summary) {
 		row(w, "Closest", k.Closest.Summary)
 	}

@@ -14,8 +14,8 @@ func Feasible(p *decision.Plan, now time.Time) error {
 	if err := p.Set.Contradiction(p.ForHours); err != nil {
 		return wakeerr.Field("rules", err)
 	}
-	if p.Confidence > 0 && p.Unmodelled != nil {
-		return wakeerr.Field("confidence", p.Unmodelled)
+	if p.RequireConfidence && p.Unsupported != nil {
+		return wakeerr.Field("confidence", fmt.Errorf("%w; without require_confidence, the chance of the other rules is stated", p.Unsupported))
 	}
 	now = now.Truncate(time.Second)
 	deadline := p.ExpiresAt.Format(time.RFC3339)

@@ -26,10 +26,10 @@ func (p *Plan) chooseWindow(runs iter.Seq[Window], chances Chances) Choice {
 	var likeliest *Window
 	best := -1.0
 	for run := range runs {
-		if p.Confidence == 0 || p.Unmodelled != nil && !p.RequireConfidence {
+		if p.Confidence == 0 || p.NoChance && !p.RequireConfidence {
 			return Choice{Window: &run}
 		}
-		if p.Unmodelled != nil { // the calibration has changed since the wake was registered
+		if p.RequireConfidence && p.Unsupported != nil { // the calibration has changed since the wake was registered
 			return Choice{TooUnlikely: true}
 		}
 		for w := run; !w.End.After(run.ClearUntil) && !w.End.After(p.ExpiresAt); w.Start, w.End = w.Start.Add(time.Hour), w.End.Add(time.Hour) {

@@ -46,9 +46,9 @@ type Chances interface {
 }
 
 // StatedChance returns a window's chance as users are shown it, with its basis.
-// The chance is nil if the plan's rules have no error model.
+// The chance is nil if only rules with no error model are in doubt.
 func (p *Plan) StatedChance(chances Chances, start time.Time) (chance *float64, basis string) {
-	if p.Unmodelled != nil {
+	if p.NoChance {
 		return nil, ""
 	}
 	return new(math.Round(chances.Chance(p, start)*1000) / 1000), chances.Basis()

@@ -58,10 +58,14 @@ type Site struct{ Lat, Lng float64 }
 // ParsedRules is the part of a plan that wakes share when their rules and the
 // length of their window are the same.
 type ParsedRules struct {
-	Set        *rule.Set
-	Canonical  []string
-	Needs      rule.Needs
-	Unmodelled error // why no confidence can be stated; nil if one can
+	Set       *rule.Set
+	Canonical []string
+	Needs     rule.Needs
+
+	// Unmodelled are the rules with no error model, which a chance leaves out.
+	Unmodelled  []string
+	Unsupported error // names their metrics; nil if there are no such rules
+	NoChance    bool  // no other rule is in doubt, so a chance would say nothing
 }
 
 // Plan is a wake's terms with its rules parsed.

@@ -73,13 +73,13 @@ func (p *Plan) checkForNextRun(s *State, in Input, now time.Time) time.Time {
 // wake sleeps until its chosen window is within the lead. With no window chosen
 // it sleeps long, unless a later forecast may well turn a near miss into a window.
 func (p *Plan) nextCheckByChance(schedule cadence.Schedule, in Input, choice Choice, now time.Time) time.Time {
-	if p.Unmodelled == nil {
+	if p.Unsupported == nil {
 		schedule.Sleep = confidentSleep
 	}
 	switch {
 	case choice.Window != nil:
 		return schedule.Toward(now, choice.Window.Start)
-	case p.Unmodelled != nil:
+	case p.Unsupported != nil: // no chance tells of a near miss on an unmodelled rule
 		return schedule.Idle(now)
 	}
 	ahead := schedule.Notice + min(nearMissAhead, schedule.Lead-schedule.Notice)

@@ -37,7 +37,7 @@ func (e *Explainer) Event(w *record.Wake, result decision.Result, f *prepared.Fo
 	switch result.Event {
 	case decision.EventMet:
 		event.Window, event.Unchecked = wireWindow(f, *s.Window), uncheckedRules(f, p, *s.Window)
-		event.Confidence, event.Basis = s.Chance, s.Basis
+		event.Confidence, event.Basis, event.Unmodelled = s.Chance, s.Basis, p.Unmodelled
 		readings = summary.Readings(p.Set.Rules(), f.Series, s.Window.Start, s.Window.End)
 	case decision.EventRevoked:
 		lost := *result.Lost

@@ -61,7 +61,7 @@ func (r hourRange) outcomes() *confidence.Outcomes {
 	draws, ok := f.cache.draws.Get(r)
 	if !ok {
 		series := rule.NewSeries(f.Series.Hours(r.from, r.until), placeOf(f.Fetched, f.Location))
-		draws = f.cache.model.Outcomes(series, f.FetchedAt)
+		draws = f.cache.model.Outcomes(series, confidence.MadeAt(f.Fetched))
 		f.cache.draws.Add(r, draws)
 	}
 	return draws

@@ -41,7 +41,9 @@ func (r *Rules) Parse(texts []string, forHours int) (*decision.ParsedRules, erro
 	if err != nil {
 		return nil, wakeerr.Field("rules", err)
 	}
-	parsed := &decision.ParsedRules{Set: set, Canonical: RuleTexts(set.Rules()), Needs: set.Needs(forHours), Unmodelled: r.model.Supports(set)}
+	parsed := &decision.ParsedRules{Set: set, Canonical: RuleTexts(set.Rules()), Needs: set.Needs(forHours)}
+	parsed.Unmodelled, parsed.Unsupported = RuleTexts(r.model.Unmodelled(set)), r.model.Supports(set)
+	parsed.NoChance = parsed.Unsupported != nil && parsed.Needs.Metrics&r.model.Metrics() == 0
 	r.parsed.Add(key, parsed)
 	return parsed, nil
 }

@@ -49,7 +49,7 @@ func (r Replay) plan(rules *prepared.Rules, at time.Time) (*decision.Plan, error
 		return nil, err
 	}
 	if r.Calibration == nil {
-		p.Unmodelled = errors.New("the replay has no model")
+		p.NoChance, p.Unsupported = true, errors.New("the replay has no model")
 	}
 	return p, admit.Feasible(p, at)
 }
