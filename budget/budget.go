@@ -74,6 +74,19 @@ func (b *Budget) Take(ctx context.Context, now time.Time, pace Pace) error {
 	if err != nil || taken {
 		return err
 	}
+	return b.exhausted(used, now, pace)
+}
+
+// Check returns the error that Take would, and takes nothing.
+func (b *Budget) Check(ctx context.Context, now time.Time, pace Pace) error {
+	used, _, err := b.take(ctx, now, 0)
+	if err != nil || used < pace.released(b.cfg.PerDay, now) {
+		return err
+	}
+	return b.exhausted(used, now, pace)
+}
+
+func (b *Budget) exhausted(used int, now time.Time, pace Pace) error {
 	retryAt := pace.nextRelease(b.cfg.PerDay, used, now)
 	return &ExhaustedError{Name: b.cfg.Name, PerDay: b.cfg.PerDay, Paced: used < b.cfg.PerDay, RetryAt: retryAt}
 }

@@ -2,6 +2,7 @@ package budget_test
 
 import (
 	"errors"
+	"math"
 	"strings"
 	"testing"
 	"time"
@@ -114,6 +115,29 @@ func TestSmootherSpacesABurst(t *testing.T) {
 		}
 		if got := free.Reserve(monday); got != 0 {
 			t.Errorf("with no limit, request %d waits %v", i, got)
+		}
+	}
+}
+
+func TestWorthDecidesHowFarAheadARequestMayRun(t *testing.T) {
+	midnight := time.Date(2027, 3, 1, 0, 0, 0, 0, time.UTC)
+	for _, tc := range []struct {
+		worth   float64
+		hour    time.Duration
+		allowed int
+	}{
+		{1, 0, 113}, {0.1, 0, 0}, {1, 12, 155}, {0.1, 12, 98}, {0.01, 12, 42}, {0, 12, 0}, {math.NaN(), 12, 0}, {1, 23, 193},
+	} {
+		b, err := budget.New(budget.Config{Name: "checks", PerDay: 200, Counter: memory.New()})
+		if err != nil {
+			t.Fatal(err)
+		}
+		now, pace, taken := midnight.Add(tc.hour*time.Hour), budget.ByWorth(tc.worth), 0
+		for b.Check(t.Context(), now, pace) == nil && b.Take(t.Context(), now, pace) == nil {
+			taken++
+		}
+		if taken != tc.allowed || b.Take(t.Context(), now, pace) == nil {
+			t.Errorf("worth %v at hour %d: %d units, want %d", tc.worth, tc.hour, taken, tc.allowed)
 		}
 	}
 }

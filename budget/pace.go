@@ -1,6 +1,7 @@
 package budget
 
 import (
+	"math"
 	"sort"
 	"time"
 )
@@ -21,14 +22,39 @@ const (
 
 const reserveShare = 5
 
+// A pace made by [ByWorth] is firstByWorth plus the worth in thousandths.
+const firstByWorth, worthSteps = 1000, 1000
+
+// ByWorth returns the pace of a request that has the given chance, from 0 to 1,
+// of changing a decision. A request that is worth much may run well ahead of an
+// even spread over the day, and one that is worth little waits until spending is
+// well behind it. So the bar rises and falls until the day's calls just last.
+func ByWorth(chance float64) Pace {
+	if !(chance > 0) {
+		chance = 0
+	}
+	return firstByWorth + Pace(math.Ceil(min(chance, 1)*worthSteps))
+}
+
+// headroom returns the part of the rest of the day's allowance by which a pace
+// made by [ByWorth] may run ahead. It is negative for one that must stay behind.
+func (p Pace) headroom() float64 {
+	const evenWorth, slope = 0.1, 0.25 // the worth that keeps level; the gain for e times the worth
+	return slope * math.Log(max(float64(p-firstByWorth), 1)/worthSteps/evenWorth)
+}
+
 // released returns how many of the day's units may be gone by now.
 func (p Pace) released(perDay int, now time.Time) int {
 	if p == Unpaced {
 		return perDay
 	}
+	elapsed := float64(now.Sub(midnight(now))) / float64(day)
+	if p >= firstByWorth {
+		const unpacedShare = 50 // is kept to the end of the day for requests that are not paced
+		return int(math.Ceil(float64(perDay-perDay/unpacedShare) * max(0, elapsed+p.headroom()*(1-elapsed))))
+	}
 	reserve := perDay / reserveShare
 	routine := perDay - reserve
-	elapsed := float64(now.Sub(midnight(now))) / float64(day)
 	units := min(routine, 1+int(float64(routine)*elapsed))
 	if p == Urgent {
 		units += reserve

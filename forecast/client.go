@@ -99,6 +99,8 @@ type Client struct {
 	observers      []Observer
 	observerStates map[string]*sourceState
 
+	callsPerDay int
+
 	decoded  *lru.Cache[cacheKey, *entry]
 	failures *lru.Cache[cacheKey, recentFailure]
 	locks    keyedMutex
@@ -120,6 +122,7 @@ func New(cfg Config) (*Client, error) {
 		log:       cmp.Or(cfg.Logger, slog.New(slog.DiscardHandler)),
 	}
 	callsPerDay := max(0, cmp.Or(cfg.MaxCallsPerDay, 200))
+	c.callsPerDay = callsPerDay
 	var errs [6]error
 	errs[0] = cmp.Or(c.setSources(cfg, callsPerDay), c.setObservers(cfg.Observers))
 	c.checks, errs[1] = budget.New(budget.Config{Name: "checks", PerDay: callsPerDay, Counter: cfg.Store})
@@ -227,6 +230,9 @@ func (c *Client) names() string {
 	}
 	return strings.Join(names, ", ")
 }
+
+// CallsPerDay returns the budget for checks.
+func (c *Client) CallsPerDay() int { return c.callsPerDay }
 
 // Usage returns today's state of the two budgets.
 func (c *Client) Usage(ctx context.Context) (checks, lookups budget.Usage, err error) {

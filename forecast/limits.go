@@ -49,10 +49,13 @@ func (l Limits) resolve(s Source) (Limits, error) {
 }
 
 // Limits returns the limits in force for the named source, in which a PerSecond
-// of zero is no limit. They are all zero for a source that the client lacks.
+// of zero is no limit. A small budget or a low rate makes batches smaller. They
+// are all zero for a source that the client lacks.
 func (c *Client) Limits(source string) Limits {
 	if s := c.states[source]; s != nil {
-		return s.limits
+		l := s.limits
+		l.SitesPerRequest = max(1, s.batchSize)
+		return l
 	}
 	return Limits{}
 }

@@ -38,6 +38,10 @@ type Query struct {
 	// Preview charges the budget for lookups, not the one for checks.
 	Preview bool
 	Pace    budget.Pace
+
+	// Share, if set, is a part of the budget for checks, such as one customer's.
+	// Each request is charged to both, and Pace applies to both.
+	Share *budget.Budget
 }
 
 // Forecast returns a forecast from the first source that has one, and the
@@ -45,7 +49,7 @@ type Query struct {
 // until it expires if that is later, by all clients of the store. An error is
 // an [*Error].
 func (c *Client) Forecast(ctx context.Context, q Query) (f *Forecast, calls int, err error) {
-	t := tally{lookup: q.Preview, pace: q.Pace}
+	t := tally{lookup: q.Preview, pace: q.Pace, share: q.Share}
 	var failures []*Error
 	var short, unsuited *Forecast
 	for _, source := range q.Sources {

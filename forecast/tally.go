@@ -17,6 +17,7 @@ const probeShare, minProbes = 14, 10
 type tally struct {
 	lookup bool // the budget is the one for lookups and previews
 	pace   budget.Pace
+	share  *budget.Budget // may be nil
 	calls  int
 
 	probing     bool // the source is known to be failing
@@ -44,10 +45,21 @@ func (c *Client) take(ctx context.Context, t *tally, now time.Time) error {
 		return c.lookups.Take(ctx, now, budget.Unpaced)
 	case t.probing:
 		return c.takeForProbe(ctx, now)
-	case t.calls > 0:
-		return c.checks.Take(ctx, now, budget.Unpaced) // stopping half way would waste what is spent
 	}
-	return c.checks.Take(ctx, now, t.pace)
+	pace := t.pace
+	if t.calls > 0 {
+		pace = budget.Unpaced // stopping half way would waste what is spent
+	}
+	if t.share != nil {
+		// Checking first keeps a refusal by the whole budget from costing the share a unit.
+		if err := c.checks.Check(ctx, now, pace); err != nil {
+			return err
+		}
+		if err := t.share.Take(ctx, now, pace); err != nil {
+			return err
+		}
+	}
+	return c.checks.Take(ctx, now, pace)
 }
 
 // takeForProbe charges a request to a failing source. A probe every few minutes
