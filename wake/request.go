@@ -22,6 +22,7 @@ type Request struct {
 	LeadHours         *int              `json:"lead_hours,omitempty"`
 	Confirmations     *int              `json:"confirmations,omitempty"`
 	Source            string            `json:"source,omitempty"`
+	Station           string            `json:"station,omitempty"`
 	Resume            json.RawMessage   `json:"resume,omitempty"`
 	Key               string            `json:"idempotency_key,omitempty"`
 	Label             string            `json:"label,omitempty"`
@@ -51,7 +52,7 @@ func (r Request) spec() (Spec, error) {
 	s := Spec{
 		Site: place.Site, Rules: r.Rules, Source: r.Source, Resume: r.Resume, Key: r.Key, Label: r.Label, Tags: r.Tags, Notify: r.Notify,
 		ForHours: orZero(r.ForHours), WithinHours: orZero(r.WithinHours), LeadHours: orZero(r.LeadHours),
-		Confirmations: orZero(r.Confirmations), MinNoticeHours: r.MinNoticeHours,
+		Confirmations: orZero(r.Confirmations), MinNoticeHours: r.MinNoticeHours, Station: r.Station,
 		Timezone: cmp.Or(strings.TrimSpace(r.Timezone), place.Zone), Watch: r.Watch, Repeat: r.Repeat,
 		Confidence: orZero(r.Confidence), RequireConfidence: r.RequireConfidence,
 	}

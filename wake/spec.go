@@ -34,6 +34,13 @@ type Spec struct {
 	// Source names the source. The default, "auto", leaves it to the client.
 	Source string
 
+	// Station names what measures the site: an airport by its ICAO id, or an
+	// instrument of your own by the name given to [Engine.Observe]. The wake's
+	// outcome comes from it, its chance is learned from it, and rules that look back
+	// read its hours. "none" turns all that off. The default is the nearest airport
+	// within 25 km, if the client has an observer; rules do not read that one's hours.
+	Station string
+
 	// Resume is any JSON, of up to 16 KiB and 32 levels. Events hand it back with
 	// its numbers exact.
 	Resume json.RawMessage
@@ -92,6 +99,7 @@ func (s Spec) terms() decision.Terms {
 		MinNoticeHours:    s.MinNoticeHours,
 		Confirmations:     s.Confirmations,
 		Source:            s.Source,
+		Station:           s.Station,
 		Timezone:          s.Timezone,
 		Watch:             s.Watch,
 		Repeat:            s.Repeat,

@@ -77,6 +77,7 @@ type Condition struct {
 	RequireConfidence bool      `json:"require_confidence,omitempty"`
 	Rules             []string  `json:"rules"`
 	Source            string    `json:"source"`
+	Station           string    `json:"station,omitempty"` // empty for the nearest
 	Timezone          string    `json:"timezone,omitempty"`
 	Watch             bool      `json:"watch,omitempty"`
 }

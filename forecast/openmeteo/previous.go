@@ -44,7 +44,7 @@ func (s *Source) PastForecasts(ctx context.Context, up *forecast.Upstream, site 
 		if err != nil {
 			return nil, err
 		}
-		forecasts[day] = forecast.Forecast{Hours: hours, Zone: zone}
+		forecasts[day] = forecast.Forecast{Hours: hours, Zone: zone, Elevation: r.Elevation}
 	}
 	return forecasts, nil
 }

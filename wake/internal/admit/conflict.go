@@ -37,6 +37,7 @@ func sameRequest(wakeID string, stored, requested *decision.Terms) error {
 // that is not set is not in the JSON, so a new option leaves old hashes valid.
 func requestHash(t *decision.Terms) string {
 	c := explain.Condition(t)
+	c.Station = strings.ToUpper(c.Station) // a name ignores case
 	if t.WithinHours > 0 {
 		c.ExpiresAt = time.Time{}
 	}

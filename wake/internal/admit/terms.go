@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/weatherwake/weatherwake/forecast"
+	"github.com/weatherwake/weatherwake/internal/station"
 	"github.com/weatherwake/weatherwake/rule"
 	"github.com/weatherwake/weatherwake/wake/internal/decision"
 	"github.com/weatherwake/weatherwake/wake/internal/record"
@@ -47,6 +48,9 @@ func Plan(parser record.RuleParser, t decision.Terms, now time.Time) (*decision.
 	}
 	if t.Timezone, err = canonicalZone(t.Timezone); err != nil {
 		return nil, wakeerr.Field("timezone", err)
+	}
+	if t.Station, err = station.ParseName(t.Station); err != nil {
+		return nil, wakeerr.Field("station", err)
 	}
 	if t.Resume, err = canonicalResume(t.Resume); err != nil {
 		return nil, wakeerr.Field("resume", err)

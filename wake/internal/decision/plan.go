@@ -20,6 +20,7 @@ type Terms struct {
 	Confirmations  int
 
 	Source   string
+	Station  string
 	Timezone string
 
 	Watch             bool

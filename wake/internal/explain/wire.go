@@ -22,6 +22,7 @@ func Condition(t *decision.Terms) webhook.Condition {
 		MinNoticeHours:    t.MinNoticeHours,
 		Confirmations:     t.Confirmations,
 		Source:            t.Source,
+		Station:           t.Station,
 		Timezone:          t.Timezone,
 		Notify:            t.Notify,
 		Watch:             t.Watch,

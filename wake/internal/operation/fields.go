@@ -33,6 +33,7 @@ func RequestFields(engine *wake.Engine, explained bool) input.Fields {
 		"label":              {Doc: "A name for people."},
 		"notify":             {Doc: "Names of the operator's targets to tell, such as [\"phone\"]. Default: its default target."},
 		"tags":               {Doc: "Up to 16, for finding the wake."},
+		"station":            {Doc: "An ICAO id or an own instrument, whose measured hours rules that look back then read. Default: the nearest airport, for the outcome and learning only. Or none."},
 		"timezone":           {Doc: "IANA zone for local_time and weekday. Default: the location's."},
 		"not_before":         {Doc: "The earliest start, RFC 3339."},
 		"min_notice_hours":   {Doc: "The window starts at least this long after the event."},

@@ -13,4 +13,5 @@ func (c *codec) extensions(w *Wake) {
 	c.extension(4, func() { c.string(&w.Plan.FirstRequest) })
 	c.extension(10, func() { packList(c, &w.Plan.Notify, c.string) })
 	c.extension(11, func() { c.string(&w.Plan.OnlyTarget) })
+	c.extension(15, func() { c.string(&w.Plan.Station) })
 }
