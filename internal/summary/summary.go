@@ -81,7 +81,11 @@ func (s sentences) met(readings []string) string {
 	}
 	var notes []string
 	if e.Confidence != nil {
-		notes = append(notes, "the chance that they hold is "+Percent(*e.Confidence))
+		note := "the chance that they hold is " + Percent(*e.Confidence)
+		if len(e.Unmodelled) > 0 {
+			note += ", not counting " + plain.Line(list(e.Unmodelled), maxDetail)
+		}
+		notes = append(notes, note)
 	}
 	if w := e.Window; w.ClearUntil.After(w.End) {
 		notes = append(notes, "the forecast shows them until "+s.after(w.ClearUntil, w.End))

@@ -32,6 +32,7 @@ func (a *app) backtestCommand() *cobra.Command {
 	cmd.Flags().Var((*interval)(&cfg.Every), "every", "register a wake at each multiple of this `interval` in UTC")
 	cmd.Flags().StringVar(&perWake, "per-wake", "", "write a JSON line for each wake to this `file`; - prints them in place of the report")
 	cmd.Flags().BoolVar(&cfg.CrossValidate, "cross-validate", false, "give each month a calibration fitted on the archive's other months")
+	cmd.Flags().BoolVar(&cfg.Learn, "learn", false, "start from the built-in model, and learn from the truth as its hours pass, as a worker does")
 	flags := addWakeFlags(cmd)
 	// These are accepted, so that a register command can be pasted, but mean nothing here.
 	for _, name := range []string{"source", "resume", "key", "label", "expires-at", "not-before"} {
@@ -75,6 +76,9 @@ func (a *app) showBacktest(report *backtest.Report, perWake string) error {
 		}
 	}
 	if perWake == "-" {
+		for _, caveat := range report.Caveats {
+			a.log.Warn(caveat)
+		}
 		_, err := lines.WriteTo(a.Stdout)
 		return err
 	}
@@ -117,6 +121,12 @@ func printReport(w io.Writer, r *backtest.Report) {
 
 	fmt.Fprintln(w)
 	render.Field(w, "", "False: met, for a window that did not hold. Missed: expired, although one held. Calls and wait are means for a wake.")
+	if s := r.Spells; s.Spells+s.Warnings > 0 {
+		render.Field(w, "", fmt.Sprintf("Taken as a warning, it warned of %.1f%% of %d real spells, and %.1f%% of its %d warnings met no spell.", s.WarnedPct, s.Spells, s.FalsePct, s.Warnings))
+	}
+	for _, caveat := range r.Caveats {
+		render.Field(w, "", caveat)
+	}
 	if len(r.StandIn) > 0 {
 		render.Field(w, "", "No truth file has "+strings.Join(r.StandIn, ", ")+", so each hour's last forecast stands in. That flatters every policy.")
 	}
@@ -124,6 +134,6 @@ func printReport(w io.Writer, r *backtest.Report) {
 		render.Field(w, "", fmt.Sprintf("%d of the wakes fell in gaps of over a day in the archive, and were decided on stale forecasts. That distorts these figures.", r.InGaps))
 	}
 	if r.Chosen.Unscored > 0 {
-		render.Field(w, "", fmt.Sprintf("Gaps in the truth leave %d of the wakes unscored.", r.Chosen.Unscored))
+		render.Field(w, "", fmt.Sprintf("The archive cannot tell whether %d of the wakes were right, so they are unscored.", r.Chosen.Unscored))
 	}
 }

@@ -3,7 +3,6 @@ package cli
 import (
 	"fmt"
 	"io"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -11,12 +10,14 @@ import (
 	"github.com/weatherwake/weatherwake/forecast"
 	"github.com/weatherwake/weatherwake/forecast/confidence"
 	"github.com/weatherwake/weatherwake/internal/atomicfile"
+	"github.com/weatherwake/weatherwake/rule"
 )
 
 type calibrated struct {
 	File      string   `json:"file"`
 	Basis     string   `json:"basis"`
-	Metrics   []string `json:"metrics"`
+	Metrics   []string `json:"metrics"`  // of the archive, that get a chance
+	BuiltIn   []string `json:"built_in"` // those of them that could not be fitted
 	Issuances int      `json:"issuances"`
 }
 
@@ -52,15 +53,27 @@ func (a *app) calibrateCommand() *cobra.Command {
 			return fmt.Errorf("--out: %w", err)
 		}
 		defer past.printCaveat(a)
-		result := calibrated{File: *out, Basis: model.Basis(), Issuances: cfg.Archive.Len()}
-		for m := range model.Metrics().All() {
-			result.Metrics = append(result.Metrics, m.String())
+		if len(cfg.Archive.Observations()) == 0 {
+			a.log.Warn("the archive has no truth file, so the fit is against each hour's last forecast; instruments will bear out less than it states")
 		}
+		builtIn := cfg.Archive.Metrics() & model.Metrics() &^ model.Fitted()
+		result := calibrated{*out, model.Basis(), metricNames(model.Fitted() | builtIn), metricNames(builtIn), cfg.Archive.Len()}
 		return show(a, result, func(w io.Writer, c calibrated) {
-			render.Field(w, "Fitted  ", strings.Join(c.Metrics, ", "))
+			render.Field(w, "Fitted  ", model.Fitted().String())
+			if builtIn != 0 {
+				render.Field(w, "Kept    ", "the built-in model for "+builtIn.String()+", of which the truth has too little")
+			}
 			render.Field(w, "Basis   ", c.Basis)
 			render.Field(w, "Use     ", "WEATHERWAKE_CALIBRATION="+c.File)
 		})
 	}
 	return cmd
+}
+
+func metricNames(metrics rule.Metrics) []string {
+	names := []string{}
+	for m := range metrics.All() {
+		names = append(names, m.String())
+	}
+	return names
 }
