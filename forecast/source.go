@@ -38,6 +38,10 @@ type Info struct {
 	// that has no past hours, and zero if the source does not say.
 	Past time.Duration
 
+	// Custom declares metrics of the source's own, which rules may then read; see
+	// [rule.ValidateCustom]. Every reply should give them, with [rule.Hour.SetCustom].
+	Custom []rule.Info
+
 	// Covers reports whether the service may have data for a site, without
 	// asking it. Nil means everywhere.
 	Covers func(Site) bool

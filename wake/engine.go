@@ -46,7 +46,11 @@ func New(cfg Config) (*Engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	rules := prepared.NewRules(cfg.Calibration)
+	custom, err := prepared.DeclaredBy(cfg.Forecast)
+	if err != nil {
+		return nil, err
+	}
+	rules := prepared.NewRules(cfg.Calibration, custom...)
 	fetcher := &prepared.Fetcher{Client: cfg.Forecast, Cache: prepared.NewForecasts(cfg.Calibration), Clock: clock}
 	monitor := heartbeat.Monitor{Store: db, StoreName: cfg.StoreName}
 	demand := &admit.Demand{Store: db, Client: cfg.Forecast, Rules: rules}

@@ -24,6 +24,9 @@ type Reply[Out any] struct {
 	Markdown string // the text
 	JSON     bool   // makes the text Value as JSON instead
 
+	// TextJSON, if set, is the text in place of Value: a shorter JSON object.
+	TextJSON json.RawMessage
+
 	// A reply that lists sets Items to the length of its list, and Fewer to a
 	// function that answers again with only the first n. Text and structured
 	// content then shrink together, and the paging fields stay true of both.
@@ -38,7 +41,7 @@ func (r Reply[Out]) result() (*mcp.CallToolResult, error) {
 	}
 	text := r.Markdown
 	if r.JSON {
-		text = string(structured)
+		text = cmp.Or(string(r.TextJSON), string(structured))
 	}
 	switch {
 	case len(text) <= MaxText:
@@ -53,7 +56,7 @@ func (r Reply[Out]) result() (*mcp.CallToolResult, error) {
 		const note = "\n\nThe text was cut here. The structured content is complete."
 		text = plain.Clip(text, MaxText-len(note)) + note
 	default:
-		if text, err = abridge(structured); err != nil {
+		if text, err = abridge(json.RawMessage(text)); err != nil {
 			return nil, fmt.Errorf("shortening the reply: %w", err)
 		}
 	}

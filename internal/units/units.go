@@ -80,6 +80,16 @@ func (u Unit) String() string { return table[u].symbol }
 // Suffix returns the ending of a metric's name in this unit, such as "_kmh".
 func (u Unit) Suffix() string { return table[u].suffix }
 
+// WithSuffix returns the first unit whose names have that ending, or None.
+func WithSuffix(suffix string) Unit {
+	for u := range table {
+		if table[u].suffix == suffix {
+			return Unit(u)
+		}
+	}
+	return None
+}
+
 // Convert restates v in another unit. Between units of different quantities
 // the result is NaN, which stands for a missing value.
 func Convert(v float64, from, to Unit) float64 {

@@ -9,6 +9,7 @@ import (
 	"github.com/weatherwake/weatherwake/forecast"
 	"github.com/weatherwake/weatherwake/rule"
 	"github.com/weatherwake/weatherwake/wake"
+	"github.com/weatherwake/weatherwake/wake/internal/prepared"
 )
 
 const (
@@ -27,7 +28,7 @@ type chartView struct {
 }
 
 func (h *Handler) chart(ctx context.Context, w *wake.Wake, l local) chartView {
-	rules, err := rule.ParseSet(w.Condition.Rules)
+	rules, err := rule.ParseSetWith(w.Condition.Rules, prepared.CustomMetrics(h.engine.Sources()))
 	if err != nil {
 		return chartView{Absent: "This version cannot read the wake's rules."}
 	}

@@ -1,6 +1,7 @@
 package wakemcp
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -9,6 +10,7 @@ import (
 	"github.com/weatherwake/weatherwake/internal/mcptool"
 	"github.com/weatherwake/weatherwake/internal/recipes"
 	"github.com/weatherwake/weatherwake/rule"
+	"github.com/weatherwake/weatherwake/wake/internal/prepared"
 	"github.com/weatherwake/weatherwake/webhook"
 )
 
@@ -73,6 +75,9 @@ func (t tools) runReference(_ context.Context, in referenceArgs) (mcptool.Reply[
 			info := m.Info()
 			out.Metrics = append(out.Metrics, metric{info.Name, info.Kind, info.Unit, info.Meaning, info.Spellings, info.Categories, info.Computed})
 		}
+		for _, info := range prepared.CustomMetrics(t.engine.Sources()) {
+			out.Metrics = append(out.Metrics, metric{Name: info.Name, Kind: cmp.Or(info.Kind, rule.Number), Unit: info.Unit, Meaning: info.Meaning})
+		}
 	}
 	if wanted("sources") {
 		for _, info := range t.engine.Sources() {
@@ -93,6 +98,9 @@ func newSource(info forecast.Info) source {
 	for m := range info.Metrics.All() {
 		s.Metrics = append(s.Metrics, m.String())
 	}
+	for _, m := range info.Custom {
+		s.Metrics = append(s.Metrics, m.Name)
+	}
 	return s
 }
 
@@ -101,16 +109,17 @@ func newGrammar() *grammar {
 		Syntax: []string{
 			`rule = test {or test} [during span] [missing (ok | fail)]`,
 			`test = [sum] METRIC (< | <= | > | >=) NUMBER | METRIC (in | not_in) item {, item}`,
-			`item = NAME | NUMBER..NUMBER | HH:MM..HH:MM`,
-			`span = point..point`,
-			`point = (start | end) [(+ | -) N h]`,
+			`item = NAME | NUMBER..NUMBER | HH:MM..HH:MM | DATE[..DATE]`,
+			`span = (point | DATE[THH:MM])..point`,
+			`point = (start | end) [(+ | -) N (h | d)]`,
 		},
 		Notes: []string{
 			"A window is for_hours forecast hours in a row for which every rule holds. There is no 'and': write two rules.",
 			"A rule covers start..end, the window itself, unless it has a span. A span may reach before or after the window.",
 			"A missing value fails its hour unless the rule ends in 'missing ok'. An hour beyond the forecast never passes.",
+			"Dates are local, as YYYY-MM-DD. A span from a date grows as the window moves later: use it for totals since a day.",
 			"'sum' adds a metric of kind amount over the span.",
-			"A range of numbers includes both ends; a range of times excludes its end. Directions and times wrap.",
+			"A range of numbers or dates includes both ends; a range of times excludes its end. Directions and times wrap.",
 			"To use another unit, write one of the metric's other_units in its place.",
 			fmt.Sprintf("A wake has at most %d rules of %d bytes each. A span reaches at most %d hours from the window.",
 				rule.MaxRules, rule.MaxRuleBytes, rule.MaxSpanHours),
@@ -122,6 +131,10 @@ func newGrammar() *grammar {
 			"condition not_in FOG,THUNDERSTORM",
 			"wind_direction_deg in 315..45",
 			"local_time in 22:00..06:00",
+			"weekday in MON..FRI",
+			"date not_in 2027-01-01,2027-03-26..2027-03-29",
+			"sum precip_mm >= 25 during 2027-03-01..start",
+			"warning not_in SEVERE,EXTREME",
 			"moon_elevation_deg < 0 or moon_illumination_pct < 20",
 		},
 	}

@@ -27,7 +27,7 @@ func withAllSources(t *testing.T) *world {
 		must(openmeteo.New(openmeteo.Config{})), must(metnorway.New(metnorway.Config{})))
 }
 
-func TestAllThirteenToolsCostUnder20000Bytes(t *testing.T) {
+func TestAllTheToolsCostUnder22000Bytes(t *testing.T) {
 	w := withAllSources(t)
 	forecastmcp.Add(w.Server, must(lookup.New(lookup.Config{Forecast: w.forecast})))
 	size := 0
@@ -40,7 +40,7 @@ func TestAllThirteenToolsCostUnder20000Bytes(t *testing.T) {
 		}
 	}
 	t.Logf("%d bytes", size)
-	if n := len(w.Tools()); n != 13 || size >= 20_000 {
+	if n := len(w.Tools()); n < 14 || size >= 22_000 {
 		t.Errorf("%d tools take %d bytes", n, size)
 	}
 }
@@ -56,6 +56,7 @@ func TestHints(t *testing.T) {
 	if diff := cmp.Diff(map[string]hints{
 		"register_wake": {OpenWorld: true},
 		"preview_wake":  {ReadOnly: true, Idempotent: true, OpenWorld: true},
+		"find_windows":  {ReadOnly: true, Idempotent: true, OpenWorld: true},
 		"cancel_wake":   {Destructive: true, Idempotent: true},
 		"wake_status":   reading, "list_wakes": reading, "list_wake_metrics": reading,
 	}, got); diff != "" {

@@ -1,5 +1,5 @@
-// Package wakemcp lets an agent park wakes, as six tools on an mcp-go server:
-// register_wake, preview_wake, wake_status, list_wakes, cancel_wake and
+// Package wakemcp lets an agent park wakes, as tools on an mcp-go server:
+// register_wake, find_windows, preview_wake, wake_status, list_wakes, cancel_wake and
 // list_wake_metrics.
 //
 // The tools only keep and read wakes. Some engine on the same store must run,
@@ -24,6 +24,7 @@ import (
 func Add(s *server.MCPServer, engine *wake.Engine) {
 	t := tools{engine}
 	t.register().Add(s)
+	t.windows().Add(s)
 	t.preview().Add(s)
 	t.status().Add(s)
 	t.list().Add(s)
@@ -44,6 +45,7 @@ func (t tools) register() mcptool.Tool[wake.Request, wake.Wake] {
 		Title: "Register a wake",
 		Description: "Park work until the weather suits it, then stop: do not poll. A worker watches the forecast and sends the operator's webhook " +
 			"a signed wake.met when every rule holds for for_hours in a row, or wake.expired when that can no longer happen. " +
+			"For a warning, such as of frost, write the rule for the bad weather, and set repeat and a lead_hours of 18 or more. " +
 			"Try preview_wake first, and pass on any warnings in the reply." + noAuthority,
 		Hints:  mcptool.Hints{OpenWorld: true}, // the wake goes on to call services and the webhook
 		Fields: operation.RequestFields(t.engine, true),
@@ -51,16 +53,29 @@ func (t tools) register() mcptool.Tool[wake.Request, wake.Wake] {
 	}
 }
 
-func (t tools) preview() mcptool.Tool[wake.Request, wake.Preview] {
-	return mcptool.Tool[wake.Request, wake.Preview]{
+func (t tools) windows() mcptool.Tool[operation.WindowsArgs, wake.Windows] {
+	return mcptool.Tool[operation.WindowsArgs, wake.Windows]{
+		Name:  "find_windows",
+		Title: "Find windows",
+		Description: "Start here for 'when can we?', 'which site first?' or 'will it freeze this week?'. Ranks the windows in the forecast now, " +
+			"one for each clear spell, and gives each site's chance_of_any window. Stores nothing. Takes the fields of register_wake; " +
+			"for a week, set within_hours to 168." + noAuthority,
+		Hints:  mcptool.Hints{ReadOnly: true, Idempotent: true, OpenWorld: true},
+		Fields: operation.WindowsFields(t.engine, false),
+		Run:    run(t, operation.FindWindows),
+	}
+}
+
+func (t tools) preview() mcptool.Tool[operation.PreviewArgs, wake.Preview] {
+	return mcptool.Tool[operation.PreviewArgs, wake.Preview]{
 		Name:  "preview_wake",
 		Title: "Preview a wake",
-		Description: "Judge a wake against the forecast now, and store nothing. Takes the fields of register_wake. " +
-			"Gives the first window before the deadline or, if window is null, the closest miss and the smallest change that would open one." + noAuthority,
+		Description: "Judge one wake against the forecast now, with the hours, and store nothing. Takes the fields of register_wake. " +
+			"Gives the first window or else the closest miss and the smallest change that would open one. To compare, use find_windows." + noAuthority,
 		Hints:  mcptool.Hints{ReadOnly: true, Idempotent: true, OpenWorld: true},
-		Fields: operation.RequestFields(t.engine, false),
+		Fields: operation.PreviewFields(t.engine, false),
 		Shapes: mcptool.Shapes{reflect.TypeFor[webhook.Hour](): mcptool.HourSchema()},
-		Run:    run(t, operation.Preview),
+		Run:    runShort(t, operation.TrimmedPreview, shortPreview),
 	}
 }
 
@@ -72,7 +87,7 @@ func (t tools) status() mcptool.Tool[operation.IDArgs, wake.Wake] {
 			"Warns if no worker is running. It shows the last check and causes no new one.",
 		Hints:  reading(),
 		Fields: operation.IDFields(),
-		Run:    run(t, operation.Get),
+		Run:    runShort(t, operation.Get, shortStatus),
 	}
 }
 

@@ -92,7 +92,6 @@ func TestPreviewSpendsLookupsAndStoresNothing(t *testing.T) {
 func TestALongPreviewKeepsItsWindowInTheText(t *testing.T) {
 	r := newWorld(t, memory.New()).OK(t, "preview_wake", `{`+calm+`,"for_hours":168,"within_hours":384}`)
 	r.Has(t, want{"hours.383.start": `"2026-05-16T23:00:00Z"`})
-	r.Says(t, "only part of: hours, window.hours")
 	tooltest.Result{JSON: json.RawMessage(r.Text)}.Has(t, want{"window.end": `"2026-05-08T03:00:00Z"`})
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/weatherwake/weatherwake/forecast"
+	"github.com/weatherwake/weatherwake/internal/recipes"
 	"github.com/weatherwake/weatherwake/rule"
 	"github.com/weatherwake/weatherwake/wake"
 )
@@ -21,6 +22,8 @@ type wakeFlags struct {
 	request wake.Request
 	notice  *int
 	resume  string
+	recipe  string
+	given   func(flag string) bool
 }
 
 // addLocationFlags adds the flags that name a site.
@@ -32,10 +35,11 @@ func addLocationFlags(cmd *cobra.Command, l *forecast.Location) {
 }
 
 func addWakeFlags(cmd *cobra.Command) *wakeFlags {
-	w := &wakeFlags{}
+	w := &wakeFlags{given: cmd.Flags().Changed}
 	r, f := &w.request, cmd.Flags()
 	f.SortFlags = false
 	addLocationFlags(cmd, &r.Location)
+	f.StringVar(&w.recipe, "recipe", "", "start from the recipe with this `name`: other flags replace its options and add to its rules")
 	f.StringArrayVar(&r.Rules, "rule", nil, "a `rule` that must hold, such as 'wind_gust_kmh < 30'; repeat for more")
 	f.Var(number[int]{&r.ForHours}, "for-hours", "the window's length in `hours`, up to 168 (default 1)")
 	f.Var(number[float64]{&r.WithinHours}, "within-hours", "the window must end within this many `hours`, up to 2160 (default 48)")
@@ -62,14 +66,26 @@ func addWakeFlags(cmd *cobra.Command) *wakeFlags {
 		metrics = append(metrics, m.String())
 	}
 	complete(cmd, "rule", metrics...)
+	complete(cmd, "recipe", recipes.Slugs()...)
 	complete(cmd, "source", forecast.Auto, "nws", "google", "open-meteo", "met-norway", "synthetic")
 	return w
 }
 
-func (w *wakeFlags) spec() (wake.Spec, error) {
+func (w *wakeFlags) toRequest() (wake.Request, error) {
 	r := w.request
 	if r.Resume = json.RawMessage(w.resume); w.notice != nil {
 		r.MinNoticeHours = *w.notice
+	}
+	if w.recipe != "" {
+		return withRecipe(r, w.recipe, w.given)
+	}
+	return r, nil
+}
+
+func (w *wakeFlags) spec() (wake.Spec, error) {
+	r, err := w.toRequest()
+	if err != nil {
+		return wake.Spec{}, err
 	}
 	return r.Spec()
 }

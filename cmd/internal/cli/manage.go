@@ -44,6 +44,7 @@ func (a *app) registerCommand() *cobra.Command {
 		}
 		return engine.Register(ctx, spec)
 	})
+	a.addRegisterFrom(cmd, flags)
 	return cmd
 }
 
@@ -77,11 +78,12 @@ func (a *app) listCommand() *cobra.Command {
 	cmd.Flags().IntVar(&q.Limit, "limit", 50, "the most to list, up to 500")
 	cmd.Flags().StringVar(&q.Cursor, "cursor", "", "go on from the `cursor` that the page before gave")
 	complete(cmd, "status", "pending", "watching", "met", "expired", "cancelled")
+	a.addListCSV(cmd, &q)
 	return cmd
 }
 
 func (a *app) cancelCommand() *cobra.Command {
-	return &cobra.Command{
+	cmd := &cobra.Command{
 		Use:     "cancel ID",
 		Short:   "Cancel a wake, with no event",
 		Example: "  weatherwake cancel wk_0sf3k9x2m4c7q8v1t5b6n0ra",
@@ -90,6 +92,8 @@ func (a *app) cancelCommand() *cobra.Command {
 			return engine.Cancel(ctx, args[0])
 		}),
 	}
+	a.addCancelTag(cmd)
+	return cmd
 }
 
 // queued is what redeliver and the receiver's retry print.

@@ -1,0 +1,111 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/weatherwake/weatherwake/cmd/internal/render"
+	"github.com/weatherwake/weatherwake/forecast"
+	"github.com/weatherwake/weatherwake/wake"
+)
+
+func (a *app) windowsCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "windows",
+		Short: "Rank the windows at one or more sites, and store nothing",
+		Example: `  weatherwake windows --site Yard=35.78,-78.64 --site Port=34.23,-77.95 \
+    --rule 'wind_gust_kmh < 30' --for-hours 4 --within-hours 168 --source synthetic
+  weatherwake windows --from sites.csv --recipe crane-lift --order likeliest`,
+		Args: cobra.NoArgs,
+	}
+	flags := addWakeFlags(cmd)
+	sites := cmd.Flags().StringArray("site", nil, "a `site` as LABEL=LAT,LNG or LABEL=LOCATION_ID, in place of --lat and --lng; repeat for more")
+	from := addFromFlag(cmd)
+	for _, other := range []string{"from", "lat", "lng", "location-id"} {
+		cmd.MarkFlagsMutuallyExclusive("site", other)
+	}
+	var limit *int
+	cmd.Flags().Var(number[int]{&limit}, "limit", "the `number` of windows to list (default 5)")
+	order := cmd.Flags().String("order", "soonest", "the `order` of the windows: soonest or likeliest")
+	complete(cmd, "order", "soonest", "likeliest")
+
+	draw := func(w io.Writer, found wake.Windows) { render.Windows(w, found, a.colour()) }
+	cmd.RunE = onEngine(a, draw, func(ctx context.Context, engine *wake.Engine, _ []string) (_ wake.Windows, err error) {
+		q := wake.WindowQuery{Likeliest: strings.EqualFold(*order, "likeliest")}
+		switch {
+		case !q.Likeliest && !strings.EqualFold(*order, "soonest"):
+			return wake.Windows{}, badInput(fmt.Errorf("--order is %q; it must be soonest or likeliest", *order))
+		case limit != nil && *limit == 0:
+			return wake.Windows{}, badInput(errors.New("--limit is 0; it must be at least 1"))
+		case limit != nil:
+			q.Limit = *limit
+		}
+		if *from != "" {
+			q.Specs, err = a.sitesOfSheet(ctx, engine, *from, flags)
+		} else {
+			q.Specs, err = specsAt(*sites, flags)
+		}
+		if err != nil {
+			return wake.Windows{}, err
+		}
+		return engine.FindWindows(ctx, q)
+	})
+	return cmd
+}
+
+// sitesOfSheet returns a spec for each row. Nothing is stored, so keys do not
+// matter, and a site that no source serves is left for the search to report.
+func (a *app) sitesOfSheet(ctx context.Context, engine *wake.Engine, path string, flags *wakeFlags) (specs []wake.Spec, _ error) {
+	rows, err := a.readSheet(path, flags, func(spec wake.Spec) error {
+		spec.Key = ""
+		err := engine.Validate(ctx, spec)
+		if bad, ok := errors.AsType[*wake.FieldError](err); ok && bad.Field == "source" {
+			return nil
+		}
+		return err
+	})
+	for _, row := range rows {
+		specs = append(specs, row.Spec)
+	}
+	return specs, err
+}
+
+// specsAt returns a spec for each --site, or else for the flags' own location.
+func specsAt(sites []string, flags *wakeFlags) (specs []wake.Spec, _ error) {
+	if len(sites) == 0 {
+		spec, err := flags.spec()
+		return []wake.Spec{spec}, err
+	}
+	request, err := flags.toRequest()
+	if err != nil {
+		return nil, err
+	}
+	for _, site := range sites {
+		if request.Label, request.Location, err = parseSite(site); err != nil {
+			return nil, badInput(fmt.Errorf("--site %q must be LABEL=LAT,LNG or LABEL=LOCATION_ID, such as Yard=35.78,-78.64: %w", site, err))
+		}
+		spec, err := request.Spec()
+		if err != nil {
+			return nil, err
+		}
+		specs = append(specs, spec)
+	}
+	return specs, nil
+}
+
+func parseSite(text string) (label string, l forecast.Location, err error) {
+	if i := strings.LastIndex(text, "="); i >= 0 {
+		label, text = strings.TrimSpace(text[:i]), text[i+1:]
+	}
+	lat, lng, _ := strings.Cut(text, ",")
+	if (number[float64]{&l.Latitude}).Set(lat) != nil || (number[float64]{&l.Longitude}).Set(lng) != nil {
+		l = forecast.Location{ID: strings.TrimSpace(text)}
+	}
+	_, err = l.Place()
+	return label, l, err
+}
