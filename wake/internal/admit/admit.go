@@ -89,7 +89,7 @@ func (a *Admitter) Register(ctx context.Context, tx store.Creator, requested dec
 	defer cancel()
 	view := a.Explainer.Summary(w)
 	view.Created = true
-	view.Warnings = slices.Concat(a.warnings(p, now), a.workerWarning(ctx, now), a.Demand.add(ctx, p, now))
+	view.Warnings = slices.Concat(a.warnings(p, now), a.pastOutOfReach(p, now), a.workerWarning(ctx, now), a.Demand.add(ctx, p, now))
 	return view, nil
 }
 
@@ -114,9 +114,6 @@ func (a *Admitter) servable(p *decision.Plan, now time.Time) error {
 	}
 	return nil
 }
-
-// warnings returns what is doubtful in a plan's own terms.
-func (a *Admitter) warnings(p *decision.Plan, now time.Time) []string { return tightDeadline(p, now) }
 
 // workerWarning warns if no worker is running on the store.
 func (a *Admitter) workerWarning(ctx context.Context, now time.Time) (warnings []string) {
@@ -169,10 +166,11 @@ func (a *Admitter) repeated(ctx context.Context, row store.Wake, requested *deci
 	ctx, cancel := a.sideRead(ctx)
 	defer cancel()
 	if view, err := a.Explainer.Detail(ctx, row); ctx.Err() == nil {
+		view.Warnings = append(nothingParked(w.State.Status), view.Warnings...)
 		return view, err
 	}
 	view := a.Explainer.Summary(w)
-	view.Warnings = []string{"The store was too busy to tell how this wake's delivery stands; ask for its status."}
+	view.Warnings = append(nothingParked(w.State.Status), "The store was too busy to tell how this wake's delivery stands; ask for its status.")
 	return view, nil
 }
 

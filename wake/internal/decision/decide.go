@@ -44,6 +44,7 @@ func (p *Plan) Decide(s State, in Input, now time.Time) Result {
 	if s.Status == Watching {
 		return p.recheckAnnounced(s, in, now)
 	}
+	s.Error = p.lackingError(in.Forecast, now)
 	return p.lookForWindow(s, in, newFetch, now)
 }
 

@@ -43,6 +43,8 @@ func (p *Plan) reasonToExpire(s *State) Reason {
 		return Completed
 	case s.Checks == 0 && s.Error == nil && !s.Due.Before(last):
 		return NoWindow // the wake's terms left no time for a first check
+	case s.lastForecastLacked():
+		return NoForecast
 	case s.LastForecast.CheckedAt.IsZero(), uncheckedFor > cadence.Longest+cadence.LastCall, s.Error != nil && uncheckedFor > cadence.Shortest:
 		return NoForecast
 	case s.Window != nil && s.Streak < p.Confirmations:

@@ -27,6 +27,7 @@ type Forecast struct {
 	IssuedAt  time.Time // zero if the source does not say
 	FetchedAt time.Time
 	Series    *rule.Series
+	Absent    rule.Metrics // those with no value in any hour
 }
 
 // hourOffset returns how long after the top of the hour the forecast's hours

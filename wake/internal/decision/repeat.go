@@ -9,17 +9,29 @@ import (
 	"github.com/weatherwake/weatherwake/rule"
 )
 
-// An announced run is remembered this long past its end, in case a later
-// forecast makes the run longer.
-const rememberRun = 2 * cadence.Longest
+const (
+	// An announced run is remembered this long past its end, in case a later
+	// forecast makes the run longer.
+	rememberRun = 2 * cadence.Longest
 
-// extendAnnounced lengthens each announced run to cover the runs that now touch
-// it, and forgets the announced runs that are over.
+	// This many hours of bad weather end an announced run, and what follows them is
+	// a new run. Fewer are a flicker. Forecasts often move the start of a run, so
+	// where no part of the run is seen before them, they must last until well after
+	// its announced start.
+	hoursToSplitRun, hoursToLoseStart = 6, 24
+)
+
+// extendAnnounced ends each announced run where bad weather now splits it,
+// lengthens it to cover the runs that touch it, and forgets the announced runs
+// that are over.
 func (p *Plan) extendAnnounced(announced []Window, series *rule.Series, now time.Time) []Window {
 	if len(announced) == 0 {
 		return nil
 	}
 	announced = slices.Clone(announced)
+	for i, a := range announced {
+		announced[i].ClearUntil = p.unsplitUntil(a, series)
+	}
 	for run := range p.Set.Runs(series, rule.Search{ForHours: p.ForHours, Earliest: now.Add(-rememberRun), Deadline: p.ExpiresAt}) {
 		for i, a := range announced {
 			if touches(a, run) {
@@ -28,6 +40,25 @@ func (p *Plan) extendAnnounced(announced []Window, series *rule.Series, now time
 		}
 	}
 	return slices.DeleteFunc(announced, func(a Window) bool { return now.Sub(a.ClearUntil) > rememberRun })
+}
+
+// unsplitUntil returns where an announced run ends in a later forecast. Only known
+// values can split a run.
+func (p *Plan) unsplitUntil(a Window, series *rule.Series) time.Time {
+	// One bad hour fails every start whose window or spans cover it.
+	widening := p.ForHours - 1 + p.Needs.Before + p.Needs.After
+	start, _ := series.Bounds()
+	start = start.Add(max(0, a.Start.Sub(start)).Truncate(time.Hour))
+	failing, held := 0, false
+	for ; start.Before(a.ClearUntil); start = start.Add(time.Hour) {
+		if failing++; p.Set.Judge(series, start, p.ForHours) != rule.Fails {
+			failing, held = 0, true
+		}
+		if failing >= hoursToSplitRun+widening && (held || start.Sub(a.Start) >= Hours(hoursToLoseStart+widening)) {
+			return start.Add(Hours(p.ForHours - failing)).UTC()
+		}
+	}
+	return a.ClearUntil
 }
 
 // unannouncedRuns yields the first window of each clear run that touches no

@@ -2,7 +2,6 @@ package explain
 
 import (
 	"context"
-	"fmt"
 	"time"
 
 	"github.com/weatherwake/weatherwake/forecast"
@@ -45,12 +44,7 @@ func (e *Explainer) Preview(ctx context.Context, p *decision.Plan, now time.Time
 		out.Misses = record.Misses{Closest: closestMiss(f, p, p.Search(now)), Unreached: unreachedRules(f, p, p.Search(now))}
 	}
 	out.AnyChance = f.ChancesWithin(p, p.Search(now)).OfAny()
-	out.Warnings = append(out.Warnings, f.LacksPast(p)...)
-	if p.Needs.Before > 0 && p.FirstJudgedStart(f.Series).After(now.Add(decision.Hours(p.LeadHours))) {
-		out.Warnings = append(out.Warnings, fmt.Sprintf(
-			"A rule looks %d h back from the window, and %s has too few past hours to judge it once the window is within the lead. Raise lead_hours, or name another source.",
-			p.Needs.Before, f.Source))
-	}
+	out.Warnings = append(out.Warnings, f.Lacks(p, now)...)
 	if f.Fetched.Warning != "" {
 		out.Warnings = append(out.Warnings, f.Fetched.Warning)
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/jonboulle/clockwork"
 
 	"github.com/weatherwake/weatherwake/forecast"
+	"github.com/weatherwake/weatherwake/rule"
 	"github.com/weatherwake/weatherwake/wake/internal/decision"
 	"github.com/weatherwake/weatherwake/wake/internal/record"
 )
@@ -36,7 +37,8 @@ func (f *Fetcher) Fetch(ctx context.Context, p *decision.Plan, s *decision.State
 	q.Site, q.Suits = forecast.Site(p.Site), p.CanJudge
 	if len(q.Sources) > 1 {
 		q.Reaches = func(fetched *forecast.Forecast) bool {
-			return p.Covers(s, f.Cache.Shared(fetched, p.Timezone).Series, record.Now(f.Clock))
+			series, now := f.Cache.Shared(fetched, p.Timezone).Series, record.Now(f.Clock)
+			return p.Covers(s, series, now) && (!q.Preview || answersPreview(p, series, horizonAfter(q.Sources, fetched.Source), now))
 		}
 	}
 	fetched, calls, err := f.Client.Forecast(ctx, q)
@@ -49,6 +51,31 @@ func (f *Fetcher) Fetch(ctx context.Context, p *decision.Plan, s *decision.State
 		}
 	}
 	return f.Cache.Shared(fetched, p.Timezone), calls, nil
+}
+
+// answersPreview reports whether a forecast shows a window, or has all the hours
+// in which a source with the given horizon might show one. A check needs only the
+// hours within the lead, but a preview speaks for all up to the deadline.
+func answersPreview(p *decision.Plan, series *rule.Series, horizon time.Duration, now time.Time) bool {
+	search := p.Search(now)
+	if _, found := p.Set.Find(series, search); found {
+		return true
+	}
+	if horizon > 0 {
+		search.Deadline = decision.Earlier(search.Deadline, now.Add(horizon-decision.Hours(p.Needs.After)))
+	}
+	return len(p.Set.Unreached(series, search)) == 0
+}
+
+// horizonAfter returns the longest horizon of the sources after the one named.
+func horizonAfter(sources []forecast.Source, name string) (horizon time.Duration) {
+	for _, s := range slices.Backward(sources) {
+		if s.Info().Name == name {
+			break
+		}
+		horizon = max(horizon, s.Info().Horizon)
+	}
+	return horizon
 }
 
 // Kept returns the last forecast that was fetched from a source for the plan's

@@ -67,7 +67,7 @@ func (c *Forecasts) Prepare(f *forecast.Forecast, zoneName string) *Forecast {
 	zone := ZoneOrUTC(cmp.Or(zoneName, f.Zone))
 	series := rule.NewSeries(f.Hours, placeOf(f, zone))
 	return &Forecast{
-		Forecast: decision.Forecast{Source: f.Source, Zone: f.Zone, IssuedAt: f.IssuedAt, FetchedAt: f.FetchedAt, Series: series},
+		Forecast: decision.Forecast{Source: f.Source, Zone: f.Zone, IssuedAt: f.IssuedAt, FetchedAt: f.FetchedAt, Series: series, Absent: absentFrom(f.Hours)},
 		Fetched:  f, Location: zone, cache: c,
 	}
 }
@@ -85,6 +85,14 @@ func (c *Forecasts) Sweep(before time.Time) {
 // Input returns the forecast as the input of a decision.
 func (f *Forecast) Input(calls int, anchor time.Time) decision.Input {
 	return decision.Input{Forecast: &f.Forecast, Chances: f, Calls: calls, Anchor: anchor}
+}
+
+func absentFrom(hours []rule.Hour) rule.Metrics {
+	var held rule.Metrics
+	for i := range hours {
+		held |= hours[i].Metrics()
+	}
+	return ^held
 }
 
 func placeOf(f *forecast.Forecast, zone *time.Location) rule.Place {

@@ -1,7 +1,6 @@
 package prepared
 
 import (
-	"fmt"
 	"math"
 	"time"
 
@@ -52,11 +51,10 @@ func (c *SearchChances) judgesAny() bool {
 	return false
 }
 
-// LacksPast warns of each rule whose span begins before the forecast does.
-func (f *Forecast) LacksPast(p *decision.Plan) (warnings []string) {
-	for _, r := range p.Set.BeginBefore(f.Series) {
-		warnings = append(warnings, fmt.Sprintf(
-			"%q cannot hold: %s has no hours that far back. Name a source or a station that has, or add `missing ok` to count the hours there are.", r, f.Source))
+// Lacks warns if the forecast lacks a metric or the past hours that the rules need.
+func (f *Forecast) Lacks(p *decision.Plan, now time.Time) (warnings []string) {
+	if lacking := p.Lacking(&f.Forecast, now); lacking != "" {
+		return []string{"No window can be announced from this forecast: " + lacking + "."}
 	}
-	return warnings
+	return nil
 }

@@ -33,7 +33,7 @@ func (s *search) run(ctx context.Context, fetcher *prepared.Fetcher) error {
 	if err != nil {
 		return err
 	}
-	s.attribution, s.warnings = f.Fetched.Attribution, slices.Concat(s.warnings, f.LacksPast(p), []string{f.Fetched.Warning})
+	s.attribution, s.warnings = f.Fetched.Attribution, slices.Concat(s.warnings, f.Lacks(p, s.now), []string{f.Fetched.Warning})
 	s.judge(f)
 	return nil
 }
