@@ -71,9 +71,10 @@ func fullEvent() webhook.Event {
 	e := metEvent()
 	e.Confidence, e.Basis, e.Reason = new(0.9), "fitted", webhook.NoWindow
 	e.Unchecked, e.Unreached = []string{"uv_index < 3 missing ok"}, []string{"precip_mm <= 0"}
+	e.Unmodelled = []string{"uv_index < 3 missing ok"}
 	c := &e.Condition
 	c.Confidence, c.MinNoticeHours, c.NotBefore, c.Timezone = 0.8, 1, hour(1), "America/New_York"
-	c.Repeat, c.RequireConfidence, c.Watch = true, true, true
+	c.Repeat, c.RequireConfidence, c.Watch, c.Station = true, true, true, "KRDU"
 	e.Summary, e.Timezone, c.Notify = "Lift: your conditions are forecast.", "America/New_York", []string{"phone"}
 	e.Closest = &webhook.Miss{
 		Start: hour(2), End: hour(5), Summary: "gusts reach 34 km/h",
