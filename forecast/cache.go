@@ -1,6 +1,7 @@
 package forecast
 
 import (
+	"bytes"
 	"context"
 	"crypto/rand"
 	"time"
@@ -85,7 +86,7 @@ func (c *Client) awaitOrLease(ctx context.Context, key cacheKey, scope Scope) (o
 	for {
 		// The entry is read again under the lease: the last holder may have
 		// stored it and let go since the read before.
-		old, err := c.load(ctx, key)
+		old, err = c.reload(ctx, key, old)
 		now := c.clock.Now()
 		if err != nil || old.serves(scope, now) {
 			if release != nil {
@@ -123,7 +124,7 @@ func (c *Client) refresh(ctx context.Context, s *sourceState, key cacheKey, old 
 		}
 		defer unlock()
 		if e := c.fromNeighbour(ctx, old, f.req.Scope); e != nil {
-			c.put(ctx, key.String(), e.encode(), e.keepUntil)
+			c.replace(ctx, key, old, e)
 			return e, nil
 		}
 	}
@@ -138,7 +139,7 @@ func (c *Client) refresh(ctx context.Context, s *sourceState, key cacheKey, old 
 		return nil, failure
 	}
 	e := old.followedBy(forecast, s.Keep)
-	c.put(ctx, key.String(), e.encode(), e.keepUntil)
+	c.replace(ctx, key, old, e)
 	if forecast.GridCell != "" {
 		c.offerToNeighbours(ctx, e)
 	}
@@ -146,11 +147,32 @@ func (c *Client) refresh(ctx context.Context, s *sourceState, key cacheKey, old 
 }
 
 func (c *Client) load(ctx context.Context, key cacheKey) (*entry, error) {
+	return c.reload(ctx, key, nil)
+}
+
+// reload is load, but returns last, which may be nil, if the store still holds it.
+func (c *Client) reload(ctx context.Context, key cacheKey, last *entry) (*entry, error) {
 	data, err := c.store.Load(ctx, key.String(), c.clock.Now())
 	if err != nil {
 		return nil, err
 	}
+	if last != nil && bytes.Equal(data, last.stored) {
+		return last, nil
+	}
 	return decodeEntry(data), nil
+}
+
+// replace stores next. The store nearly always still holds old, which may be
+// nil, so replace tries that before it reads what is there.
+func (c *Client) replace(ctx context.Context, key cacheKey, old, next *entry) {
+	var expected []byte
+	if old != nil {
+		expected = old.stored
+	}
+	value := next.encode()
+	if swapped, _ := c.store.Swap(ctx, key.String(), expected, value, c.clock.Now(), next.keepUntil); !swapped {
+		c.put(ctx, key.String(), value, next.keepUntil)
+	}
 }
 
 // Kept returns the last forecast that any client fetched from a source for a
@@ -162,7 +184,9 @@ func (c *Client) Kept(ctx context.Context, source string, site Site) (*Forecast,
 	if e == nil {
 		return nil, err
 	}
-	e.forecast.Hours = append(e.history, e.forecast.Hours...)
+	if len(e.history) > 0 {
+		e.forecast.Hours = append(e.history, e.forecast.Hours...)
+	}
 	return e.forecast, nil
 }
 

@@ -135,7 +135,7 @@ func (c *Client) fetchForLookup(ctx context.Context, s *sourceState, req Request
 	})
 	if err == nil && f.Expires.After(f.FetchedAt) {
 		e := old.followedBy(f, s.Keep)
-		c.put(ctx, key.String(), e.encode(), e.keepUntil)
+		c.replace(ctx, key, old, e)
 	}
 	return f, err
 }

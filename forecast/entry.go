@@ -1,10 +1,8 @@
 package forecast
 
 import (
-	"bytes"
-	"encoding"
-	"encoding/gob"
 	"slices"
+	"sort"
 	"time"
 
 	"github.com/weatherwake/weatherwake/rule"
@@ -22,6 +20,7 @@ type entry struct {
 	history    []rule.Hour  // from earlier forecasts, before the first of this one
 	freshUntil time.Time
 	keepUntil  time.Time
+	stored     []byte // what it was decoded from, if it was
 }
 
 func newEntry(f *Forecast, history []rule.Hour, freshUntil time.Time) *entry {
@@ -44,7 +43,7 @@ func (e *entry) serves(scope Scope, now time.Time) bool { return e.fresh(now) &&
 
 func (e *entry) withoutHistory() *entry {
 	lean := *e
-	lean.history = nil
+	lean.history, lean.stored = nil, nil
 	return &lean
 }
 
@@ -65,39 +64,18 @@ func (e *entry) followedBy(f *Forecast, keep time.Duration) *entry {
 	}
 	var history []rule.Hour
 	if e != nil {
-		history = slices.DeleteFunc(slices.Concat(e.history, e.forecast.Hours), func(h rule.Hour) bool {
-			return !h.Start.Before(f.Hours[0].Start) || now.Sub(h.Start) > keepHistoryFor
-		})
+		history = slices.Concat(pastHours(e.history, f), pastHours(e.forecast.Hours, f))
 	}
 	next := newEntry(f, history, now.Add(freshFor))
 	next.keepUntil = now.Add(keepFor)
 	return next
 }
 
-// storedEntry is an entry as the store holds it. A change to it needs a new
-// number in [cacheKey.String].
-type storedEntry struct {
-	Forecast   *Forecast
-	History    []rule.Hour
-	FreshUntil time.Time
-}
-
-// gob keeps an hour's values only through this.
-var _ encoding.BinaryMarshaler = rule.Hour{}
-
-func (e *entry) encode() []byte {
-	var buf bytes.Buffer
-	if gob.NewEncoder(&buf).Encode(storedEntry{e.forecast, e.history, e.freshUntil}) != nil {
-		return nil
+// pastHours returns the hours that are worth keeping as history before f.
+func pastHours(hours []rule.Hour, f *Forecast) []rule.Hour {
+	from := func(t time.Time) int {
+		return sort.Search(len(hours), func(i int) bool { return !hours[i].Start.Before(t) })
 	}
-	return buf.Bytes()
-}
-
-// decodeEntry returns nil for data that it cannot read, which is then fetched anew.
-func decodeEntry(data []byte) *entry {
-	var stored storedEntry
-	if len(data) == 0 || gob.NewDecoder(bytes.NewReader(data)).Decode(&stored) != nil || stored.Forecast == nil {
-		return nil
-	}
-	return newEntry(stored.Forecast, stored.History, stored.FreshUntil)
+	end := from(f.Hours[0].Start)
+	return hours[min(from(f.FetchedAt.Add(-keepHistoryFor)), end):end]
 }

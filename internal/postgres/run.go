@@ -83,10 +83,14 @@ func (db *DB) RunBare(ctx context.Context, queue func(*pgx.Batch)) error {
 	err := db.send(call, &batch)
 	if err != nil && call.Err() != nil && ctx.Err() == nil {
 		db.dropSilent(ctx)
-		// The cause is left unwrapped, so as not to pass for the caller's own deadline.
-		err = fmt.Errorf("no answer in %v: check the server, the network, and for a transaction that holds a lock or the pool's last connection", db.limits.call)
+		err = db.noAnswer()
 	}
 	return db.Explain(err)
+}
+
+// noAnswer wraps no context's error, so as not to pass for the caller's own deadline.
+func (db *DB) noAnswer() error {
+	return fmt.Errorf("no answer in %v: check the server, the network, and for a transaction that holds a lock or the pool's last connection", db.limits.call)
 }
 
 func (db *DB) send(ctx context.Context, batch *pgx.Batch) error {

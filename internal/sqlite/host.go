@@ -37,15 +37,6 @@ func (h hostConn) Write(ctx context.Context, do func(*Tx) error) error {
 	}
 	tx := &Tx{conn: h.tx, stmts: map[string]*sql.Stmt{}}
 	defer tx.closeStatements()
-	if err := tx.run("SAVEPOINT weatherwake"); err != nil {
-		return h.db.Explain(err)
-	}
-	err := do(tx)
-	if err != nil {
-		_ = tx.run("ROLLBACK TO weatherwake") // fails only if SQLite has rolled back by itself
-	}
-	if released := tx.run("RELEASE weatherwake"); err == nil {
-		err = released
-	}
+	_, err := tx.savepoint(do)
 	return h.db.Explain(err)
 }

@@ -200,7 +200,8 @@ func (db *DB) prepareRead(ctx context.Context, query string) (*sql.Stmt, error) 
 
 // Write runs do in a transaction that holds the write lock, and commits unless
 // do fails. The context bounds the wait for the lock; a transaction that has
-// begun runs to its end, so keep it short.
+// begun runs to its end, so keep it short. Writes that overlap may share a
+// transaction, so do may run on another goroutine.
 func (db *DB) Write(ctx context.Context, do func(*Tx) error) error {
 	return db.Explain(db.writer.write(ctx, func(tx *Tx) error {
 		if err := db.checkInPlace(); err != nil {

@@ -264,3 +264,36 @@ func TestWritersNameALockThatIsKept(t *testing.T) {
 		return nil
 	}))
 }
+
+func TestWritesThatShareACommitFailAlone(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		db, refused := open(t, newPath(t), notes(1)), errors.New("refused")
+		abandoned, abandon := context.WithCancel(t.Context())
+		var writers sync.WaitGroup
+		var errs [4]error
+		// These gather while the first write has the turn.
+		ok(t, db.Write(t.Context(), func(*sqlite.Tx) error {
+			for i, ctx := range []context.Context{t.Context(), t.Context(), abandoned, t.Context()} {
+				writers.Go(func() {
+					errs[i] = db.Write(ctx, func(tx *sqlite.Tx) error {
+						if _, err := tx.Exec(`INSERT INTO notes VALUES (?)`, 1<<i); err != nil || i != 1 {
+							return err
+						}
+						return refused
+					})
+				})
+			}
+			synctest.Wait()
+			abandon()
+			synctest.Wait()
+			return nil
+		}))
+		writers.Wait()
+		for i, want := range []error{nil, refused, context.Canceled, nil} {
+			if !errors.Is(errs[i], want) {
+				t.Errorf("write %d: %v, want %v", i, errs[i], want)
+			}
+		}
+		wantNumber(t, db, `SELECT sum(text) FROM notes WHERE text <> 'first'`, 1+8)
+	})
+}

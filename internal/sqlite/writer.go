@@ -26,6 +26,7 @@ type writer struct {
 	pool   *sql.DB
 	conn   *sql.Conn
 	tx     Tx
+	queue  requests
 	pace   pacer
 	closed bool
 
@@ -62,34 +63,39 @@ func (w *writer) close() error {
 	return errors.Join(w.conn.Close(), w.pool.Close())
 }
 
+// write runs do in a transaction: its own, or that of whoever has the turn first.
 func (w *writer) write(ctx context.Context, do func(*Tx) error) error {
-	asked := time.Now()
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	asked, r := time.Now(), w.queue.add(do)
 	select {
+	case <-r.done:
+	case <-ctx.Done():
+		if w.queue.withdraw(r) {
+			return w.blameLock(ctx.Err())
+		}
 	case w.turn <- struct{}{}:
 		defer func() { <-w.turn }()
-	case <-ctx.Done():
-		return w.blameLock(ctx.Err())
+		if w.queue.withdraw(r) {
+			if err := w.lock(ctx, asked); err != nil {
+				return err
+			}
+			defer func() { w.pace.after(time.Now()) }()
+			w.tx.commit(append([]*request{r}, w.queue.take(maxShared-1)...))
+		}
 	}
+	<-r.done
+	return r.err
+}
+
+// lock begins a transaction that holds the file's write lock.
+func (w *writer) lock(ctx context.Context, asked time.Time) error {
 	if w.closed {
 		return errClosed
 	}
 	time.Sleep(w.pace.before(time.Now()))
-	if err := whileBusy(ctx, asked, w.begin); err != nil {
-		return w.blameLock(err)
-	}
-	committed := false
-	defer func() {
-		if !committed {
-			_ = w.tx.run("ROLLBACK") // fails only if SQLite has rolled back by itself
-		}
-		w.pace.after(time.Now())
-	}()
-	if err := do(&w.tx); err != nil {
-		return err
-	}
-	err := w.tx.run("COMMIT")
-	committed = err == nil
-	return err
+	return w.blameLock(whileBusy(ctx, asked, w.begin))
 }
 
 func (w *writer) begin() error {

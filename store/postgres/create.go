@@ -47,10 +47,7 @@ func (s *Store) insert(ctx context.Context, w *store.Wake) (added bool, err erro
 	queue := func(b *pgx.Batch) {
 		b.Queue(insertWake, w.ID, w.Key, w.State, blob(w.Body), w.Owner, rows.JSON(w.Tags), w.SearchText, stamp(w.WindowStart),
 			w.Attention, w.Unindexed, stamp(w.Due), stamp(w.SettledAt), w.Priority,
-		).Exec(func(tag pgconn.CommandTag) error {
-			added = tag.RowsAffected() == 1
-			return nil
-		})
+		).Exec(changedOne(&added))
 	}
 	err = s.db.RunBare(ctx, queue)
 	// On a pool that defaults to a stricter isolation level, losing a race for a

@@ -35,6 +35,13 @@ type Config struct {
 type Store struct {
 	db   *postgres.DB
 	inTx bool
+
+	// A worker fetches many sites at once, each with several of these small calls.
+	loads, swaps, takes *postgres.Shared
+}
+
+func newStore(db *postgres.DB, inTx bool) *Store {
+	return &Store{db: db, inTx: inTx, loads: db.Shared(), swaps: db.Shared(), takes: db.Shared()}
 }
 
 var (
@@ -52,7 +59,7 @@ func Open(ctx context.Context, c Config) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Store{db: db}, nil
+	return newStore(db, false), nil
 }
 
 // Migrations returns the SQL that [Open] runs, for a host's own migration tool.
@@ -73,7 +80,7 @@ func Migrations(schemaName string) ([]string, error) { return schema().Scripts(s
 // after tx began is a serialisation failure, and tx must be run again.
 //
 // A worker's commit waits for a wake that tx has changed, so keep tx short.
-func (s *Store) InTx(tx pgx.Tx) store.Creator { return &Store{db: s.db.In(tx), inTx: true} }
+func (s *Store) InTx(tx pgx.Tx) store.Creator { return newStore(s.db.In(tx), true) }
 
 // query returns the rows of one statement, which is its own transaction.
 func query[T any](ctx context.Context, db *postgres.DB, scan pgx.RowToFunc[T], sql string, args ...any) ([]T, error) {

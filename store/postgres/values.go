@@ -1,16 +1,18 @@
 package postgres
 
 import (
+	"bytes"
 	"context"
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 )
 
 // IS TRUE keeps a search by key off the index of expiries.
 const (
-	raiseCounter = `INSERT INTO {schema}.wake_counters AS c (name, expires, count) SELECT $1, $2, 1 WHERE $3::bigint > 0
-		ON CONFLICT (name) DO UPDATE SET count = c.count + 1 WHERE c.count < $3 RETURNING count`
+	raiseCounter = `INSERT INTO {schema}.wake_counters AS c (name, expires, count) VALUES ($1, $2, 1)
+		ON CONFLICT (name) DO UPDATE SET count = c.count + 1 WHERE c.count < $3`
 	readCounter   = `SELECT coalesce((SELECT count FROM {schema}.wake_counters WHERE name = $1), 0)`
 	sweepCounters = `DELETE FROM {schema}.wake_counters WHERE ctid = ANY (ARRAY(
 		SELECT ctid FROM {schema}.wake_counters WHERE expires <= $1 FOR UPDATE SKIP LOCKED))`
@@ -27,41 +29,61 @@ const (
 
 // Take implements [store.Store].
 func (s *Store) Take(ctx context.Context, name string, limit int, expires time.Time) (count int, taken bool, err error) {
-	var raised []int
-	err = s.db.Run(ctx, func(b *pgx.Batch) {
-		b.Queue(raiseCounter, name, expires, limit).Query(collect(&raised, pgx.RowTo[int]))
-		b.Queue(readCounter, name).QueryRow(func(row pgx.Row) error { return row.Scan(&count) })
+	var raised bool
+	var present int
+	err = s.takes.Run(ctx, name, func(b *pgx.Batch) {
+		if limit > 0 {
+			b.Queue(raiseCounter, name, expires, limit).Exec(changedOne(&raised))
+		}
+		b.Queue(readCounter, name).QueryRow(func(row pgx.Row) error { return row.Scan(&present) })
 	})
 	if err != nil {
 		return 0, false, err
 	}
-	return count, len(raised) == 1, nil
+	return present, raised, nil
 }
 
 // Load implements [store.Store].
 func (s *Store) Load(ctx context.Context, key string, now time.Time) ([]byte, error) {
-	values, err := query(ctx, s.db, pgx.RowTo[[]byte], loadValue, key, now)
-	if len(values) == 0 {
+	var value []byte
+	err := s.loads.Run(ctx, key, func(b *pgx.Batch) {
+		b.Queue(loadValue, key, now).Query(func(rows pgx.Rows) error {
+			_, err := pgx.ForEachRow(rows, []any{&value}, func() error { return nil })
+			return err
+		})
+	})
+	if err != nil {
 		return nil, err
 	}
-	return values[0], nil
+	return value, nil
 }
 
 // Swap implements [store.Store].
 func (s *Store) Swap(ctx context.Context, key string, old, next []byte, now, expires time.Time) (swapped bool, err error) {
-	var changed int
+	old, next = bytes.Clone(old), bytes.Clone(next) // they may be sent after ctx has ended this call
+	sql, args := changeValue, []any{key, now, old, next, expires}
 	switch {
 	case len(old) == 0 && len(next) == 0:
 		current, err := s.Load(ctx, key, now)
 		return current == nil && err == nil, err
 	case len(old) == 0:
-		changed, err = s.exec(ctx, addValue, key, now, next, expires)
+		sql, args = addValue, []any{key, now, next, expires}
 	case len(next) == 0:
-		changed, err = s.exec(ctx, deleteValue, key, now, old)
-	default:
-		changed, err = s.exec(ctx, changeValue, key, now, old, next, expires)
+		sql, args = deleteValue, []any{key, now, old}
 	}
-	return changed == 1, err
+	var changed bool
+	if err := s.swaps.Run(ctx, key, func(b *pgx.Batch) { b.Queue(sql, args...).Exec(changedOne(&changed)) }); err != nil {
+		return false, err
+	}
+	return changed, nil
+}
+
+// changedOne returns a callback that notes whether a statement changed a row.
+func changedOne(changed *bool) func(pgconn.CommandTag) error {
+	return func(tag pgconn.CommandTag) error {
+		*changed = tag.RowsAffected() == 1
+		return nil
+	}
 }
 
 // Sweep implements [store.Store].
