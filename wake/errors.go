@@ -39,10 +39,10 @@ func (e *ConflictError) Error() string {
 	return (&wakeerr.ConflictError{WakeID: e.WakeID, Field: e.Field, Had: e.had, Got: e.got}).Error()
 }
 
-// SettledError reports that a wake could not be cancelled, as it had settled.
+// SettledError reports that a wake could not be changed, as it had settled.
 type SettledError struct {
 	WakeID string
-	Status Status // Met or Expired
+	Status Status // Met or Expired; or Cancelled, for an update
 }
 
 // Error tells how the wake settled.

@@ -60,7 +60,7 @@ func (t Tool[In, Out]) Add(s *server.MCPServer) {
 		result, err := t.call(ctx, schema, req)
 		if err != nil {
 			// A model sees a failed result, but never a protocol error.
-			result = failed(problem.Of(err))
+			result = Failed(err)
 		}
 		return result, nil
 	})
@@ -95,9 +95,10 @@ func (t Tool[In, Out]) call(ctx context.Context, schema *jsonschema.Schema, req 
 	return reply.result()
 }
 
-// failed words a failure for a model: what happened, what to do, and the code.
+// Failed words a failure for a model: what happened, what to do, and the code.
 // Programs find the code and the field in the result's _meta.
-func failed(p *problem.Error) *mcp.CallToolResult {
+func Failed(err error) *mcp.CallToolResult {
+	p := problem.Of(err)
 	what := strings.TrimSuffix(plain.Line(p.Error(), problem.MaxText), ".")
 	result := mcp.NewToolResultError("Error: " + what + ".\n" + p.Advice + "\ncode: " + string(p.Code))
 	result.Meta = &mcp.Meta{AdditionalFields: map[string]any{"code": p.Code}}

@@ -34,7 +34,7 @@ const (
 // left. It fills in their defaults, and puts their rules in canonical form.
 func Plan(parser record.RuleParser, t decision.Terms, now time.Time) (*decision.Plan, error) {
 	t.ForHours = cmp.Or(t.ForHours, 1)
-	t.LeadHours = cmp.Or(t.LeadHours, min(t.MinNoticeHours+defaultLeadHours, MaxLeadHours))
+	t.LeadHours = cmp.Or(t.LeadHours, defaultLead(t.MinNoticeHours))
 	t.Confirmations = cmp.Or(t.Confirmations, 1)
 	t.Source = cmp.Or(strings.ToLower(strings.TrimSpace(t.Source)), forecast.Auto)
 	t.NotBefore, t.ExpiresAt, t.CreatedAt = t.NotBefore.UTC(), t.ExpiresAt.UTC(), now
@@ -68,6 +68,8 @@ func Plan(parser record.RuleParser, t decision.Terms, now time.Time) (*decision.
 	t.Rules = slices.Clone(parsed.Canonical)
 	return &decision.Plan{Terms: t, ParsedRules: parsed}, nil
 }
+
+func defaultLead(minNoticeHours int) int { return min(minNoticeHours+defaultLeadHours, MaxLeadHours) }
 
 func canonicalZone(name string) (string, error) {
 	if strings.TrimSpace(name) == "" {

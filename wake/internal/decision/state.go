@@ -65,6 +65,10 @@ type State struct {
 	Announced []Window // the clear runs that a repeating wake has fired for
 	Sightings []Sighting
 
+	// Revised is set from an update until a check has reviewed the announced windows.
+	// Unproven is set too if the update changed what the weather must be.
+	Revised, Unproven bool
+
 	// Reason is why the wake expired. While the wake is live, Reason is why a
 	// window within the lead was last passed over.
 	Reason Reason

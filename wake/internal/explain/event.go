@@ -41,6 +41,10 @@ func (e *Explainer) Event(w *record.Wake, result decision.Result, f *prepared.Fo
 		readings = summary.Readings(p.Set.Rules(), f.Series, s.Window.Start, s.Window.End)
 	case decision.EventRevoked:
 		lost := *result.Lost
+		if f == nil { // an update ruled the window out, and no forecast was to be had
+			event.Window = &webhook.Window{Start: lost.Start, End: lost.End, ClearUntil: lost.ClearUntil, Hours: []webhook.Hour{}}
+			break
+		}
 		event.Window = wireWindow(f, lost)
 		event.Closest = closestMiss(f, p, rule.Search{ForHours: p.ForHours, Earliest: lost.Start, Deadline: lost.End})
 	case decision.EventExpired:

@@ -62,5 +62,8 @@ type SettledError struct {
 }
 
 func (e *SettledError) Error() string {
-	return fmt.Sprintf("wake %s is already %s, so it cannot be cancelled", e.WakeID, e.Status)
+	if e.Status == decision.Cancelled {
+		return fmt.Sprintf("wake %s is already cancelled, so it cannot be updated; register another", e.WakeID)
+	}
+	return fmt.Sprintf("wake %s is already %s, so it cannot be cancelled or updated", e.WakeID, e.Status)
 }
