@@ -147,7 +147,7 @@ func (c *Client) setSources(cfg Config, callsPerDay int) error {
 		if info.Name == "" || info.Name == Auto || c.states[info.Name] != nil {
 			return fmt.Errorf("forecast: Config.Sources has a source named %q; each needs a name of its own", info.Name)
 		}
-		limits, err := cfg.Limits[info.Name].resolve(s)
+		limits, err := cfg.Limits[info.Name].resolve(s, callsPerDay)
 		if err != nil {
 			return fmt.Errorf("forecast: Config.Limits for %s: %w", info.Name, err)
 		}
@@ -182,6 +182,14 @@ func withoutRedirects(given *http.Client) *http.Client {
 
 // Sources returns all of [Config.Sources].
 func (c *Client) Sources() []Source { return slices.Clone(c.sources) }
+
+// Info describes the named source, if the client has it.
+func (c *Client) Info(source string) (info Info, ok bool) {
+	if s := c.states[source]; s != nil {
+		return s.Info, true
+	}
+	return Info{}, false
+}
 
 // Candidates returns the sources to try for a site, in order: the one named,
 // or for "" and [Auto] those that are ready and may cover the site. When there

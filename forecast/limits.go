@@ -10,8 +10,8 @@ import (
 // Limits say how hard one process may press a source. A zero field keeps its
 // default.
 type Limits struct {
-	// AtOnce is the most requests in flight, from 1 to 256. The default is 4.
-	// Lookups and previews leave one of them free for checks.
+	// AtOnce is the most requests in flight, from 1 to 256. The default is the
+	// source's [Info.AtOnce]. Lookups and previews leave one free for checks.
 	AtOnce int
 
 	// PerSecond is the most sites to ask about in a second. The default is the
@@ -27,10 +27,14 @@ const (
 	// The default keeps below Open-Meteo's limit of five requests to an address.
 	defaultAtOnce, maxAtOnce                   = 4, 256
 	defaultSitesPerRequest, maxSitesPerRequest = 50, 100
+
+	// An outage wastes every request in flight, so on a small budget they are
+	// kept to this part of it.
+	inFlightShare = 50
 )
 
 // resolve checks the limits and fills in their defaults for a source.
-func (l Limits) resolve(s Source) (Limits, error) {
+func (l Limits) resolve(s Source, callsPerDay int) (Limits, error) {
 	switch {
 	case l.AtOnce < 0 || l.AtOnce > maxAtOnce:
 		return l, fmt.Errorf("AtOnce is %d; it must be from 1 to %d", l.AtOnce, maxAtOnce)
@@ -39,7 +43,7 @@ func (l Limits) resolve(s Source) (Limits, error) {
 	case math.IsNaN(l.PerSecond) || math.IsInf(l.PerSecond, 0):
 		return l, fmt.Errorf("PerSecond is %v; it must be a number, or negative for no limit", l.PerSecond)
 	}
-	l.AtOnce = cmp.Or(l.AtOnce, defaultAtOnce)
+	l.AtOnce = cmp.Or(l.AtOnce, min(s.Info().AtOnce, max(defaultAtOnce, callsPerDay/inFlightShare)), defaultAtOnce)
 	l.PerSecond = max(0, cmp.Or(l.PerSecond, s.Info().Rate))
 	l.SitesPerRequest = cmp.Or(l.SitesPerRequest, defaultSitesPerRequest)
 	if _, ok := s.(BatchSource); !ok {

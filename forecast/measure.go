@@ -21,7 +21,7 @@ func (c *Client) setObservers(observers []Observer) error {
 		if name == "" || c.states[name] != nil || c.observerStates[name] != nil {
 			return fmt.Errorf("forecast: Config.Observers has an observer named %q; each needs a name that no other observer or source has", name)
 		}
-		limits, err := Limits{}.resolve(observerSource{o})
+		limits, err := Limits{}.resolve(observerSource{o}, 0)
 		if err != nil {
 			return fmt.Errorf("forecast: Config.Observers: %s: %w", name, err)
 		}

@@ -53,11 +53,17 @@ type Info struct {
 	// Paged is set if hours further ahead cost further requests.
 	Paged bool
 
+	// SetupCalls is how many more requests a site's first fetch takes.
+	SetupCalls int
+
 	// Keep is the longest that its terms let a reply be stored. Zero is no limit.
 	Keep time.Duration
 
 	// Rate is the most requests to make in a second. Zero is no limit.
 	Rate float64
+
+	// AtOnce is the most requests to have in flight. Zero means 4.
+	AtOnce int
 }
 
 // Request tells a [Source] what is needed. A source may return more.

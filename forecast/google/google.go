@@ -58,6 +58,7 @@ func New(cfg Config) (*Source, error) {
 		Paged:   true,
 		Keep:    time.Hour,
 		Rate:    feed.Rate(base, 50),
+		AtOnce:  16,
 	}
 	for _, r := range new(conditions).readings() {
 		info.Metrics |= rule.MetricsOf(r.metric)

@@ -41,8 +41,8 @@ type cell struct {
 
 func cellKey(site forecast.Site) string { return "cell:" + feed.Point(site) }
 
-// locate finds a site's cell. It is remembered for a day only, as cells get
-// renumbered and the old number may then answer for another place.
+// locate finds a site's cell. A 404 shows that a cell has been renumbered, but an
+// old number may also answer for another place, so it is remembered for a week only.
 func (s *Source) locate(ctx context.Context, up *forecast.Upstream, site forecast.Site) (cell, error) {
 	if path, zone, ok := strings.Cut(up.Recall(ctx, cellKey(site)), " "); ok {
 		return cell{path: path, zone: zone, remembered: true}, nil
@@ -50,7 +50,7 @@ func (s *Source) locate(ctx context.Context, up *forecast.Upstream, site forecas
 	return feed.IfCovered(ctx, up, site, func() (cell, error) {
 		found, err := s.resolve(ctx, up, site)
 		if err == nil {
-			up.Remember(ctx, cellKey(site), found.path+" "+found.zone, feed.Day)
+			up.Remember(ctx, cellKey(site), found.path+" "+found.zone, 7*feed.Day)
 		}
 		return found, err
 	})

@@ -163,8 +163,10 @@ func TestCellIsRememberedUntilItMovesOrAges(t *testing.T) {
 	routes["/points/"] = rig.OK(point(76))
 	const moved = "/gridpoints/RAH/76,57"
 	rig.OrFatal(t, fetch("once renumbered", gridPath, pointPath, moved))
+	r.Clock.Advance(6 * 24 * time.Hour)
+	_ = rig.Fails(t, fetch("six days on", moved), forecast.Transient, "stale")
 	r.Clock.Advance(25 * time.Hour)
-	rig.OrFatal(t, fetch("a day on", pointPath, moved))
+	_ = rig.Fails(t, fetch("a week on", pointPath, moved), forecast.Transient, "stale")
 }
 
 func TestNoCoverageIsPaidForOnceADay(t *testing.T) {

@@ -2,7 +2,7 @@
 // no key, and covers the states, the territories and nearby waters.
 //
 // Forecasts come from the raw grid, the only product that has gusts and amounts.
-// A fetch is one request, and one more each day to find the site's grid cell.
+// A fetch is one request, and one more each week to find the site's grid cell.
 // The source also gives station observations and alerts.
 package nws
 
@@ -53,6 +53,7 @@ func New(cfg Config) (*Source, error) {
 			Metrics:     metrics,
 			Horizon:     8 * feed.Day,
 			Past:        7 * time.Hour,
+			SetupCalls:  1,
 			Zones:       true,
 			Covers:      covers,
 			Rate:        feed.Rate(base, 5),
@@ -80,7 +81,7 @@ func (s *Source) Fetch(ctx context.Context, up *forecast.Upstream, req forecast.
 	}
 	// Caches serve old grids under fresh headers, so only the body can date one.
 	issued := body.Properties.UpdateTime.UTC()
-	f := &forecast.Forecast{Hours: hours, Zone: at.zone, IssuedAt: issued, Complete: true}
+	f := &forecast.Forecast{Hours: hours, Zone: at.zone, IssuedAt: issued, Complete: true, GridCell: at.path}
 	if elevation := body.Properties.Elevation; unitOf(elevation.UnitCode) == "m" {
 		f.Elevation = elevation.Value
 	}

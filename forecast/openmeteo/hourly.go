@@ -3,6 +3,7 @@ package openmeteo
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"math"
 	"net/url"
 	"slices"
@@ -59,25 +60,47 @@ var (
 // horizon, so that one reply serves all the wakes on a site.
 func (s *Source) Fetch(ctx context.Context, up *forecast.Upstream, req forecast.Request) (_ *forecast.Forecast, err error) {
 	defer func() { err = s.key.Hide(err) }()
-	now := up.Now()
-	scope := forecast.Scope{
+	scope, pastDays := landScope(req, up.Now())
+	r, zone, err := s.getHourly(ctx, up, forecastAPI, req.Site, landQuery(req.Site, pastDays))
+	if err != nil {
+		return nil, err
+	}
+	f, err := r.forecast(req.Site, zone, scope, pastDays, up.Now())
+	if err != nil || !needsWaves(req) {
+		return f, err
+	}
+	f.Scope.Metrics, f.Scope.From, f.GridCell = rule.AllMetrics, scope.From, "" // the sea has a grid of its own
+	if err := s.addWaves(ctx, up, span(req.Site, pastDays, marineDays), f); err != nil {
+		return nil, err
+	}
+	return f, nil
+}
+
+func needsWaves(req forecast.Request) bool { return req.Metrics&metricsOf(waves) != 0 }
+
+// landScope returns what a reply to the request will answer for.
+func landScope(req forecast.Request, now time.Time) (scope forecast.Scope, pastDays int) {
+	scope = forecast.Scope{
 		Metrics: rule.AllMetrics &^ metricsOf(waves),
 		From:    now.Truncate(time.Hour),
 		Until:   now.Add(feed.Unbounded),
 	}
-	pastDays := 0
 	if !req.From.IsZero() && req.From.Before(scope.From) {
 		pastDays = int(min(math.Ceil(scope.From.Sub(req.From).Hours()/24), maxPastDays))
 		scope.From = scope.From.Add(-time.Duration(pastDays) * feed.Day)
 	}
+	return scope, pastDays
+}
 
-	query := span(req.Site, pastDays, forecastDays)
+func landQuery(site forecast.Site, pastDays int) url.Values {
+	query := span(site, pastDays, forecastDays)
 	query.Set("hourly", names(land))
 	query.Set("current", "temperature_2m") // for its time, which dates the reply
-	r, zone, err := s.getHourly(ctx, up, forecastAPI, req.Site, query)
-	if err != nil {
-		return nil, err
-	}
+	return query
+}
+
+// forecast reads the reply to a [landQuery].
+func (r *reply) forecast(site forecast.Site, zone string, scope forecast.Scope, pastDays int, now time.Time) (*forecast.Forecast, error) {
 	hours, err := r.hours(land)
 	if err != nil {
 		return nil, err
@@ -86,20 +109,25 @@ func (s *Source) Fetch(ctx context.Context, up *forecast.Upstream, req forecast.
 	if err != nil {
 		return nil, err
 	}
-	f := &forecast.Forecast{Hours: hours, Zone: zone, Elevation: r.Elevation, Scope: scope}
+	f := &forecast.Forecast{Hours: hours, Zone: zone, Elevation: r.Elevation, GridCell: r.gridCell(site), Scope: scope}
 	if now.Sub(made) > 2*time.Hour && !made.IsZero() {
 		f.IssuedAt = made // an old copy, whose forecast is at least this old
 	}
-
-	if req.Metrics&metricsOf(waves) != 0 {
-		f.Scope.Metrics = rule.AllMetrics
-		if err := s.addWaves(ctx, up, span(req.Site, pastDays, marineDays), f); err != nil {
-			return nil, err
-		}
-	} else if hours[0].Start.Before(scope.From) {
+	if hours[0].Start.Before(scope.From) {
 		f.Scope.From = hours[0].Start // today's earlier hours come unasked
 	}
 	return f, nil
+}
+
+// gridCell names the reply's cell, or returns "" if the reply does not place it
+// near the site. The service corrects temperatures for the site's own height, so
+// the name includes that to 10 metres, or less than 0.1 °C.
+func (r *reply) gridCell(site forecast.Site) string {
+	const near = 0.15 // degrees
+	if r.Latitude == nil || r.Longitude == nil || r.Elevation == nil || math.Hypot(*r.Latitude-site.Lat, *r.Longitude-site.Lng) > near {
+		return ""
+	}
+	return fmt.Sprintf("%v,%v,%.0f", *r.Latitude, *r.Longitude, math.Floor(*r.Elevation/10)*10)
 }
 
 // made returns the latest that a forecast can have been made, or zero if nothing

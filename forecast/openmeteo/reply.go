@@ -17,6 +17,8 @@ import (
 type reply struct {
 	Offset    int      `json:"utc_offset_seconds"`
 	Timezone  string   `json:"timezone"`
+	Latitude  *float64 `json:"latitude"` // of the grid cell
+	Longitude *float64 `json:"longitude"`
 	Elevation *float64 `json:"elevation"`
 
 	Hourly       named[json.RawMessage] `json:"hourly"`

@@ -100,9 +100,18 @@ func (a *app) newClient(shared forecast.Store) (*forecast.Client, error) {
 	if err != nil {
 		return nil, err
 	}
+	limits, err := a.settings.Limits()
+	if err != nil {
+		return nil, badInput(err)
+	}
+	for name := range limits {
+		if !slices.Contains(known, name) {
+			return nil, badInput(fmt.Errorf("WEATHERWAKE_SOURCE_LIMITS names %q; it may name %s", name, strings.Join(known, ", ")))
+		}
+	}
 	const none = -1 // in a Config, zero is the default
 	return forecast.New(forecast.Config{
-		Sources: sources, Auto: auto, Observers: observers, Store: shared, Contact: a.settings.Contact, Clock: a.Clock, Logger: a.log,
+		Sources: sources, Auto: auto, Limits: limits, Observers: observers, Store: shared, Contact: a.settings.Contact, Clock: a.Clock, Logger: a.log,
 		MaxCallsPerDay: cmp.Or(a.settings.MaxCallsPerDay, none), MaxLookupsPerDay: cmp.Or(a.settings.MaxLookupsPerDay, none),
 	})
 }

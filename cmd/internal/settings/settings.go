@@ -33,6 +33,7 @@ type Settings struct {
 	RetentionDays    int `env:"WEATHERWAKE_RETENTION_DAYS" envDefault:"30"`
 
 	Sources      string `env:"WEATHERWAKE_SOURCES" envDefault:"nws,google,open-meteo,met-norway"`
+	SourceLimits string `env:"WEATHERWAKE_SOURCE_LIMITS"`
 	GoogleKey    string `env:"GOOGLE_MAPS_API_KEY"`
 	OpenMeteoKey string `env:"OPEN_METEO_API_KEY"`
 	Contact      string `env:"WEATHERWAKE_CONTACT"`
