@@ -100,8 +100,8 @@ func TestFindWindowsRanksSitesAndSurvivesOneThatFails(t *testing.T) {
 		{name: "soonest", want: []string{"at 10 Mon 1 Mar 06:00 UTC by 1", "at 20 Tue 2 Mar 06:00 UTC by 27"}},
 		{name: "limited", query: wake.WindowQuery{Limit: 1}, want: []string{"at 10 Mon 1 Mar 06:00 UTC by 1"}},
 		{name: "likeliest", query: wake.WindowQuery{Likeliest: true}, want: []string{"at 20 Tue 2 Mar 06:00 UTC by 27", "at 10 Mon 1 Mar 12:00 UTC by 10"}},
-		{name: "aimed", confidence: 0.9, want: []string{"at 20 Tue 2 Mar 06:00 UTC by 27", "at 10 Mon 1 Mar 12:00 UTC by 10"}},
-		{name: "required", confidence: 0.9, require: true, want: []string{"at 20 Tue 2 Mar 06:00 UTC by 27"}},
+		{name: "aimed", confidence: 0.8, want: []string{"at 20 Tue 2 Mar 06:00 UTC by 27", "at 10 Mon 1 Mar 12:00 UTC by 10"}},
+		{name: "required", confidence: 0.8, require: true, want: []string{"at 20 Tue 2 Mar 06:00 UTC by 27"}},
 	} {
 		spec := wake.Spec{Rules: []string{"wind_gust_kmh < 30"}, ForHours: 3, Confidence: c.confidence, RequireConfidence: c.require}
 		c.query.Specs = specsAt(spec, -5, 20, 10, 30)
@@ -187,7 +187,7 @@ func TestATotalSinceADateCountsHoursBeforeTheWakeWasRegistered(t *testing.T) {
 	}})
 	w.MustRegister(wake.Spec{Site: forecast.Site{Lat: 10}, Rules: []string{"sum precip_mm >= 25 during 2027-02-27..start"}, LeadHours: 1})
 	w.Advance(30 * time.Hour)
-	if events := w.Events(); len(events) != 1 || !events[0].Data.Window.Start.Equal(w.Hour(25)) || events[0].Data.Confidence == nil || *events[0].Data.Confidence < 0.01 {
+	if events := w.Events(); len(events) != 1 || !events[0].Window.Start.Equal(w.Hour(25)) || events[0].Confidence == nil || *events[0].Confidence < 0.01 {
 		t.Errorf("got %+v, want a window from hour 25, with a chance", events)
 	}
 }
@@ -222,7 +222,7 @@ func TestAHostsOwnMetricGoesFromItsSourceToEventsAndPlots(t *testing.T) {
 	w.Advance(3 * time.Hour)
 
 	events := w.Events()
-	if len(events) != 1 || events[0].Data.Window.Hours[0].Values[lightning.Name] != 16 || other.fetches.Load() != 0 {
+	if len(events) != 1 || events[0].Window.Hours[0].Values[lightning.Name] != 16 || other.fetches.Load() != 0 {
 		t.Fatalf("got %+v, after %d fetches from the wrong source", events, other.fetches.Load())
 	}
 	met, err := w.Get(t.Context(), id)
