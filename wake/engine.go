@@ -14,6 +14,7 @@ package wake
 import (
 	"github.com/weatherwake/weatherwake/forecast"
 	"github.com/weatherwake/weatherwake/wake/internal/admit"
+	"github.com/weatherwake/weatherwake/wake/internal/alerts"
 	"github.com/weatherwake/weatherwake/wake/internal/check"
 	"github.com/weatherwake/weatherwake/wake/internal/deliver"
 	"github.com/weatherwake/weatherwake/wake/internal/explain"
@@ -51,7 +52,8 @@ func New(cfg Config) (*Engine, error) {
 		return nil, err
 	}
 	rules := prepared.NewRules(cfg.Calibration, custom...)
-	fetcher := &prepared.Fetcher{Client: cfg.Forecast, Cache: prepared.NewForecasts(cfg.Calibration), Clock: clock}
+	warnings := &alerts.Reader{Client: cfg.Forecast, Store: db, Clock: clock}
+	fetcher := &prepared.Fetcher{Client: cfg.Forecast, Alerts: warnings, Cache: prepared.NewForecasts(cfg.Calibration), Clock: clock}
 	monitor := heartbeat.Monitor{Store: db, StoreName: cfg.StoreName}
 	demand := &admit.Demand{Store: db, Client: cfg.Forecast, Rules: rules}
 	explainer := &explain.Explainer{Store: db, Clock: clock, Rules: rules, Fetcher: fetcher, Heartbeat: monitor}

@@ -32,7 +32,9 @@ type Request struct {
 	NotBefore         string            `json:"not_before,omitempty"`
 	MinNoticeHours    int               `json:"min_notice_hours,omitempty"`
 	Watch             bool              `json:"watch,omitempty"`
+	Guard             bool              `json:"guard,omitempty"`
 	Repeat            bool              `json:"repeat,omitempty"`
+	NotifyBetween     string            `json:"notify_between,omitempty"`
 	Confidence        *float64          `json:"confidence,omitempty"`
 	RequireConfidence bool              `json:"require_confidence,omitempty"`
 }
@@ -53,7 +55,7 @@ func (r Request) spec() (Spec, error) {
 		Site: place.Site, Rules: r.Rules, Source: r.Source, Resume: r.Resume, Key: r.Key, Label: r.Label, Tags: r.Tags, Notify: r.Notify,
 		ForHours: orZero(r.ForHours), WithinHours: orZero(r.WithinHours), LeadHours: orZero(r.LeadHours),
 		Confirmations: orZero(r.Confirmations), MinNoticeHours: r.MinNoticeHours, Station: r.Station,
-		Timezone: cmp.Or(strings.TrimSpace(r.Timezone), place.Zone), Watch: r.Watch, Repeat: r.Repeat,
+		Timezone: cmp.Or(strings.TrimSpace(r.Timezone), place.Zone), Watch: r.Watch, Guard: r.Guard, Repeat: r.Repeat, NotifyBetween: r.NotifyBetween,
 		Confidence: orZero(r.Confidence), RequireConfidence: r.RequireConfidence,
 	}
 	// In a Spec these zeros would mean the default.
@@ -65,7 +67,7 @@ func (r Request) spec() (Spec, error) {
 	case isZero(r.Confirmations):
 		return Spec{}, wakeerr.Between("confirmations", 0, 1, admit.MaxConfirmations)
 	case isZero(r.WithinHours):
-		return Spec{}, admit.BadWithinHours(0)
+		return Spec{}, admit.BadWithinHours(0, r.Repeat)
 	case isZero(r.Confidence):
 		return Spec{}, admit.BadConfidence(0)
 	}

@@ -19,7 +19,8 @@ type Spec struct {
 	ForHours int
 
 	// The window must end within WithinHours of registering, or by ExpiresAt.
-	// Set one or neither. The default is 48 hours, and the limit 90 days.
+	// Set one or neither. The default is 48 hours, and the limit 90 days, or
+	// 400 with Repeat.
 	WithinHours float64
 	ExpiresAt   time.Time
 
@@ -74,9 +75,20 @@ type Spec struct {
 	// wake sends wake.revoked and looks for another.
 	Watch bool
 
-	// Repeat fires once for each clear run until the deadline. It cannot be
-	// combined with Watch.
+	// Guard implies Watch, and goes on checking, at least hourly, until the window
+	// ends. If a known value fails in the hours that are left, the wake sends
+	// wake.interrupted. A guard reads a forecast. It is not a safety system.
+	Guard bool
+
+	// Repeat fires once for each clear run until the deadline, which may then be
+	// up to 400 days away. With Watch or Guard, each of the windows is checked.
 	Repeat bool
+
+	// NotifyBetween, such as "07:00..20:00", is the local hours in which wake.met
+	// may be sent. They may wrap past midnight. A wake that would fire outside them
+	// fires just before they close, or if it is too late for that, when they open.
+	// Other events never wait.
+	NotifyBetween string
 
 	// Confidence, between 0 and 1, aims for the earliest window with at least
 	// that chance of holding, or else the likeliest.
@@ -102,7 +114,9 @@ func (s Spec) terms() decision.Terms {
 		Station:           s.Station,
 		Timezone:          s.Timezone,
 		Watch:             s.Watch,
+		Guard:             s.Guard,
 		Repeat:            s.Repeat,
+		NotifyBetween:     s.NotifyBetween,
 		Confidence:        s.Confidence,
 		RequireConfidence: s.RequireConfidence,
 		Key:               s.Key,

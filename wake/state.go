@@ -8,7 +8,7 @@ type Status string
 // A wake is live while it is pending or watching, and then settles for good.
 const (
 	Pending   Status = "pending"  // looking for a window
-	Watching  Status = "watching" // has announced one, and checks it until it starts
+	Watching  Status = "watching" // has announced one, and checks it until it starts or, with Guard, ends
 	Met       Status = "met"
 	Expired   Status = "expired"
 	Cancelled Status = "cancelled"

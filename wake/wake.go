@@ -31,6 +31,9 @@ type Wake struct {
 	NextCheck time.Time `json:"next_check_at,omitzero"`
 	SettledAt time.Time `json:"settled_at,omitzero"`
 
+	// InterruptedAt is when a guarded wake last sent wake.interrupted.
+	InterruptedAt time.Time `json:"interrupted_at,omitzero"`
+
 	// Waiting tells in words why a live wake has not settled.
 	Waiting string `json:"waiting,omitempty"`
 
@@ -69,7 +72,8 @@ func wakeOf(v explain.View) Wake {
 		Owner: p.Owner, Tags: p.Tags, Revision: p.Updates + 1, Created: v.Created,
 		CreatedAt: p.CreatedAt.Truncate(time.Second), CheckedAt: s.LastForecast.CheckedAt.Truncate(time.Second),
 		NextCheck: decision.RoundUp(s.Due, time.Second), SettledAt: v.Row.SettledAt.Truncate(time.Second),
-		Waiting: v.Waiting, Window: (*Window)(v.Window), Confidence: v.Chance, Basis: v.Basis, ChanceOfAny: v.AnyChance,
+		InterruptedAt: s.InterruptedAt.Truncate(time.Second),
+		Waiting:       v.Waiting, Window: (*Window)(v.Window), Confidence: v.Chance, Basis: v.Basis, ChanceOfAny: v.AnyChance,
 		Closest: v.Misses.Closest, Unreached: v.Misses.Unreached, Reason: webhook.Reason(v.Reason), LastError: (*CheckError)(s.Error),
 		Source: s.LastForecast.Source, Attribution: v.Attribution, Timezone: v.Timezone,
 		Stats: explain.Stats(s), Delivery: deliveryOf(v.Delivery), Warnings: v.Warnings, Notice: webhook.Notice,

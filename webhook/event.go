@@ -31,6 +31,9 @@ const (
 	LowConfidence Reason = "low_confidence" // one showed, but was not likely enough
 	NoForecast    Reason = "no_forecast"    // nobody could look when it mattered
 	Completed     Reason = "completed"      // a repeating wake fired and ran its course
+
+	// OutsideNotifyHours means that a window was near only outside notify_between.
+	OutsideNotifyHours Reason = "outside_notify_hours"
 )
 
 // Event is the body of a webhook. Times are in UTC.
@@ -68,11 +71,13 @@ type Condition struct {
 	Confirmations     int       `json:"confirmations"`
 	ExpiresAt         time.Time `json:"expires_at"`
 	ForHours          int       `json:"for_hours"`
+	Guard             bool      `json:"guard,omitempty"`
 	LeadHours         int       `json:"lead_hours"`
 	Location          Location  `json:"location"`
 	MinNoticeHours    int       `json:"min_notice_hours,omitempty"`
 	NotBefore         time.Time `json:"not_before,omitzero"`
 	Notify            []string  `json:"notify,omitempty"` // the names of its targets; empty for the default
+	NotifyBetween     string    `json:"notify_between,omitempty"`
 	Repeat            bool      `json:"repeat,omitempty"`
 	RequireConfidence bool      `json:"require_confidence,omitempty"`
 	Rules             []string  `json:"rules"`

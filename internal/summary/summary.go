@@ -110,6 +110,8 @@ func (s sentences) expired() string {
 		return "no window was announced " + deadline + ", because no forecast could be checked when it mattered. The weather may have met your conditions."
 	case webhook.Unconfirmed:
 		return "no window was announced " + deadline + ". The forecast showed one, but on too few checks."
+	case webhook.OutsideNotifyHours:
+		return "no window was announced " + deadline + ". The forecast showed one, but only outside " + e.Condition.NotifyBetween + ", when you asked not to be told."
 	case webhook.LowConfidence:
 		return "no window was announced " + deadline + ". The forecast showed one, but with less than the " + Percent(e.Condition.Confidence) + " chance that you require."
 	}

@@ -20,10 +20,10 @@ func (a *app) waitCommand() *cobra.Command {
 		Short: "Block until the forecast meets a condition, with no worker or webhook",
 		Long: `Block until the forecast meets a condition, with no worker or webhook.
 
-The exit status is 0 if the wake was met and 3 if it expired. Under --watch it
-waits until the window starts, and under --repeat until the first window. The
-wake lasts as long as the process. It shares the store's budget and forecasts,
-but no worker sees it.`,
+The exit status is 0 if the wake was met, and 3 if it expired or was interrupted.
+Under --watch it waits until the window starts, under --guard until the window
+ends, and under --repeat for the first window only. The wake lasts as long as the
+process. It shares the store's budget and forecasts, but no worker sees it.`,
 		Example: `  weatherwake wait --lat 35.7796 --lng -78.6382 --rule 'wind_gust_kmh < 30' \
     --rule 'precip_mm <= 0' --for-hours 3 && ./start-the-lift`,
 		Args: cobra.NoArgs,
@@ -38,7 +38,7 @@ but no worker sees it.`,
 		if err == nil {
 			err = show(a, w, render.Wake)
 		}
-		if err == nil && w.Status == wake.Expired {
+		if err == nil && (w.Status == wake.Expired || !w.InterruptedAt.IsZero()) {
 			return exitError(exitExpired)
 		}
 		return err
@@ -53,7 +53,7 @@ func (a *app) wait(ctx context.Context, spec wake.Spec) (wake.Wake, error) {
 		return wake.Wake{}, err
 	}
 	changed := make(chan struct{}, 1)
-	cfg.Store, cfg.Logger, spec.Repeat = memory.New(), nil, spec.Repeat && spec.Watch // both together are still refused
+	cfg.Store, cfg.Logger, spec.Repeat = memory.New(), nil, false
 	cfg.Hooks.Checked = func(wake.CheckReport) {
 		select {
 		case changed <- struct{}{}:

@@ -24,8 +24,8 @@ func Feasible(p *decision.Plan, now time.Time) error {
 	switch {
 	case !p.ExpiresAt.After(now):
 		return wakeerr.Fieldf("expires_at", "%s has passed; it must be in the future", deadline)
-	case p.ExpiresAt.Sub(now) > decision.Hours(maxWithinHours):
-		return wakeerr.Fieldf("expires_at", "%s is too far off; the limit is 90 days", deadline)
+	case p.ExpiresAt.Sub(now) > longestLife(p.Repeat):
+		return wakeerr.Fieldf("expires_at", "%s is too far off; the limit is %s", deadline, lifeLimit(p.Repeat))
 	case !p.NotBefore.Before(p.ExpiresAt):
 		return wakeerr.Fieldf("not_before", "must be before the deadline, %s; raise within_hours or expires_at", deadline)
 	case left < decision.Hours(p.ForHours):
@@ -38,6 +38,9 @@ func Feasible(p *decision.Plan, now time.Time) error {
 	var zone *time.Location // nil until a forecast tells it
 	if p.Timezone != "" {
 		zone = prepared.ZoneOrUTC(p.Timezone)
+	}
+	if zone != nil && !p.CanNotify(now, zone) {
+		return wakeerr.Fieldf("notify_between", "%s does not come before the last moment to announce a window; widen it, or raise within_hours or expires_at", p.NotifyBetween)
 	}
 	if err := p.Set.ContradictionWithin(p.Search(now), zone); err != nil {
 		return wakeerr.Field("rules", err)

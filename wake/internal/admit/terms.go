@@ -2,6 +2,7 @@ package admit
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -20,8 +21,9 @@ const (
 	defaultWithinHours = 48
 	defaultLeadHours   = 6
 
-	maxWithinHours = 90 * 24
-	maxTextBytes   = 256
+	maxDays          = 90
+	maxRepeatingDays = 400
+	maxTextBytes     = 256
 )
 
 // The limits that a request is also checked against before it becomes terms.
@@ -38,6 +40,7 @@ func Plan(parser record.RuleParser, t decision.Terms, now time.Time) (*decision.
 	t.Confirmations = cmp.Or(t.Confirmations, 1)
 	t.Source = cmp.Or(strings.ToLower(strings.TrimSpace(t.Source)), forecast.Auto)
 	t.NotBefore, t.ExpiresAt, t.CreatedAt = t.NotBefore.UTC(), t.ExpiresAt.UTC(), now
+	t.Watch = t.Watch || t.Guard
 	err := checkTerms(&t)
 	if err != nil {
 		return nil, err
@@ -52,6 +55,11 @@ func Plan(parser record.RuleParser, t decision.Terms, now time.Time) (*decision.
 	if t.Station, err = station.ParseName(t.Station); err != nil {
 		return nil, wakeerr.Field("station", err)
 	}
+	notifyHours, err := decision.ParseDailyHours(t.NotifyBetween)
+	if err != nil {
+		return nil, wakeerr.Field("notify_between", err)
+	}
+	t.NotifyBetween = notifyHours.String()
 	if t.Resume, err = canonicalResume(t.Resume); err != nil {
 		return nil, wakeerr.Field("resume", err)
 	}
@@ -101,12 +109,10 @@ func checkOptions(t *decision.Terms) error {
 	switch {
 	case t.WithinHours != 0 && !t.ExpiresAt.IsZero():
 		return wakeerr.Fieldf("within_hours", "cannot be combined with expires_at; give one of them")
-	case !(t.WithinHours >= 0 && t.WithinHours <= maxWithinHours):
-		return BadWithinHours(t.WithinHours)
+	case !(t.WithinHours >= 0 && t.WithinHours <= longestLife(t.Repeat).Hours()):
+		return BadWithinHours(t.WithinHours, t.Repeat)
 	case t.LeadHours <= t.MinNoticeHours:
 		return wakeerr.Fieldf("lead_hours", "is %d; with min_notice_hours %d it must be at least %d", t.LeadHours, t.MinNoticeHours, t.MinNoticeHours+1)
-	case t.Watch && t.Repeat:
-		return wakeerr.Fieldf("repeat", "cannot be combined with watch; choose one")
 	case !(t.Confidence >= 0 && t.Confidence < 1):
 		return BadConfidence(t.Confidence)
 	case t.RequireConfidence && t.Confidence == 0:
@@ -116,8 +122,24 @@ func checkOptions(t *decision.Terms) error {
 }
 
 // BadWithinHours returns the error for a within_hours that is out of range.
-func BadWithinHours(v float64) error {
-	return wakeerr.Fieldf("within_hours", "is %v; it must be from 1 to %d (90 days)", v, maxWithinHours)
+func BadWithinHours(v float64, repeat bool) error {
+	return wakeerr.Fieldf("within_hours", "is %v; it must be from 1 to %.0f (%s)", v, longestLife(repeat).Hours(), lifeLimit(repeat))
+}
+
+// longestLife returns how far off a deadline may be.
+func longestLife(repeat bool) time.Duration {
+	if repeat {
+		return decision.Hours(maxRepeatingDays * 24)
+	}
+	return decision.Hours(maxDays * 24)
+}
+
+// lifeLimit puts longestLife in words.
+func lifeLimit(repeat bool) string {
+	if repeat {
+		return fmt.Sprintf("%d days", maxRepeatingDays)
+	}
+	return fmt.Sprintf("%d days, or %d with repeat", maxDays, maxRepeatingDays)
 }
 
 // BadConfidence returns the error for a confidence that is out of range.

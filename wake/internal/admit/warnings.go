@@ -29,7 +29,8 @@ func unsetSite(p *decision.Plan) []string {
 // uncheckable warns of each rule that reads a metric which none of the sources
 // has. Such a rule is not refused if it says "missing ok" or has another side.
 func (a *Admitter) uncheckable(p *decision.Plan, sources []forecast.Source) (warnings []string) {
-	if slices.ContainsFunc(sources, func(s forecast.Source) bool { return p.Needs.Metrics&^s.Info().Metrics == 0 }) {
+	added := a.Fetcher.AddedMetrics(p)
+	if slices.ContainsFunc(sources, func(s forecast.Source) bool { return p.Needs.Metrics&^(s.Info().Metrics|added) == 0 }) {
 		return nil
 	}
 	for _, text := range p.Canonical {
@@ -39,9 +40,9 @@ func (a *Admitter) uncheckable(p *decision.Plan, sources []forecast.Source) (war
 		}
 		lacking, judged := strict.Needs.Metrics&rule.AllMetrics, false
 		for _, s := range sources {
-			info := s.Info()
-			lacking &^= info.Metrics
-			judged = judged || len(strict.Set.Unjudged(info.Metrics)) == 0
+			held := s.Info().Metrics | added
+			lacking &^= held
+			judged = judged || len(strict.Set.Unjudged(held)) == 0
 		}
 		switch {
 		case !judged:

@@ -132,13 +132,18 @@ func (c *Checker) checkSite(ctx context.Context, b *siteBatch, l lease.Lease) []
 }
 
 // fetch gets the input for a wake's decision. The query covers what all the
-// wakes on the site need. The forecast is nil if the input holds a failure.
+// wakes on the site need. After a failure, the forecast is partial or nil.
 func (c *Checker) fetch(ctx context.Context, w *record.Wake, q forecast.Query) (*prepared.Forecast, decision.Input) {
 	f, calls, err := c.Fetcher.Fetch(ctx, &w.Plan, &w.State, q)
-	if err != nil {
-		return nil, decision.Input{Failure: failureOf(err, forecast.Site(w.Plan.Site)), Calls: calls}
+	if err == nil {
+		return f, f.Input(calls, c.Anchors.of(ctx, f.Fetched, record.Now(c.Clock)))
 	}
-	return f, f.Input(calls, c.Anchors.of(ctx, f.Fetched, record.Now(c.Clock)))
+	in := decision.Input{Calls: calls}
+	if f != nil {
+		in = f.Input(calls, time.Time{})
+	}
+	in.Failure = failureOf(err, forecast.Site(w.Plan.Site))
+	return f, in
 }
 
 func failureOf(err error, site forecast.Site) *decision.Failure {

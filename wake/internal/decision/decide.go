@@ -4,7 +4,6 @@ import (
 	"time"
 
 	"github.com/weatherwake/weatherwake/cadence"
-	"github.com/weatherwake/weatherwake/rule"
 )
 
 // Result is a decision. The caller commits it as it is.
@@ -34,17 +33,31 @@ func (p *Plan) Decide(s State, in Input, now time.Time) Result {
 	case p.Overdue(&s, now):
 		return p.Settle(s)
 	case in.Failure != nil:
+		if in.Forecast != nil && s.Status == Watching {
+			// Part of a forecast may take a window back, but may announce none.
+			if result := p.judge(s, in, false, now); result.Lost != nil {
+				return result
+			}
+		}
 		return p.afterFailure(s, in.Failure, now)
 	case s.LastForecast.newerThan(in.Forecast, now):
-		s.Due = p.schedule(&s, in.Anchor).At(now, now.Add(cadence.Shortest))
+		s.Due = p.schedule(&s, in.Anchor).At(now, now.Add(min(cadence.Shortest, p.WatchInterval())))
+		s.Due = p.fitNotifyHours(s.Due, now, in.Forecast.Location)
 		return Result{State: s}
 	}
 	newFetch := in.Forecast.Source != s.LastForecast.Source || !in.Forecast.FetchedAt.Equal(s.LastForecast.FetchedAt)
 	s.LastForecast, s.Error, s.Failures = p.describe(in.Forecast, now), nil, 0
-	if s.Status == Watching {
+	return p.judge(s, in, newFetch, now)
+}
+
+// judge decides on the forecast itself.
+func (p *Plan) judge(s State, in Input, newFetch bool, now time.Time) Result {
+	switch {
+	case p.Repeat && p.Watch:
+		return p.decideStanding(s, in, newFetch, now)
+	case s.Status == Watching:
 		return p.recheckAnnounced(s, in, now)
 	}
-	s.Error = p.lackingError(in.Forecast, now)
 	return p.lookForWindow(s, in, newFetch, now)
 }
 
@@ -60,6 +73,9 @@ func (p *Plan) afterFailure(s State, failure *Failure, now time.Time) Result {
 		s.Due = schedule.At(now, Later(failure.RetryAt, schedule.Retry(now, s.Failures, failure.SiteKey)))
 	default:
 		s.Due = schedule.At(now, now.Add(cadence.Longest))
+	}
+	if interval := p.WatchInterval(); s.Status == Watching && interval < cadence.Longest && failure.Kind != OverBudget {
+		s.Due = Earlier(s.Due, now.Add(interval)) // a guard never backs off further than it sleeps
 	}
 	if failure.Paced {
 		return Result{State: s, QueueRank: p.Priority(&s, now).rank()}
@@ -92,25 +108,10 @@ func (p *Plan) describe(f *Forecast, now time.Time) LastForecast {
 	return LastForecast{CheckedAt: now, Source: f.Source, Zone: f.Zone, IssuedAt: f.IssuedAt.UTC(), FetchedAt: f.FetchedAt, LastStart: lastStart}
 }
 
-// recheckAnnounced revokes a watched window if a forecast value now breaks a
-// rule. A missing value revokes nothing.
-func (p *Plan) recheckAnnounced(s State, in Input, now time.Time) Result {
-	if p.Set.Judge(in.Forecast.Series, s.Window.Start, p.ForHours) != rule.Fails {
-		s.Due = p.schedule(&s, in.Anchor).Idle(now)
-		return Result{State: s}
-	}
-	lost := s.Window
-	s.Status, s.Chance, s.Basis = Pending, nil, ""
-	s.recordSighting(nil, true, now)
-	s.Due = now // a commit holds one event, so the search resumes in a check of its own
-	result := withEvent(s, EventRevoked)
-	result.Lost = lost
-	return result
-}
-
 // lookForWindow chooses a window, and announces it if it is within the lead and
 // has been seen on enough checks.
 func (p *Plan) lookForWindow(s State, in Input, newFetch bool, now time.Time) Result {
+	s.Error = p.lackingError(in.Forecast, now)
 	s.Announced = p.extendAnnounced(s.Announced, in.Forecast.Series, now)
 	runs := p.unannouncedRuns(s.Announced, in.Forecast.Series, now)
 	if p.Confirmations > 1 {
@@ -119,19 +120,21 @@ func (p *Plan) lookForWindow(s State, in Input, newFetch bool, now time.Time) Re
 	choice := p.chooseWindow(runs, in.Chances)
 	s.recordSighting(choice.Window, newFetch, now)
 
-	near := choice.Window != nil && p.withinLead(choice.Window.Start, now)
+	near := choice.Window != nil && p.AnnounceAt(choice.Window.Start, now, in.Forecast.Location).Equal(now)
 	switch {
 	case near && s.Streak >= p.Confirmations:
 		return p.announce(s, in, now)
 	case near:
 		s.Reason = Unconfirmed
+	case choice.Window != nil && p.withinLead(choice.Window.Start, now):
+		s.Reason = OutsideNotifyHours
 	case choice.TooUnlikely:
 		s.Reason = LowConfidence
 	}
 	if p.Overdue(&s, now) {
 		return p.Settle(s)
 	}
-	s.Due = p.nextCheck(&s, in, choice, now)
+	s.Due = p.fitNotifyHours(p.nextCheck(&s, in, choice, now), now, in.Forecast.Location)
 	return Result{State: s}
 }
 
@@ -144,10 +147,9 @@ func (p *Plan) announce(s State, in Input, now time.Time) Result {
 	case p.Repeat:
 		s.Announced = append(s.Announced, *s.Window)
 		s.Streak = 0
-		s.Due = p.checkForNextRun(&s, in, now)
-	case p.Watch && s.Window.Start.After(now):
-		s.Status = Watching
-		s.Due = p.schedule(&s, in.Anchor).Idle(now)
+		s.Due = p.fitNotifyHours(p.checkForNextRun(&s, in, now), now, in.Forecast.Location)
+	case p.Watch && p.watchEnds(*s.Window).After(now):
+		s.Status, s.Due = Watching, p.nextWatchCheck(*s.Window, in.Anchor, now)
 	default:
 		s.Status, s.Due = Met, time.Time{}
 	}

@@ -9,9 +9,18 @@ import (
 
 // lastUsefulCheck returns the last time at which a check could change the outcome.
 func (p *Plan) lastUsefulCheck(s *State) time.Time {
-	if s.Status == Watching {
-		return s.Window.Start
+	if p.onlyWatches(s) {
+		return p.watchEnds(*s.Window)
 	}
+	last := p.lastAnnouncement(s)
+	for _, w := range s.Watched {
+		last = Later(last, p.watchEnds(w.Window))
+	}
+	return last
+}
+
+// lastAnnouncement returns the last time at which a window could be announced.
+func (p *Plan) lastAnnouncement(s *State) time.Time {
 	lastStart := s.LastForecast.LastStart
 	if lastStart.IsZero() {
 		lastStart = p.ExpiresAt.Add(-Hours(p.ForHours))
@@ -24,12 +33,13 @@ func (p *Plan) Overdue(s *State, now time.Time) bool { return now.After(p.lastUs
 
 // Settle ends an overdue wake, which needs no forecast.
 func (p *Plan) Settle(s State) Result {
-	if s.Status == Watching {
+	if p.onlyWatches(&s) {
 		s.Status, s.Due = Met, time.Time{}
 		return Result{State: s} // wake.met was sent when the watching began
 	}
 	s.Reason = p.reasonToExpire(&s)
 	s.Status, s.Due, s.Window, s.Streak = Expired, time.Time{}, nil, 0
+	s.Watched, s.Expected = nil, nil
 	return withEvent(s, EventExpired)
 }
 

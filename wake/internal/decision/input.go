@@ -8,6 +8,7 @@ import (
 )
 
 // Input is what a check brought back: a forecast with its chances, or a failure.
+// A failure may come with part of a forecast, such as the official warnings alone.
 type Input struct {
 	Forecast *Forecast
 	Chances  Chances
@@ -27,7 +28,8 @@ type Forecast struct {
 	IssuedAt  time.Time // zero if the source does not say
 	FetchedAt time.Time
 	Series    *rule.Series
-	Absent    rule.Metrics // those with no value in any hour
+	Location  *time.Location // the zone in which local time is read
+	Absent    rule.Metrics   // those with no value in any hour
 }
 
 // hourOffset returns how long after the top of the hour the forecast's hours

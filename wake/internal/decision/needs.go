@@ -12,8 +12,11 @@ import (
 // them while the clock moves.
 func (p *Plan) HoursRead(s *State, now time.Time) (from, until time.Time) {
 	first, end := p.Search(now).Earliest, p.ExpiresAt
-	if s.Status == Watching {
+	if p.onlyWatches(s) {
 		first, end = s.Window.Start, s.Window.End
+	}
+	for _, w := range s.Watched {
+		first = Earlier(first, w.Start)
 	}
 	first = RoundUp(first, time.Hour)
 	spanStart := first.Add(-Hours(p.Set.NeedsAt(p.ForHours, first, nil).Before))
@@ -25,10 +28,11 @@ func (p *Plan) HoursRead(s *State, now time.Time) (from, until time.Time) {
 // next check. A source that charges by the page need not be read further.
 func (p *Plan) DecisiveUntil(s *State, now time.Time) time.Time {
 	_, all := p.HoursRead(s, now)
-	if s.Status == Watching || p.Confidence > 0 {
+	if p.onlyWatches(s) || p.Confidence > 0 {
 		return all
 	}
 	reach := Hours(p.LeadHours+p.Confirmations-1+p.ForHours+p.Needs.After) + cadence.Longest
+	reach += day - p.NotifyHours().length() // the last check before a night announces for all of it
 	return Earlier(all, RoundUp(now, time.Hour).Add(reach))
 }
 
@@ -41,7 +45,7 @@ func (r *ParsedRules) CanJudge(held rule.Metrics) bool { return len(r.Set.Unjudg
 // perfect weather.
 func (p *Plan) Covers(s *State, series *rule.Series, now time.Time) bool {
 	search, latestStart := p.Search(now), now.Add(Hours(p.LeadHours))
-	if s.Status == Watching {
+	if p.onlyWatches(s) {
 		search.Earliest, search.Deadline, latestStart = s.Window.Start, s.Window.End, s.Window.Start
 	} else {
 		if search.Earliest.After(latestStart) {

@@ -3,6 +3,7 @@ package decision
 import (
 	"time"
 
+	"github.com/weatherwake/weatherwake/cadence"
 	"github.com/weatherwake/weatherwake/rule"
 )
 
@@ -24,7 +25,9 @@ type Terms struct {
 	Timezone string
 
 	Watch             bool
+	Guard             bool
 	Repeat            bool
+	NotifyBetween     string
 	Confidence        float64
 	RequireConfidence bool
 
@@ -85,7 +88,11 @@ func (p *Plan) FirstCheck(now time.Time) time.Time {
 	if p.NotBefore.IsZero() {
 		return now
 	}
-	return Later(now, p.NotBefore.Add(-Hours(p.LeadHours)))
+	closed := day - p.NotifyHours().length() // an announcement may be brought forward by this much
+	if closed > 0 {
+		closed += time.Hour + cadence.LastCall // the night may be the one on which clocks go back
+	}
+	return Later(now, p.NotBefore.Add(-Hours(p.LeadHours)-closed))
 }
 
 // Start returns the state of a wake that is registered now.

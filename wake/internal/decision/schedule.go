@@ -28,9 +28,15 @@ const (
 // schedule returns the cadence that applies to a wake in this state.
 func (p *Plan) schedule(s *State, anchor time.Time) cadence.Schedule {
 	if s.Status == Watching {
-		return cadence.Schedule{Lead: cadence.Longest, Last: p.lastUsefulCheck(s), Beat: anchor}
+		return cadence.Schedule{Lead: p.WatchInterval(), Last: p.lastUsefulCheck(s), Beat: anchor}
 	}
-	return cadence.Schedule{Lead: Hours(p.LeadHours), Notice: Hours(p.MinNoticeHours), Last: p.lastUsefulCheck(s), Beat: anchor}
+	return cadence.Schedule{Lead: Hours(p.LeadHours), Notice: Hours(p.MinNoticeHours), Last: p.lastAnnouncement(s), Beat: anchor}
+}
+
+// scheduledStart returns the start toward which checks are scheduled: one lead
+// after the window may be announced. Only notify hours move it from the window's own.
+func (p *Plan) scheduledStart(w Window, in Input, now time.Time) time.Time {
+	return p.AnnounceAt(w.Start, now, in.Forecast.Location).Add(Hours(p.LeadHours))
 }
 
 // nextCheck returns when to check a pending wake that has announced nothing this time.
@@ -38,7 +44,7 @@ func (p *Plan) nextCheck(s *State, in Input, choice Choice, now time.Time) time.
 	schedule := p.schedule(s, in.Anchor)
 	if s.Window != nil && s.Streak < p.Confirmations {
 		// The remaining confirmations must be done by the time the window is within the lead.
-		start := s.Window.Start.Add(-Hours(p.Confirmations - s.Streak - 1))
+		start := p.scheduledStart(*s.Window, in, now).Add(-Hours(p.Confirmations - s.Streak - 1))
 		next := schedule.Confirming(now, s.CountedAt)
 		if !p.withinLead(start, now) {
 			next = Later(next, schedule.Toward(now, start))
@@ -49,7 +55,7 @@ func (p *Plan) nextCheck(s *State, in Input, choice Choice, now time.Time) time.
 	case p.Confidence > 0:
 		return p.nextCheckByChance(schedule, in, choice, now)
 	case s.Window != nil:
-		return schedule.Toward(now, s.Window.Start)
+		return schedule.Toward(now, p.scheduledStart(*s.Window, in, now))
 	}
 	return schedule.Idle(now)
 }
@@ -59,9 +65,10 @@ func (p *Plan) checkForNextRun(s *State, in Input, now time.Time) time.Time {
 	schedule := p.schedule(s, in.Anchor)
 	for next := range p.unannouncedRuns(s.Announced, in.Forecast.Series, now) {
 		// The next run needs all its confirmations, an hour apart. If the first of
-		// them is due already, the wake is checked again at once.
-		start := next.Start.Add(-Hours(p.Confirmations - 1))
-		if p.Confirmations > 1 && p.withinLead(start, now) {
+		// them is due already, the wake is checked again at once. So it is if the
+		// notify hours are about to close.
+		start := p.scheduledStart(next, in, now).Add(-Hours(p.Confirmations - 1))
+		if p.withinLead(start, now) && (p.Confirmations > 1 || p.NotifyBetween != "") {
 			return now
 		}
 		return schedule.Toward(now, start)
@@ -78,7 +85,7 @@ func (p *Plan) nextCheckByChance(schedule cadence.Schedule, in Input, choice Cho
 	}
 	switch {
 	case choice.Window != nil:
-		return schedule.Toward(now, choice.Window.Start)
+		return schedule.Toward(now, p.scheduledStart(*choice.Window, in, now))
 	case p.Unsupported != nil: // no chance tells of a near miss on an unmodelled rule
 		return schedule.Idle(now)
 	}

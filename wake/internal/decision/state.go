@@ -26,9 +26,10 @@ type Event string
 
 // The events, spelled as the webhook's types are.
 const (
-	EventMet     Event = "wake.met"
-	EventExpired Event = "wake.expired"
-	EventRevoked Event = "wake.revoked"
+	EventMet         Event = "wake.met"
+	EventExpired     Event = "wake.expired"
+	EventRevoked     Event = "wake.revoked"
+	EventInterrupted Event = "wake.interrupted"
 )
 
 // Reason tells why a wake expired.
@@ -36,11 +37,12 @@ type Reason string
 
 // The reasons, spelled as the webhook's are.
 const (
-	NoWindow      Reason = "no_window"
-	Unconfirmed   Reason = "unconfirmed"
-	LowConfidence Reason = "low_confidence"
-	NoForecast    Reason = "no_forecast"
-	Completed     Reason = "completed"
+	NoWindow           Reason = "no_window"
+	Unconfirmed        Reason = "unconfirmed"
+	LowConfidence      Reason = "low_confidence"
+	NoForecast         Reason = "no_forecast"
+	Completed          Reason = "completed"
+	OutsideNotifyHours Reason = "outside_notify_hours"
 )
 
 // State is everything about a wake that a decision changes.
@@ -64,6 +66,14 @@ type State struct {
 
 	Announced []Window // the clear runs that a repeating wake has fired for
 	Sightings []Sighting
+
+	// Watched is the windows that a repeating wake still checks, oldest first.
+	// While there are any, Window is the last of them, and Expected holds the
+	// window that the wake expects next.
+	Watched  []WatchedWindow
+	Expected *Window
+
+	InterruptedAt time.Time // of the last interruption
 
 	// Revised is set from an update until a check has reviewed the announced windows.
 	// Unproven is set too if the update changed what the weather must be.

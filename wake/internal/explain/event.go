@@ -47,10 +47,22 @@ func (e *Explainer) Event(w *record.Wake, result decision.Result, f *prepared.Fo
 		}
 		event.Window = wireWindow(f, lost)
 		event.Closest = closestMiss(f, p, rule.Search{ForHours: p.ForHours, Earliest: lost.Start, Deadline: lost.End})
+	case decision.EventInterrupted:
+		event.Window, event.Closest = wireWindow(f, *result.Lost), missInHoursLeft(f, p, *result.Lost, now)
 	case decision.EventExpired:
 		event.Reason, event.Closest, event.Unreached = webhook.Reason(s.Reason), w.Misses.Closest, w.Misses.Unreached
 	}
 	event.Summary = summary.Of(&event, prepared.ZoneOrUTC(cmp.Or(event.Timezone, "UTC")), readings)
 	body, err := event.Encode()
 	return &store.Event{ID: event.WebhookID, WakeID: event.WakeID, Sequence: event.Sequence, State: store.Pending, CreatedAt: now, Due: now, Body: body}, err
+}
+
+// missInHoursLeft explains what fails in the rest of a window that is under way.
+func missInHoursLeft(f *prepared.Forecast, p *decision.Plan, w decision.Window, now time.Time) *webhook.Miss {
+	over := int(now.Sub(w.Start) / time.Hour)
+	return cmp.Or(
+		closestMiss(f, p, rule.Search{ForHours: p.ForHours - over, Earliest: w.Start.Add(decision.Hours(over)), Deadline: w.End}),
+		// A total may fail only when the hours that are over are counted too.
+		closestMiss(f, p, rule.Search{ForHours: p.ForHours, Earliest: w.Start, Deadline: w.End}),
+	)
 }

@@ -43,7 +43,9 @@ type missKey struct {
 }
 
 // NewBatch returns an empty batch.
-func (e *Explainer) NewBatch() *Batch { return &Batch{Explainer: e} }
+func (e *Explainer) NewBatch() *Batch {
+	return &Batch{Explainer: e, kept: map[prepared.Key]*prepared.Forecast{}, misses: map[missKey]*webhook.Miss{}}
+}
 
 // keptForecast returns the forecast that was kept for a wake, or nil.
 func (b *Batch) keptForecast(ctx context.Context, p *decision.Plan, source string) *prepared.Forecast {
@@ -51,11 +53,11 @@ func (b *Batch) keptForecast(ctx context.Context, p *decision.Plan, source strin
 		return nil
 	}
 	key := prepared.Key{Source: source, Zone: p.Timezone, Cell: forecast.Site(p.Site).Cell()}
+	if p.ReadsWarnings() {
+		return b.Fetcher.Kept(ctx, p, source) // warnings belong to the exact site, so it cannot be shared
+	}
 	f, ok := b.kept[key]
 	if !ok {
-		if b.kept == nil {
-			b.kept, b.misses = map[prepared.Key]*prepared.Forecast{}, map[missKey]*webhook.Miss{}
-		}
 		f = b.Fetcher.Kept(ctx, p, source)
 		b.kept[key] = f
 	}

@@ -40,6 +40,9 @@ func (e *Explainer) Summary(w *record.Wake) View {
 	switch s.Status {
 	case decision.Met, decision.Watching:
 		v.Chance, v.Basis = s.Chance, s.Basis
+		if len(s.Watched) > 0 {
+			v.Window, v.Chance = &s.Watched[0].Window, s.Watched[0].Chance // the soonest
+		}
 	case decision.Expired:
 		v.Reason = s.Reason
 	case decision.Cancelled:

@@ -19,8 +19,10 @@ func waiting(v *View) string {
 		return ""
 	case s.Error != nil:
 		return "The last check got no forecast: " + s.Error.Message + "."
+	case s.Status == decision.Watching && p.Guard:
+		return "Announced a window for " + local(v.Window.Start) + ", and checks it until it ends."
 	case s.Status == decision.Watching:
-		return "Announced a window for " + local(s.Window.Start) + ", and checks it until then."
+		return "Announced a window for " + local(v.Window.Start) + ", and checks it until then."
 	case unchecked && s.Due.After(p.CreatedAt.Add(lease.Duration)) && !p.NotBefore.IsZero():
 		return "Not checked yet: the first check is at " + local(s.Due) + ", the lead before not_before."
 	case unchecked:
@@ -29,6 +31,9 @@ func waiting(v *View) string {
 		return "Announced a window for " + local(s.Window.Start) + ", and waits for the next clear run."
 	case s.Window != nil && s.Streak < p.Confirmations:
 		return fmt.Sprintf("A window shows at %s, seen on %d of the %d checks needed.", local(s.Window.Start), s.Streak, p.Confirmations)
+	case s.Window != nil && p.NotifyBetween != "":
+		fires := p.AnnounceAt(s.Window.Start, s.LastForecast.CheckedAt, prepared.ZoneOrUTC(v.Timezone))
+		return fmt.Sprintf("A window shows at %s. The wake fires at %s, within notify_between, if a window still shows.", local(s.Window.Start), local(fires))
 	case s.Window != nil:
 		return fmt.Sprintf("A window shows at %s. The wake fires when that is %d h away, if it still shows.", local(s.Window.Start), p.LeadHours)
 	case v.Misses.Closest != nil:

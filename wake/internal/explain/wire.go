@@ -26,7 +26,9 @@ func Condition(t *decision.Terms) webhook.Condition {
 		Timezone:          t.Timezone,
 		Notify:            t.Notify,
 		Watch:             t.Watch,
+		Guard:             t.Guard,
 		Repeat:            t.Repeat,
+		NotifyBetween:     t.NotifyBetween,
 		Confidence:        t.Confidence,
 		RequireConfidence: t.RequireConfidence,
 	}

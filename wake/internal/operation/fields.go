@@ -24,7 +24,7 @@ func RequestFields(engine *wake.Engine, explained bool) input.Fields {
 	}
 	return fields.With(input.Fields{
 		"for_hours":          {Doc: "The window's length, 1 to 168. Default 1."},
-		"within_hours":       {Doc: "The window must end within this many hours. Default 48, at most 2160."},
+		"within_hours":       {Doc: "The window must end within this many hours. Default 48, at most 2160, or 9600 with repeat."},
 		"expires_at":         {Doc: "The deadline as an RFC 3339 time, in place of within_hours."},
 		"lead_hours":         {Doc: "Fire once the window starts within this many hours, 1 to 384. Default: min_notice_hours + 6."},
 		"confirmations":      {Doc: "Checks in a row, an hour or more apart, that must see the window, 1 to 12. Default 1."},
@@ -38,7 +38,9 @@ func RequestFields(engine *wake.Engine, explained bool) input.Fields {
 		"not_before":         {Doc: "The earliest start, RFC 3339."},
 		"min_notice_hours":   {Doc: "The window starts at least this long after the event."},
 		"watch":              {Doc: "Keep checking an announced window. If it fails, send wake.revoked and look again."},
-		"repeat":             {Doc: "Fire for each clear spell until the deadline. Not with watch."},
+		"guard":              {Doc: "Watch, and check until the window ends: wake.interrupted if the rest fails. A forecast, not a safety system."},
+		"repeat":             {Doc: "Fire for each clear spell until the deadline."},
+		"notify_between":     {Doc: "Local hours for wake.met, such as 07:00..20:00. Bad news never waits."},
 		"confidence":         {Doc: "Such as 0.9: aim for the earliest window at least that likely to hold, or else the likeliest."},
 		"require_confidence": {Doc: "Expire rather than settle for less than confidence."},
 	})

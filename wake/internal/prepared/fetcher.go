@@ -11,6 +11,7 @@ import (
 
 	"github.com/weatherwake/weatherwake/forecast"
 	"github.com/weatherwake/weatherwake/rule"
+	"github.com/weatherwake/weatherwake/wake/internal/alerts"
 	"github.com/weatherwake/weatherwake/wake/internal/decision"
 	"github.com/weatherwake/weatherwake/wake/internal/record"
 )
@@ -19,6 +20,7 @@ import (
 type Fetcher struct {
 	Client *forecast.Client
 	Cache  *Forecasts
+	Alerts *alerts.Reader
 	Clock  clockwork.Clock
 }
 
@@ -28,13 +30,13 @@ func Scope(p *decision.Plan, s *decision.State, now time.Time) forecast.Scope {
 	return forecast.Scope{Metrics: p.Needs.Metrics, From: from, Until: until}
 }
 
-// Fetch returns a forecast for a wake, and the upstream calls that it took. The
-// caller sets the query's scope, which may serve other wakes too.
-func (f *Fetcher) Fetch(ctx context.Context, p *decision.Plan, s *decision.State, q forecast.Query) (ready *Forecast, calls int, err error) {
+// fetchForecast gets the forecast alone, from the first source that suits.
+func (f *Fetcher) fetchForecast(ctx context.Context, p *decision.Plan, s *decision.State, q forecast.Query) (ready *Forecast, calls int, err error) {
 	if q.Sources, err = f.Sources(p); err != nil {
 		return nil, 0, err
 	}
-	q.Site, q.Suits = forecast.Site(p.Site), p.CanJudge
+	added := f.AddedMetrics(p)
+	q.Site, q.Suits = forecast.Site(p.Site), func(held rule.Metrics) bool { return p.CanJudge(held | added) }
 	if len(q.Sources) > 1 {
 		q.Reaches = func(fetched *forecast.Forecast) bool {
 			series, now := f.Cache.Shared(fetched, p.Timezone).Series, record.Now(f.Clock)
@@ -45,9 +47,9 @@ func (f *Fetcher) Fetch(ctx context.Context, p *decision.Plan, s *decision.State
 	if err != nil {
 		return nil, calls, err
 	}
-	if p.Needs.Zone && p.Timezone == "" {
+	if p.NeedsZone() && p.Timezone == "" {
 		if _, err := forecast.LoadZone(fetched.Zone); err != nil {
-			return nil, calls, forecast.Errorf(forecast.Permanent, "%s gave no time zone for the site, and a rule needs one; register again with timezone", fetched.Source)
+			return nil, calls, forecast.Errorf(forecast.Permanent, "%s gave no time zone for the site, and the wake reads local time; register again with timezone", fetched.Source)
 		}
 	}
 	return f.Cache.Shared(fetched, p.Timezone), calls, nil
@@ -85,6 +87,9 @@ func (f *Fetcher) Kept(ctx context.Context, p *decision.Plan, source string) *Fo
 	if fetched == nil {
 		return nil
 	}
+	if list := f.Alerts.Kept(ctx, f.warningSources(p), forecast.Site(p.Site)); list != nil {
+		return f.withWarnings(fetched, p, list)
+	}
 	return f.Cache.Prepare(fetched, p.Timezone)
 }
 
@@ -94,9 +99,13 @@ func (f *Fetcher) Sources(p *decision.Plan) ([]forecast.Source, error) {
 	if err != nil {
 		return nil, err
 	}
+	added := f.AddedMetrics(p)
+	if needsWarnings(p) && !added.Has(rule.Warning) {
+		return nil, forecast.Errorf(forecast.NoCoverage, "no source has official warnings for this site; nws has them in the United States, and google in some other countries")
+	}
 	var reasons []string
 	candidates = slices.DeleteFunc(candidates, func(s forecast.Source) bool {
-		reason := whyUnsuited(s.Info(), p)
+		reason := whyUnsuited(s.Info(), added, p)
 		reasons = append(reasons, reason)
 		return reason != ""
 	})
@@ -107,12 +116,12 @@ func (f *Fetcher) Sources(p *decision.Plan) ([]forecast.Source, error) {
 }
 
 // whyUnsuited tells why a source cannot serve a plan, or returns "".
-func whyUnsuited(info forecast.Info, p *decision.Plan) string {
-	if rules := p.Set.Unjudged(info.Metrics); len(rules) > 0 {
+func whyUnsuited(info forecast.Info, added rule.Metrics, p *decision.Plan) string {
+	if rules := p.Set.Unjudged(info.Metrics | added); len(rules) > 0 {
 		return fmt.Sprintf("%s cannot judge %q, as it lacks the metric (name another source, or add `missing ok`)", info.Name, rules[0])
 	}
-	if p.Needs.Zone && p.Timezone == "" && !info.Zones {
-		return info.Name + " gives no time zone, which a rule on local time needs (set timezone)"
+	if p.NeedsZone() && p.Timezone == "" && !info.Zones {
+		return info.Name + " gives no time zone, which a rule on local time or notify_between needs (set timezone)"
 	}
 	if reach := decision.Hours(p.MinNoticeHours + p.ForHours + p.Needs.After); info.Horizon > 0 && reach > info.Horizon {
 		return fmt.Sprintf("%s forecasts %.0f hours ahead, and this wake needs %.0f", info.Name, info.Horizon.Hours(), reach.Hours())

@@ -25,8 +25,7 @@ const (
 // It is a [decision.Chances].
 type Forecast struct {
 	decision.Forecast
-	Fetched  *forecast.Forecast // as the client returned it
-	Location *time.Location     // the zone in which rules read local time
+	Fetched *forecast.Forecast // as the client returned it
 
 	cache   *Forecasts
 	mu      sync.Mutex
@@ -67,8 +66,11 @@ func (c *Forecasts) Prepare(f *forecast.Forecast, zoneName string) *Forecast {
 	zone := ZoneOrUTC(cmp.Or(zoneName, f.Zone))
 	series := rule.NewSeries(f.Hours, placeOf(f, zone))
 	return &Forecast{
-		Forecast: decision.Forecast{Source: f.Source, Zone: f.Zone, IssuedAt: f.IssuedAt, FetchedAt: f.FetchedAt, Series: series, Absent: absentFrom(f.Hours)},
-		Fetched:  f, Location: zone, cache: c,
+		Forecast: decision.Forecast{
+			Source: f.Source, Zone: f.Zone, IssuedAt: f.IssuedAt, FetchedAt: f.FetchedAt,
+			Series: series, Location: zone, Absent: absentFrom(f.Hours),
+		},
+		Fetched: f, cache: c,
 	}
 }
 

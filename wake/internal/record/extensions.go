@@ -1,5 +1,7 @@
 package record
 
+import "github.com/weatherwake/weatherwake/wake/internal/decision"
+
 // extensions lays out the fields that were added after format 1. To store a new
 // field, add a line with the next tag:
 //
@@ -11,7 +13,19 @@ func (c *codec) extensions(w *Wake) {
 	c.extension(2, func() { packList(c, &w.Plan.Tags, c.string) })
 	c.extension(3, func() { c.int(&w.Plan.Updates) })
 	c.extension(4, func() { c.string(&w.Plan.FirstRequest) })
+	c.extension(5, func() { c.bool(&w.State.Revised) })
+	c.extension(6, func() { c.bool(&w.State.Unproven) })
 	c.extension(10, func() { packList(c, &w.Plan.Notify, c.string) })
 	c.extension(11, func() { c.string(&w.Plan.OnlyTarget) })
 	c.extension(15, func() { c.string(&w.Plan.Station) })
+	c.extension(50, func() { c.bool(&w.Plan.Guard) })
+	c.extension(51, func() { c.string(&w.Plan.NotifyBetween) })
+	c.extension(52, func() { c.time(&w.State.InterruptedAt) })
+	c.extension(53, func() { packList(c, &w.State.Watched, c.watchedWindow) })
+	c.extension(54, func() { packOptional(c, &w.State.Expected, c.window) })
+}
+
+func (c *codec) watchedWindow(w *decision.WatchedWindow) {
+	c.window(&w.Window)
+	packOptional(c, &w.Chance, c.float)
 }
