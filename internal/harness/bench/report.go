@@ -51,6 +51,7 @@ type unit string
 const (
 	nanoseconds  unit = "ns"
 	microseconds unit = "µs"
+	milliseconds unit = "ms"
 	perSecond    unit = "/s"
 	megabytes    unit = "MB"
 	requests     unit = "calls"
@@ -60,6 +61,8 @@ func (u unit) fromNanoseconds(n float64) float64 {
 	switch u {
 	case microseconds:
 		return n / 1e3
+	case milliseconds:
+		return n / 1e6
 	case perSecond:
 		return 1e9 / n
 	}

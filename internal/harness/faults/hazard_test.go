@@ -78,6 +78,10 @@ func (s riskyStore) ClaimEvents(ctx context.Context, c store.Claim) ([]store.Eve
 	return risk(ctx, s.hazard, call{op: "ClaimEvents"}, func(ctx context.Context) ([]store.Event, error) { return s.db.ClaimEvents(ctx, c) })
 }
 
+func (s riskyStore) ClaimEventsExcept(ctx context.Context, c store.Claim, skip store.Skip) ([]store.Event, error) {
+	return risk(ctx, s.hazard, call{op: "ClaimEvents"}, func(ctx context.Context) ([]store.Event, error) { return s.db.ClaimEventsExcept(ctx, c, skip) })
+}
+
 func (s riskyStore) CommitWakes(ctx context.Context, changes []store.Change) ([]bool, error) {
 	for _, c := range changes {
 		if s.witness.see("the store", c.Wake.Body); c.Event != nil {

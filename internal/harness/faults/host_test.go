@@ -37,8 +37,12 @@ func (w *world) hostWith(clock clockwork.Clock, h hazard) host {
 	if w.wrapNotifier != nil {
 		notifier = w.wrapNotifier(notifier)
 	}
+	var targets map[string]wake.Notifier
+	if w.namedTargets != nil {
+		targets = w.namedTargets(h)
+	}
 	return host{must(wake.New(wake.Config{
-		Store: db, Forecast: client, Notifier: notifier, MaxLive: w.maxLive, Clock: clock, Logger: log,
+		Store: db, Forecast: client, Notifier: notifier, Targets: targets, MaxLive: w.maxLive, Clock: clock, Logger: log,
 		Hooks: wake.Hooks{Checked: func(r wake.CheckReport) { w.told(r.WakeID, r.Status) }},
 	})), w}
 }

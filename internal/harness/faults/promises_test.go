@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"math"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -64,6 +65,8 @@ func (w *world) finished() bool {
 func (w *world) audit() []breach {
 	ctx := context.Background()
 	events := must(w.store.Events(ctx, store.EventQuery{Limit: everything}))
+	// Only the default target's copy of an event goes to the receiver.
+	events = slices.DeleteFunc(events, func(e store.Event) bool { return e.Target != "" && e.Target != "default" })
 	w.auditWakes(ctx, events)
 	w.auditEvents(ctx, events)
 	w.auditBudget()

@@ -42,6 +42,7 @@ var morning = time.Date(2031, 5, 6, 6, 10, 0, 0, time.UTC)
 type countingStore interface {
 	store.Store
 	store.Counter
+	store.Router
 }
 
 // world is a store, a weather service and a receiver, with a witness of all
@@ -57,6 +58,7 @@ type world struct {
 	checksPerDay, lookupsPerDay, maxLive int
 	sources                              []string
 	wrapNotifier                         func(wake.Notifier) wake.Notifier
+	namedTargets                         func(hazard) map[string]wake.Notifier
 
 	// These may be changed while no engine is at work.
 	wind           windFunc
