@@ -67,7 +67,7 @@ func TestBadSpecsAreRefusedAndNotStored(t *testing.T) {
 		{"idempotency_key", "256", wake.Spec{Key: strings.Repeat("k", 257)}},
 		{"idempotency_key", "NUL", wake.Spec{Key: "a\x00"}},
 		{"timezone", "Europe/Oslo", wake.Spec{Timezone: "Oslo"}},
-		{"repeat", "watch", wake.Spec{Repeat: true, Watch: true}},
+		{"notify_between", "two local times", wake.Spec{NotifyBetween: "soon"}},
 		{"confidence", "such as 0.9", wake.Spec{Confidence: 95}},
 		{"confidence", "cloud_cover_pct", wake.Spec{Confidence: 0.9, RequireConfidence: true, Rules: []string{"cloud_cover_pct < 50"}}},
 		{"require_confidence", "needs confidence", wake.Spec{RequireConfidence: true}},
@@ -138,13 +138,14 @@ func TestAKeyMakesRegisteringIdempotent(t *testing.T) {
 	equal(t, "the same request, after its deadline", r.register(absolute), second)
 
 	for field, change := range map[string]func(*wake.Spec){
-		"location":     func(s *wake.Spec) { s.Site.Lat = 1 },
-		"rules":        func(s *wake.Spec) { s.Rules = []string{"wind_gust_kmh < 31"} },
-		"for_hours":    func(s *wake.Spec) { s.ForHours = 4 },
-		"within_hours": func(s *wake.Spec) { s.ExpiresAt = hour(48) },
-		"resume":       func(s *wake.Spec) { s.Resume = nil },
-		"label":        func(s *wake.Spec) { s.Label = "x" },
-		"watch":        func(s *wake.Spec) { s.Watch = true },
+		"location":       func(s *wake.Spec) { s.Site.Lat = 1 },
+		"rules":          func(s *wake.Spec) { s.Rules = []string{"wind_gust_kmh < 31"} },
+		"for_hours":      func(s *wake.Spec) { s.ForHours = 4 },
+		"within_hours":   func(s *wake.Spec) { s.ExpiresAt = hour(48) },
+		"resume":         func(s *wake.Spec) { s.Resume = nil },
+		"label":          func(s *wake.Spec) { s.Label = "x" },
+		"watch":          func(s *wake.Spec) { s.Watch = true },
+		"notify_between": func(s *wake.Spec) { s.NotifyBetween = "7..20" },
 	} {
 		spec := lift(relative)
 		change(&spec)
