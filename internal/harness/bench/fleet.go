@@ -28,6 +28,13 @@ const (
 	headStart = 7 * time.Hour
 )
 
+// Searches look for a few wakes that are spread evenly among the rest, so that
+// one without an index would slow down as the fleet grows.
+const (
+	rareWakes = 100
+	rareName  = "acme"
+)
+
 // prospect is the second rule of a wake, which decides its fate.
 type prospect string
 
@@ -45,6 +52,8 @@ type fleet struct {
 	engine *wake.Engine
 	clock  *clockwork.FakeClock
 	sites  int
+
+	rareEvery int // if set, one wake in so many has an owner, a tag and a window
 
 	order                       []int // of the sites, this time round
 	last                        []int // the numbers of the last site's wakes, which fall due last
@@ -125,7 +134,7 @@ func (f *fleet) nextSpec(p prospect) wake.Spec {
 	if site == f.sites-1 {
 		f.last = append(f.last, n)
 	}
-	return wake.Spec{
+	spec := wake.Spec{
 		Site:     forecast.Site{Lat: 47 + float64(site/40)/4, Lng: 6 + float64(site%40)/4},
 		Rules:    []string{fmt.Sprint("wind_gust_kmh < ", 30+n/f.sites%20), string(p)},
 		ForHours: windowHours,
@@ -134,6 +143,19 @@ func (f *fleet) nextSpec(p prospect) wake.Spec {
 		Label:    "Lift the roof beams",
 		Resume:   fmt.Appendf(nil, `{"run":"run-%09d"}`, n),
 	}
+	if f.rareEvery > 0 && n%f.rareEvery == 0 {
+		// It has a window, but is never checked often enough to announce it.
+		spec.Tags, spec.Rules[1], spec.Confirmations = []string{rareName}, string(fires), 12
+	}
+	return spec
+}
+
+// engineFor gives the wakes that have a tag an owner too.
+func (f *fleet) engineFor(spec wake.Spec) *wake.Engine {
+	if len(spec.Tags) > 0 {
+		return f.engine.For(rareName)
+	}
+	return f.engine
 }
 
 func (f *fleet) note(w wake.Wake, err error) error {
@@ -143,7 +165,8 @@ func (f *fleet) note(w wake.Wake, err error) error {
 
 // register adds a wake that waits, in a commit of its own.
 func (f *fleet) register(ctx context.Context) error {
-	return f.note(f.engine.Register(ctx, f.nextSpec(waits)))
+	spec := f.nextSpec(waits)
+	return f.note(f.engineFor(spec).Register(ctx, spec))
 }
 
 // fill adds n wakes, many to a commit.
@@ -151,7 +174,8 @@ func (f *fleet) fill(ctx context.Context, n int, p prospect) error {
 	for ; n > 0; n -= fillBatch {
 		err := f.inTx(ctx, func(tx store.Creator) error {
 			for range min(n, fillBatch) {
-				if err := f.note(f.engine.RegisterIn(ctx, tx, f.nextSpec(p))); err != nil {
+				spec := f.nextSpec(p)
+				if err := f.note(f.engineFor(spec).RegisterIn(ctx, tx, spec)); err != nil {
 					return err
 				}
 			}

@@ -62,7 +62,7 @@ func jobs(postgresURL string) []job {
 	for _, work := range []struct {
 		name string
 		run  func(context.Context, sizes, database) ([]row, error)
-	}{{"register", register}, {"steady", steady}, {"check", check}, {"deliver", deliver}, {"hanging", behindHangingTarget}, {"scale", scale}} {
+	}{{"register", register}, {"steady", steady}, {"check", check}, {"deliver", deliver}, {"hanging", behindHangingTarget}, {"list", list}, {"scale", scale}} {
 		for _, db := range databases(postgresURL) {
 			all = append(all, job{work.name + "/" + db.name, func(ctx context.Context, z sizes) ([]row, error) { return work.run(ctx, z, db) }})
 		}

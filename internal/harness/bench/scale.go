@@ -21,7 +21,7 @@ func scale(ctx context.Context, z sizes, db database) ([]row, error) {
 			return nil, err
 		}
 		defer f.close()
-		fleets[i] = f
+		fleets[i], f.rareEvery = f, max(1, z.fleets[i]/rareWakes)
 	}
 	var filling errgroup.Group
 	for i, f := range fleets {
@@ -99,6 +99,9 @@ func singleCalls(ctx context.Context, z sizes, fleets []*fleet) ([]row, error) {
 		{name: "Tick with nothing due, once vacuumed", times: z.reads, call: (*fleet).idle, vacuum: true},
 		{name: "Get of any wake", times: z.reads, call: (*fleet).get},
 		{name: "List of 50 from any cursor", times: z.reads / 5, call: (*fleet).list},
+		{name: "List of 50 by owner", times: z.reads, call: (*fleet).listByOwner},
+		{name: "List of 50 by tag", times: z.reads, call: listing(wake.Query{Tag: rareName})},
+		{name: "List of 50 by soonest window", times: z.reads, call: listing(wake.Query{Order: "soonest"})},
 		{name: "Register", times: z.commits / 5, call: (*fleet).register}, // last, as it leaves wakes due
 	} {
 		contenders := make([]contender, len(fleets))
@@ -125,11 +128,10 @@ func (f *fleet) get(ctx context.Context) error {
 	return errorOf(f.engine.Get(ctx, f.ids[rand.IntN(len(f.ids))]))
 }
 
-func (f *fleet) list(ctx context.Context) error {
-	const pageSize = 50
-	page, err := f.engine.List(ctx, wake.Query{Status: wake.Pending, Cursor: f.ids[pageSize+rand.IntN(len(f.ids)-pageSize)], Limit: pageSize})
-	if err != nil {
-		return err
-	}
-	return counted("wakes on the page", len(page.Items), pageSize)
+func listing(q wake.Query) func(*fleet, context.Context) error {
+	return func(f *fleet, ctx context.Context) error { return listPage(ctx, f.engine, q) }
+}
+
+func (f *fleet) listByOwner(ctx context.Context) error {
+	return listPage(ctx, f.engine.For(rareName), wake.Query{})
 }
