@@ -29,6 +29,9 @@ type Field struct {
 
 	// Default is the JSON that stands in for an absent argument, if any.
 	Default string
+
+	// Optional waives a top-level argument that its type would require.
+	Optional bool
 }
 
 // Count describes a whole number from least to most that has a default.
@@ -88,6 +91,7 @@ func Schema[In any](fields Fields) *jsonschema.Schema {
 		}
 		if f, ok := fields[path]; ok {
 			f.describe(s)
+			root.Required = slices.DeleteFunc(root.Required, func(name string) bool { return f.Optional && name == path })
 			delete(unused, path)
 		}
 	})

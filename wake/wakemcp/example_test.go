@@ -33,5 +33,5 @@ func Example() {
 	s := server.NewMCPServer("my-server", "1.0.0") // then server.ServeStdio(s), or any other transport
 	wakemcp.Add(s, engine)
 	fmt.Println(slices.Sorted(maps.Keys(s.ListTools())))
-	// Output: [cancel_wake find_windows list_wake_metrics list_wakes preview_wake register_wake wake_status]
+	// Output: [cancel_wake find_windows list_wake_metrics list_wakes preview_wake register_wake update_wake wake_status]
 }

@@ -57,6 +57,7 @@ func TestHints(t *testing.T) {
 		"register_wake": {OpenWorld: true},
 		"preview_wake":  {ReadOnly: true, Idempotent: true, OpenWorld: true},
 		"find_windows":  {ReadOnly: true, Idempotent: true, OpenWorld: true},
+		"update_wake":   {Destructive: true, OpenWorld: true},
 		"cancel_wake":   {Destructive: true, Idempotent: true},
 		"wake_status":   reading, "list_wakes": reading, "list_wake_metrics": reading,
 	}, got); diff != "" {

@@ -1,6 +1,6 @@
 // Package wakemcp lets an agent park wakes, as tools on an mcp-go server:
-// register_wake, find_windows, preview_wake, wake_status, list_wakes, cancel_wake and
-// list_wake_metrics.
+// register_wake, find_windows, preview_wake, wake_status, list_wakes,
+// update_wake, cancel_wake and list_wake_metrics.
 //
 // The tools only keep and read wakes. Some engine on the same store must run,
 // or nothing is ever checked. No tool takes a URL or a secret, so a prompt
@@ -28,6 +28,7 @@ func Add(s *server.MCPServer, engine *wake.Engine) {
 	t.preview().Add(s)
 	t.status().Add(s)
 	t.list().Add(s)
+	t.update().Add(s)
 	t.cancel().Add(s)
 	t.reference().Add(s)
 }
@@ -91,6 +92,18 @@ func (t tools) status() mcptool.Tool[operation.IDArgs, wake.Wake] {
 	}
 }
 
+func (t tools) update() mcptool.Tool[operation.UpdateArgs, wake.Wake] {
+	return mcptool.Tool[operation.UpdateArgs, wake.Wake]{
+		Name:  "update_wake",
+		Title: "Update a wake",
+		Description: "Change a pending or watching wake. Give only the fields to change, as in register_wake; a list replaces the old list. " +
+			"It keeps its id, and is checked afresh. An announced window that no longer fits is revoked.",
+		Hints:  mcptool.Hints{Destructive: true, OpenWorld: true},
+		Fields: operation.UpdateFields(t.engine, false),
+		Run:    run(t, operation.Update),
+	}
+}
+
 func (t tools) cancel() mcptool.Tool[operation.IDArgs, wake.Wake] {
 	return mcptool.Tool[operation.IDArgs, wake.Wake]{
 		Name:        "cancel_wake",
@@ -106,7 +119,7 @@ func (t tools) list() mcptool.Tool[operation.ListArgs, wake.Page] {
 	return mcptool.Tool[operation.ListArgs, wake.Page]{
 		Name:        "list_wakes",
 		Title:       "List wakes",
-		Description: "Wakes, newest first. A page may hold fewer than limit; the list goes on until next_cursor is empty.",
+		Description: "Wakes that pass every filter given. A page may hold fewer than limit; the list goes on until next_cursor is empty.",
 		Hints:       reading(),
 		Fields:      operation.ListFields(),
 		Run:         t.runList,
@@ -127,7 +140,7 @@ func (t tools) runList(ctx context.Context, in operation.ListArgs) (mcptool.Repl
 // the command line's --json.
 func run[In, Out any](t tools, op operation.Func[In, Out]) func(context.Context, In) (mcptool.Reply[Out], error) {
 	return func(ctx context.Context, in In) (mcptool.Reply[Out], error) {
-		out, err := op(ctx, t.engine, in)
+		out, err := op(ctx, t.handle(ctx), in)
 		return mcptool.Reply[Out]{Value: out, JSON: true}, operation.Sort(err)
 	}
 }

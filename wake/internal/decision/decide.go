@@ -29,11 +29,14 @@ func (p *Plan) Decide(s State, in Input, now time.Time) Result {
 	if in.Failure == nil || in.Failure.Kind != OverBudget {
 		s.Checks++
 	}
+	if result, ok := p.revokeRevised(s, nil, now); ok {
+		return result
+	}
 	switch {
 	case p.Overdue(&s, now):
 		return p.Settle(s)
 	case in.Failure != nil:
-		if in.Forecast != nil && s.Status == Watching {
+		if in.Forecast != nil && s.Status == Watching && !s.Revised {
 			// Part of a forecast may take a window back, but may announce none.
 			if result := p.judge(s, in, false, now); result.Lost != nil {
 				return result
@@ -53,6 +56,8 @@ func (p *Plan) Decide(s State, in Input, now time.Time) Result {
 // judge decides on the forecast itself.
 func (p *Plan) judge(s State, in Input, newFetch bool, now time.Time) Result {
 	switch {
+	case s.Revised:
+		return p.review(s, in, newFetch, now)
 	case p.Repeat && p.Watch:
 		return p.decideStanding(s, in, newFetch, now)
 	case s.Status == Watching:
@@ -135,6 +140,7 @@ func (p *Plan) lookForWindow(s State, in Input, newFetch bool, now time.Time) Re
 		return p.Settle(s)
 	}
 	s.Due = p.fitNotifyHours(p.nextCheck(&s, in, choice, now), now, in.Forecast.Location)
+	s.Due = Later(s.Due, p.FirstCheck(now)) // an update brings a check before its time
 	return Result{State: s}
 }
 

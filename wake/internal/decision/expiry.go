@@ -33,6 +33,10 @@ func (p *Plan) Overdue(s *State, now time.Time) bool { return now.After(p.lastUs
 
 // Settle ends an overdue wake, which needs no forecast.
 func (p *Plan) Settle(s State) Result {
+	if result, ok := p.revokeRevised(s, func(Window) bool { return false }, s.Due); ok {
+		return result // no check could show that the window meets the wake's new terms
+	}
+	s.Revised, s.Unproven = false, false
 	if p.onlyWatches(&s) {
 		s.Status, s.Due = Met, time.Time{}
 		return Result{State: s} // wake.met was sent when the watching began

@@ -17,13 +17,14 @@ import (
 	"github.com/weatherwake/weatherwake/wake/internal/wakeerr"
 )
 
-// Manager gets, lists and cancels wakes, and queues their events again.
+// Manager gets, lists, updates and cancels wakes, and queues their events again.
 type Manager struct {
 	Store     store.Store
 	Clock     clockwork.Clock
 	Explainer *explain.Explainer
 
 	scope scope.Scope
+	inTx  bool // Store is a caller's transaction
 }
 
 // For returns a manager that sees only the wakes in a scope.
@@ -72,7 +73,7 @@ func (m *Manager) Cancel(ctx context.Context, id string) (explain.View, error) {
 		case err != nil:
 			return explain.View{}, err
 		case status == decision.Cancelled:
-			return m.Explainer.Detail(ctx, row)
+			return m.view(ctx, row)
 		case !status.Live():
 			return explain.View{}, &wakeerr.SettledError{WakeID: row.ID, Status: status}
 		}

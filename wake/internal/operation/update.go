@@ -1,0 +1,65 @@
+package operation
+
+import (
+	"context"
+	"encoding/json"
+
+	"github.com/weatherwake/weatherwake/internal/input"
+	"github.com/weatherwake/weatherwake/internal/plain"
+	"github.com/weatherwake/weatherwake/internal/problem"
+	"github.com/weatherwake/weatherwake/internal/unescaped"
+	"github.com/weatherwake/weatherwake/wake"
+)
+
+// UpdateArgs names a wake and the fields to change.
+type UpdateArgs struct {
+	IDArgs
+	wake.Request          // for the schema alone: it cannot tell a false from an absent field
+	Clear        []string `json:"clear,omitempty"`
+
+	given map[string]json.RawMessage // the fields of Request that were given
+}
+
+// UnmarshalJSON keeps the wake's fields as they were given.
+func (a *UpdateArgs) UnmarshalJSON(data []byte) error {
+	type plainArgs UpdateArgs
+	if err := json.Unmarshal(data, (*plainArgs)(a)); err != nil {
+		return err
+	}
+	if err := json.Unmarshal(data, &a.given); err != nil {
+		return err
+	}
+	delete(a.given, "wake_id")
+	delete(a.given, "clear")
+	return nil
+}
+
+// UpdateFields describes [UpdateArgs].
+func UpdateFields(engine *wake.Engine, explained bool) input.Fields {
+	fields := RequestFields(engine, explained)
+	for name, field := range fields {
+		if field.Default, field.Optional = "", true; !explained {
+			field.Doc = ""
+		}
+		fields[name] = field
+	}
+	return fields.With(IDFields()).With(input.Fields{
+		"idempotency_key": {Doc: "Cannot change."},
+		"clear":           {Doc: `Fields to return to their defaults, such as ["not_before"].`},
+	})
+}
+
+// Update changes a wake.
+func Update(ctx context.Context, engine *wake.Engine, in UpdateArgs) (wake.Wake, error) {
+	for _, name := range in.Clear {
+		if value, ok := in.given[name]; ok && value != nil {
+			return wake.Wake{}, problem.Invalid("clear", "names %s, which is also given a value; do one or the other", plain.Line(name, 60))
+		}
+		in.given[name] = nil
+	}
+	patch, err := unescaped.JSON(in.given)
+	if err != nil {
+		return wake.Wake{}, err
+	}
+	return engine.Patch(ctx, in.WakeID, patch)
+}

@@ -1,0 +1,48 @@
+package wakehttp
+
+import (
+	"net/http"
+
+	"github.com/weatherwake/weatherwake/wake"
+	"github.com/weatherwake/weatherwake/wake/internal/operation"
+)
+
+// addRoutes adds every route. Each has the name of its tool.
+func (s *server) addRoutes() {
+	route[wake.Request, wake.Wake]{
+		method: http.MethodPost, path: "/v1/wakes", name: "register_wake", summary: "Register a wake",
+		fields: operation.RequestFields(s.Engine, true), run: operation.Register, created: createdWake,
+	}.add(s)
+	route[operation.ListArgs, wake.Page]{
+		method: http.MethodGet, path: "/v1/wakes", name: "list_wakes", summary: "List wakes",
+		fields: operation.ListFields(), run: operation.List,
+	}.add(s)
+	route[operation.IDArgs, wake.Wake]{
+		method: http.MethodGet, path: "/v1/wakes/{id}", name: "wake_status", summary: "Read a wake",
+		run: operation.Get,
+	}.add(s)
+	route[operation.UpdateArgs, wake.Wake]{
+		method: http.MethodPatch, path: "/v1/wakes/{id}", name: "update_wake", summary: "Change a live wake",
+		fields: operation.UpdateFields(s.Engine, true), run: operation.Update,
+	}.add(s)
+	route[operation.IDArgs, wake.Wake]{
+		method: http.MethodDelete, path: "/v1/wakes/{id}", name: "cancel_wake", summary: "Cancel a wake",
+		run: operation.Cancel,
+	}.add(s)
+	route[operation.PreviewArgs, wake.Preview]{
+		method: http.MethodPost, path: "/v1/previews", name: "preview_wake", summary: "Judge a wake now, and store nothing",
+		fields: operation.PreviewFields(s.Engine, true), run: operation.TrimmedPreview,
+	}.add(s)
+	route[operation.WindowsArgs, wake.Windows]{
+		method: http.MethodPost, path: "/v1/windows", name: "find_windows", summary: "Rank the windows at some sites, and store nothing",
+		fields: operation.WindowsFields(s.Engine, true), run: operation.FindWindows,
+	}.add(s)
+}
+
+// createdWake gives a relative address, which holds under any prefix.
+func createdWake(w wake.Wake) (location string) {
+	if !w.Created {
+		return ""
+	}
+	return "wakes/" + w.ID
+}

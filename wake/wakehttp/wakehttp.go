@@ -1,0 +1,93 @@
+// Package wakehttp serves an engine as a JSON API under /v1. Its bodies and
+// results are those of the tools in package wakemcp, its errors are RFC 9457
+// problems with a stable code, and /v1/openapi.json describes it all.
+//
+// The API only keeps and reads wakes. Some engine on the same store must run,
+// or nothing is ever checked. No route takes a URL or a secret.
+package wakehttp
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/adapters/humago"
+
+	"github.com/weatherwake/weatherwake/internal/inflight"
+	"github.com/weatherwake/weatherwake/internal/problem"
+	"github.com/weatherwake/weatherwake/wake"
+)
+
+// Config describes the API.
+type Config struct {
+	// Engine keeps the wakes. It need not be running. Required.
+	Engine *wake.Engine
+
+	// Owner tells whose request it is, from its credential. The request then sees
+	// only that owner's wakes. An error, whose text is not shown, or an empty
+	// owner is answered with 401.
+	//
+	// If Owner is nil, the API has no access control and every request sees all
+	// that Engine does, so put it behind your own.
+	Owner func(*http.Request) (string, error)
+
+	// Logger receives the store's errors, which callers are not shown. The
+	// default discards them.
+	Logger *slog.Logger
+}
+
+// New returns the API that cfg describes. Its paths start with /v1; mount it
+// anywhere else with [http.StripPrefix].
+//
+// A body may have 1 MiB. The API serves 128 requests at once, and 2 with bodies
+// over 32 KiB. Of each kind 256 more may wait, and any further one gets 503.
+func New(cfg Config) (http.Handler, error) {
+	if cfg.Engine == nil {
+		return nil, errors.New("wakehttp: Config.Engine is required")
+	}
+	cfg.Logger = cmp.Or(cfg.Logger, slog.New(slog.DiscardHandler))
+	mux := http.NewServeMux()
+	s := &server{Config: cfg, api: humago.New(mux, huma.Config{OpenAPI: newDocument(), Formats: huma.DefaultFormats})}
+	s.addRoutes()
+
+	tidySchemas(s.api.OpenAPI().Components.Schemas)
+	document, err := json.Marshal(s.api.OpenAPI())
+	if err != nil {
+		return nil, fmt.Errorf("wakehttp: %w", err)
+	}
+	mux.HandleFunc("GET /v1/openapi.json", func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "application/json")
+		_, _ = w.Write(document) // the client has gone
+	})
+	mux.Handle("/", unrouted(mux))
+	return inflight.Limit(mux), nil
+}
+
+type server struct {
+	Config
+	api huma.API
+}
+
+// unrouted answers a request that matches no route of mux with a problem, where
+// mux itself would answer in plain text.
+func unrouted(mux *http.ServeMux) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		methods := []string{http.MethodGet, http.MethodPost, http.MethodPatch, http.MethodDelete}
+		allowed := strings.Join(slices.DeleteFunc(methods, func(method string) bool {
+			_, pattern := mux.Handler(&http.Request{Method: method, URL: r.URL})
+			return pattern == "/"
+		}), ", ")
+		if allowed == "" {
+			problem.New(problem.NotFound, "no route has this path; /v1/openapi.json lists the routes").Write(w)
+			return
+		}
+		w.Header().Set("Allow", allowed)
+		problem.New(problem.MethodNotAllowed, "this path takes %s", allowed).Write(w)
+	}
+}
