@@ -37,7 +37,7 @@ func ExampleSet_Explain() {
 	if miss, ok := set.Explain(morning(45, 28, 33, 25, 50), rule.Search{ForHours: 3}); ok {
 		fmt.Println(miss.Summary)
 	}
-	// Output: Tue 09:00-12:00 UTC fails only on gusts: 33 km/h at 10:00, limit 30. With wind_gust_kmh <= 33, a window opens Tue 09:00 UTC
+	// Output: Tue 2 Jun 09:00-12:00 UTC fails only on gusts: 33 km/h at 10:00, limit 30. With wind_gust_kmh <= 33, a window opens Tue 2 Jun 09:00 UTC
 }
 
 func ExampleParse() {

@@ -12,8 +12,8 @@ type Miss struct {
 	Failures   []Failure   // in the order of the rules
 	Suggestion *Suggestion // nil if no single change opens a window
 
-	// Summary is all of it in words, in the series' zone, such as "Tue
-	// 09:00-12:00 fails only on gusts: 33 km/h at 10:00, limit 30".
+	// Summary is all of it in words, in the series' zone, such as "Tue 2 Jun
+	// 09:00-12:00 EDT fails only on gusts: 33 km/h at 10:00, limit 30".
 	Summary string
 }
 
@@ -60,8 +60,7 @@ func (s *Set) Explain(x *Series, q Search) (Miss, bool) {
 			faults, miss.Failures = append(faults, f), append(miss.Failures, f.Failure)
 		}
 	}
-	first, _ := q.starts(x)
-	miss.Summary = timeWriter{x.place.Zone, x.start(first)}.summary(miss, faults)
+	miss.Summary = timeWriter{x.place.Zone}.summary(miss, faults)
 	return miss, true
 }
 

@@ -20,7 +20,7 @@ func TestExplainGivesFiguresInTheRulesUnit(t *testing.T) {
 		Start: at(3), End: at(6),
 		Failures:   []rule.Failure{{Rule: set.Rules()[1], Hours: []time.Time{at(4), at(5)}, Measured: true, Worst: 11, Limit: 10, By: 1}},
 		Suggestion: &rule.Suggestion{Replaces: set.Rules()[1], Rule: parse(t, "wind_gust_kt <= 11").Rules()[0], Start: at(3)},
-		Summary:    "Tue 08:30-11:30 fails only on gusts: 11 kt at 09:30, limit 10. With wind_gust_kt <= 11, a window opens Tue 08:30",
+		Summary:    "Tue 2 Jun 08:30-11:30 IST fails only on gusts: 11 kt at 09:30, limit 10. With wind_gust_kt <= 11, a window opens Tue 2 Jun 08:30 IST",
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
@@ -36,11 +36,11 @@ func TestSummary(t *testing.T) {
 		want     string
 	}{
 		{"wind_gust_kmh < 30", 3, columns{rule.WindGust: {9, 9, 90}},
-			"Tue 00:00-03:00 UTC fails only on gusts: 90 km/h at 02:00, limit 30. With for_hours 2, a window opens Tue 00:00 UTC"},
+			"Tue 2 Jun 00:00-03:00 UTC fails only on gusts: 90 km/h at 02:00, limit 30. With for_hours 2, a window opens Tue 2 Jun 00:00 UTC"},
 		{"wind_gust_kmh < 30", 1, columns{rule.WindGust: {30}}, "30 km/h at 00:00, wanted < 30. With wind_gust_kmh <= 30,"},
 		{"wind_gust_mph <= 20", 1, columns{rule.WindGust: {32.2}}, "20.01 mph at 00:00, limit 20. With wind_gust_mph <= 20.1,"},
 		{"temperature_f >= 40 during start..end+24h", 1, columns{rule.Temperature: append(slices.Repeat([]float64{9}, 24), 3)},
-			"temperature: 37.4 °F at Wed 00:00, limit 40. With temperature_f >= 37.4 during start..end+24h,"},
+			"temperature: 37.4 °F at Wed 3 Jun 00:00, limit 40. With temperature_f >= 37.4 during start..end+24h,"},
 		{"sum precip_in < 0.05", 2, columns{rule.Precip: {1.3, 1.3}}, "total precipitation: 0.102 in, limit 0.05. With sum precip_in <= 0.103,"},
 		{"wind_direction_deg in 10..90", 1, columns{rule.WindDirection: {200, 355}}, "355° at 01:00, wanted 10..90. With wind_direction_deg in 355..90,"},
 		{"wind_direction_deg not_in 315..45", 1, columns{rule.WindDirection: {0, 40}}, "40° at 01:00, wanted outside 315..45. With wind_direction_deg not_in 315..39,"},
@@ -48,9 +48,9 @@ func TestSummary(t *testing.T) {
 		{"local_time in 21:00..01:00; precip_mm > 0", 1, columns{rule.Precip: {none, 1}},
 			"time of day: the hour from 01:00, wanted 21:00..01:00. With local_time in 21:00..02:00,"},
 		{"condition in CLEAR", 1, columns{rule.Condition: {4}}, "fails only on condition: CLOUDY at 00:00, wanted CLEAR"},
-		{"precip_mm <= 0 during start-2h..end", 1, columns{rule.Precip: {0}}, "precipitation: no data for 2 hours, the first at Mon 22:00"},
+		{"precip_mm <= 0 during start-2h..end", 1, columns{rule.Precip: {0}}, "precipitation: no data for 2 hours, the first at Mon 1 Jun 22:00"},
 		{"wet_bulb_c <= 0 or temperature_c <= 2", 1, columns{rule.Temperature: {3}, rule.Humidity: {100}}, "With wet_bulb_c <= 0 or temperature_c <= 3,"},
-		{"feels_like_c >= 32 or wbgt_c >= 28", 1, columns{rule.FeelsLike: {-5, 2, 0}}, "Tue 01:00-02:00 UTC fails only on feels-like: 2 °C at 01:00, limit 32"},
+		{"feels_like_c >= 32 or wbgt_c >= 28", 1, columns{rule.FeelsLike: {-5, 2, 0}}, "Tue 2 Jun 01:00-02:00 UTC fails only on feels-like: 2 °C at 01:00, limit 32"},
 		{"precip_mm <= 0; uv_index < 3", 1, columns{rule.Precip: {2}}, "fails on precipitation: 2 mm at 00:00, limit 0; and on UV index: no data at 00:00"},
 		{"uv_index > 5", 24, columns{rule.UVIndex: append(make([]float64, 168), slices.Repeat([]float64{4}, 24)...)}, "Tue 9 Jun 00:00-Wed 10 Jun 00:00 UTC"},
 		{"sum precip_mm < 2 during start-6h..end", 1, columns{rule.Precip: {60}}, "total precipitation: at least 60 mm, limit 2"},

@@ -9,16 +9,17 @@ import (
 )
 
 // timeWriter writes times as people at the site would say them.
-type timeWriter struct {
-	zone  *time.Location
-	today time.Time
-}
+type timeWriter struct{ zone *time.Location }
 
 func (c timeWriter) summary(m Miss, faults []fault) string {
 	// A window that ends at midnight, or early the next day, needs no second day.
 	end := c.relative(m.End, m.Start)
 	if m.End.Sub(m.Start) <= 12*time.Hour {
 		end = m.End.In(c.zone).Format("15:04")
+	}
+	start := c.moment(m.Start)
+	if c.suffix(m.Start) != c.suffix(m.End) { // the clocks change in between
+		start += c.suffix(m.Start)
 	}
 	clauses := make([]string, len(faults))
 	for i, f := range faults {
@@ -28,14 +29,14 @@ func (c timeWriter) summary(m Miss, faults []fault) string {
 	if len(faults) == 1 {
 		only = "only "
 	}
-	text := fmt.Sprintf("%s-%s%s fails %son %s", c.moment(m.Start), end, c.suffix(), only, strings.Join(clauses, "; and on "))
+	text := fmt.Sprintf("%s-%s%s fails %son %s", start, end, c.suffix(m.End), only, strings.Join(clauses, "; and on "))
 
 	if s := m.Suggestion; s != nil {
 		change := s.Rule.String()
 		if s.ForHours > 0 {
 			change = fmt.Sprintf("for_hours %d", s.ForHours)
 		}
-		text += fmt.Sprintf(". With %s, a window opens %s%s", change, c.moment(s.Start), c.suffix())
+		text += fmt.Sprintf(". With %s, a window opens %s%s", change, c.moment(s.Start), c.suffix(s.Start))
 	}
 	return text
 }
@@ -95,13 +96,8 @@ func (u metricUnit) measure(v float64) string {
 	return formatNumber(v) + " " + u.symbol()
 }
 
-// moment names the day, with its date once the weekday alone could mislead.
-func (c timeWriter) moment(t time.Time) string {
-	if t.Sub(c.today).Abs() >= 6*24*time.Hour {
-		return t.In(c.zone).Format("Mon 2 Jan 15:04")
-	}
-	return t.In(c.zone).Format("Mon 15:04")
-}
+// moment always gives the date, since a summary may be stored and read days later.
+func (c timeWriter) moment(t time.Time) string { return t.In(c.zone).Format("Mon 2 Jan 15:04") }
 
 // relative leaves out the day if it is that of a time already named.
 func (c timeWriter) relative(t, named time.Time) string {
@@ -111,12 +107,7 @@ func (c timeWriter) relative(t, named time.Time) string {
 	return c.moment(t)
 }
 
-func (c timeWriter) suffix() string {
-	if name := c.zone.String(); name == "UTC" || name == "Etc/UTC" {
-		return " UTC"
-	}
-	return ""
-}
+func (c timeWriter) suffix(t time.Time) string { return t.In(c.zone).Format(" MST") }
 
 func plural(n int, noun string) string {
 	if n == 1 {

@@ -359,7 +359,7 @@ func TestExpiryNeedsNoCallAndExplainsTheWholeWait(t *testing.T) {
 	})
 	id := r.register(wake.Spec{})
 	r.runTo(1)
-	const miss = "Mon 09:00-12:00 UTC fails only on gusts: 33 km/h at 10:00, limit 30"
+	const miss = "Mon 1 Mar 09:00-12:00 UTC fails only on gusts: 33 km/h at 10:00, limit 30"
 	contains(t, "the reason for waiting", r.get(id).Waiting, miss)
 
 	r.runTo(45)

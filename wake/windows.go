@@ -21,8 +21,9 @@ type WindowQuery struct {
 
 // Windows is the answer to a [WindowQuery]. Times are in UTC.
 type Windows struct {
-	Items       []FoundWindow `json:"items"` // one for each clear run, the best first
-	Sites       []SiteOutlook `json:"sites"` // in the order of the specs
+	Items       []FoundWindow `json:"items"`                // one for each clear run, the best first
+	Sites       []SiteOutlook `json:"sites"`                // in the order of the specs
+	Unmodelled  []string      `json:"unmodelled,omitempty"` // rules that the chances take as forecast
 	Warnings    []string      `json:"warnings,omitempty"`
 	Attribution string        `json:"attribution"`
 	Notice      string        `json:"notice"`
@@ -80,7 +81,7 @@ func (e *Engine) FindWindows(ctx context.Context, q WindowQuery) (Windows, error
 	if err != nil {
 		return Windows{}, publicError(err)
 	}
-	out := Windows{Items: []FoundWindow{}, Warnings: found.Warnings, Attribution: found.Attribution, Notice: webhook.Notice}
+	out := Windows{Items: []FoundWindow{}, Unmodelled: found.Unmodelled, Warnings: found.Warnings, Attribution: found.Attribution, Notice: webhook.Notice}
 	for _, item := range found.Items {
 		out.Items = append(out.Items, FoundWindow(item))
 	}

@@ -49,7 +49,7 @@ func (s *siteSource) Fetch(ctx context.Context, up *forecast.Upstream, req forec
 	f := &forecast.Forecast{Zone: "UTC", IssuedAt: up.Now()}
 	for at := req.From.Truncate(time.Hour); at.Before(up.Now().Add(240 * time.Hour)); at = at.Add(time.Hour) {
 		h := rule.Hour{Start: at}
-		h.Set(rule.WindGust, 60)
+		h.Set(rule.WindGust, 35)
 		h.Set(rule.Precip, 0)
 		h.Set(rule.Temperature, 10)
 		s.weather(req.Site.Lat, int(at.Sub(monday).Hours()), &h)
@@ -100,8 +100,8 @@ func TestFindWindowsRanksSitesAndSurvivesOneThatFails(t *testing.T) {
 		{name: "soonest", want: []string{"at 10 Mon 1 Mar 06:00 UTC by 1", "at 20 Tue 2 Mar 06:00 UTC by 27"}},
 		{name: "limited", query: wake.WindowQuery{Limit: 1}, want: []string{"at 10 Mon 1 Mar 06:00 UTC by 1"}},
 		{name: "likeliest", query: wake.WindowQuery{Likeliest: true}, want: []string{"at 20 Tue 2 Mar 06:00 UTC by 27", "at 10 Mon 1 Mar 12:00 UTC by 10"}},
-		{name: "aimed", confidence: 0.8, want: []string{"at 20 Tue 2 Mar 06:00 UTC by 27", "at 10 Mon 1 Mar 12:00 UTC by 10"}},
-		{name: "required", confidence: 0.8, require: true, want: []string{"at 20 Tue 2 Mar 06:00 UTC by 27"}},
+		{name: "aimed", confidence: 0.85, want: []string{"at 20 Tue 2 Mar 06:00 UTC by 27", "at 10 Mon 1 Mar 12:00 UTC by 10"}},
+		{name: "required", confidence: 0.85, require: true, want: []string{"at 20 Tue 2 Mar 06:00 UTC by 27"}},
 	} {
 		spec := wake.Spec{Rules: []string{"wind_gust_kmh < 30"}, ForHours: 3, Confidence: c.confidence, RequireConfidence: c.require}
 		c.query.Specs = specsAt(spec, -5, 20, 10, 30)

@@ -154,6 +154,9 @@ func newTrial(cfg Config) (*trial, error) {
 	if unjudged := t.rules.Unjudged(cfg.Archive.Metrics()); len(unjudged) > 0 {
 		return nil, badField("rules", "the archive cannot judge %q; it holds %s", unjudged[0], cfg.Archive.Metrics())
 	}
+	if t.rules.NeedsAt(1, latest.IssuedAt.AddDate(1, 0, 0), nil).Before == rule.MaxDatedSpanHours {
+		return nil, badField("rules", "a span from a date begins at one moment, but a backtest registers the wake at many; use a span such as start-72h..start")
+	}
 	t.needs, t.place = t.rules.Needs(condition.ForHours), rule.Place{Lat: latest.Site.Lat, Lng: latest.Site.Lng}
 	zone := cmp.Or(condition.Timezone, latest.Zone)
 	if t.place.Zone, err = forecast.LoadZone(zone); err == nil {

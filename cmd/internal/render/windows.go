@@ -37,6 +37,7 @@ func Windows(w io.Writer, found wake.Windows, colour bool) {
 		Field(w, siteName(site), outlook(site))
 	}
 	drawSites(drawing{w: w, colour: colour}, found.Sites)
+	unmodelled(w, found.Unmodelled)
 	for _, warning := range found.Warnings {
 		row(w, "Warning", warning)
 	}

@@ -42,7 +42,7 @@ func (a *Admitter) uncheckable(p *decision.Plan, sources []forecast.Source) (war
 		for _, s := range sources {
 			held := s.Info().Metrics | added
 			lacking &^= held
-			judged = judged || len(strict.Set.Unjudged(held)) == 0
+			judged = judged || len(strict.Set.UnjudgedWith(held, s.Info().Custom)) == 0
 		}
 		switch {
 		case !judged:

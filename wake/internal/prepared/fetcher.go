@@ -117,7 +117,7 @@ func (f *Fetcher) Sources(p *decision.Plan) ([]forecast.Source, error) {
 
 // whyUnsuited tells why a source cannot serve a plan, or returns "".
 func whyUnsuited(info forecast.Info, added rule.Metrics, p *decision.Plan) string {
-	if rules := p.Set.Unjudged(info.Metrics | added); len(rules) > 0 {
+	if rules := p.Set.UnjudgedWith(info.Metrics|added, info.Custom); len(rules) > 0 {
 		return fmt.Sprintf("%s cannot judge %q, as it lacks the metric (name another source, or add `missing ok`)", info.Name, rules[0])
 	}
 	if p.NeedsZone() && p.Timezone == "" && !info.Zones {

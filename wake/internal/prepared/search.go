@@ -34,7 +34,7 @@ func (c *SearchChances) Chance(p *decision.Plan, start time.Time) float64 {
 // shown it. It is nil if no chance can be stated, or if the forecast cannot
 // judge any of the windows: a lack of data is no evidence of bad weather.
 func (c *SearchChances) OfAny() *float64 {
-	if c.plan.Unmodelled != nil || !c.judgesAny() {
+	if c.plan.NoChance || !c.judgesAny() {
 		return nil
 	}
 	return new(math.Round(c.outcomes.ChanceOfAny(c.plan.Set, c.search)*1000) / 1000)

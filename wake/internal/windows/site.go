@@ -2,7 +2,6 @@ package windows
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	"github.com/weatherwake/weatherwake/forecast"
@@ -33,7 +32,10 @@ func (s *search) run(ctx context.Context, fetcher *prepared.Fetcher) error {
 	if err != nil {
 		return err
 	}
-	s.attribution, s.warnings = f.Fetched.Attribution, slices.Concat(s.warnings, f.Lacks(p, s.now), []string{f.Fetched.Warning})
+	s.attribution, s.warnings = f.Fetched.Attribution, append(s.warnings, f.Fetched.Warning)
+	for _, lack := range f.Lacks(p, s.now) {
+		s.warnings = append(s.warnings, s.site.Label+": "+lack)
+	}
 	s.judge(f)
 	return nil
 }
@@ -42,7 +44,8 @@ func (s *search) judge(f *prepared.Forecast) {
 	p, q, site := s.plan, s.plan.Search(s.now), &s.site
 	first, end := f.Series.Bounds()
 	site.Source, site.Timezone = f.Source, f.Location.String()
-	site.From, site.Until = first.Add(max(0, q.Earliest.Sub(first)+time.Hour-1).Truncate(time.Hour)), decision.Earlier(end, q.Deadline)
+	site.From = first.Add(max(0, q.Earliest.Sub(first)+time.Hour-1).Truncate(time.Hour))
+	site.Until = first.Add(decision.Earlier(end, q.Deadline).Sub(first).Truncate(time.Hour))
 	site.Unreached = prepared.RuleTexts(p.Set.Unreached(f.Series, q))
 
 	chances := f.ChancesWithin(p, q)

@@ -32,6 +32,7 @@ const (
 type Result struct {
 	Items       []Item
 	Sites       []Site
+	Unmodelled  []string
 	Warnings    []string
 	Attribution string
 }
@@ -116,6 +117,8 @@ func combine(searches []search, limit int, likeliest bool) (out Result) {
 		s := &searches[i]
 		if s.err != nil {
 			s.site.Error = s.err.Error()
+		} else {
+			out.Unmodelled = appendNew(out.Unmodelled, s.plan.Unmodelled...)
 		}
 		out.Sites, all = append(out.Sites, s.site), append(all, s.candidates...)
 		credits = appendNew(credits, s.attribution)
@@ -129,9 +132,12 @@ func combine(searches []search, limit int, likeliest bool) (out Result) {
 	return out
 }
 
+// appendNew adds the texts that are not yet in a list, while the list is short
+// enough to be read.
 func appendNew(list []string, texts ...string) []string {
+	const longest = 50
 	for _, text := range texts {
-		if text != "" && !slices.Contains(list, text) {
+		if text != "" && len(list) < longest && !slices.Contains(list, text) {
 			list = append(list, text)
 		}
 	}
