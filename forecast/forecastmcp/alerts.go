@@ -79,6 +79,7 @@ func (t tools) runAlerts(ctx context.Context, in alertsArgs) (none mcptool.Reply
 	}
 
 	head, zone := newAbout(q, active.Origin, ""), active.Location()
+	summary += " This is as of " + head.readableAsOf + "."
 	if active.Age > 0 {
 		summary += " The list may be out of date."
 		head.note("The source last updated this list %.0f hours ago, on %s. It may be a stale copy that lacks newer alerts.",

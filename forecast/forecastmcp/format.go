@@ -26,19 +26,21 @@ type metricFormat struct {
 	from, to units.Unit
 }
 
+// formatOf shows a metric in its own unit or, under imperial, in its first other.
 func (s system) formatOf(m rule.Metric) metricFormat {
+	if others := m.Info().Spellings; s == imperial && len(others) > 0 {
+		return formatNamed(m, others[0])
+	}
+	return formatNamed(m, m.String())
+}
+
+// formatNamed shows a metric in the unit that one of its names ends in.
+func formatNamed(m rule.Metric, name string) metricFormat {
+	unitOf := func(name string) units.Unit { return units.WithSuffix(name[max(0, strings.LastIndex(name, "_")):]) }
 	info := m.Info()
-	f := metricFormat{metric: m, kind: info.Kind, name: info.Name, word: strings.ToUpper(info.Word[:1]) + info.Word[1:]}
-	for _, pair := range [...][2]units.Unit{
-		{units.KMH, units.MPH}, {units.Celsius, units.Fahrenheit}, {units.MM, units.Inches}, {units.CM, units.Inches},
-		{units.KM, units.Miles}, {units.Metres, units.Feet}, {units.Percent, units.Percent}, {units.Degrees, units.Degrees},
-	} {
-		if stem, ok := strings.CutSuffix(info.Name, pair[0].Suffix()); ok {
-			f.from, f.to = pair[0], pair[0]
-			if s == imperial {
-				f.name, f.to = stem+pair[1].Suffix(), pair[1]
-			}
-		}
+	f := metricFormat{m, info.Kind, name, strings.ToUpper(info.Word[:1]) + info.Word[1:], unitOf(info.Name), unitOf(name)}
+	if (m == rule.DewSpread || m == rule.DeltaT) && f.to == units.Fahrenheit {
+		f.from, f.to = units.CelsiusDelta, units.FahrenheitDelta
 	}
 	return f
 }

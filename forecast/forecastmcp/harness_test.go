@@ -59,6 +59,7 @@ func status(code int, text string) http.HandlerFunc {
 type world struct {
 	*tooltest.Client
 	requests atomic.Int32
+	clock    *clockwork.FakeClock
 }
 
 func newWorld(t testing.TB, now string, replies routes) *world {
@@ -74,6 +75,7 @@ func newWorld(t testing.TB, now string, replies routes) *world {
 	t.Cleanup(services.Close)
 
 	clock := clockwork.NewFakeClockAt(at(now))
+	w.clock = clock
 	client := must(forecast.New(forecast.Config{
 		Sources: []forecast.Source{
 			must(nws.New(nws.Config{BaseURL: services.URL})),

@@ -44,7 +44,7 @@ func (t tools) history() mcptool.Tool[historyArgs, historyReply] {
 			"start_date": {Doc: "First local date, YYYY-MM-DD."},
 			"end_date":   {Doc: "Last local date, included."},
 			"resolution": input.Choice("", "hourly", "daily"),
-			"fields":     fieldsField(lookup.Everyday &^ rule.MetricsOf(rule.PrecipProbability, rule.ThunderProbability)),
+			"fields":     fieldsField(),
 			"limit":      input.Count("", 1, maxOffset, 48),
 			"offset":     offsetField(),
 		}),
@@ -60,12 +60,12 @@ func (t tools) runHistory(ctx context.Context, in historyArgs) (none mcptool.Rep
 	if err != nil {
 		return none, err
 	}
-	chosen, err := parseFields(in.Fields)
+	chosen, err := parseFields(in.Fields, in.Units)
 	if err != nil {
 		return none, err
 	}
 	daily := in.Resolution == "daily"
-	if daily && chosen != 0 {
+	if daily && chosen != nil {
 		return none, problem.Invalid("fields", "trims hours only; leave it out when resolution is daily")
 	}
 	past, err := t.svc.History(ctx, q, in.StartDate, in.EndDate)
@@ -79,6 +79,7 @@ func (t tools) runHistory(ctx context.Context, in historyArgs) (none mcptool.Rep
 	} else {
 		head.note("The record found runs from %s to %s.",
 			readable(past.Hours[0].Start, past.Location()), readable(past.Hours[n-1].Start.Add(time.Hour), past.Location()))
+		head.noteLacking(chosen, past.Hours)
 	}
 	reply := func(items []pastItem, table string, at position) (historyReply, string) {
 		return historyReply{items, in.Resolution, at, head}, head.markdown("Past weather", table+at.String())
@@ -91,7 +92,7 @@ func (t tools) runHistory(ctx context.Context, in historyArgs) (none mcptool.Rep
 		}), nil
 	}
 	return list(past.Hours, asked, func(hours []rule.Hour, at position) (historyReply, string) {
-		view := newHourView(hours, chosen, in.Units, past.Location())
+		view := newHourView(hours, chosen, in.Units, q.Site, past.Location())
 		return reply(convert(hours, func(h rule.Hour) pastItem { return view.item(h) }), view.table(hours), at)
 	}), nil
 }

@@ -8,10 +8,10 @@ import (
 
 	"github.com/google/jsonschema-go/jsonschema"
 
+	"github.com/weatherwake/weatherwake/forecast"
 	"github.com/weatherwake/weatherwake/forecast/lookup"
 	"github.com/weatherwake/weatherwake/internal/input"
 	"github.com/weatherwake/weatherwake/internal/mcptool"
-	"github.com/weatherwake/weatherwake/internal/problem"
 	"github.com/weatherwake/weatherwake/rule"
 )
 
@@ -38,7 +38,7 @@ func (t tools) hourly() mcptool.Tool[hourlyArgs, hourlyReply] {
 		Fields: t.weatherFields().With(input.Fields{
 			"start_hour_offset": input.Count("Hours to skip: the last reply's next_offset.", 0, lookup.MaxDays*24, 0),
 			"limit":             input.Count("", 1, 48, 24),
-			"fields":            fieldsField(rule.AllMetrics),
+			"fields":            fieldsField(),
 		}),
 		Shapes: mcptool.Shapes{reflect.TypeFor[hourItem](): hourSchema()},
 		Run:    t.runHourly,
@@ -50,11 +50,11 @@ func (t tools) runHourly(ctx context.Context, in hourlyArgs) (none mcptool.Reply
 	if err != nil {
 		return none, err
 	}
-	chosen, err := parseFields(in.Fields)
+	chosen, err := parseFields(in.Fields, in.Units)
 	if err != nil {
 		return none, err
 	}
-	f, err := t.svc.Hourly(ctx, q, in.StartHourOffset, in.Limit, chosen)
+	f, err := t.svc.Hourly(ctx, q, in.StartHourOffset, in.Limit, chosen.fromSource())
 	if err != nil {
 		return none, err
 	}
@@ -63,61 +63,32 @@ func (t tools) runHourly(ctx context.Context, in hourlyArgs) (none mcptool.Reply
 		head.note("This source's forecast ends at %s. Another source may reach further.",
 			readable(f.Hours[len(f.Hours)-1].Start.Add(time.Hour), f.Location()))
 	}
-	lacking := chosen
-	for i := in.StartHourOffset; i < min(in.StartHourOffset+in.Limit, len(f.Hours)); i++ {
-		lacking &^= f.Hours[i].Metrics()
-	}
-	if lacking != 0 && in.StartHourOffset < len(f.Hours) {
-		head.note("This source has no %s for these hours. Another source may.", lacking)
+	if in.StartHourOffset < len(f.Hours) {
+		head.noteLacking(chosen, f.Hours[in.StartHourOffset:min(in.StartHourOffset+in.Limit, len(f.Hours))])
 	}
 	asked := page{offset: in.StartHourOffset, limit: in.Limit, argument: "start_hour_offset", further: f.Further}
 	return list(f.Hours, asked, func(hours []rule.Hour, at position) (hourlyReply, string) {
-		view := newHourView(hours, chosen, in.Units, f.Location())
+		view := newHourView(hours, chosen, in.Units, q.Site, f.Location())
 		out := hourlyReply{Items: convert(hours, view.item), position: at, IssuedAt: utc(f.IssuedAt), about: head}
 		return out, head.markdown("Hourly forecast", view.table(hours)+at.String())
 	}), nil
 }
 
-// fieldsField offers those of the metrics that sources supply.
-func fieldsField(metrics rule.Metrics) input.Field {
-	f := input.Field{Doc: "Only these values, named as here whatever the units."}
-	for m := range metrics.All() {
-		if !m.Info().Computed {
-			f.Enum = append(f.Enum, m.String())
-		}
-	}
-	return f
-}
-
-func parseFields(names []string) (chosen rule.Metrics, _ error) {
-	for _, name := range names {
-		m, err := rule.ParseMetric(name)
-		if err != nil {
-			return 0, problem.Invalid("fields", "%v", err)
-		}
-		chosen |= rule.MetricsOf(m)
-	}
-	return chosen, nil
-}
-
 // hourView is how a run of hours is shown.
 type hourView struct {
-	formats []metricFormat
+	formats fields
+	series  *rule.Series // which works out the computed metrics
 	zone    *time.Location
 }
 
 // newHourView shows the chosen metrics, or else all that the hours hold.
-func newHourView(hours []rule.Hour, chosen rule.Metrics, u system, zone *time.Location) *hourView {
-	if chosen == 0 {
-		for i := range hours {
-			chosen |= hours[i].Metrics()
+func newHourView(hours []rule.Hour, chosen fields, u system, site forecast.Site, zone *time.Location) *hourView {
+	if chosen == nil {
+		for m := range rule.MetricsIn(hours).All() {
+			chosen = append(chosen, u.formatOf(m))
 		}
 	}
-	view := &hourView{zone: zone}
-	for m := range chosen.All() {
-		view.formats = append(view.formats, u.formatOf(m))
-	}
-	return view
+	return &hourView{chosen, rule.NewSeries(hours, rule.Place{Lat: site.Lat, Lng: site.Lng, Zone: zone}), zone}
 }
 
 func (v *hourView) table(hours []rule.Hour) string {
@@ -128,10 +99,17 @@ func (v *hourView) table(hours []rule.Hour) string {
 	return table(head, hours, func(h rule.Hour) []string {
 		cells := append(make([]string, 0, len(head)), readable(h.Start, v.zone))
 		for _, g := range v.formats {
-			cells = append(cells, g.cell(&h))
+			cells = append(cells, v.cell(g, &h))
 		}
 		return cells
 	})
+}
+
+func (v *hourView) cell(f metricFormat, h *rule.Hour) string {
+	if value, ok := v.series.Value(f.metric, h.Start); ok && f.kind != rule.Category {
+		return f.text(&value)
+	}
+	return f.cell(h)
 }
 
 func (v *hourView) item(h rule.Hour) hourItem { return hourItem{h, v} }
@@ -149,7 +127,7 @@ func (h hourItem) MarshalJSON() ([]byte, error) {
 	b = h.hour.Start.In(h.view.zone).AppendFormat(append(b, `","start_local":"`...), time.RFC3339)
 	b = append(b, '"')
 	for _, g := range h.view.formats {
-		v, known := h.hour.Value(g.metric)
+		v, known := h.view.series.Value(g.metric, h.hour.Start)
 		if !known {
 			continue
 		}

@@ -18,11 +18,15 @@ type about struct {
 	Units       system        `json:"units,omitempty"`
 	Source      string        `json:"source"`
 	Attribution string        `json:"attribution"`
+	AsOf        string        `json:"as_of" jsonschema:"When the source was asked."`
 	Notes       []string      `json:"notes,omitempty"`
+
+	readableAsOf string
 }
 
 func newAbout(q lookup.Query, origin lookup.Origin, units system) about {
 	a := about{Location: q.Site, Timezone: origin.Location().String(), Units: units, Source: origin.Source, Attribution: origin.Attribution}
+	a.AsOf, a.readableAsOf = utc(origin.AsOf), readable(origin.AsOf, origin.Location())
 	if origin.Zone == "" {
 		a.note("The source does not tell the local time zone, so dates and times are in UTC. Give timezone or a location_id for local ones.")
 	}
@@ -36,7 +40,7 @@ func (a *about) note(format string, args ...any) {
 // markdown sets body between a heading and the notes and credit.
 func (a about) markdown(title, body string) string {
 	var b strings.Builder
-	fmt.Fprintf(&b, "# %s at %v, %v\n\nTime zone: %s.", title, a.Location.Lat, a.Location.Lng, a.Timezone)
+	fmt.Fprintf(&b, "# %s at %v, %v\n\nAs of %s. Time zone: %s.", title, a.Location.Lat, a.Location.Lng, a.readableAsOf, a.Timezone)
 	if a.Units != "" {
 		fmt.Fprintf(&b, " Units: %s.", a.Units)
 	}

@@ -61,11 +61,9 @@ func (t tools) runSearch(ctx context.Context, in searchArgs) (none mcptool.Reply
 	}
 	asked := page{offset: in.Offset, limit: in.Limit, argument: "offset"}
 	return list(found.Places, asked, func(places []lookup.Place, at position) (searchReply, string) {
-		out := searchReply{Items: convert(places, newPlaceItem), position: at, Source: found.Source, Attribution: found.Attribution}
+		out := searchReply{Items: convert(places, newPlaceItem), position: at, Source: found.Source, Attribution: found.Attribution, Hint: found.Hint()}
 		if at.Total == 0 {
 			out.Hint = "No place matches. Try the bare name, with no region or country, another spelling, or a larger town nearby."
-		} else if found.Unmatched != "" {
-			out.Hint = fmt.Sprintf("No match is known to be in %q. Check the region and country of these.", found.Unmatched)
 		}
 		matches := table([]string{"Place", "Region", "Country", "Time zone", "location_id"}, out.Items, func(p placeItem) []string {
 			return []string{mcptool.Escape(p.Name), mcptool.Escape(p.AdminRegion), mcptool.Escape(p.Country), p.Timezone, "`" + p.LocationID + "`"}

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"strings"
 	"testing"
+	"time"
 )
 
 func TestEveryToolIsReadOnlyAndHasAPlainSchema(t *testing.T) {
@@ -36,7 +37,7 @@ func TestBadArgumentsMakeNoRequest(t *testing.T) {
 		{current, `{` + oslo + `,"units":"kelvin"}`, "units:"},
 		{hourly, `{` + oslo + `,"limit":"six"}`, "limit:"},
 		{hourly, `{` + oslo + `,"offset":3}`, "the nearest is start_hour_offset"},
-		{hourly, `{` + oslo + `,"fields":["temperature_f"]}`, "the nearest is temperature_c"},
+		{hourly, `{` + oslo + `,"fields":["temprature_f"]}`, "the nearest is temperature_f"},
 		{daily, `{` + oslo + `,"days":17}`, "from 1 to 16"},
 		{alerts, `{` + oslo + `,"severity":"bad"}`, "minor, moderate, severe, extreme"},
 		{history, `{` + oslo + `,"start_date":"2024-01-01","end_date":"2025-01-01"}`, "at most 366"},
@@ -133,6 +134,15 @@ func TestAnOldListOfAlertsSaysSo(t *testing.T) {
 			r.Says(t, "may be out of date", "last updated this list 72 hours ago, on Tue 2026-04-28 06:00-06:00")
 		}
 	}
+}
+
+func TestEveryAnswerSaysAsOfWhen(t *testing.T) {
+	w := withAlerts(t, `"event":"Frost","ends":"2026-05-01T12:02:00Z"`)
+	w.OK(t, alerts, `{`+denver+`}`).Says(t, "Active alerts: 1. This is as of Fri 2026-05-01 06:00-06:00.")
+	w.clock.Advance(4 * time.Minute)
+	r := w.OK(t, alerts, `{`+denver+`}`)
+	r.Says(t, "There are no active alerts. This is as of Fri 2026-05-01 06:00-06:00.")
+	r.Has(t, want{"as_of": `"2026-05-01T12:00:00Z"`})
 }
 
 func TestOneHugeAlertStillFits(t *testing.T) {

@@ -11,6 +11,7 @@ import (
 	"github.com/mark3labs/mcp-go/server"
 
 	"github.com/weatherwake/weatherwake/internal/mcptool/tooltest"
+	"github.com/weatherwake/weatherwake/rule"
 )
 
 func TestHoursAreShownInTheSitesZone(t *testing.T) {
@@ -49,6 +50,11 @@ func TestHourlyValuesInBothSystems(t *testing.T) {
 	r.Says(t, "| 16.1 km/h | 25.4 mm | 0 °C | N 355° | 2.54 cm |", "| 0 mm | unknown | unknown |", "| 0 °C | N 11° |", "NNE 12°", "trace",
 		"forecast ends at Sat 2026-05-02 04:00+02:00", "Open-Meteo.com")
 	w.OK(t, hourly, `{`+oslo+`,"source":"open-meteo","fields":["uv_index","snow_cm"]}`).Says(t, "has no uv_index for these hours")
+
+	r = w.OK(t, hourly, `{`+oslo+`,"fields":["wind_speed_mph","Wind Speed kt","temperature_f","local_time"],"limit":1}`)
+	r.Has(t, want{"as_of": `"2026-05-01T20:10:00Z"`,
+		"items.0": `{"start":"2026-05-01T20:00:00Z","start_local":"2026-05-01T22:00:00+02:00","wind_speed_mph":10,"wind_speed_kt":8.6898,"temperature_f":32}`})
+	r.Says(t, "| 10 mph | 8.7 kt | 32 °F |")
 
 	r = w.OK(t, hourly, `{`+oslo+`,"units":"Imperial","fields":["temperature_c","PRECIP_MM","snow_cm","wind_speed_kmh"],"limit":2,"response_format":"json"}`)
 	r.Has(t, want{
@@ -273,4 +279,17 @@ func BenchmarkCachedHourlyLookup(b *testing.B) {
 			}
 		})
 	}
+}
+
+func TestFieldsTakeEveryNameThatRulesDo(t *testing.T) {
+	hours := openMeteoHours("Europe/Oslo", "2026-05-01 20:00", 6, map[string]func(int) any{"temperature_2m": always(10), "dew_point_2m": always(5)})
+	w := newWorld(t, "2026-05-01 20:10", routes{"/v1/forecast": hours, "/v1/marine": hours})
+	for m := range rule.AllMetrics.All() {
+		for _, name := range append(m.Info().Spellings, m.String()) {
+			w.OK(t, hourly, `{`+oslo+`,"source":"open-meteo","limit":1,"fields":["`+name+`"]}`)
+		}
+	}
+	r := w.OK(t, hourly, `{`+oslo+`,"source":"open-meteo","fields":["dew_spread_c","dew_spread_f"]}`)
+	r.Has(t, want{"items.0.dew_spread_c": "5", "items.0.dew_spread_f": "9"})
+	r.Says(t, "| 5 °C | 9 °F |")
 }

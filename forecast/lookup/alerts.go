@@ -12,13 +12,13 @@ import (
 // empty list means that a source covers the site and has none. No coverage and
 // a failed request are errors.
 func (s *Service) Alerts(ctx context.Context, q Query) (Alerts, error) {
-	sources, err := plan[AlertSource](s, &q, "alerts")
+	sources, err := sourcesFor[AlertSource](s, &q, "alerts")
 	if err != nil {
 		return Alerts{}, err
 	}
-	question := "alerts/" + q.Site.String()
-	return bestAnswer(ctx, s, question, sources, func(source forecast.Source) (Alerts, shortfall, error) {
-		cached, err := request(ctx, s, source, question, keepWeather, func(up *forecast.Upstream) (*Alerts, int, error) {
+	key := "alerts/" + q.Site.String()
+	return bestAnswer(ctx, s, key, sources, func(source forecast.Source) (Alerts, shortfall, error) {
+		cached, fetchedAt, err := request(ctx, s, source, key, keepWeather, func(up *forecast.Upstream) (*Alerts, int, error) {
 			all, err := source.(AlertSource).Alerts(ctx, up, q.Site)
 			if err != nil {
 				return nil, 0, err
@@ -37,7 +37,7 @@ func (s *Service) Alerts(ctx context.Context, q Query) (Alerts, error) {
 		}
 		now := s.clock.Now()
 		answer := Alerts{
-			Origin: q.origin(source, cached.Zone), Updated: cached.Updated,
+			Origin: q.origin(source, cached.Zone, fetchedAt), Updated: cached.Updated,
 			Alerts: slices.DeleteFunc(slices.Clone(cached.Alerts), func(a Alert) bool { return !a.Ends.IsZero() && !a.Ends.After(now) }),
 		}
 		if age := now.Sub(cached.Updated); !cached.Updated.IsZero() && age > staleAfter {

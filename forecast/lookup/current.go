@@ -15,28 +15,28 @@ const staleAfter = 150 * time.Minute
 // Current returns the weather now. If all that any source has is an old
 // report, it returns the newest such, marked as stale.
 func (s *Service) Current(ctx context.Context, q Query) (Current, error) {
-	sources, err := plan[forecast.Source](s, &q, "current conditions")
+	sources, err := sourcesFor[forecast.Source](s, &q, "current conditions")
 	if err != nil {
 		return Current{}, err
 	}
-	question := "current/" + q.Site.String()
-	return bestAnswer(ctx, s, question, sources, func(source forecast.Source) (Current, shortfall, error) {
-		c, err := s.current(ctx, source, q.Site, question)
+	key := "current/" + q.Site.String()
+	return bestAnswer(ctx, s, key, sources, func(source forecast.Source) (Current, shortfall, error) {
+		c, err := s.current(ctx, source, q.Site, key)
 		if err != nil {
 			return Current{}, 0, err
 		}
 		short := s.staleness(c.Time)
-		c.Origin, c.Stale = q.origin(source, c.Zone), short > 0
+		c.Origin, c.Stale = q.origin(source, c.Zone, c.AsOf), short > 0
 		if c.Values.Metrics() == 0 && c.Precip == nil {
-			short = blank
+			short = noValues
 		}
 		return c, short, nil
 	})
 }
 
-func (s *Service) current(ctx context.Context, source forecast.Source, site forecast.Site, question string) (Current, error) {
+func (s *Service) current(ctx context.Context, source forecast.Source, site forecast.Site, key string) (Current, error) {
 	if observer, ok := source.(CurrentSource); ok {
-		c, err := request(ctx, s, source, question, keepWeather, func(up *forecast.Upstream) (*Current, int, error) {
+		cached, fetchedAt, err := request(ctx, s, source, key, keepWeather, func(up *forecast.Upstream) (*Current, int, error) {
 			c, err := observer.Current(ctx, up, site)
 			if err != nil {
 				return nil, 0, err
@@ -47,7 +47,9 @@ func (s *Service) current(ctx context.Context, source forecast.Source, site fore
 		if err != nil {
 			return Current{}, err
 		}
-		return *c, nil
+		c := *cached
+		c.AsOf = fetchedAt
+		return c, nil
 	}
 	f, err := s.forecast(ctx, source, site, 1, 0)
 	if err != nil {
@@ -57,7 +59,7 @@ func (s *Service) current(ctx context.Context, source forecast.Source, site fore
 	if len(hours) == 0 || hours[0].Metrics() == 0 {
 		return Current{}, unusable(source, "the forecast has no values for this hour")
 	}
-	c := Current{Origin: Origin{Zone: f.Zone}, Time: hours[0].Start, Values: hours[0]}
+	c := Current{Origin: Origin{Zone: f.Zone, AsOf: f.FetchedAt}, Time: hours[0].Start, Values: hours[0]}
 	if amount, ok := hours[0].Value(rule.Precip); ok {
 		c.Precip, c.PrecipPeriod = &amount, time.Hour
 	}
@@ -66,13 +68,13 @@ func (s *Service) current(ctx context.Context, source forecast.Source, site fore
 
 // AirQuality returns the air quality now.
 func (s *Service) AirQuality(ctx context.Context, q Query) (AirQuality, error) {
-	sources, err := plan[AirQualitySource](s, &q, "air quality")
+	sources, err := sourcesFor[AirQualitySource](s, &q, "air quality")
 	if err != nil {
 		return AirQuality{}, err
 	}
-	question := "air/" + q.Site.String()
-	return bestAnswer(ctx, s, question, sources, func(source forecast.Source) (AirQuality, shortfall, error) {
-		cached, err := request(ctx, s, source, question, keepWeather, func(up *forecast.Upstream) (*AirQuality, int, error) {
+	key := "air/" + q.Site.String()
+	return bestAnswer(ctx, s, key, sources, func(source forecast.Source) (AirQuality, shortfall, error) {
+		cached, fetchedAt, err := request(ctx, s, source, key, keepWeather, func(up *forecast.Upstream) (*AirQuality, int, error) {
 			a, err := source.(AirQualitySource).AirQuality(ctx, up, q.Site)
 			if err != nil {
 				return nil, 0, err
@@ -86,9 +88,9 @@ func (s *Service) AirQuality(ctx context.Context, q Query) (AirQuality, error) {
 			return AirQuality{}, 0, err
 		}
 		a, short := *cached, s.staleness(cached.Time)
-		a.Origin, a.Stale = q.origin(source, a.Zone), short > 0
+		a.Origin, a.Stale = q.origin(source, a.Zone, fetchedAt), short > 0
 		if cmp.Or(a.USAQI, a.EuropeanAQI, a.PM25, a.PM10, a.Ozone, a.NitrogenDioxide, a.SulphurDioxide, a.CarbonMonoxide) == nil {
-			short = blank
+			short = noValues
 		}
 		return a, short, nil
 	})

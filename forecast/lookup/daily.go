@@ -22,14 +22,14 @@ func (s *Service) Daily(ctx context.Context, q Query, days int) (Daily, error) {
 	if days < 1 || days > MaxDays {
 		return Daily{}, badField("days", "is %d; it must be from 1 to %d", days, MaxDays)
 	}
-	sources, err := plan[forecast.Source](s, &q, "forecasts")
+	sources, err := sourcesFor[forecast.Source](s, &q, "forecasts")
 	if err != nil {
 		return Daily{}, err
 	}
 	sources = prefer(sources, func(info forecast.Info) bool { return info.Horizon >= time.Duration(days-1)*day })
-	question := "daily/" + q.Site.String()
-	return bestAnswer(ctx, s, question, sources, func(source forecast.Source) (Daily, shortfall, error) {
-		daily, err := s.daily(ctx, source, q, question)
+	key := "daily/" + q.Site.String()
+	return bestAnswer(ctx, s, key, sources, func(source forecast.Source) (Daily, shortfall, error) {
+		daily, err := s.daily(ctx, source, q, key)
 		if err != nil {
 			return Daily{}, 0, err
 		}
@@ -39,10 +39,10 @@ func (s *Service) Daily(ctx context.Context, q Query, days int) (Daily, error) {
 			return Daily{}, 0, unusable(source, "the forecast is stale: it has no day from today on")
 		}
 		age := now.Sub(daily.Days[0].End) // at least, as that day was under way when it was made
-		answer := Daily{Origin: q.origin(source, daily.Zone), Days: daily.Days[first:min(len(daily.Days), first+MaxDays)], Stale: age > day}
+		answer := Daily{Origin: q.origin(source, daily.Zone, daily.AsOf), Days: daily.Days[first:min(len(daily.Days), first+MaxDays)], Stale: age > day}
 		switch {
 		case !slices.ContainsFunc(answer.Days, known):
-			return answer, blank, nil
+			return answer, noValues, nil
 		case answer.Stale:
 			return answer, shortfall(age), nil
 		default:
@@ -57,17 +57,17 @@ func known(d Day) bool {
 }
 
 // daily returns one source's days, in a slice of their own.
-func (s *Service) daily(ctx context.Context, source forecast.Source, q Query, question string) (Daily, error) {
+func (s *Service) daily(ctx context.Context, source forecast.Source, q Query, key string) (Daily, error) {
 	forecaster, ok := source.(DailySource)
 	if !ok {
 		f, err := s.forecast(ctx, source, q.Site, MaxDays*24, 0)
 		if err != nil {
 			return Daily{}, err
 		}
-		hourly := Hourly{Origin: Origin{Zone: feed.Zone(q.Zone, f.Zone, q.Timezone)}, Hours: since(f.Hours, s.clock.Now())}
+		hourly := Hourly{Origin: Origin{Zone: feed.Zone(q.Zone, f.Zone, q.Timezone), AsOf: f.FetchedAt}, Hours: since(f.Hours, s.clock.Now())}
 		return Daily{Origin: hourly.Origin, Days: hourly.Days(q.Site)}, nil
 	}
-	cached, err := request(ctx, s, source, question, keepWeather, func(up *forecast.Upstream) (*Daily, int, error) {
+	cached, fetchedAt, err := request(ctx, s, source, key, keepWeather, func(up *forecast.Upstream) (*Daily, int, error) {
 		daily, err := forecaster.Daily(ctx, up, q.Site, MaxDays)
 		if err != nil {
 			return nil, 0, err
@@ -77,7 +77,7 @@ func (s *Service) daily(ctx context.Context, source forecast.Source, q Query, qu
 	if err != nil {
 		return Daily{}, err
 	}
-	daily := Daily{Origin: Origin{Zone: feed.Zone(cached.Zone, q.Zone, q.Timezone)}, Days: slices.Clone(cached.Days)}
+	daily := Daily{Origin: Origin{Zone: feed.Zone(cached.Zone, q.Zone, q.Timezone), AsOf: fetchedAt}, Days: slices.Clone(cached.Days)}
 	for i := range daily.Days {
 		if err := daily.Days[i].complete(daily.Location()); err != nil {
 			return Daily{}, unusable(source, "the reply has a bad date: %w", err)

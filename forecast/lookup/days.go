@@ -36,20 +36,20 @@ func (h Hourly) Days(site forecast.Site) []Day {
 
 func summarise(hours []rule.Hour) Day {
 	return Day{
-		High:              figure(hours, rule.Temperature, math.Max),
-		Low:               figure(hours, rule.Temperature, math.Min),
-		Precip:            figure(hours, rule.Precip, func(a, b float64) float64 { return a + b }),
-		PrecipProbability: figure(hours, rule.PrecipProbability, math.Max),
-		WindSpeed:         figure(hours, rule.WindSpeed, math.Max),
-		WindGust:          figure(hours, rule.WindGust, math.Max),
-		WindDirection:     prevailing(hours),
-		UVIndex:           figure(hours, rule.UVIndex, math.Max),
-		Condition:         telling(hours),
+		High:              combine(hours, rule.Temperature, math.Max),
+		Low:               combine(hours, rule.Temperature, math.Min),
+		Precip:            combine(hours, rule.Precip, func(a, b float64) float64 { return a + b }),
+		PrecipProbability: combine(hours, rule.PrecipProbability, math.Max),
+		WindSpeed:         combine(hours, rule.WindSpeed, math.Max),
+		WindGust:          combine(hours, rule.WindGust, math.Max),
+		WindDirection:     prevailingWind(hours),
+		UVIndex:           combine(hours, rule.UVIndex, math.Max),
+		Condition:         dayCondition(hours),
 	}
 }
 
-// whole reports whether the hours have no gap, and each has a value for m.
-func whole(hours []rule.Hour, m rule.Metric) bool {
+// allHave reports whether the hours have no gap, and each has a value for m.
+func allHave(hours []rule.Hour, m rule.Metric) bool {
 	for i := range hours {
 		if !hours[i].Metrics().Has(m) || i > 0 && hours[i].Start.Sub(hours[i-1].Start) > time.Hour {
 			return false
@@ -58,10 +58,10 @@ func whole(hours []rule.Hour, m rule.Metric) bool {
 	return true
 }
 
-// figure joins the hours' values. It is unknown if any hour is, since a part
+// combine joins the hours' values. It is unknown if any hour is, since a part
 // would pass for a drier, calmer or milder day.
-func figure(hours []rule.Hour, m rule.Metric, join func(a, b float64) float64) *float64 {
-	if !whole(hours, m) {
+func combine(hours []rule.Hour, m rule.Metric, join func(a, b float64) float64) *float64 {
+	if !allHave(hours, m) {
 		return nil
 	}
 	joined, _ := hours[0].Value(m)
@@ -72,10 +72,10 @@ func figure(hours []rule.Hour, m rule.Metric, join func(a, b float64) float64) *
 	return &joined
 }
 
-// prevailing adds the winds as vectors, so that 350° and 10° make north. It is
+// prevailingWind adds the winds as vectors, so that 350° and 10° make north. It is
 // unknown if they cancel out, or any hour is.
-func prevailing(hours []rule.Hour) *float64 {
-	if !whole(hours, rule.WindDirection) {
+func prevailingWind(hours []rule.Hour) *float64 {
+	if !allHave(hours, rule.WindDirection) {
 		return nil
 	}
 	var east, north, all float64
@@ -94,10 +94,10 @@ func prevailing(hours []rule.Hour) *float64 {
 	return new(math.Mod(math.Round(math.Atan2(east, north)*180/math.Pi)+360, 360))
 }
 
-// telling returns the commonest condition of the gravest kind in the hours, so
+// dayCondition returns the commonest condition of the gravest kind in the hours, so
 // that a day with an hour of thunder is not called clear. Nor is one with an
 // hour that is unknown.
-func telling(hours []rule.Hour) string {
+func dayCondition(hours []rule.Hour) string {
 	var best string
 	counts := map[string]int{}
 	for i := range hours {
@@ -106,17 +106,17 @@ func telling(hours []rule.Hour) string {
 			continue
 		}
 		counts[name]++
-		if best == "" || gravity(name) > gravity(best) || gravity(name) == gravity(best) && counts[name] > counts[best] {
+		if best == "" || severityRank(name) > severityRank(best) || severityRank(name) == severityRank(best) && counts[name] > counts[best] {
 			best = name
 		}
 	}
-	if gravity(best) == 0 && !whole(hours, rule.Condition) {
+	if severityRank(best) == 0 && !allHave(hours, rule.Condition) {
 		return ""
 	}
 	return best
 }
 
-func gravity(condition string) int {
+func severityRank(condition string) int {
 	has := func(words ...string) bool {
 		return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(condition, word) })
 	}

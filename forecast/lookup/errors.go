@@ -33,8 +33,8 @@ func unusable(source forecast.Source, format string, args ...any) error {
 	return err
 }
 
-// together reports every source's failure, with the most hopeful kind.
-func together(failures []*forecast.Error) error {
+// combineFailures reports every source's failure, with the most hopeful kind.
+func combineFailures(failures []*forecast.Error) error {
 	best := slices.MinFunc(failures, func(a, b *forecast.Error) int {
 		return cmp.Or(cmp.Compare(a.Kind, b.Kind), a.RetryAt.Compare(b.RetryAt))
 	})

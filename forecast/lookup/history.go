@@ -34,7 +34,7 @@ func (s *Service) History(ctx context.Context, q Query, startDate, endDate strin
 	if err != nil {
 		return Hourly{}, err
 	}
-	sources, err := plan[HistorySource](s, &q, "past weather")
+	sources, err := sourcesFor[HistorySource](s, &q, "past weather")
 	if err != nil {
 		return Hourly{}, err
 	}
@@ -52,9 +52,9 @@ func (s *Service) History(ctx context.Context, q Query, startDate, endDate strin
 	if now.Sub(until) > settledAfter {
 		keep = keepPlaces
 	}
-	question := fmt.Sprint("history/", q.Site, "/", from.Unix(), "/", until.Unix())
-	return bestAnswer(ctx, s, question, sources, func(source forecast.Source) (Hourly, shortfall, error) {
-		past, err := request(ctx, s, source, question, keep, func(up *forecast.Upstream) (*Hourly, int, error) {
+	key := fmt.Sprint("history/", q.Site, "/", from.Unix(), "/", until.Unix())
+	return bestAnswer(ctx, s, key, sources, func(source forecast.Source) (Hourly, shortfall, error) {
+		past, fetchedAt, err := request(ctx, s, source, key, keep, func(up *forecast.Upstream) (*Hourly, int, error) {
 			past, err := source.(HistorySource).History(ctx, up, q.Site, from, until)
 			if err != nil {
 				return nil, 0, err
@@ -64,7 +64,7 @@ func (s *Service) History(ctx context.Context, q Query, startDate, endDate strin
 		if err != nil {
 			return Hourly{}, 0, err
 		}
-		origin := q.origin(source, past.Zone)
+		origin := q.origin(source, past.Zone, fetchedAt)
 		zone := origin.Location()
 		hours := past.Hours[:startingFrom(past.Hours, until)] // any later would be a forecast
 		hours = hours[startingFrom(hours, midnight(first, zone)):startingFrom(hours, midnight(last.Add(day), zone))]

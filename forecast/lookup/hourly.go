@@ -32,7 +32,7 @@ func (s *Service) Hourly(ctx context.Context, q Query, skip, hours int, wanted r
 		return Hourly{}, badField("hours", "is %d and skip %d; they must be at least 1 and 0", hours, skip)
 	}
 	skip, hours = min(skip, MaxDays*24), min(hours, MaxDays*24)
-	sources, err := plan[forecast.Source](s, &q, "forecasts")
+	sources, err := sourcesFor[forecast.Source](s, &q, "forecasts")
 	if err != nil {
 		return Hourly{}, err
 	}
@@ -45,7 +45,7 @@ func (s *Service) Hourly(ctx context.Context, q Query, skip, hours int, wanted r
 			return Hourly{}, 0, err
 		}
 		now := s.clock.Now()
-		answer := Hourly{Origin: q.origin(source, f.Zone), IssuedAt: f.IssuedAt, Hours: since(f.Hours, now)}
+		answer := Hourly{Origin: q.origin(source, f.Zone, f.FetchedAt), IssuedAt: f.IssuedAt, Hours: since(f.Hours, now)}
 		if len(answer.Hours) == 0 {
 			return Hourly{}, 0, unusable(source, "the forecast has no values from now on")
 		}
@@ -53,12 +53,9 @@ func (s *Service) Hourly(ctx context.Context, q Query, skip, hours int, wanted r
 			answer.Further = max(0, int(info.Horizon/time.Hour)-len(answer.Hours))
 		}
 		if len(answer.Hours) <= skip {
-			return answer, blank - shortfall(len(answer.Hours)), nil
+			return answer, noValues - shortfall(len(answer.Hours)), nil
 		}
-		lacking := wanted
-		for i := range answer.Hours {
-			lacking &^= answer.Hours[i].Metrics()
-		}
+		lacking := wanted &^ rule.MetricsIn(answer.Hours)
 		return answer, shortfall(bits.OnesCount64(uint64(lacking))), nil
 	})
 }

@@ -3,6 +3,7 @@ package lookup
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"strings"
 	"unicode/utf8"
 
@@ -24,6 +25,14 @@ type Places struct {
 	// Unmatched is the query's qualifier, such as "Texas", if there are places
 	// but none is known to fit it.
 	Unmatched string
+}
+
+// Hint warns, in a sentence, if no place is known to fit the query's qualifier.
+func (p Places) Hint() string {
+	if p.Unmatched == "" {
+		return ""
+	}
+	return fmt.Sprintf("No match is known to be in %q. Check the region and country of these.", p.Unmatched)
 }
 
 // Places finds places by name. The name may be qualified, as in "Salem,
@@ -53,9 +62,9 @@ func (s *Service) Places(ctx context.Context, query, countryCode string) (Places
 	if len(sources) == 0 {
 		return Places{}, forecast.Errorf(forecast.Permanent, "no source that is set up can search for places; use coordinates")
 	}
-	question := "places/" + country + "/" + strings.ToLower(query)
-	return bestAnswer(ctx, s, question, sources, func(source forecast.Source) (Places, shortfall, error) {
-		found, err := request(ctx, s, source, question, keepPlaces, func(up *forecast.Upstream) (*Places, int, error) {
+	key := "places/" + country + "/" + strings.ToLower(query)
+	return bestAnswer(ctx, s, key, sources, func(source forecast.Source) (Places, shortfall, error) {
+		found, _, err := request(ctx, s, source, key, keepPlaces, func(up *forecast.Upstream) (*Places, int, error) {
 			found, err := source.(PlaceSource).Places(ctx, up, query, country)
 			if err != nil {
 				return nil, 0, err
@@ -65,7 +74,7 @@ func (s *Service) Places(ctx context.Context, query, countryCode string) (Places
 				found.Places[i].Zone = feed.Zone(found.Places[i].Zone)
 			}
 			info := source.Info()
-			found.Origin = Origin{Source: info.Name, Attribution: cmp.Or(found.Attribution, info.Attribution)}
+			found.Origin = Origin{Source: info.Name, Attribution: cmp.Or(found.Attribution, info.Attribution), AsOf: up.Now()}
 			return found, len(found.Places) * itemBytes, nil
 		})
 		if err != nil {

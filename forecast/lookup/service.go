@@ -84,9 +84,9 @@ type Query struct {
 	Timezone string
 }
 
-// plan checks and tidies q, and returns the sources to try, each of which is
+// sourcesFor checks and tidies q, and returns the sources to try, each of which is
 // an S. topic is what is wanted of them, in words.
-func plan[S any](s *Service, q *Query, topic string) ([]forecast.Source, error) {
+func sourcesFor[S any](s *Service, q *Query, topic string) ([]forecast.Source, error) {
 	if err := q.Site.Validate(); err != nil {
 		return nil, badField("location", "%w", err)
 	}
@@ -129,8 +129,8 @@ func plan[S any](s *Service, q *Query, topic string) ([]forecast.Source, error) 
 // and more is worse.
 type shortfall int64
 
-// blank is the shortfall of an answer with no values.
-const blank shortfall = math.MaxInt64
+// noValues is the shortfall of an answer with no values.
+const noValues shortfall = math.MaxInt64
 
 // staleness is the shortfall of a report from the given time.
 func (s *Service) staleness(t time.Time) shortfall {
@@ -140,12 +140,12 @@ func (s *Service) staleness(t time.Time) shortfall {
 // bestAnswer returns the first answer with no shortfall, or else the one with the
 // least. A source that failed where another answered is a last resort for a
 // while, so that a cached answer does not wait on a source that is down.
-func bestAnswer[T any](ctx context.Context, s *Service, question string, sources []forecast.Source,
+func bestAnswer[T any](ctx context.Context, s *Service, key string, sources []forecast.Source,
 	ask func(forecast.Source) (T, shortfall, error),
 ) (none T, _ error) {
-	key := func(source string) string { return "failed/" + source + "/" + question }
-	sound := func(info forecast.Info) bool {
-		_, failed := s.cache.get(key(info.Name))
+	failedKey := func(source string) string { return "failed/" + source + "/" + key }
+	notFailing := func(info forecast.Info) bool {
+		_, failed := s.cache.get(failedKey(info.Name))
 		return !failed
 	}
 	var (
@@ -153,8 +153,8 @@ func bestAnswer[T any](ctx context.Context, s *Service, question string, sources
 		least    shortfall
 		failures []*forecast.Error
 	)
-	for _, source := range prefer(sources, sound) {
-		if best != nil && (least == 0 || !sound(source.Info())) {
+	for _, source := range prefer(sources, notFailing) {
+		if best != nil && (least == 0 || !notFailing(source.Info())) {
 			break
 		}
 		answer, short, err := ask(source)
@@ -172,10 +172,10 @@ func bestAnswer[T any](ctx context.Context, s *Service, question string, sources
 		}
 	}
 	if best == nil {
-		return none, together(failures)
+		return none, combineFailures(failures)
 	}
 	for _, failure := range failures {
-		s.cache.put(key(failure.Source), entry{expires: s.clock.Now().Add(keepWeather)})
+		s.cache.put(failedKey(failure.Source), entry{expires: s.clock.Now().Add(keepWeather)})
 	}
 	return *best, nil
 }
@@ -193,25 +193,35 @@ func prefer(sources []forecast.Source, wanted func(forecast.Info) bool) []foreca
 	return append(front, back...)
 }
 
-// request returns the cached answer of source to a question, or else gets one
-// from ask, which also estimates its size.
-func request[T any](ctx context.Context, s *Service, source forecast.Source, question string, keep time.Duration,
+// request returns the cached answer of source under key, or else gets one from
+// ask, which also estimates its size. It also returns when the answer was fetched.
+func request[T any](ctx context.Context, s *Service, source forecast.Source, key string, keep time.Duration,
 	ask func(*forecast.Upstream) (answer *T, bytes int, err error),
-) (*T, error) {
+) (*T, time.Time, error) {
+	type dated struct {
+		answer    *T
+		fetchedAt time.Time
+	}
 	info := source.Info()
-	return load(ctx, s.cache, info.Name+"/"+question, nil, func(*T) (entry, error) {
-		e := entry{forget: info.Keep}
+	cached, err := load(ctx, s.cache, info.Name+"/"+key, nil, func(*dated) (entry, error) {
+		var fetched dated
+		e := entry{value: &fetched, forget: info.Keep}
 		err := s.client.Lookup(ctx, source, func(up *forecast.Upstream) (err error) {
-			e.value, e.bytes, err = ask(up)
+			fetched.answer, e.bytes, err = ask(up)
 			return err
 		})
-		e.expires = s.clock.Now().Add(keep)
+		fetched.fetchedAt = s.clock.Now()
+		e.expires = fetched.fetchedAt.Add(keep)
 		return e, err
 	})
+	if err != nil {
+		return nil, time.Time{}, err
+	}
+	return cached.answer, cached.fetchedAt, nil
 }
 
 // origin credits source, and settles the zone given the one that it told.
-func (q Query) origin(source forecast.Source, told string) Origin {
+func (q Query) origin(source forecast.Source, told string, fetchedAt time.Time) Origin {
 	info := source.Info()
-	return Origin{Zone: feed.Zone(q.Timezone, q.Zone, told), Source: info.Name, Attribution: info.Attribution}
+	return Origin{Zone: feed.Zone(q.Timezone, q.Zone, told), Source: info.Name, Attribution: info.Attribution, AsOf: fetchedAt.UTC()}
 }

@@ -73,6 +73,9 @@ type Origin struct {
 	Zone        string // the IANA zone for showing the answer's times; empty if unknown
 	Source      string
 	Attribution string // the credit to show beside the data
+
+	// AsOf is when the source was asked. A cached answer knows of nothing later.
+	AsOf time.Time
 }
 
 // Location returns the Zone, or UTC if it is unknown.

@@ -80,17 +80,14 @@ func conformObject(s *jsonschema.Schema, raw json.RawMessage, path string) (json
 	return unescaped.JSON(clean)
 }
 
-// absent reports whether value stands for no value: nothing, null, a wrapped
-// null where text is not expected, or a choice left blank.
+// absent reports whether value stands for no value: nothing, null, or a blank or
+// wrapped null where free text is not expected. Models fill unused arguments so.
 func absent(s *jsonschema.Schema, value json.RawMessage) bool {
-	switch {
-	case len(value) == 0 || isNull(value):
+	if len(value) == 0 || isNull(value) {
 		return true
-	case s.Enum != nil:
-		return unwrap(value) == "" || unwrap(value) == "null"
-	default:
-		return s.Type != "" && s.Type != "string" && unwrap(value) == "null"
 	}
+	takesText := s.Enum == nil && (s.Type == "" || s.Type == "string")
+	return !takesText && (unwrap(value) == "" || unwrap(value) == "null")
 }
 
 func unknownField(s *jsonschema.Schema, path, name string) error {
@@ -151,17 +148,17 @@ func choose(enum []any, text, path string) (json.RawMessage, error) {
 	for i, choice := range enum {
 		choices[i] = fmt.Sprint(choice)
 	}
-	typed := fold(text)
+	typed := Fold(text)
 	for _, choice := range choices {
-		if fold(choice) == typed {
+		if Fold(choice) == typed {
 			return unescaped.JSON(choice)
 		}
 	}
 	return nil, problem.Invalid(path, "%q is not a choice;%s the choices are %s", plain.Clip(text, echoLimit), guess(text, choices), strings.Join(choices, ", "))
 }
 
-// fold makes "Open Meteo" and "open-meteo" the same.
-func fold(name string) string {
+// Fold makes "Open Meteo" and "open-meteo" the same.
+func Fold(name string) string {
 	return strings.Join(strings.FieldsFunc(strings.ToLower(strings.TrimSpace(name)), func(r rune) bool {
 		return r == ' ' || r == '-' || r == '_'
 	}), "_")

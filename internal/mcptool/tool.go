@@ -47,7 +47,7 @@ func (t Tool[In, Out]) Add(s *server.MCPServer) {
 		Name:            t.Name,
 		Title:           t.Title,
 		Description:     t.Description,
-		RawInputSchema:  must(unescaped.JSON(schema)),
+		RawInputSchema:  must(unescaped.JSON(withTypes(schema))),
 		RawOutputSchema: must(unescaped.JSON(outputSchema[Out](t.Shapes))),
 		Annotations: mcp.ToolAnnotation{
 			Title:           t.Title,
@@ -64,6 +64,18 @@ func (t Tool[In, Out]) Add(s *server.MCPServer) {
 		}
 		return result, nil
 	})
+}
+
+// withTypes returns the schema to publish. Some model APIs refuse every tool if one
+// argument has no type, so an argument that takes any JSON is shown as an object.
+func withTypes(schema *jsonschema.Schema) *jsonschema.Schema {
+	published := schema.CloneSchemas()
+	input.Walk(published, "", func(s *jsonschema.Schema, _ string) {
+		if s.Type == "" && len(s.Types) == 0 {
+			s.Type = "object"
+		}
+	})
+	return published
 }
 
 func (t Tool[In, Out]) call(ctx context.Context, schema *jsonschema.Schema, req mcp.CallToolRequest) (_ *mcp.CallToolResult, err error) {

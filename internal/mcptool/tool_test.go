@@ -49,7 +49,8 @@ func addEcho(s *server.MCPServer) {
 func TestAnyLosslessEncodingGivesTheSameArguments(t *testing.T) {
 	c := tooltest.Connect(t, addEcho)
 	for plain, others := range map[string][]string{
-		`{"limit":24,"source":"auto"}`: {`{}`, `null`, `"{}"`, `{"limit":null,"location":"null","source":" ","resume":null}`},
+		`{"limit":24,"source":"auto"}`: {`{}`, `null`, `"{}"`, `{"limit":null,"location":"null","source":" ","resume":null}`,
+			`{"limit":"","hours":" ","watch":"","rules":"","location":""}`},
 		`{"location":{"latitude":59.91,"longitude":-10},"limit":6,"source":"auto"}`: {
 			`{"location":{"latitude":"59.91","longitude":" -10 "},"limit":"6"}`,
 			`{"location":"{\"latitude\":59.91,\"longitude\":\"-1e1\"}","limit":6.0}`,
@@ -69,6 +70,26 @@ func TestAnyLosslessEncodingGivesTheSameArguments(t *testing.T) {
 	}
 }
 
+func TestEveryArgumentHasAType(t *testing.T) {
+	s := server.NewMCPServer("test", "0")
+	addEcho(s)
+	var schema struct {
+		Properties map[string]struct{ Type string }
+	}
+	if err := json.Unmarshal(s.GetTool("echo").Tool.RawInputSchema, &schema); err != nil || len(schema.Properties) == 0 {
+		t.Fatalf("the schema has no arguments: %v", err)
+	}
+	for name, property := range schema.Properties {
+		if property.Type == "" {
+			t.Errorf("%s has no type", name)
+		}
+	}
+	c := tooltest.Connect(t, addEcho)
+	for _, resume := range []string{`{"a":1}`, `"text"`, `[1,2]`, `1.50`, `true`} {
+		c.OK(t, "echo", `{"resume":`+resume+`}`).Says(t, `"resume":`+resume)
+	}
+}
+
 func TestBadArgumentsAreRefusedByName(t *testing.T) {
 	c := tooltest.Connect(t, addEcho)
 	for arguments, want := range map[string]string{
@@ -77,7 +98,6 @@ func TestBadArgumentsAreRefusedByName(t *testing.T) {
 		`{"limit":0}`:             "limit: got 0",
 		`{"limit":1.5}`:           "limit: got 1.5",
 		`{"limit":true}`:          "limit: got true",
-		`{"hours":""}`:            `hours: got ""`,
 		`{"hours":"NaN"}`:         "hours:",
 		`{"hours":"0x1p4"}`:       "hours:",
 		`{"hours":"1e999"}`:       "hours:",

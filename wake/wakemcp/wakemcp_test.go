@@ -53,7 +53,7 @@ func TestBadInputStoresAndFetchesNothing(t *testing.T) {
 		calm + `,"for_hour":3`:                   "the nearest is for_hours",
 		calm + `,"webhook_url":"http://a.test"`:  "webhook_url: is not a field",
 		calm + `,"for_hours":0`:                  "for_hours: is 0",
-		calm + `,"for_hours":""`:                 "for_hours:",
+		calm + `,"for_hours":"x"`:                "for_hours:",
 		calm + `,"for_hours":169`:                "168",
 		calm + `,"lead_hours":385`:               "384",
 		calm + `,"confirmations":13`:             "12",

@@ -81,6 +81,19 @@ func (e endpoint) under(prefix ...string) endpoint {
 	return e
 }
 
+// withHeader returns the API with a header added to every request.
+func (e endpoint) withHeader(name, value string) endpoint {
+	newRequest := e.newRequest
+	e.newRequest = func(ctx context.Context, method string, body []byte, path []string) (*http.Request, error) {
+		req, err := newRequest(ctx, method, body, path)
+		if err == nil {
+			req.Header.Set(name, value)
+		}
+		return req, err
+	}
+	return e
+}
+
 // reply is an engine's answer. Its body may echo a credential, so it is never
 // quoted in an error.
 type reply struct {

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net/http"
 	"strings"
+	"unicode"
 )
 
 // TriggerDevConfig configures a [TriggerDev].
@@ -16,6 +17,8 @@ type TriggerDevConfig struct {
 	URL string
 	// APIKey is the environment's secret key. Required.
 	APIKey string
+	// Branch names the preview branch, which a preview environment's key needs.
+	Branch string
 	// HTTPClient makes the requests. Optional.
 	HTTPClient *http.Client
 }
@@ -33,6 +36,11 @@ func NewTriggerDev(cfg TriggerDevConfig) (*TriggerDev, error) {
 	api, err := newBearerEndpoint("trigger.dev", cmp.Or(cfg.URL, "https://api.trigger.dev"), cfg.HTTPClient, cfg.APIKey)
 	if err != nil {
 		return nil, err
+	}
+	if branch := strings.TrimSpace(cfg.Branch); strings.ContainsFunc(branch, unicode.IsControl) {
+		return nil, errors.New("trigger.dev Branch holds a control character: want one line of text")
+	} else if branch != "" {
+		api = api.withHeader("X-Trigger-Branch", branch)
 	}
 	return &TriggerDev{api}, nil
 }

@@ -32,6 +32,10 @@ func addLocationFlags(cmd *cobra.Command, l *forecast.Location) {
 	f.Var(number[float64]{&l.Latitude}, "lat", "latitude in `degrees`, -90 to 90")
 	f.Var(number[float64]{&l.Longitude}, "lng", "longitude in `degrees`, -180 to 180")
 	f.StringVar(&l.ID, "location-id", "", "an `id` from 'weatherwake places', in place of --lat and --lng")
+	for _, name := range []string{"lat", "lng", "location-id"} {
+		flag := f.Lookup(name)
+		flag.Value = &siteFlag{Value: flag.Value}
+	}
 }
 
 func addWakeFlags(cmd *cobra.Command) *wakeFlags {

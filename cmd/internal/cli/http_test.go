@@ -61,6 +61,11 @@ func TestMCPOverHTTPIsGuarded(t *testing.T) {
 			t.Errorf("%q: %d %.80s", tc.headers, status, reply)
 		}
 	}
+	for header, want := range map[string]int{bearer: 200, "Authorization: Bearer sesam": 401} {
+		if status, _ := request(t, http.MethodPost, url+"/", list, header); status != want {
+			t.Errorf("with a trailing slash and %q: %d, want %d", header, status, want)
+		}
+	}
 	// Asking first keeps the refusal from racing the upload.
 	if status, _ := request(t, http.MethodPost, url, list+strings.Repeat(" ", 1<<20), bearer, "Expect: 100-continue"); status != http.StatusRequestEntityTooLarge {
 		t.Errorf("a large body: %d", status)

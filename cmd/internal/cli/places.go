@@ -67,10 +67,7 @@ func (a *app) placesCommand() *cobra.Command {
 
 func pageOfPlaces(found lookup.Places, offset, limit int) placePage {
 	places, at := paging.Cut(found.Places, offset, limit, 0)
-	page := placePage{Items: []place{}, Page: at, Attribution: found.Attribution}
-	if found.Unmatched != "" {
-		page.Hint = fmt.Sprintf("No match is known to be in %q. Check the region and country of these.", found.Unmatched)
-	}
+	page := placePage{Items: []place{}, Page: at, Attribution: found.Attribution, Hint: found.Hint()}
 	for _, p := range places {
 		page.Items = append(page.Items, place{p.ID(), p.Name, p.Region, p.Country, p.Site.Lat, p.Site.Lng, p.Zone})
 	}

@@ -33,7 +33,7 @@ func (a *app) resumer(engine string, program []string, secrets *webhook.Secrets)
 	case "vercel-hook":
 		r, err = resume.NewVercel(resume.VercelConfig{URL: s.ResumeURL, Secrets: secrets})
 	case "trigger-dev", "trigger.dev", "trigger":
-		r, err = resume.NewTriggerDev(resume.TriggerDevConfig{URL: s.ResumeURL, APIKey: s.ResumeKey})
+		r, err = resume.NewTriggerDev(resume.TriggerDevConfig{URL: s.ResumeURL, APIKey: s.ResumeKey, Branch: s.ResumeNamespace})
 	case "hatchet":
 		r, err = resume.NewHatchet(resume.HatchetConfig{URL: s.ResumeURL, APIKey: s.ResumeKey, Tenant: s.ResumeNamespace, Webhook: s.ResumeName})
 	case "inngest", "inngest-signal":
@@ -44,7 +44,7 @@ func (a *app) resumer(engine string, program []string, secrets *webhook.Secrets)
 		return nil, fmt.Errorf("it must be one of %s", strings.Join(engineNames(), ", "))
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%w (URL is WEATHERWAKE_RESUME_URL, APIKey is WEATHERWAKE_RESUME_KEY, Namespace or Tenant is WEATHERWAKE_RESUME_NAMESPACE)", err)
+		return nil, fmt.Errorf("%w (URL is WEATHERWAKE_RESUME_URL, APIKey is WEATHERWAKE_RESUME_KEY, Namespace, Tenant or Branch is WEATHERWAKE_RESUME_NAMESPACE)", err)
 	}
 	return r, nil
 }

@@ -89,12 +89,15 @@ func (a *app) serveHTTP(ctx context.Context, addr string, tools *server.MCPServe
 	}
 	// Clients try GET for a stream, and take the mux's 405 to mean that there is none.
 	posts := http.NewServeMux()
-	posts.Handle("POST /mcp", server.NewStreamableHTTPServer(tools,
+	streamable := server.NewStreamableHTTPServer(tools,
 		server.WithStateLess(true), // so that any server on the store can take any request
 		server.WithMaxRequestBodyBytes(maxRequestBytes),
 		server.WithDisableLocalhostProtection(true), // the guard's knows the operator's host names
 		server.WithStreamableHTTPLogger(a.log),
-	))
-	mux.Handle("/mcp", guard.Wrap(posts))
+	)
+	for _, path := range []string{"/mcp", "/mcp/{$}"} { // some clients add a slash, and follow no redirect
+		posts.Handle("POST "+path, streamable)
+		mux.Handle(path, guard.Wrap(posts))
+	}
 	return httpserve.Serve(ctx, listener, mux, a.log)
 }

@@ -1,0 +1,85 @@
+package forecastmcp
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/weatherwake/weatherwake/internal/input"
+	"github.com/weatherwake/weatherwake/internal/plain"
+	"github.com/weatherwake/weatherwake/internal/problem"
+	"github.com/weatherwake/weatherwake/internal/spelling"
+	"github.com/weatherwake/weatherwake/rule"
+)
+
+// fields is the values that a caller wants of each hour. Nil means all.
+type fields []metricFormat
+
+func fieldsField() input.Field {
+	return input.Field{Doc: `Only these metrics, named as in rules, such as ["temperature_c", "precip_mm", "wind_gust_kt", "condition"].`}
+}
+
+// metricsByName holds every name that a rule can use.
+var metricsByName = func() map[string]rule.Metric {
+	all := map[string]rule.Metric{}
+	for m := range rule.AllMetrics.All() {
+		for _, name := range append(m.Info().Spellings, m.String()) {
+			all[name] = m
+		}
+	}
+	return all
+}()
+
+// inEveryHour holds the metrics that an hour's local start already tells.
+const inEveryHour rule.Metrics = 1<<rule.LocalTime | 1<<rule.Weekday | 1<<rule.Date
+
+// parseFields reads the names of metrics. A metric's own name follows the choice
+// of units, and a name in another unit is shown in that unit.
+func parseFields(names []string, u system) (fields, error) {
+	if len(names) == 0 {
+		return nil, nil
+	}
+	chosen := fields{}
+	for _, typed := range names {
+		name := input.Fold(typed)
+		m, ok := metricsByName[name]
+		if !ok {
+			return nil, unknownMetric(name)
+		}
+		f := u.formatOf(m)
+		if name != m.String() {
+			f = formatNamed(m, name)
+		}
+		if !inEveryHour.Has(m) && !slices.Contains(chosen, f) {
+			chosen = append(chosen, f)
+		}
+	}
+	slices.SortStableFunc(chosen, func(a, b metricFormat) int { return cmp.Compare(a.metric, b.metric) })
+	return chosen, nil
+}
+
+func unknownMetric(name string) error {
+	name, hint := plain.Clip(name, 60), ""
+	if nearest := spelling.Nearest(name, slices.Sorted(maps.Keys(metricsByName))); nearest != "" {
+		hint = " the nearest is " + nearest + ", and"
+	}
+	return problem.Invalid("fields", "%q is not a metric;%s the metrics are %s", name, hint, rule.AllMetrics)
+}
+
+// fromSource returns those of the fields that a source supplies.
+func (chosen fields) fromSource() rule.Metrics {
+	var metrics rule.Metrics
+	for _, f := range chosen {
+		if !f.metric.Info().Computed {
+			metrics |= rule.MetricsOf(f.metric)
+		}
+	}
+	return metrics
+}
+
+// noteLacking tells of the chosen metrics that none of the hours has.
+func (a *about) noteLacking(chosen fields, hours []rule.Hour) {
+	if lacking := chosen.fromSource() &^ rule.MetricsIn(hours); lacking != 0 {
+		a.note("This source has no %s for these hours. Another source may.", lacking)
+	}
+}
