@@ -1,0 +1,210 @@
+package calendarfeed_test
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/emersion/go-ical"
+
+	"github.com/weatherwake/weatherwake/forecast"
+	"github.com/weatherwake/weatherwake/internal/summary"
+	"github.com/weatherwake/weatherwake/rule"
+	"github.com/weatherwake/weatherwake/wake"
+	"github.com/weatherwake/weatherwake/wake/calendarfeed"
+	"github.com/weatherwake/weatherwake/wake/waketest"
+)
+
+// entry is what a parser that shares no code with the feed reads from it.
+type entry struct {
+	uid, title, description string
+	revision                int
+	state                   string // its status and hours, such as "TENTATIVE 20-23"
+}
+
+func serve(t *testing.T, cfg calendarfeed.Config, query string) *httptest.ResponseRecorder {
+	t.Helper()
+	feed, err := calendarfeed.New(cfg)
+	if err != nil {
+		t.Fatal(err)
+	}
+	reply := httptest.NewRecorder()
+	feed.ServeHTTP(reply, httptest.NewRequestWithContext(t.Context(), http.MethodGet, "/calendar.ics?"+query, nil))
+	return reply
+}
+
+func parse(t *testing.T, w *waketest.World, reply *httptest.ResponseRecorder) (entries []entry) {
+	t.Helper()
+	for line := range strings.Lines(reply.Body.String()) {
+		if !strings.HasSuffix(line, "\r\n") || len(line) > 75+2 {
+			t.Errorf("the line %q is too long, or lacks CRLF", line)
+		}
+	}
+	cal, err := ical.NewDecoder(reply.Body).Decode()
+	if err != nil || !strings.HasPrefix(reply.Header().Get("Content-Type"), "text/calendar") || cal.Props.Get(ical.PropVersion) == nil || cal.Props.Get(ical.PropProductID) == nil {
+		t.Fatalf("got %d, %v, %v", reply.Code, reply.Header(), err)
+	}
+	for _, event := range cal.Events() {
+		var e entry
+		var errs [5]error
+		e.uid, errs[0] = event.Props.Text(ical.PropUID)
+		e.title, errs[1] = event.Props.Text(ical.PropSummary)
+		e.description, errs[2] = event.Props.Text(ical.PropDescription)
+		e.revision, errs[3] = event.Props.Get(ical.PropSequence).Int()
+		_, errs[4] = event.Props.Get(ical.PropDateTimeStamp).DateTime(nil)
+		start, startErr := event.DateTimeStart(nil)
+		end, endErr := event.DateTimeEnd(nil)
+		status, statusErr := event.Status()
+		if err := errors.Join(append(errs[:], startErr, endErr, statusErr)...); err != nil {
+			t.Fatal(err)
+		}
+		e.state = fmt.Sprint(status, " ", start.Sub(w.Hour(0)).Hours(), "-", end.Sub(w.Hour(0)).Hours())
+		entries = append(entries, e)
+	}
+	return entries
+}
+
+// subscriber follows a feed, and fails the test if an entry changes without a
+// higher revision, since a calendar would ignore that change.
+type subscriber struct {
+	*waketest.World
+	t    *testing.T
+	seen map[string]entry
+}
+
+func subscribe(t *testing.T) *subscriber {
+	w := waketest.New(t, waketest.Config{})
+	w.Set(rule.WindGust, 50)
+	return &subscriber{w, t, map[string]entry{}}
+}
+
+func (s *subscriber) expectAt(hour float64, want ...string) {
+	s.t.Helper()
+	s.Advance(s.Hour(hour).Sub(s.Clock.Now()))
+	var got []string
+	for _, e := range parse(s.t, s.World, serve(s.t, calendarfeed.Config{Engine: s.Engine}, "")) {
+		if before, ok := s.seen[e.uid]; ok && (e.revision < before.revision || e.state != before.state && e.revision == before.revision) {
+			s.t.Errorf("%+v followed %+v", e, before)
+		}
+		s.seen[e.uid], got = e, append(got, e.state)
+	}
+	if !slices.Equal(got, want) {
+		s.t.Errorf("at hour %v the calendar has %q, want %q", hour, got, want)
+	}
+}
+
+func (s *subscriber) calmOnly(from, until float64) {
+	s.Set(rule.WindGust, 50)
+	s.SetDuring(from, until, rule.WindGust, 10)
+}
+
+func lift() wake.Spec {
+	return wake.Spec{Site: forecast.Site{Lat: 35.7796, Lng: -78.6382}, Rules: []string{"wind_gust_kmh < 30"}, ForHours: 3, WithinHours: 72}
+}
+
+func TestAWindowKeepsItsUIDAsItMovesAndIsRevoked(t *testing.T) {
+	s, spec := subscribe(t), lift()
+	spec.Watch = true
+	s.MustRegister(spec)
+	s.expectAt(0)
+	s.calmOnly(24, 27)
+	s.expectAt(7, "TENTATIVE 24-27")
+	s.calmOnly(26, 29)
+	s.expectAt(14, "TENTATIVE 26-29")
+	s.expectAt(21, "CONFIRMED 26-29")
+	s.calmOnly(0, 0)
+	s.expectAt(25, "CANCELLED 26-29")
+	s.calmOnly(50, 53)
+	s.expectAt(32, "TENTATIVE 50-53")
+	s.calmOnly(0, 0)
+	s.expectAt(40, "CANCELLED 26-29")
+	s.calmOnly(60, 63)
+	s.expectAt(61, "CONFIRMED 60-63")
+	if len(s.seen) != 1 {
+		t.Errorf("the window had several UIDs: %v", s.seen)
+	}
+}
+
+func TestARepeatingWakeHasAnEntryForEachWindow(t *testing.T) {
+	s, spec := subscribe(t), lift()
+	spec.Repeat = true
+	s.calmOnly(10, 13)
+	id := s.MustRegister(spec).ID
+	s.expectAt(0, "TENTATIVE 10-13")
+	s.expectAt(4, "CONFIRMED 10-13")
+	s.SetDuring(30, 33, rule.WindGust, 10)
+	s.expectAt(16, "CONFIRMED 10-13", "TENTATIVE 30-33")
+	s.expectAt(25, "CONFIRMED 10-13", "CONFIRMED 30-33")
+	if _, err := s.Cancel(t.Context(), id); err != nil {
+		t.Fatal(err)
+	}
+	s.expectAt(25, "CONFIRMED 10-13", "CANCELLED 30-33")
+	if len(s.seen) != 2 {
+		t.Errorf("two windows had these UIDs: %v", s.seen)
+	}
+}
+
+func TestALabelStaysText(t *testing.T) {
+	for _, label := range []string{"a\r\nEND:VEVENT\nBEGIN:VEVENT", `north; upper, \n <b>@crew</b>`, strings.Repeat("🌩", 64)} {
+		w, spec := waketest.New(t, waketest.Config{}), lift()
+		spec.Label = label
+		w.MustRegister(spec)
+		w.Advance(time.Minute)
+		got := parse(t, w, serve(t, calendarfeed.Config{Engine: w.Engine}, ""))
+		if len(got) != 1 || got[0].title != summary.Label(label)+" (forecast)" || !strings.HasPrefix(got[0].description, w.Events()[0].Summary+"\n") {
+			t.Errorf("%q: got %+v", label, got)
+		}
+	}
+}
+
+func TestOwnersAndTagsNarrowTheFeed(t *testing.T) {
+	w := waketest.New(t, waketest.Config{})
+	for _, label := range []string{"al roof", "al lift", "bea roof"} {
+		owner, tag, _ := strings.Cut(label, " ")
+		spec := lift()
+		spec.Label, spec.Tags = label, []string{tag}
+		if _, err := w.For(owner).Register(t.Context(), spec); err != nil {
+			t.Fatal(err)
+		}
+	}
+	w.Advance(0)
+	open := calendarfeed.Config{Engine: w.Engine}
+	guarded := calendarfeed.Config{Engine: w.Engine, Owner: func(r *http.Request) (string, error) { return r.URL.Query().Get("token"), nil }}
+	for _, tc := range []struct {
+		cfg         calendarfeed.Config
+		query, want string
+	}{
+		{open, "", "al lift,al roof,bea roof"},
+		{open, "tag=roof", "al roof,bea roof"},
+		{open, "owner=al", "al lift,al roof"},
+		{open, "owner=cy", ""},
+		{guarded, "token=al&tag=roof", "al roof"},
+		{guarded, "token=bea&owner=al", "bea roof"},
+	} {
+		var labels []string
+		for _, e := range parse(t, w, serve(t, tc.cfg, tc.query)) {
+			labels = append(labels, strings.TrimSuffix(e.title, " (forecast)"))
+		}
+		if slices.Sort(labels); strings.Join(labels, ",") != tc.want {
+			t.Errorf("%s: got %q, want %s", tc.query, labels, tc.want)
+		}
+	}
+	if reply := serve(t, guarded, "owner=al"); reply.Code != http.StatusUnauthorized {
+		t.Errorf("with no token: %d", reply.Code)
+	}
+}
+
+func TestAFeedOverTheLimitIsRefused(t *testing.T) {
+	w := waketest.New(t, waketest.Config{})
+	for range 5001 {
+		w.MustRegister(lift())
+	}
+	if reply := serve(t, calendarfeed.Config{Engine: w.Engine}, ""); reply.Code != http.StatusUnprocessableEntity || !strings.Contains(reply.Body.String(), "narrow it") {
+		t.Errorf("got %d %.100s", reply.Code, reply.Body)
+	}
+}
