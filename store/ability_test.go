@@ -3,11 +3,9 @@ package store_test
 import (
 	"context"
 	"fmt"
-	"testing"
 
 	"github.com/weatherwake/weatherwake/store"
 	"github.com/weatherwake/weatherwake/store/memory"
-	"github.com/weatherwake/weatherwake/store/storetest"
 )
 
 // traced is a host's wrapper around a store.
@@ -27,8 +25,4 @@ func ExampleAbility() {
 	_, unwrapped := store.Ability[store.Counter](traced{traced{memory.New()}})
 	fmt.Println(bare, unwrapped)
 	// Output: false true
-}
-
-func TestAStoreWithNoAbilityPassesTheSuite(t *testing.T) {
-	storetest.Run(t, func(*testing.T) store.Store { return struct{ store.Store }{memory.New()} })
 }

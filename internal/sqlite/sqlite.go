@@ -17,6 +17,7 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	_ "modernc.org/sqlite" // the driver
 )
@@ -37,8 +38,10 @@ type DB struct {
 	readers *sql.DB
 	reads   sync.Map // SQL text to *sql.Stmt
 	writer  *writer
-	files   map[string]os.FileInfo // the database and its WAL, as they were opened
 	closed  atomic.Bool
+
+	main, wal openedFile
+	walSeen   atomic.Pointer[time.Time] // when the WAL was last found in place
 }
 
 // Open opens the file at path and brings the schema's tables up to date. A
@@ -80,39 +83,6 @@ func (db *DB) open(ctx context.Context, schema Schema) (err error) {
 	db.readers.SetMaxOpenConns(maxReaders)
 	db.readers.SetMaxIdleConns(maxReaders)
 	return db.noteFiles()
-}
-
-func (db *DB) noteFiles() error {
-	// SQLite makes the WAL at the first read, beside the file that a link leads to.
-	if err := db.writer.tx.run(`SELECT count(*) FROM sqlite_schema`); err != nil {
-		return err
-	}
-	target, err := filepath.EvalSymlinks(db.path)
-	if err != nil {
-		return err
-	}
-	db.files = map[string]os.FileInfo{}
-	for _, path := range []string{db.path, target + "-wal"} {
-		if db.files[path], err = os.Stat(path); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// checkInPlace fails once a file has been deleted or replaced. SQLite would go
-// on using the old one, and all that it wrote there would vanish on closing.
-func (db *DB) checkInPlace() error {
-	if db.closed.Load() {
-		return errClosed // and closing has removed the WAL
-	}
-	for path, opened := range db.files {
-		present, err := os.Stat(path)
-		if errors.Is(err, os.ErrNotExist) || err == nil && !os.SameFile(present, opened) {
-			return fmt.Errorf("%s was deleted or replaced while in use: restore it and restart this program", filepath.Base(path))
-		}
-	}
-	return nil
 }
 
 // makeRoom makes the folder, and refuses a path that holds something else.
