@@ -56,7 +56,7 @@ func (s Schedule) Toward(now, start time.Time) time.Time {
 
 // Confirming returns the next check for a window last counted at seen.
 func (s Schedule) Confirming(now, seen time.Time) time.Time {
-	next := seen.Add(Confirm)
+	next := now.Add(Confirm - max(0, now.Sub(seen))) // seen is ahead if a clock was wrong
 	if !next.After(now) {
 		next = now.Add(Shortest) // the source had nothing new
 	}

@@ -3,8 +3,12 @@ package forecast
 import (
 	"context"
 	"encoding/json"
+	"slices"
 	"time"
 )
+
+// A site that has just failed is told to wait at least this long.
+const restAfterFailure = 4 * time.Minute
 
 // attempt is one fetch for a query, as the source's outage allows it.
 type attempt struct {
@@ -80,9 +84,7 @@ func (c *Client) recordFailure(ctx context.Context, s *sourceState, a attempt, f
 		return
 	}
 	failure.Outage = true
-	if next := o.nextProbe(a.site, fallback, now); next.After(failure.RetryAt) {
-		failure.RetryAt = next
-	}
+	failure.RetryAt = slices.MaxFunc([]time.Time{failure.RetryAt, o.nextProbe(a.site, fallback, now), now.Add(restAfterFailure)}, time.Time.Compare)
 	if len(before.Suspects) < sitesToBeDown && len(o.Suspects) >= sitesToBeDown {
 		c.log.WarnContext(ctx, "the source is down; one request at a time will probe it", "source", s.Name, "error", failure)
 	}

@@ -79,6 +79,11 @@ type Config struct {
 	// callers' transactions, can each pass the cap by one.
 	MaxLivePerOwner func(owner string) int
 
+	// MaxCallsPerOwner, if set, returns the most upstream requests that one owner's
+	// checks may make in a UTC day, or 0 for no cap. It is called for each check, so
+	// it must be quick. With or without it, owners share a short budget fairly.
+	MaxCallsPerOwner func(owner string) int
+
 	// Retention is how long a settled wake is kept. The default is 30 days. One
 	// with an event that is not delivered is kept until it is.
 	Retention time.Duration

@@ -17,6 +17,7 @@ import (
 	"github.com/weatherwake/weatherwake/wake/internal/alerts"
 	"github.com/weatherwake/weatherwake/wake/internal/check"
 	"github.com/weatherwake/weatherwake/wake/internal/deliver"
+	"github.com/weatherwake/weatherwake/wake/internal/demand"
 	"github.com/weatherwake/weatherwake/wake/internal/explain"
 	"github.com/weatherwake/weatherwake/wake/internal/heartbeat"
 	"github.com/weatherwake/weatherwake/wake/internal/manage"
@@ -55,22 +56,23 @@ func New(cfg Config) (*Engine, error) {
 	warnings := &alerts.Reader{Client: cfg.Forecast, Store: db, Clock: clock}
 	fetcher := &prepared.Fetcher{Client: cfg.Forecast, Alerts: warnings, Cache: prepared.NewForecasts(cfg.Calibration), Clock: clock}
 	monitor := heartbeat.Monitor{Store: db, StoreName: cfg.StoreName}
-	demand := &admit.Demand{Store: db, Client: cfg.Forecast, Rules: rules}
+	pulse := &heartbeat.Pulse{Monitor: monitor}
+	estimator := &demand.Estimator{Store: db, Fetcher: fetcher, Rules: rules, MaxCallsPerOwner: cfg.MaxCallsPerOwner}
 	explainer := &explain.Explainer{Store: db, Clock: clock, Rules: rules, Fetcher: fetcher, Heartbeat: monitor}
 	admitter := &admit.Admitter{
 		Store: db, Clock: clock, Rules: rules, Fetcher: fetcher, Explainer: explainer,
-		Demand: demand, Targets: directory, Heartbeat: monitor, MaxLive: cfg.MaxLive, MaxLivePerOwner: cfg.MaxLivePerOwner,
+		Demand: estimator, Targets: directory, Heartbeat: monitor, MaxLive: cfg.MaxLive, MaxLivePerOwner: cfg.MaxLivePerOwner,
 	}
 	checker := &check.Checker{
 		Store: db, Clock: clock, Log: cfg.Logger, Rules: rules, Fetcher: fetcher, Explainer: explainer,
-		Anchors: check.NewAnchors(db), Overloaded: demand.Overloaded, OnCheck: cfg.Hooks.onCheck,
+		Anchors: check.NewAnchors(db), Demand: estimator, Pulse: pulse, OnCheck: cfg.Hooks.onCheck,
 	}
 	deliverer := &deliver.Deliverer{
 		Store: db, Clock: clock, Log: cfg.Logger, Targets: directory, RetryAll: cfg.RetryAll, StopGrace: cfg.StopGrace,
 		OnAttempt: cfg.Hooks.onAttempt,
 	}
 	maintainer := &worker.Maintainer{
-		Store: db, Clock: clock, Fetcher: fetcher, Heartbeat: monitor, Targets: directory, Retention: cfg.Retention,
+		Store: db, Clock: clock, Fetcher: fetcher, Rules: rules, Demand: estimator, Heartbeat: pulse, Targets: directory, Retention: cfg.Retention,
 	}
 	return &Engine{
 		cfg:       cfg,

@@ -13,7 +13,7 @@ import (
 // [*ConflictError] if it was registered with a different spec. [Wake.Created]
 // tells a new wake from one that was found.
 func (e *Engine) Register(ctx context.Context, spec Spec) (Wake, error) {
-	return e.RegisterIn(ctx, e.cfg.Store, spec)
+	return e.RegisterIn(ctx, nil, spec)
 }
 
 // RegisterIn is like Register, but writes through tx, which comes from the InTx

@@ -29,8 +29,19 @@ func (e *Engine) Run(ctx context.Context) error {
 // Health is the state of a whole store, whichever engines work on it.
 type Health struct {
 	LastTick   time.Time // of any worker; zero if none has run
-	Working    bool      // one has ticked in the last 20 minutes
+	Working    bool      // one has checked all that it claimed in the last 20 minutes, and none has failed since
 	Delivering bool      // and one of those has somewhere to send events
+
+	// Failure is the error with which a worker last failed to claim or commit
+	// checks. It is empty once a worker has succeeded.
+	Failure string
+
+	// Unchecked is the longest that a wake has now been due without getting a
+	// forecast, for any cause. CallsWanted is what the wakes would spend in the next
+	// day with no budget. Both are of the newest 2,000 wakes in each live state,
+	// and up to a minute old.
+	Unchecked   time.Duration
+	CallsWanted int
 
 	Checks, Lookups budget.Usage
 

@@ -52,6 +52,10 @@ type Wake struct {
 	Reason    webhook.Reason `json:"reason,omitempty"`    // why it expired
 	LastError *CheckError    `json:"last_error,omitempty"`
 
+	// Gap is the worst stretch without a forecast in which a window could have
+	// passed unannounced; nil if there was none.
+	Gap *webhook.Gap `json:"gap,omitempty"`
+
 	// Sightings are the last 12 changes in the expected window, oldest first.
 	Sightings []Sighting `json:"sightings,omitempty"`
 
@@ -76,7 +80,7 @@ func wakeOf(v explain.View) Wake {
 		Waiting:       v.Waiting, Window: (*Window)(v.Window), Confidence: v.Chance, Basis: v.Basis, ChanceOfAny: v.AnyChance,
 		Closest: v.Misses.Closest, Unreached: v.Misses.Unreached, Reason: webhook.Reason(v.Reason), LastError: (*CheckError)(s.Error),
 		Source: s.LastForecast.Source, Attribution: v.Attribution, Timezone: v.Timezone,
-		Stats: explain.Stats(s), Delivery: deliveryOf(v.Delivery), Warnings: v.Warnings, Notice: webhook.Notice,
+		Gap: explain.Gap(s), Stats: explain.Stats(s), Delivery: deliveryOf(v.Delivery), Warnings: v.Warnings, Notice: webhook.Notice,
 	}
 	if p.ParsedRules != nil {
 		w.Unmodelled = slices.Clone(p.Unmodelled)

@@ -97,7 +97,7 @@ func TestStandingWake(t *testing.T) {
 		},
 		"a window is watched past the last moment to announce another": {
 			calmDuring(92, 95).until(85, calmDuring()), wake.Spec{LeadHours: 30, MinNoticeHours: 24},
-			"1 met at 62 for 92; 2 revoked at 87 for 92; 3 expired at 87: completed",
+			"1 met at 62 for 92; 2 revoked at 85.3 for 92; 3 expired at 85.3: completed",
 		},
 		"confirmations are counted for the next run meanwhile": {
 			calmDuring(8, 11, 13, 16), wake.Spec{Confirmations: 2},

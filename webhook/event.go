@@ -46,6 +46,7 @@ type Event struct {
 	Condition   Condition       `json:"condition"`
 	Confidence  *float64        `json:"confidence,omitempty"`       // the chance, 0 to 1, that the window holds
 	Basis       string          `json:"confidence_basis,omitempty"` // what that chance rests on
+	Gap         *Gap            `json:"gap,omitempty"`              // when the wake expired: its worst stretch without a forecast
 	Label       string          `json:"label"`
 	Notice      string          `json:"notice"`
 	Reason      Reason          `json:"reason,omitempty"`

@@ -107,6 +107,10 @@ func (s sentences) expired() string {
 	case webhook.Completed:
 		return "the wake has run its course, and announces no further forecast window " + deadline + "."
 	case webhook.NoForecast:
+		if gap := e.Gap; gap != nil {
+			return "no window was announced " + deadline + ", because no forecast could be checked " + s.span(gap.From, gap.Until) +
+				" (" + gap.Cause + "). The weather may have met your conditions."
+		}
 		return "no window was announced " + deadline + ", because no forecast could be checked when it mattered. The weather may have met your conditions."
 	case webhook.Unconfirmed:
 		return "no window was announced " + deadline + ". The forecast showed one, but on too few checks."

@@ -49,6 +49,9 @@ func summarise(w *wake.Wake, l local) summary {
 	if w.Window == nil && w.Closest != nil {
 		s.Detail = "Closest: " + w.Closest.Summary
 	}
+	if gap := w.Gap; gap != nil && w.Status == wake.Expired {
+		s.Detail = "No forecast " + l.stretch(gap.From, gap.Until) + ": " + plain.Line(gap.Cause, longestText)
+	}
 	if w.LastError != nil {
 		s.Trouble = plain.Line(w.LastError.Message, longestText)
 	}

@@ -31,6 +31,9 @@ func Wake(w io.Writer, k wake.Wake) {
 		row(w, "Closest", k.Closest.Summary)
 	}
 	unreached(w, k.Unreached)
+	if gap := k.Gap; gap != nil {
+		row(w, "No forecast", fmt.Sprintf("from %s to %s: %s", Time(gap.From, zone), Time(gap.Until, zone), gap.Cause))
+	}
 	if k.LastError != nil && !strings.Contains(k.Waiting, k.LastError.Message) {
 		row(w, "Last error", k.LastError.Message)
 	}

@@ -34,8 +34,8 @@ func TestMoreSitesThanCalls(t *testing.T) {
 			quarters[r.at.Sub(w.requests[0].at)/(6*time.Hour)]++
 			looks[r.lat]++
 		}
-		if slices.Min(quarters[:]) < 9 || slices.Max(quarters[:]) > 11 {
-			t.Errorf("the calls of each six hours are %v, want about 10, which leaves the reserve", quarters)
+		if quarters[0] < 25 || quarters[3] < 5 || quarters[7] < 5 {
+			t.Errorf("the calls of each six hours are %v, want most first checks at once, and calls left each evening", quarters)
 		}
 		equal(t, "the first sites served", w.requests[0].lat+" "+w.requests[1].lat+" "+w.requests[2].lat, "0.3 0.29 0.28")
 		if len(looks) != 30 || slices.Min(slices.Collect(maps.Values(looks))) < 2 {
@@ -49,7 +49,7 @@ func TestTheReserveServesWakesAboutToBeDecided(t *testing.T) {
 		h, _ := overloadedWorld(w)
 		h.tickFor(40*time.Minute, 40*time.Minute)
 		var urgent []string
-		for n := range w.checksPerDay / 5 {
+		for n := range w.checksPerDay / 10 {
 			spec := likely(100 + n)
 			spec.WithinHours = 1.4 // the one window starts in 20 minutes
 			urgent = append(urgent, h.mustRegister(spec))

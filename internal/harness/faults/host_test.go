@@ -43,7 +43,8 @@ func (w *world) hostWith(clock clockwork.Clock, h hazard) host {
 	}
 	return host{must(wake.New(wake.Config{
 		Store: db, Forecast: client, Notifier: notifier, Targets: targets, MaxLive: w.maxLive, Clock: clock, Logger: log,
-		Hooks: wake.Hooks{Checked: func(r wake.CheckReport) { w.told(r.WakeID, r.Status) }},
+		MaxCallsPerOwner: func(owner string) int { return w.callsPerOwner[owner] },
+		Hooks:            wake.Hooks{Checked: func(r wake.CheckReport) { w.told(r.WakeID, r.Status) }},
 	})), w}
 }
 

@@ -1,6 +1,7 @@
 package faults_test
 
 import (
+	"bytes"
 	"context"
 	"crypto/rand"
 	"fmt"
@@ -20,7 +21,7 @@ func TestSimulationCatchesPlantedBugs(t *testing.T) {
 		breaks promise
 		plant  func(*world)
 	}{
-		{"a claim that never lapses", neverLost, func(w *world) { w.store = endlessLease{w.store} }},
+		{"a reply before the write", neverLost, func(w *world) { w.store = hastyReply{w.store} }},
 		{"no version check", settlesOnce, func(w *world) { w.store = lastWriteWins{w.store} }},
 		{"a change without its event", oneCommit, func(w *world) { w.store = lostEvents{w.store} }},
 		{"a failed send taken for success", deliveredOrShown, func(w *world) { w.wrapNotifier = onError(func(error) error { return nil }) }},
@@ -29,6 +30,7 @@ func TestSimulationCatchesPlantedBugs(t *testing.T) {
 		{"an error that quotes the URL", noSecrets, func(w *world) {
 			w.wrapNotifier = onError(func(err error) error { return fmt.Errorf("post %s: %w", targetPath, err) })
 		}},
+		{"an expiry that always blames the weather", announcedOrExplained, func(w *world) { w.store = blamedWeather{w.store} }},
 	} {
 		t.Run(bug.name, func(t *testing.T) {
 			const limit = 200
@@ -44,11 +46,15 @@ func TestSimulationCatchesPlantedBugs(t *testing.T) {
 	}
 }
 
-type endlessLease struct{ countingStore }
+// hastyReply acts as if the host died between its reply and its write, for about
+// one wake in eight.
+type hastyReply struct{ countingStore }
 
-func (s endlessLease) ClaimWakes(ctx context.Context, c store.Claim) ([]store.Wake, error) {
-	c.Until = c.Until.AddDate(1, 0, 0)
-	return s.countingStore.ClaimWakes(ctx, c)
+func (s hastyReply) Create(ctx context.Context, w store.Wake) (store.Wake, error) {
+	if w.ID[len(w.ID)-1]%8 == 0 {
+		return w, nil
+	}
+	return s.countingStore.Create(ctx, w)
 }
 
 type lastWriteWins struct{ countingStore }
@@ -70,6 +76,17 @@ func (s lostEvents) CommitWakes(ctx context.Context, changes []store.Change) ([]
 	for i, c := range changes {
 		if id := c.Wake.ID; id[len(id)-1]%8 == 0 {
 			changes[i].Event = nil
+		}
+	}
+	return s.countingStore.CommitWakes(ctx, changes)
+}
+
+type blamedWeather struct{ countingStore }
+
+func (s blamedWeather) CommitWakes(ctx context.Context, changes []store.Change) ([]bool, error) {
+	for _, c := range changes {
+		if c.Event != nil {
+			c.Event.Body = bytes.Replace(c.Event.Body, []byte(`"reason":"no_forecast"`), []byte(`"reason":"no_window"`), 1)
 		}
 	}
 	return s.countingStore.CommitWakes(ctx, changes)

@@ -150,6 +150,9 @@ func (w *world) auditEvents(ctx context.Context, events []store.Event) {
 	}
 }
 
+// After this many in a day, probes of a failing source may use what lookups left.
+const probesAsChecks = 10
+
 func (w *world) auditBudget() {
 	type account struct {
 		day    string
@@ -160,7 +163,14 @@ func (w *world) auditBudget() {
 		spent[account{r.at.Format(time.DateOnly), r.lookup}]++
 	}
 	for a, n := range spent {
-		if a.lookup && n > w.lookupsPerDay || !a.lookup && n > w.checksPerDay {
+		allowed := w.lookupsPerDay
+		if !a.lookup {
+			allowed = w.checksPerDay
+		}
+		if !a.lookup && w.checksPerDay > probesAsChecks {
+			allowed += w.lookupsPerDay - spent[account{a.day, true}]
+		}
+		if n > allowed {
 			w.broke(withinBudget, "%d requests on %s (lookups: %t)", n, a.day, a.lookup)
 		}
 	}

@@ -91,6 +91,7 @@ func simulate(t *testing.T, seed uint64, plant func(*world)) *simulation {
 		s.over.Store(true)
 		s.mend()
 		s.audit()
+		s.auditExpiries()
 	})
 	return s
 }
@@ -116,8 +117,12 @@ func (s *simulation) dice(about string, numbers ...int64) *rand.Rand {
 
 func (s *simulation) diceNow(about string) *rand.Rand { return s.dice(about, time.Now().UnixNano()) }
 
-// fickleWind changes its mind every hour, so that windows come and go.
+// fickleWind changes its mind every hour, so that windows come and go. It does not
+// at the steady site, where windows are rarer.
 func (s *simulation) fickleWind(lat string, hour, now time.Time) int {
+	if lat == strconv.Itoa(steadySite) {
+		return 20 + s.dice(lat, hour.Unix()).IntN(40)
+	}
 	return 10 + s.dice(lat, hour.Unix(), now.Unix()/3600).IntN(40)
 }
 

@@ -21,6 +21,7 @@ const (
 	oneJob
 	withinBudget
 	noSecrets
+	announcedOrExplained
 )
 
 type breach struct {
@@ -45,6 +46,7 @@ type witness struct {
 	bodies   map[string][]byte      // of events, as first sent
 	sends    []string               // their ids, in order
 	requests []request
+	warnings int // lines logged at that level
 	breaches []breach
 }
 
@@ -126,5 +128,10 @@ func (w *witness) seeError(err error) {
 // Write takes the logs.
 func (w *witness) Write(line []byte) (int, error) {
 	w.see("a log", line)
+	if bytes.Contains(line, []byte("level=WARN")) {
+		w.mu.Lock()
+		defer w.mu.Unlock()
+		w.warnings++
+	}
 	return len(line), nil
 }

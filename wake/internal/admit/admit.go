@@ -7,14 +7,14 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/jonboulle/clockwork"
 
-	"github.com/weatherwake/weatherwake/internal/timeout"
 	"github.com/weatherwake/weatherwake/store"
 	"github.com/weatherwake/weatherwake/wake/internal/decision"
+	"github.com/weatherwake/weatherwake/wake/internal/demand"
 	"github.com/weatherwake/weatherwake/wake/internal/explain"
 	"github.com/weatherwake/weatherwake/wake/internal/heartbeat"
 	"github.com/weatherwake/weatherwake/wake/internal/prepared"
@@ -30,7 +30,7 @@ type Admitter struct {
 	Rules     *prepared.Rules
 	Fetcher   *prepared.Fetcher
 	Explainer *explain.Explainer
-	Demand    *Demand
+	Demand    *demand.Estimator
 	Targets   *targets.Directory
 	Heartbeat heartbeat.Monitor
 	MaxLive   int
@@ -39,39 +39,39 @@ type Admitter struct {
 
 	ids    record.IDSource
 	cap    liveCap
-	worker cachedWarning
+	worker atomic.Pointer[cachedWarning]
 }
 
 // cachedWarning is the last answer to whether a worker is running.
 type cachedWarning struct {
-	mu     sync.Mutex
 	text   string
 	readAt time.Time
 }
 
-// Register stores a wake through tx, or returns the wake that already has its key.
+// Register stores a wake through tx, which may be nil, or returns the wake that
+// already has its key.
 func (a *Admitter) Register(ctx context.Context, tx store.Creator, requested decision.Terms) (explain.View, error) {
 	now := record.Now(a.Clock)
 	p, err := Plan(a.Rules, requested, now)
 	if err != nil {
 		return explain.View{}, err
 	}
-	db, ok := tx.(store.Store)
-	if !ok {
-		db = a.Store
+	db := a.readerFor(tx)
+	if tx == nil {
+		tx = a.Store
 	}
 	refusal := a.servable(p, now)
 	if refusal == nil {
-		p.OnlyTarget, refusal = a.Targets.Check(ctx, db, p.Owner, p.Notify, now)
+		p.OnlyTarget, refusal = a.Targets.Check(ctx, db.Store, p.Owner, p.Notify, now)
 	}
 	if limit := a.ownerCap(p.Owner); refusal == nil && limit > 0 {
-		refusal = checkOwnerCap(ctx, db, p.Owner, limit)
+		refusal = checkOwnerCap(ctx, db.Store, p.Owner, limit)
 	}
 	if refusal == nil {
-		refusal = a.reserve(ctx, now)
+		refusal = a.reserve(ctx, db, now)
 	}
 	if refusal != nil {
-		return a.refuseUnlessRepeated(ctx, p, refusal)
+		return a.refuseUnlessRepeated(ctx, db, p, refusal)
 	}
 
 	w := &record.Wake{Row: store.Wake{ID: a.ids.Next(now), Key: record.StoredKey(&p.Terms)}, Plan: *p, State: p.Start(now)}
@@ -83,13 +83,13 @@ func (a *Admitter) Register(ctx context.Context, tx store.Creator, requested dec
 		return explain.View{}, fmt.Errorf("store the wake: %w", err)
 	}
 	if stored.ID != w.Row.ID {
-		return a.repeated(ctx, stored, p)
+		return a.repeated(ctx, db, stored, p)
 	}
-	ctx, cancel := a.sideRead(ctx)
+	ctx, cancel := db.limit(ctx)
 	defer cancel()
 	view := a.Explainer.Summary(w)
 	view.Created = true
-	view.Warnings = slices.Concat(a.warnings(p, now), a.pastOutOfReach(p, now), a.workerWarning(ctx, now), a.Demand.add(ctx, p, now))
+	view.Warnings = slices.Concat(a.warnings(p, now), a.pastOutOfReach(p, now), a.workerWarning(ctx, db, now), a.Demand.Add(ctx, db.Store, w, now))
 	return view, nil
 }
 
@@ -116,18 +116,16 @@ func (a *Admitter) servable(p *decision.Plan, now time.Time) error {
 }
 
 // workerWarning warns if no worker is running on the store.
-func (a *Admitter) workerWarning(ctx context.Context, now time.Time) (warnings []string) {
-	w := &a.worker
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	lasts := estimateLasts
-	if w.text != "" {
-		lasts = time.Second // so that the warning ends soon after a worker starts
-	}
-	if !decision.Recent(w.readAt, now, lasts) {
-		if w.text, w.readAt = a.Heartbeat.Warning(ctx, now), now; ctx.Err() != nil {
-			w.text = ""
+func (a *Admitter) workerWarning(ctx context.Context, db reader, now time.Time) (warnings []string) {
+	w := a.worker.Load()
+	// A warning is soon read again, so that it ends when a worker starts.
+	if w == nil || !decision.Recent(w.readAt, now, estimateLasts) || w.text != "" && !decision.Recent(w.readAt, now, time.Second) {
+		monitor := a.Heartbeat
+		monitor.Store = db.Store
+		if w = (&cachedWarning{monitor.Warning(ctx, now), now}); ctx.Err() != nil {
+			return nil
 		}
+		a.worker.Store(w)
 	}
 	if w.text == "" {
 		return nil
@@ -138,24 +136,24 @@ func (a *Admitter) workerWarning(ctx context.Context, now time.Time) (warnings [
 // refuseUnlessRepeated returns the refusal, unless the request repeats an old
 // request. A repeat must find its wake however late it comes, and however full
 // the store is.
-func (a *Admitter) refuseUnlessRepeated(ctx context.Context, p *decision.Plan, refusal error) (explain.View, error) {
+func (a *Admitter) refuseUnlessRepeated(ctx context.Context, db reader, p *decision.Plan, refusal error) (explain.View, error) {
 	if p.Key == "" {
 		return explain.View{}, refusal
 	}
-	ctx, cancel := a.sideRead(ctx)
+	ctx, cancel := db.limit(ctx)
 	defer cancel()
-	first, err := a.Store.GetByKey(ctx, record.StoredKey(&p.Terms))
+	first, err := db.GetByKey(ctx, record.StoredKey(&p.Terms))
 	switch {
 	case errors.Is(err, store.ErrNotFound):
 		return explain.View{}, refusal
 	case err != nil:
 		return explain.View{}, fmt.Errorf("look for the wake with this key: %w", err)
 	}
-	return a.repeated(ctx, first, p)
+	return a.repeated(ctx, db, first, p)
 }
 
 // repeated answers a request whose key already belongs to a stored wake.
-func (a *Admitter) repeated(ctx context.Context, row store.Wake, requested *decision.Plan) (explain.View, error) {
+func (a *Admitter) repeated(ctx context.Context, db reader, row store.Wake, requested *decision.Plan) (explain.View, error) {
 	w, err := record.Decode(row, a.Rules)
 	if err == nil {
 		err = sameRequest(row.ID, &w.Plan.Terms, &requested.Terms)
@@ -163,20 +161,17 @@ func (a *Admitter) repeated(ctx context.Context, row store.Wake, requested *deci
 	if err != nil {
 		return explain.View{}, err
 	}
-	ctx, cancel := a.sideRead(ctx)
+	ctx, cancel := db.limit(ctx)
 	defer cancel()
-	if view, err := a.Explainer.Detail(ctx, row); ctx.Err() == nil {
+	explainer := a.Explainer
+	if db.inTx {
+		explainer = explainer.In(db.Store)
+	}
+	if view, err := explainer.Detail(ctx, row); ctx.Err() == nil {
 		view.Warnings = append(nothingParked(w.State.Status), view.Warnings...)
 		return view, err
 	}
 	view := a.Explainer.Summary(w)
 	view.Warnings = append(nothingParked(w.State.Status), "The store was too busy to tell how this wake's delivery stands; ask for its status.")
 	return view, nil
-}
-
-// sideRead limits the time of a read that is made outside the caller's
-// transaction, because that transaction may hold the pool's last connection.
-func (a *Admitter) sideRead(ctx context.Context) (context.Context, context.CancelFunc) {
-	const within = 2 * time.Second
-	return timeout.After(ctx, a.Clock, within)
 }

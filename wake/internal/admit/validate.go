@@ -12,7 +12,7 @@ func (a *Admitter) Validate(ctx context.Context, requested decision.Terms) error
 	now := record.Now(a.Clock)
 	p, err := Plan(a.Rules, requested, now)
 	if err == nil {
-		_, err = a.refuseUnlessRepeated(ctx, p, a.servable(p, now))
+		_, err = a.refuseUnlessRepeated(ctx, a.readerFor(nil), p, a.servable(p, now))
 	}
 	return err
 }

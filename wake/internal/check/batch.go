@@ -4,49 +4,63 @@ import (
 	"slices"
 	"time"
 
-	"github.com/weatherwake/weatherwake/budget"
 	"github.com/weatherwake/weatherwake/forecast"
 	"github.com/weatherwake/weatherwake/wake/internal/decision"
 	"github.com/weatherwake/weatherwake/wake/internal/prepared"
 	"github.com/weatherwake/weatherwake/wake/internal/record"
 )
 
-// siteBatch is the due wakes of one site, with one query that serves them all.
+// siteBatch is the due wakes of one site and source, with one query that serves
+// them all. Wakes on other sources are left out, so that one that reaches far on a
+// free source buys no pages from a billed source.
 type siteBatch struct {
-	wakes    []*record.Wake
-	query    forecast.Query
-	priority decision.Priority // the highest among the wakes; set only when calls are short
+	wakes []*record.Wake
+	query forecast.Query
 }
 
-func groupBySite(due []*record.Wake, now time.Time) []*siteBatch {
-	var batches []*siteBatch
-	bySite := map[forecast.Site]*siteBatch{}
+// groupBySource returns the batches for each source, in the order of the wakes.
+func (c *Checker) groupBySource(due []*record.Wake, now time.Time) map[string][]*siteBatch {
+	type key struct {
+		source string
+		cell   forecast.Site
+	}
+	bySource, bySite := map[string][]*siteBatch{}, map[key]*siteBatch{}
 	for _, w := range due {
-		cell := forecast.Site(w.Plan.Site).Cell()
-		b := bySite[cell]
+		k := key{c.Fetcher.LikelySource(&w.Plan, &w.State).Name, forecast.Site(w.Plan.Site).Cell()}
+		b := bySite[k]
 		if b == nil {
 			b = &siteBatch{}
-			bySite[cell], batches = b, append(batches, b)
+			bySite[k], bySource[k.source] = b, append(bySource[k.source], b)
 		}
 		b.wakes = append(b.wakes, w)
 		b.query.Scope = b.query.Union(prepared.Scope(&w.Plan, &w.State, now))
 		b.query.PagedUntil = decision.Later(b.query.PagedUntil, w.Plan.DecisiveUntil(&w.State, now))
 	}
-	return batches
+	return bySource
 }
 
-// sortByPriority orders the batches for a budget that cannot serve them all, and
-// has their calls paced.
-func sortByPriority(batches []*siteBatch, now time.Time) {
-	for _, b := range batches {
-		for i, w := range b.wakes {
-			if p := w.Plan.Priority(&w.State, now); i == 0 || p.Compare(b.priority) < 0 {
-				b.priority = p
-			}
-		}
-		if b.query.Pace = budget.Routine; b.priority.Urgent {
-			b.query.Pace = budget.Urgent
+// lastChance reports whether one of the wakes has no time for a later check.
+func (b *siteBatch) lastChance(now time.Time) bool {
+	return slices.ContainsFunc(b.wakes, func(w *record.Wake) bool { return w.Plan.Priority(&w.State, now).LastChance() })
+}
+
+// sortByPriority orders wakes for a budget that cannot serve them all.
+func sortByPriority(wakes []*record.Wake, now time.Time) {
+	priorities := make(map[*record.Wake]decision.Priority, len(wakes))
+	for _, w := range wakes {
+		priorities[w] = w.Plan.Priority(&w.State, now)
+	}
+	slices.SortStableFunc(wakes, func(a, b *record.Wake) int { return priorities[a].Compare(priorities[b]) })
+}
+
+// giveBack ends the lease on the wakes. They are due at the given time or, if
+// that is zero, as they were before.
+func (b *siteBatch) giveBack(due time.Time) []update {
+	updates := make([]update, len(b.wakes))
+	for i, w := range b.wakes {
+		if updates[i] = giveBack(w.Row); !due.IsZero() {
+			updates[i].change.Wake.Due, updates[i].deferred = due, true
 		}
 	}
-	slices.SortStableFunc(batches, func(a, b *siteBatch) int { return a.priority.Compare(b.priority) })
+	return updates
 }

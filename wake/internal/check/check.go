@@ -8,28 +8,30 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"sync/atomic"
+	"sync"
 	"time"
 
 	"github.com/jonboulle/clockwork"
 
 	"github.com/weatherwake/weatherwake/budget"
 	"github.com/weatherwake/weatherwake/forecast"
+	"github.com/weatherwake/weatherwake/internal/timeout"
 	"github.com/weatherwake/weatherwake/store"
 	"github.com/weatherwake/weatherwake/wake/internal/decision"
+	"github.com/weatherwake/weatherwake/wake/internal/demand"
 	"github.com/weatherwake/weatherwake/wake/internal/explain"
+	"github.com/weatherwake/weatherwake/wake/internal/heartbeat"
 	"github.com/weatherwake/weatherwake/wake/internal/lease"
 	"github.com/weatherwake/weatherwake/wake/internal/prepared"
 	"github.com/weatherwake/weatherwake/wake/internal/record"
 )
 
 const (
-	batchSize   = 500
-	sitesAtOnce = 16
+	batchSize = 500
 
 	// While some batches wait for a slow source, another batch takes what falls
 	// due, unless the batches already hold this many wakes between them.
-	maxClaimed = 3 * batchSize
+	maxClaimed = 6 * batchSize
 )
 
 // Checker checks wakes. It is safe for concurrent use.
@@ -41,50 +43,68 @@ type Checker struct {
 	Fetcher   *prepared.Fetcher
 	Explainer *explain.Explainer
 	Anchors   *Anchors
-
-	// Overloaded reports whether the wakes want more calls than the budget has.
-	Overloaded func(ctx context.Context, now time.Time) bool
+	Demand    *demand.Estimator
+	Pulse     *heartbeat.Pulse
 
 	// OnCheck, if set, is told of each check once the check is committed.
 	OnCheck func(Report)
 
-	claimed atomic.Int64 // wakes that are claimed, or being claimed
+	mu        sync.Mutex
+	claimed   int // wakes that are claimed, or being claimed
+	queues    map[string]*sourceQueue
+	refusedAt time.Time // when the budget last refused a check; zero if not lately
 }
 
 // Busy reports whether the checker holds as many wakes as it should.
-func (c *Checker) Busy() bool { return c.claimed.Load() >= maxClaimed }
+func (c *Checker) Busy() bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.claimed >= maxClaimed
+}
 
-// CheckDue checks wakes until none is due.
-func (c *Checker) CheckDue(ctx context.Context) error {
-	return lease.Drain(ctx, c.Clock, batchSize, func(ctx context.Context, l lease.Lease) (int, error) {
-		c.claimed.Add(batchSize)
-		rows, err := c.Store.ClaimWakes(ctx, store.Claim{Now: l.Began, Until: l.Until(), Limit: batchSize})
-		c.claimed.Add(int64(len(rows) - batchSize))
-		defer c.claimed.Add(-int64(len(rows)))
-		if err != nil {
-			return 0, fmt.Errorf("claim due wakes: %w", err)
+// release counts rows of a claim as no longer held.
+func (c *Checker) release(cl *claim, rows int) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.claimed, cl.held = c.claimed-rows, cl.held-rows
+}
+
+// CheckDue checks wakes until none is due. With onBacklog set, it defers the sites
+// that a slow source cannot reach soon, and calls onBacklog whenever a full claim
+// has had some deferred: more wakes may be due, and another call can take them.
+func (c *Checker) CheckDue(ctx context.Context, onBacklog func()) error {
+	return lease.Drain(ctx, c.Clock, batchSize, func(work context.Context, l lease.Lease) (int, error) {
+		claimed, err := c.claimAndCheck(work, &claim{Lease: l, onBacklog: onBacklog})
+		if ctx.Err() == nil {
+			noting, cancel := timeout.After(ctx, c.Clock, lease.StartWithin)
+			defer cancel()
+			c.Pulse.Note(noting, claimed, err, record.Now(c.Clock))
 		}
-		return len(rows), c.checkClaimed(ctx, rows, l)
+		return claimed, err
 	})
 }
 
-func (c *Checker) checkClaimed(ctx context.Context, rows []store.Wake, l lease.Lease) (err error) {
-	// Wakes that need no forecast are committed first, so that no source can delay them.
-	settled, due := c.settleOverdue(ctx, rows, l)
-	if len(settled) > 0 {
-		err = l.Commit(ctx, func(ctx context.Context) error { return c.commit(ctx, settled) })
+func (c *Checker) claimAndCheck(ctx context.Context, cl *claim) (claimed int, err error) {
+	c.release(cl, -batchSize)
+	defer func() { c.release(cl, cl.held) }()
+	rows, err := c.Store.ClaimWakes(ctx, store.Claim{Now: cl.Began, Until: cl.Until(), Limit: batchSize})
+	if err != nil {
+		return 0, fmt.Errorf("claim due wakes: %w", err)
 	}
-	if len(due) == 0 {
-		return err
+	if c.release(cl, batchSize-len(rows)); len(rows) < batchSize && cl.onBacklog != nil {
+		cl.onBacklog = func() {} // this claim took all that was due
 	}
 
-	batches, atOnce := groupBySite(due, l.Began), sitesAtOnce
-	if c.Overloaded(ctx, l.Began) {
-		sortByPriority(batches, l.Began)
-		atOnce = 1 // so that the few calls there are go to the first sites in line
+	// Wakes that need no forecast are committed first, so that no source can delay them.
+	settled, due := c.settleOverdue(ctx, rows, cl.Lease)
+	if len(settled) > 0 {
+		err = cl.Commit(ctx, func(ctx context.Context) error { return c.commit(ctx, settled) })
+		c.release(cl, len(settled))
 	}
-	do := func(ctx context.Context, b *siteBatch) []update { return c.checkSite(ctx, b, l) }
-	return errors.Join(err, lease.RunJobs(ctx, l, atOnce, batches, do, c.commit))
+	if len(due) > 0 {
+		err = errors.Join(err, c.checkBySource(ctx, cl, due))
+	}
+	return len(rows), err
 }
 
 // settleOverdue deals with the rows that are overdue or unreadable, and returns
@@ -106,37 +126,21 @@ func (c *Checker) settleOverdue(ctx context.Context, rows []store.Wake, l lease.
 	return settled, due
 }
 
-func (c *Checker) checkSite(ctx context.Context, b *siteBatch, l lease.Lease) []update {
-	updates := make([]update, len(b.wakes))
-	explainer := c.Explainer.NewBatch()
-	for i, w := range b.wakes {
-		updates[i] = giveBack(w.Row)
-		if !l.CanStart(ctx) {
-			continue
-		}
-		checked := isolate(w.Row, l.Began, func() (update, error) {
-			f, in := c.fetch(ctx, w, b.query)
-			result := w.Plan.Decide(w.State, in, record.Now(c.Clock))
-			u, err := c.updateFor(ctx, explainer, w, result, f, l)
-			if in.Failure != nil {
-				u.report.Error = result.State.Error
-			}
-			return u, err
-		})
-		// A fetch that failed because the worker is stopping is not the source's fault.
-		if checked.report.Error == nil || !errors.Is(ctx.Err(), context.Canceled) {
-			updates[i] = checked
-		}
-	}
-	return updates
-}
-
 // fetch gets the input for a wake's decision. The query covers what all the
 // wakes on the site need. After a failure, the forecast is partial or nil.
-func (c *Checker) fetch(ctx context.Context, w *record.Wake, q forecast.Query) (*prepared.Forecast, decision.Input) {
+func (c *Checker) fetch(ctx context.Context, cl *claim, w *record.Wake, q forecast.Query) (*prepared.Forecast, decision.Input) {
+	paced, share := cl.allowance.For(w.Plan.Owner)
+	if q.LastSource, q.Share = w.State.LastForecast.Source, share; paced {
+		q.Pace = budget.ByWorth(w.Plan.Priority(&w.State, cl.Began).Worth)
+	}
 	f, calls, err := c.Fetcher.Fetch(ctx, &w.Plan, &w.State, q)
 	if err == nil {
-		return f, f.Input(calls, c.Anchors.of(ctx, f.Fetched, record.Now(c.Clock)))
+		now := record.Now(c.Clock)
+		in := f.Input(calls, c.Anchors.of(ctx, f.Fetched, now))
+		if paced && w.Plan.Unmodelled == nil {
+			in.ComingChances = f.ChancesWithin(&w.Plan, w.Plan.OutlookSearch(now))
+		}
+		return f, in
 	}
 	in := decision.Input{Calls: calls}
 	if f != nil {
@@ -154,6 +158,6 @@ func failureOf(err error, site forecast.Site) *decision.Failure {
 	spent, ok := errors.AsType[*budget.ExhaustedError](cause)
 	return &decision.Failure{
 		Kind: decision.FailureKind(cause.Kind.String()), Message: cause.Error(), RetryAt: cause.RetryAt,
-		Paced: ok && spent.Paced, SiteKey: site.Cell().String(),
+		Paced: ok && spent.Paced, Outage: cause.Outage, SiteKey: site.Cell().String(),
 	}
 }

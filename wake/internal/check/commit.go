@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"time"
 
+	"github.com/weatherwake/weatherwake/cadence"
 	"github.com/weatherwake/weatherwake/store"
 	"github.com/weatherwake/weatherwake/wake/internal/decision"
 	"github.com/weatherwake/weatherwake/wake/internal/explain"
@@ -34,6 +35,9 @@ type Report struct {
 type update struct {
 	change store.Change
 	report *Report // nil if the wake is only being given back
+
+	deferred bool // it is given back until its source has room
+	oldError bool // the report's error has been logged before, for this wake or its source
 }
 
 // updateFor turns a decision into the change to commit. f is the forecast that
@@ -64,7 +68,7 @@ func giveBack(row store.Wake) update { return update{change: store.Change{Wake: 
 func postpone(row store.Wake, err error, now time.Time) update {
 	report := &Report{WakeID: row.ID, Status: decision.Status(row.State), Lag: now.Sub(row.Due), Error: record.Unreadable(err, now)}
 	row.Due = now.Add(postponeFor)
-	return update{store.Change{Wake: row}, report}
+	return update{change: store.Change{Wake: row}, report: report}
 }
 
 // isolate runs one wake's check, and postpones the wake if the check fails or
@@ -94,18 +98,20 @@ func (c *Checker) commit(ctx context.Context, updates []update) error {
 	for i, u := range updates {
 		// A change is not applied if the wake was cancelled or taken over meanwhile.
 		if applied[i] && u.report != nil {
-			c.report(ctx, u.report)
+			c.report(ctx, u.report, u.oldError)
 		}
 	}
 	return nil
 }
 
-func (c *Checker) report(ctx context.Context, r *Report) {
+func (c *Checker) report(ctx context.Context, r *Report, oldError bool) {
+	refused := r.Error != nil && r.Error.Kind == string(decision.OverBudget)
+	c.logShortage(ctx, refused, r)
 	level, message := slog.LevelDebug, "checked"
 	switch {
 	case r.Event != "":
 		level, message = slog.LevelInfo, string(r.Event)
-	case r.Error != nil:
+	case r.Error != nil && !refused && !oldError:
 		level, message = slog.LevelWarn, "no forecast"
 	}
 	if c.Log.Enabled(ctx, level) {
@@ -117,5 +123,24 @@ func (c *Checker) report(ctx context.Context, r *Report) {
 	}
 	if c.OnCheck != nil {
 		c.OnCheck(*r)
+	}
+}
+
+// logShortage logs one line when the budget begins to refuse checks, and one when
+// it has refused none for two rounds of routine checks.
+func (c *Checker) logShortage(ctx context.Context, refused bool, r *Report) {
+	c.mu.Lock()
+	now, wasShort := c.Clock.Now(), !c.refusedAt.IsZero()
+	ended := wasShort && !refused && !decision.Recent(c.refusedAt, now, 2*cadence.Longest)
+	if refused {
+		c.refusedAt = now
+	} else if ended {
+		c.refusedAt = time.Time{}
+	}
+	c.mu.Unlock()
+	if refused && !wasShort {
+		c.Log.WarnContext(ctx, "checks are being put off for want of calls", "error", r.Error.Message)
+	} else if ended {
+		c.Log.InfoContext(ctx, "checks are no longer being put off")
 	}
 }

@@ -32,9 +32,12 @@ func (p *Plan) Decide(s State, in Input, now time.Time) Result {
 	if result, ok := p.revokeRevised(s, nil, now); ok {
 		return result
 	}
-	switch {
-	case p.Overdue(&s, now):
+	if p.Overdue(&s, now) {
 		return p.Settle(s)
+	}
+	s.forgetLeap(now)
+	p.noteGap(&s, now)
+	switch {
 	case in.Failure != nil:
 		if in.Forecast != nil && s.Status == Watching && !s.Revised {
 			// Part of a forecast may take a window back, but may announce none.
@@ -50,6 +53,7 @@ func (p *Plan) Decide(s State, in Input, now time.Time) Result {
 	}
 	newFetch := in.Forecast.Source != s.LastForecast.Source || !in.Forecast.FetchedAt.Equal(s.LastForecast.FetchedAt)
 	s.LastForecast, s.Error, s.Failures = p.describe(in.Forecast, now), nil, 0
+	s.MissedSince, s.Outlook = time.Time{}, Outlook{}
 	return p.judge(s, in, newFetch, now)
 }
 
@@ -68,14 +72,18 @@ func (p *Plan) judge(s State, in Input, newFetch bool, now time.Time) Result {
 
 // afterFailure notes why a check got no forecast, and sets when to try again.
 func (p *Plan) afterFailure(s State, failure *Failure, now time.Time) Result {
+	s.MissedSince = Earlier(now, p.UncheckedSince(&s))
 	s.Error = &CheckError{At: now, Kind: string(failure.Kind), Message: failure.Message}
 	schedule := p.schedule(&s, time.Time{})
-	switch failure.Kind {
-	case OverBudget:
-		s.Due = schedule.At(now, Later(failure.RetryAt, now.Add(time.Second)))
-	case Transient:
+	retryAt := Earlier(Later(failure.RetryAt, now.Add(time.Second)), now.Add(cadence.Longest))
+	switch {
+	case failure.Kind == OverBudget && failure.Paced && p.worth(&s, now) < worthWaitingFor:
+		s.Due = p.afterSkipping(&s, now)
+	case failure.Kind == OverBudget, failure.Outage:
+		s.Due = schedule.At(now, retryAt)
+	case failure.Kind == Transient:
 		s.Failures++
-		s.Due = schedule.At(now, Later(failure.RetryAt, schedule.Retry(now, s.Failures, failure.SiteKey)))
+		s.Due = schedule.At(now, Later(retryAt, schedule.Retry(now, s.Failures, failure.SiteKey)))
 	default:
 		s.Due = schedule.At(now, now.Add(cadence.Longest))
 	}
@@ -122,7 +130,7 @@ func (p *Plan) lookForWindow(s State, in Input, newFetch bool, now time.Time) Re
 	if p.Confirmations > 1 {
 		runs = p.confirmableRuns(s, runs, newFetch, now)
 	}
-	choice := p.chooseWindow(runs, in.Chances)
+	choice := p.choosy(&s).chooseWindow(runs, in.Chances)
 	s.recordSighting(choice.Window, newFetch, now)
 
 	near := choice.Window != nil && p.AnnounceAt(choice.Window.Start, now, in.Forecast.Location).Equal(now)
@@ -141,6 +149,7 @@ func (p *Plan) lookForWindow(s State, in Input, newFetch bool, now time.Time) Re
 	}
 	s.Due = p.fitNotifyHours(p.nextCheck(&s, in, choice, now), now, in.Forecast.Location)
 	s.Due = Later(s.Due, p.FirstCheck(now)) // an update brings a check before its time
+	s.Outlook = p.outlook(&s, in, now)
 	return Result{State: s}
 }
 
@@ -154,8 +163,9 @@ func (p *Plan) announce(s State, in Input, now time.Time) Result {
 		s.Announced = append(s.Announced, *s.Window)
 		s.Streak = 0
 		s.Due = p.fitNotifyHours(p.checkForNextRun(&s, in, now), now, in.Forecast.Location)
+		s.Outlook = p.outlook(&s, in, now)
 	case p.Watch && p.watchEnds(*s.Window).After(now):
-		s.Status, s.Due = Watching, p.nextWatchCheck(*s.Window, in.Anchor, now)
+		s.Status, s.Due = Watching, p.nextWatchCheck(*s.Window, in, now)
 	default:
 		s.Status, s.Due = Met, time.Time{}
 	}

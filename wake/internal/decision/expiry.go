@@ -41,7 +41,12 @@ func (p *Plan) Settle(s State) Result {
 		s.Status, s.Due = Met, time.Time{}
 		return Result{State: s} // wake.met was sent when the watching began
 	}
-	s.Reason = p.reasonToExpire(&s)
+	end := p.lastUsefulCheck(&s).Add(time.Millisecond)
+	p.noteGap(&s, end)
+	if s.Reason = p.reasonToExpire(&s); s.Reason == NoForecast && s.Gap == nil && !s.lastForecastLacked() {
+		s.Gap = new(p.gapUntil(&s, end))
+	}
+	s.Outlook = Outlook{}
 	s.Status, s.Due, s.Window, s.Streak = Expired, time.Time{}, nil, 0
 	s.Watched, s.Expected = nil, nil
 	return withEvent(s, EventExpired)
@@ -57,7 +62,7 @@ func (p *Plan) reasonToExpire(s *State) Reason {
 		return Completed
 	case s.Checks == 0 && s.Error == nil && !s.Due.Before(last):
 		return NoWindow // the wake's terms left no time for a first check
-	case s.lastForecastLacked():
+	case s.Gap != nil, s.lastForecastLacked():
 		return NoForecast
 	case s.LastForecast.CheckedAt.IsZero(), uncheckedFor > cadence.Longest+cadence.LastCall, s.Error != nil && uncheckedFor > cadence.Shortest:
 		return NoForecast

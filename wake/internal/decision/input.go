@@ -14,6 +14,10 @@ type Input struct {
 	Chances  Chances
 	Failure  *Failure
 
+	// ComingChances gives the chances for [Plan.OutlookSearch]. It is set only while
+	// calls are short, and for rules that have an error model.
+	ComingChances Chances
+
 	Calls int // upstream requests that the check made
 
 	// Anchor is the time from which the site's routine checks are counted, so that
@@ -75,6 +79,10 @@ type Failure struct {
 
 	// Paced is set if the call was only put off, to spread the day's budget.
 	Paced bool
+
+	// Outage is set if the source is failing as a whole. RetryAt is then when it
+	// will be probed, and asking before that costs nothing.
+	Outage bool
 
 	// SiteKey seeds the jitter of retries, so that a site's wakes retry together.
 	SiteKey string

@@ -3,57 +3,149 @@ package decision
 import (
 	"cmp"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/weatherwake/weatherwake/cadence"
+	"github.com/weatherwake/weatherwake/rule"
 )
 
-// Priority is how much a wake needs a call when the budget cannot serve every
-// wake. Urgent wakes come first, then wakes that were never checked, then the
-// rest by how long they have waited against how soon they must be decided.
-// Waiting raises any wake's priority, so no wake starves.
-type Priority struct {
-	// Urgent is set if the wake is about to fire or to expire.
-	Urgent bool
+const (
+	// outlookHours is how far beyond its lead a wake keeps the chances of starts.
+	outlookHours = 48
 
-	slack float64 // the time left divided by the time waited; 0 if never checked
-	left  time.Duration
+	// These stand for the worth of a check where no chance gives it.
+	worthFirstCheck   = 0.6
+	worthConfirmation = 0.6
+	worthWatching     = 0.2  // at least
+	worthPerInterval  = 0.05 // for each routine interval without a forecast
+
+	// A check that is worth this much waits for the next call that the budget
+	// allows it. Any other is skipped.
+	worthWaitingFor = 0.5
+)
+
+// Outlook holds the chances that the last forecast gave to the coming starts. A
+// wake keeps one only while calls are short, to tell which checks it can skip.
+type Outlook struct {
+	From    time.Time // the first start; the others follow hourly
+	Chances []byte    // in 255ths
+}
+
+// OutlookSearch returns the windows whose chances an [Outlook] made now holds.
+func (p *Plan) OutlookSearch(now time.Time) rule.Search {
+	search := p.Search(now)
+	search.Deadline = Earlier(search.Deadline, now.Add(Hours(p.LeadHours+outlookHours+p.ForHours)))
+	return search
+}
+
+func (p *Plan) outlook(s *State, in Input, now time.Time) Outlook {
+	if in.ComingChances == nil {
+		return Outlook{}
+	}
+	offset, search := in.Forecast.hourOffset(), p.OutlookSearch(now)
+	_, end := in.Forecast.Series.Bounds()
+	last := Earlier(search.Deadline, end.Add(-Hours(p.Needs.After))).Add(-Hours(p.ForHours))
+	o := Outlook{From: RoundUp(search.Earliest.Add(-offset), time.Hour).Add(offset)}
+	for start := o.From; !start.After(last); start = start.Add(time.Hour) {
+		chance := 0.0
+		if !slices.ContainsFunc(s.Announced, func(run Window) bool { return !start.Before(run.Start) && !start.After(run.ClearUntil) }) {
+			chance = in.ComingChances.Chance(p, start)
+		}
+		o.Chances = append(o.Chances, byte(math.Round(chance*math.MaxUint8)))
+	}
+	return o
+}
+
+// best returns the highest chance among the starts from one time to another, and
+// whether the outlook reaches them all.
+func (o Outlook) best(from, to time.Time) (chance float64, known bool) {
+	for i, stored := range o.Chances {
+		if start := o.From.Add(Hours(i)); !start.Before(from) && !start.After(to) {
+			chance = max(chance, float64(stored)/math.MaxUint8)
+		}
+	}
+	return chance, len(o.Chances) > 0 && o.From.Add(Hours(len(o.Chances))).After(to)
+}
+
+// Priority is how much a wake needs a call when the budget cannot serve every
+// wake: first by its worth, and then by how soon it must be decided.
+type Priority struct {
+	// Worth is the chance, from 0 to 1, that a check now changes the wake's state.
+	// It grows with the age of the last forecast, so that no wake starves.
+	Worth float64
+
+	left time.Duration
 }
 
 // Priority returns the wake's priority now.
 func (p *Plan) Priority(s *State, now time.Time) Priority {
-	priority := Priority{left: p.lastUsefulCheck(s).Sub(now)}
-	if s.Window != nil && s.Window.ClearUntil.After(now) && p.withinLead(s.Window.Start, now) {
-		priority.Urgent, priority.left = true, max(0, s.Window.Start.Sub(now))
-	} else if priority.left <= cadence.Shortest {
-		priority.Urgent = true
+	return Priority{Worth: p.worth(s, now), left: p.lastUsefulCheck(s).Sub(now)}
+}
+
+// LastChance reports whether the wake has no time for a later check.
+func (p Priority) LastChance() bool { return p.left <= cadence.LastCall }
+
+func (p *Plan) worth(s *State, now time.Time) float64 {
+	if s.Status != Watching {
+		return p.worthOfLooking(s, s.Window, now)
 	}
-	if checked := s.LastForecast.CheckedAt; !checked.IsZero() {
-		priority.slack = float64(priority.left+time.Hour) / float64(max(now.Sub(checked), time.Minute))
+	worth := worthWatching
+	if p.Guard || p.ReadsWarnings() {
+		worth = 1 // work may be under way, and no chance foretells a warning
+	} else if s.Chance != nil {
+		worth = max(worth, 1-*s.Chance)
 	}
-	return priority
+	if p.Repeat {
+		worth = max(worth, p.worthOfLooking(s, s.Expected, now))
+	}
+	return worth
+}
+
+// worthOfLooking returns the chance that a check now finds a window to announce.
+// The last check found w, which may be nil.
+func (p *Plan) worthOfLooking(s *State, w *Window, now time.Time) float64 {
+	checked, expected := s.LastForecast.CheckedAt, w != nil && s.Streak > 0 && w.ClearUntil.After(now)
+	reach := now.Add(Hours(p.LeadHours))
+	if p.NotifyBetween != "" {
+		reach = reach.Add(day) // a check before the notify hours close announces the night's windows
+	}
+	switch {
+	case expected && !w.Start.After(reach), checked.IsZero() && p.lastUsefulCheck(s).Sub(now) <= cadence.Shortest:
+		return 1
+	case checked.IsZero():
+		return worthFirstCheck
+	case expected && s.Streak < p.Confirmations:
+		return worthConfirmation
+	}
+	age := max(0, now.Sub(checked))
+	chance, known := s.Outlook.best(p.Search(now).Earliest, Earlier(reach.Add(Hours(p.Confirmations-1)), s.LastForecast.LastStart))
+	if !known {
+		chance = max(chance, min(worthFirstCheck, worthPerInterval*float64(age)/float64(cadence.Longest)))
+	}
+	if expected {
+		chance /= 2 // without this check the wake would fire later, but it would fire
+	}
+	return min(1, max(chance, worthFirstCheck*math.Pow(age.Hours()/outlookHours, 3)))
 }
 
 // Compare returns a negative number if p should be served before other.
 func (p Priority) Compare(other Priority) int {
-	switch {
-	case p.Urgent == other.Urgent:
-		return cmp.Or(cmp.Compare(p.slack, other.slack), cmp.Compare(p.left, other.left))
-	case p.Urgent:
-		return -1
-	}
-	return 1
+	return cmp.Or(cmp.Compare(other.Worth, p.Worth), cmp.Compare(p.left, other.left))
 }
 
 // rank returns the priority as one number for the store to sort by, so that the
 // order holds even when the waiting wakes fill many batches.
 func (p Priority) rank() int {
-	const firstChecked = 10_000 // more than the hours that any wake has left
-	switch {
-	case p.Urgent:
-		return 0
-	case p.slack == 0:
-		return int(p.left.Hours())
+	const hoursLimit = 10_000 // more than the hours that any wake has left
+	return int(1000*(1-p.Worth))*hoursLimit + int(p.left.Hours())
+}
+
+// afterSkipping returns the check that follows one that was not worth a call.
+func (p *Plan) afterSkipping(s *State, now time.Time) time.Time {
+	schedule := p.schedule(s, s.MissedSince) // the first check missed was in step with the site's other wakes
+	if s.Status == Pending && s.Window != nil && !p.withinLead(s.Window.Start, now) {
+		return schedule.Toward(now, s.Window.Start)
 	}
-	return firstChecked + int(1000*math.Log1p(p.slack))
+	return schedule.Idle(now)
 }

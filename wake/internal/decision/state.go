@@ -57,6 +57,9 @@ type State struct {
 	LastForecast LastForecast
 	Error        *CheckError // of the last check
 	Failures     int         // transient failures in a row
+	MissedSince  time.Time   // when the first of the failed checks in a row was due
+	Gap          *Gap        // the worst stretch without a forecast; nil if none mattered
+	Outlook      Outlook
 
 	Window    *Window   // expected, or announced
 	Streak    int       // checks in a row that saw Window

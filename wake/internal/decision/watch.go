@@ -49,8 +49,9 @@ func (p *Plan) onlyWatches(s *State) bool { return s.Status == Watching && !p.Re
 
 // nextWatchCheck returns when to check an announced window again. One check comes
 // just before the window starts, while a revocation can still stop the work.
-func (p *Plan) nextWatchCheck(w Window, anchor, now time.Time) time.Time {
-	next := cadence.Schedule{Lead: p.WatchInterval(), Last: p.watchEnds(w), Beat: anchor}.Idle(now)
+func (p *Plan) nextWatchCheck(w Window, in Input, now time.Time) time.Time {
+	next := cadence.Schedule{Lead: p.WatchInterval(), Last: p.watchEnds(w), Beat: in.Anchor}.Idle(now)
+	next = p.soonerIfMarginal(next, w, in.Chances, now)
 	if lastCall := w.Start.Add(-cadence.LastCall); lastCall.After(now) {
 		return Earlier(next, lastCall)
 	}
@@ -84,7 +85,7 @@ func (p *Plan) recheckAnnounced(s State, in Input, now time.Time) Result {
 	case EventInterrupted:
 		s.Status, s.Due, s.InterruptedAt = Met, time.Time{}, now
 	default:
-		s.Due = p.nextWatchCheck(announced, in.Anchor, now)
+		s.Due = p.nextWatchCheck(announced, in, now)
 		return Result{State: s}
 	}
 	return takeBack(s, event, announced)
@@ -120,7 +121,7 @@ func (p *Plan) decideStanding(s State, in Input, newFetch bool, now time.Time) R
 		next.Watched = append(next.Watched, WatchedWindow{*next.Window, next.Chance})
 	}
 	for _, w := range next.Watched {
-		next.Due = Earlier(next.Due, p.nextWatchCheck(w.Window, in.Anchor, now))
+		next.Due = Earlier(next.Due, p.nextWatchCheck(w.Window, in, now))
 	}
 	if n := len(next.Watched); n > 0 {
 		latest := next.Watched[n-1]

@@ -51,6 +51,7 @@ func (e *Explainer) Event(w *record.Wake, result decision.Result, f *prepared.Fo
 		event.Window, event.Closest = wireWindow(f, *result.Lost), missInHoursLeft(f, p, *result.Lost, now)
 	case decision.EventExpired:
 		event.Reason, event.Closest, event.Unreached = webhook.Reason(s.Reason), w.Misses.Closest, w.Misses.Unreached
+		event.Gap = Gap(s)
 	}
 	event.Summary = summary.Of(&event, prepared.ZoneOrUTC(cmp.Or(event.Timezone, "UTC")), readings)
 	body, err := event.Encode()

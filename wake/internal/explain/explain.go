@@ -26,6 +26,16 @@ type Explainer struct {
 	Rules     *prepared.Rules
 	Fetcher   *prepared.Fetcher
 	Heartbeat heartbeat.Monitor
+
+	inTx bool
+}
+
+// In returns an explainer that reads only in a caller's transaction. It does
+// without the kept forecasts, which would take a second connection.
+func (e *Explainer) In(tx store.Store) *Explainer {
+	in := *e
+	in.Store, in.Heartbeat.Store, in.inTx = tx, tx, true
+	return &in
 }
 
 // Batch explains many wakes, reading each site's kept forecast once. It lasts for
@@ -49,7 +59,7 @@ func (e *Explainer) NewBatch() *Batch {
 
 // keptForecast returns the forecast that was kept for a wake, or nil.
 func (b *Batch) keptForecast(ctx context.Context, p *decision.Plan, source string) *prepared.Forecast {
-	if source == "" {
+	if source == "" || b.inTx {
 		return nil
 	}
 	key := prepared.Key{Source: source, Zone: p.Timezone, Cell: forecast.Site(p.Site).Cell()}
@@ -81,8 +91,8 @@ func (b *Batch) sharedMiss(f *prepared.Forecast, p *decision.Plan, search rule.S
 // shows a past window that no check saw, Expiry explains what the last check saw.
 func (b *Batch) Expiry(ctx context.Context, w *record.Wake) record.Misses {
 	p, s := &w.Plan, &w.State
-	if s.Reason == decision.Completed {
-		return record.Misses{}
+	if s.Reason == decision.Completed || s.Gap != nil {
+		return record.Misses{} // the weather is not known to be the cause
 	}
 	f := b.keptForecast(ctx, p, s.LastForecast.Source)
 	if f == nil {

@@ -51,13 +51,16 @@ func (m Monitor) Last(ctx context.Context, role Role, now time.Time) (at time.Ti
 
 // Warning says that no worker is checking wakes, or returns "" if a worker is.
 func (m Monitor) Warning(ctx context.Context, now time.Time) string {
-	last, alive := m.Last(ctx, Checker, now)
-	if alive {
-		return ""
-	}
 	where, when := "this store", "yet"
 	if m.StoreName != "" {
 		where = "the store at " + m.StoreName
+	}
+	if !m.storedFailure(ctx, now).At.IsZero() {
+		return fmt.Sprintf("The worker on %s is failing to check wakes. Nothing is announced until the operator mends that; 'weatherwake doctor' tells the cause.", where)
+	}
+	last, alive := m.Last(ctx, Checker, now)
+	if alive {
+		return ""
 	}
 	if !last.IsZero() {
 		when = "since " + last.Format(time.RFC3339)

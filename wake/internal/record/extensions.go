@@ -18,6 +18,19 @@ func (c *codec) extensions(w *Wake) {
 	c.extension(10, func() { packList(c, &w.Plan.Notify, c.string) })
 	c.extension(11, func() { c.string(&w.Plan.OnlyTarget) })
 	c.extension(15, func() { c.string(&w.Plan.Station) })
+	c.extension(35, func() { c.time(&w.State.MissedSince) })
+	c.extension(36, func() {
+		packOptional(c, &w.State.Gap, func(g *decision.Gap) {
+			c.time(&g.From)
+			c.time(&g.Until)
+			c.string(&g.Cause)
+			c.time(&g.Expected)
+		})
+	})
+	c.extension(37, func() {
+		c.time(&w.State.Outlook.From)
+		packText(c, &w.State.Outlook.Chances)
+	})
 	c.extension(50, func() { c.bool(&w.Plan.Guard) })
 	c.extension(51, func() { c.string(&w.Plan.NotifyBetween) })
 	c.extension(52, func() { c.time(&w.State.InterruptedAt) })

@@ -15,6 +15,9 @@ type Health struct {
 	LastTick        time.Time
 	Working         bool
 	Delivering      bool
+	Failure         string
+	Unchecked       time.Duration
+	CallsWanted     int
 	Checks, Lookups budget.Usage
 	Outbox          store.Backlog
 }
@@ -26,8 +29,16 @@ func (m *Maintainer) Health(ctx context.Context) (h Health, err error) {
 		return Health{}, err
 	}
 	h.LastTick, h.Working = m.Heartbeat.Last(ctx, heartbeat.Checker, now)
+	if h.Failure = m.Heartbeat.Failure(ctx, now).Message; h.Failure != "" {
+		h.Working = false
+	}
+	live, err := m.Demand.Summary(ctx, now)
+	if err != nil {
+		return Health{}, err
+	}
+	h.Unchecked, h.CallsWanted = live.Unchecked, live.CallsWanted
 	_, h.Delivering = m.Heartbeat.Last(ctx, heartbeat.Deliverer, now)
-	if counter, ok := m.Store.(store.Counter); ok {
+	if counter, ok := store.Ability[store.Counter](m.Store); ok {
 		h.Outbox, err = counter.CountEvents(ctx)
 	}
 	return h, err

@@ -13,6 +13,7 @@ import (
 	"github.com/weatherwake/weatherwake/internal/timeout"
 	"github.com/weatherwake/weatherwake/store"
 	"github.com/weatherwake/weatherwake/wake/internal/decision"
+	"github.com/weatherwake/weatherwake/wake/internal/demand"
 	"github.com/weatherwake/weatherwake/wake/internal/heartbeat"
 	"github.com/weatherwake/weatherwake/wake/internal/lease"
 	"github.com/weatherwake/weatherwake/wake/internal/prepared"
@@ -26,12 +27,15 @@ const (
 	pruneBatchSize   = 500
 )
 
-// Maintainer writes the heartbeats, sweeps the caches and prunes settled wakes.
+// Maintainer writes the deliverer's heartbeat, mends wrong due times,
+// sweeps the caches and prunes settled wakes.
 type Maintainer struct {
 	Store     store.Store
 	Clock     clockwork.Clock
 	Fetcher   *prepared.Fetcher
-	Heartbeat heartbeat.Monitor
+	Rules     record.RuleParser
+	Demand    *demand.Estimator
+	Heartbeat *heartbeat.Pulse
 	Targets   *targets.Directory
 	Retention time.Duration
 
@@ -50,7 +54,7 @@ func (m *Maintainer) run(ctx context.Context) error {
 	defer cancel()
 	m.Fetcher.Client.Sweep()
 	m.Fetcher.Cache.Sweep(now.Add(-cadence.Shortest))
-	err := errors.Join(m.Heartbeat.Record(ctx, heartbeat.Checker, now), m.Store.Sweep(ctx, now))
+	err := errors.Join(m.Store.Sweep(ctx, now), m.rescan(ctx, now))
 	if m.Targets.Delivers() {
 		err = errors.Join(err, m.Heartbeat.Record(ctx, heartbeat.Deliverer, now), m.Targets.Publish(ctx, now))
 	}

@@ -27,7 +27,7 @@ type Worker struct {
 
 // Tick does all that is due, and returns.
 func (w *Worker) Tick(ctx context.Context) error {
-	return errors.Join(w.Maintainer.run(ctx), w.Checker.CheckDue(ctx), w.Deliverer.DeliverDue(ctx))
+	return errors.Join(w.Maintainer.run(ctx), w.Checker.CheckDue(ctx, nil), w.Deliverer.DeliverDue(ctx))
 }
 
 // Run does what is due as it falls due, until ctx ends.
@@ -48,6 +48,7 @@ func (w *Worker) Run(ctx context.Context) error {
 
 	ticker := w.Clock.NewTicker(pollInterval)
 	defer ticker.Stop()
+	backlog := make(chan struct{}, 1)
 	poll := func() {
 		start(&maintenance, "tidy the store", w.Maintainer.run)
 		if w.Checker.Busy() {
@@ -55,7 +56,7 @@ func (w *Worker) Run(ctx context.Context) error {
 		}
 		start(&checks, "check wakes", func(ctx context.Context) error {
 			defer signal(deliver)
-			return w.Checker.CheckDue(ctx)
+			return w.Checker.CheckDue(ctx, func() { signal(backlog) })
 		})
 	}
 	for poll(); ; {
@@ -63,6 +64,8 @@ func (w *Worker) Run(ctx context.Context) error {
 		case <-ticker.Chan():
 			poll()
 			signal(deliver)
+		case <-backlog:
+			poll()
 		case <-ctx.Done():
 			return errors.Join(checks.Wait(), deliveries.Wait(), maintenance.Wait())
 		}

@@ -1,0 +1,124 @@
+package decision
+
+import (
+	"time"
+
+	"github.com/weatherwake/weatherwake/cadence"
+)
+
+const (
+	// A check may be this late, as under cron, without leaving a gap.
+	allowedLateness = 15 * time.Minute
+
+	// A stored time this far ahead was written by a clock that was wrong.
+	clockLeap = 30 * time.Minute
+
+	causeNoWorker = "no worker checked the wake"
+)
+
+// Gap is a stretch of time without a forecast, long enough for a window to have
+// come and gone unannounced.
+type Gap struct {
+	From, Until time.Time
+	Cause       string
+	Expected    time.Time // the start of a window that was expected in it; may be zero
+}
+
+// longestSleep returns the longest that the cadence leaves between two checks.
+func (p *Plan) longestSleep() time.Duration {
+	if p.Confidence > 0 {
+		return confidentSleep
+	}
+	return cadence.Longest
+}
+
+// UncheckedSince returns when a live wake fell due for the check that it still
+// lacks, which is in the future if it lacks none. The due time alone does not
+// tell, because leases, retries and backlogs all move it.
+func (p *Plan) UncheckedSince(s *State) time.Time {
+	since := s.Due
+	if checked := s.LastForecast.CheckedAt; !checked.IsZero() {
+		since = p.FirstCheck(checked.Add(p.longestSleep()))
+	} else if p.Updates == 0 {
+		since = p.FirstCheck(p.CreatedAt)
+	}
+	if !s.MissedSince.IsZero() {
+		since = Earlier(since, s.MissedSince)
+	}
+	return Earlier(since, s.Due)
+}
+
+// noteGap records the time since the last forecast as the wake's gap, if a window
+// could have passed in it. Of several gaps, the wake keeps one in which it
+// expected a window, or else the longest.
+func (p *Plan) noteGap(s *State, now time.Time) {
+	gap := p.gapUntil(s, now)
+	late, unseen := gap.Until.Sub(gap.From) > allowedLateness, p.startPassedUnseen(s, now)
+	// The usual cadence leaves no start unseen, so there any lateness that does counts.
+	usual := p.Confidence == 0 && !s.LastForecast.CheckedAt.IsZero()
+	if p.onlyWatches(s) || !(unseen && (late || usual) || late && !gap.Expected.IsZero()) {
+		return
+	}
+	switch old := s.Gap; {
+	case old == nil:
+	case old.From.Equal(gap.From):
+		gap.Cause = old.Cause // the same gap, which has grown
+	case old.Expected.IsZero() != gap.Expected.IsZero():
+		if gap.Expected.IsZero() {
+			return
+		}
+	case old.Until.Sub(old.From) >= gap.Until.Sub(gap.From):
+		return
+	}
+	s.Gap = &gap
+}
+
+func (p *Plan) gapUntil(s *State, now time.Time) Gap {
+	gap := Gap{From: Earlier(now, p.UncheckedSince(s)).Truncate(time.Second), Until: now.Truncate(time.Second), Cause: causeNoWorker}
+	if s.Error != nil && !s.lastForecastLacked() && now.Sub(s.Due) <= s.Due.Sub(gap.From) {
+		gap.Cause = s.Error.Message // the checks that failed account for most of the gap
+	}
+	if s.Status == Pending && s.Window != nil && s.Streak > 0 && s.Window.Start.Before(now.Add(Hours(p.MinNoticeHours))) {
+		gap.Expected = s.Window.Start
+	}
+	return gap
+}
+
+// startPassedUnseen reports whether some start was too far off for the last check
+// to announce, and is now too near.
+func (p *Plan) startPassedUnseen(s *State, now time.Time) bool {
+	last := s.LastForecast
+	unseen := Later(p.NotBefore, last.CheckedAt.Add(Hours(p.LeadHours)+1))
+	if p.Confidence > 0 || last.CheckedAt.IsZero() {
+		unseen = Later(unseen, p.Search(p.UncheckedSince(s)).Earliest) // the earlier starts were passed over on purpose
+	}
+	offset := last.LastStart.Sub(last.LastStart.Truncate(time.Hour))
+	return RoundUp(unseen.Add(-offset), time.Hour).Add(offset).Before(now.Add(Hours(p.MinNoticeHours)))
+}
+
+// Stranded reports whether a wake's next check was set by a clock that ran far
+// ahead, so that the wake would sleep for longer than its cadence allows.
+func (p *Plan) Stranded(s *State, now time.Time) bool {
+	written := p.CreatedAt
+	if !s.LastForecast.CheckedAt.IsZero() {
+		written = s.LastForecast.CheckedAt
+	}
+	if s.Error != nil {
+		written = s.Error.At
+	}
+	if s.Due.Sub(p.FirstCheck(now)) <= allowedLateness {
+		return false
+	}
+	return written.Sub(now) > clockLeap || s.Due.Sub(p.FirstCheck(now)) > p.longestSleep()+clockLeap
+}
+
+// forgetLeap undoes what a clock that ran far ahead left in the state.
+func (s *State) forgetLeap(now time.Time) {
+	// This clock may be the wrong one, so it must first show an hour pass between checks.
+	if checked := s.LastForecast.CheckedAt; s.CountedAt.Sub(now) > clockLeap && now.Sub(checked) >= cadence.Confirm {
+		s.CountedAt = checked
+	}
+	if s.Gap != nil && s.Gap.Until.Sub(now) > clockLeap {
+		s.Gap = nil
+	}
+}
