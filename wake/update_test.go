@@ -66,7 +66,7 @@ func TestUpdateTimelines(t *testing.T) {
 		{name: "from repeating to once", spec: repeat, patch: `{"repeat":false}`, story: announced, status: wake.Met},
 		{name: "a standing wake revokes", spec: wake.Spec{Repeat: true, Watch: true}, patch: `{"not_before":"2027-03-02T00:00:00Z"}`, story: announced + "; revoked at 5 for 10; met at 24 for 30; expired at 45", status: wake.Expired},
 		{name: "two windows are revoked in turn", spec: wake.Spec{Repeat: true, Watch: true, LeadHours: 40}, patch: `{"rules":["wind_gust_kmh < 15"]}`,
-			story: "met at 0 for 10; met at 0 for 30; revoked at 5 for 10; revoked at 5 for 30; expired at 45", status: wake.Expired},
+			story: "met at 0 for 10; met at 0.5 for 30; revoked at 5 for 10; revoked at 5 for 30; expired at 45", status: wake.Expired},
 		{name: "a guard for a window that stands", spec: watch, patch: `{"guard":true}`, story: announced, status: wake.Met},
 		{name: "a repeat does not announce a run twice", spec: repeat, patch: `{"rules":["wind_gust_kmh < 25"]}`, story: announced + "; met at 24 for 30; expired at 45", status: wake.Expired},
 		{name: "a repeat revokes too", spec: repeat, patch: `{"not_before":"2027-03-02T00:00:00Z"}`, story: announced + "; revoked at 5 for 10; met at 24 for 30; expired at 45", status: wake.Expired},

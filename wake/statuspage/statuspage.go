@@ -24,6 +24,7 @@ import (
 	"github.com/jonboulle/clockwork"
 
 	"github.com/weatherwake/weatherwake/wake"
+	"github.com/weatherwake/weatherwake/wake/internal/owner"
 	"github.com/weatherwake/weatherwake/webhook"
 )
 
@@ -40,6 +41,11 @@ type Config struct {
 	// Engine is what the page shows. It need not be running. Required.
 	Engine *wake.Engine
 
+	// Owner tells whose request it is, from its credential. The page then shows only
+	// that owner's wakes. An error or an empty owner is answered with 401. If Owner
+	// is nil, the page shows all that Engine sees.
+	Owner func(*http.Request) (string, error)
+
 	// Clock defaults to the real one. Give Engine the same.
 	Clock clockwork.Clock
 
@@ -53,6 +59,7 @@ type Config struct {
 // It is safe for concurrent use.
 type Handler struct {
 	engine *wake.Engine
+	owner  func(*http.Request) (string, error)
 	clock  clockwork.Clock
 	log    *slog.Logger
 	views  *template.Template
@@ -74,6 +81,7 @@ func New(cfg Config) (*Handler, error) {
 	hash := sha256.Sum256([]byte(style))
 	return &Handler{
 		engine: cfg.Engine,
+		owner:  cfg.Owner,
 		clock:  cmp.Or(cfg.Clock, clockwork.NewRealClock()),
 		log:    cmp.Or(cfg.Logger, slog.New(slog.DiscardHandler)),
 		views:  views,
@@ -111,7 +119,19 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 
-	now := h.clock.Now()
+	engine, err := owner.Handle(h.engine, h.owner, r)
+	if err != nil {
+		http.Error(w, err.Error(), http.StatusUnauthorized)
+		return
+	}
+	own := *h
+	own.engine = engine
+	own.draw(w, r)
+}
+
+// draw answers a request with what the handler's engine sees.
+func (h *Handler) draw(w http.ResponseWriter, r *http.Request) {
+	header, now := w.Header(), h.clock.Now()
 	p := page{Style: h.style, At: placeOf(r.URL.Query()), Now: local{now, time.UTC}.moment(now), Notice: webhook.Notice}
 	status := h.fill(r.Context(), &p, now)
 	var body bytes.Buffer

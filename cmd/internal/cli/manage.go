@@ -64,8 +64,8 @@ func (a *app) listCommand() *cobra.Command {
 	var q wake.Query
 	cmd := &cobra.Command{
 		Use:     "list",
-		Short:   "List wakes, newest first",
-		Example: "  weatherwake list --status pending",
+		Short:   "List and find wakes",
+		Example: "  weatherwake list --status pending\n  weatherwake list --tag crane --order soonest",
 		Args:    cobra.NoArgs,
 		RunE: onEngine(a, render.Page, func(ctx context.Context, engine *wake.Engine, _ []string) (wake.Page, error) {
 			if q.Limit == 0 {
@@ -77,6 +77,11 @@ func (a *app) listCommand() *cobra.Command {
 	cmd.Flags().StringVar((*string)(&q.Status), "status", "", "only this `status`: pending, watching, met, expired or cancelled")
 	cmd.Flags().IntVar(&q.Limit, "limit", 50, "the most to list, up to 500")
 	cmd.Flags().StringVar(&q.Cursor, "cursor", "", "go on from the `cursor` that the page before gave")
+	cmd.Flags().StringVar(&q.Tag, "tag", "", "only wakes with this `tag`")
+	cmd.Flags().StringVar(&q.Key, "key", "", "only wakes with this idempotency `key`")
+	cmd.Flags().StringVar(&q.Search, "search", "", "only wakes whose label holds this `text`, in any case")
+	cmd.Flags().StringVar(&q.Order, "order", "newest", "the `order`: newest, or soonest window")
+	complete(cmd, "order", "newest", "soonest")
 	complete(cmd, "status", "pending", "watching", "met", "expired", "cancelled")
 	a.addListCSV(cmd, &q)
 	return cmd

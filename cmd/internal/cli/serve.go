@@ -5,6 +5,7 @@ import (
 	"errors"
 	"net/http"
 
+	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
 	"github.com/spf13/cobra"
 	"golang.org/x/sync/errgroup"
@@ -12,18 +13,16 @@ import (
 	"github.com/weatherwake/weatherwake/cmd/internal/httpserve"
 	"github.com/weatherwake/weatherwake/forecast/forecastmcp"
 	"github.com/weatherwake/weatherwake/forecast/lookup"
+	"github.com/weatherwake/weatherwake/internal/inflight"
 	"github.com/weatherwake/weatherwake/internal/version"
 	"github.com/weatherwake/weatherwake/wake"
+	"github.com/weatherwake/weatherwake/wake/wakehttp"
 	"github.com/weatherwake/weatherwake/wake/wakemcp"
 	"github.com/weatherwake/weatherwake/webhook"
 )
 
-const (
-	maxRequestBytes = 1 << 20
-
-	instructions = "To wait on weather, do not poll: try the rules with preview_wake, park them with register_wake, and stop. " +
-		"The operator's worker sends a webhook when a window shows or can no longer come. " + webhook.Notice
-)
+const instructions = "To wait on weather, do not poll: try the rules with preview_wake, park them with register_wake, and stop. " +
+	"The operator's worker sends a webhook when a window shows or can no longer come. " + webhook.Notice
 
 func (a *app) serveCommand() *cobra.Command {
 	var addr string
@@ -32,7 +31,8 @@ func (a *app) serveCommand() *cobra.Command {
 		Use:   "serve",
 		Short: "Serve the wake and weather tools over MCP",
 		Long: `Serve the wake and weather tools over MCP, on standard input and output unless
---http is given.
+--http is given. With --http it also serves a plain JSON API, which
+/v1/openapi.json describes.
 
 The server alone checks nothing: run a worker on the same store, or pass
 --with-worker. It reads no .env unless --env-file names one, because an MCP
@@ -42,7 +42,7 @@ client starts it in a folder that the operator did not choose.`,
 		Annotations: map[string]string{noEnvFile: "its working folder is not the operator's choice"},
 		RunE:        func(cmd *cobra.Command, _ []string) error { return a.serve(cmd.Context(), addr, withWorker) },
 	}
-	cmd.Flags().StringVar(&addr, "http", "", "serve streamable HTTP at /mcp on this `address`")
+	cmd.Flags().StringVar(&addr, "http", "", "serve MCP at /mcp, and the JSON API at /v1, on this `address`")
 	cmd.Flags().BoolVar(&withWorker, "with-worker", false, "also check and deliver, for as long as the server runs")
 	return cmd
 }
@@ -63,9 +63,6 @@ func (a *app) serve(ctx context.Context, addr string, withWorker bool) error {
 	if err != nil {
 		return err
 	}
-	tools := server.NewMCPServer("weatherwake", version.String(), server.WithToolCapabilities(false), server.WithInstructions(instructions))
-	wakemcp.Add(tools, engine)
-	forecastmcp.Add(tools, lookups)
 
 	var worker errgroup.Group
 	ctx, stop := context.WithCancel(ctx)
@@ -74,30 +71,53 @@ func (a *app) serve(ctx context.Context, addr string, withWorker bool) error {
 		worker.Go(func() error { return engine.Run(ctx) })
 	}
 	if addr == "" {
-		err = a.serveStdio(ctx, tools)
+		err = a.serveStdio(ctx, engine, lookups)
 	} else {
-		err = a.serveHTTP(ctx, addr, tools, probes(engine))
+		err = a.serveHTTP(ctx, addr, engine, lookups)
 	}
 	stop()
 	return errors.Join(err, worker.Wait())
 }
 
-func (a *app) serveHTTP(ctx context.Context, addr string, tools *server.MCPServer, mux *http.ServeMux) error {
+func newTools(wakes wakemcp.Config, lookups *lookup.Service) (*server.MCPServer, error) {
+	tools := server.NewMCPServer("weatherwake", version.String(), server.WithToolCapabilities(false), server.WithInstructions(instructions))
+	forecastmcp.Add(tools, lookups)
+	return tools, wakemcp.Mount(tools, wakes)
+}
+
+func (a *app) serveHTTP(ctx context.Context, addr string, engine *wake.Engine, lookups *lookup.Service) error {
 	guard, listener, err := a.listen(addr)
 	if err != nil {
 		return err
 	}
+	tools, toolsErr := guard.WrapForOwners(func(owner httpserve.OwnerFunc) (http.Handler, error) {
+		cfg := wakemcp.Config{Engine: engine}
+		if owner != nil {
+			cfg.Owner = func(ctx context.Context, _ mcp.CallToolRequest) (string, error) { return httpserve.Owner(ctx), nil }
+		}
+		return a.toolsOverHTTP(cfg, lookups)
+	})
+	api, apiErr := guard.WrapForOwners(func(owner httpserve.OwnerFunc) (http.Handler, error) {
+		return wakehttp.New(wakehttp.Config{Engine: engine, Owner: owner, Logger: a.log})
+	})
+	if err := errors.Join(toolsErr, apiErr); err != nil {
+		return errors.Join(err, listener.Close())
+	}
+	mux := probes(engine)
+	mux.Handle("/mcp", tools)
+	mux.Handle("/v1/", api)
+	return httpserve.Serve(ctx, listener, mux, a.log)
+}
+
+func (a *app) toolsOverHTTP(wakes wakemcp.Config, lookups *lookup.Service) (http.Handler, error) {
+	tools, err := newTools(wakes, lookups)
 	// Clients try GET for a stream, and take the mux's 405 to mean that there is none.
 	posts := http.NewServeMux()
-	streamable := server.NewStreamableHTTPServer(tools,
+	posts.Handle("POST /mcp", inflight.Limit(server.NewStreamableHTTPServer(tools,
 		server.WithStateLess(true), // so that any server on the store can take any request
-		server.WithMaxRequestBodyBytes(maxRequestBytes),
+		server.WithMaxRequestBodyBytes(inflight.MaxBody),
 		server.WithDisableLocalhostProtection(true), // the guard's knows the operator's host names
 		server.WithStreamableHTTPLogger(a.log),
-	)
-	for _, path := range []string{"/mcp", "/mcp/{$}"} { // some clients add a slash, and follow no redirect
-		posts.Handle("POST "+path, streamable)
-		mux.Handle(path, guard.Wrap(posts))
-	}
-	return httpserve.Serve(ctx, listener, mux, a.log)
+	)))
+	return posts, err
 }

@@ -7,13 +7,21 @@ import (
 
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
+
+	"github.com/weatherwake/weatherwake/forecast/lookup"
+	"github.com/weatherwake/weatherwake/wake"
+	"github.com/weatherwake/weatherwake/wake/wakemcp"
 )
 
 // maxLineBytes is far above any field's limit, so that a field is usually
 // refused by its name.
 const maxLineBytes = 16 << 20
 
-func (a *app) serveStdio(ctx context.Context, tools *server.MCPServer) error {
+func (a *app) serveStdio(ctx context.Context, engine *wake.Engine, lookups *lookup.Service) error {
+	tools, err := newTools(wakemcp.Config{Engine: engine}, lookups)
+	if err != nil {
+		return err
+	}
 	// mcp-go cancels calls when the input ends, yet an agent may well register a
 	// wake and hang up at once. Only a signal stops a call.
 	tools.Use(func(next server.ToolHandlerFunc) server.ToolHandlerFunc {

@@ -142,7 +142,8 @@ func (a *app) engineConfig(ctx context.Context) (cfg wake.Config, err error) {
 	s := a.settings
 	cfg = wake.Config{
 		RetryAll: s.Retry == "standard", MaxLive: s.MaxPending, Retention: time.Duration(s.RetentionDays) * 24 * time.Hour,
-		Clock: a.Clock, Logger: a.log,
+		MaxLivePerOwner: func(string) int { return s.MaxPendingPerOwner },
+		Clock:           a.Clock, Logger: a.log,
 	}
 	if cfg.Calibration, err = a.calibration(); err != nil {
 		return cfg, err

@@ -112,12 +112,14 @@ func (a *app) work(ctx context.Context, cfg wake.Config, addr string) error {
 		if err != nil {
 			return err
 		}
-		page, err := statuspage.New(statuspage.Config{Engine: engine, Clock: a.Clock, Logger: a.log})
+		page, err := guard.WrapForOwners(func(owner httpserve.OwnerFunc) (http.Handler, error) {
+			return statuspage.New(statuspage.Config{Engine: engine, Owner: owner, Clock: a.Clock, Logger: a.log})
+		})
 		if err != nil {
 			return errors.Join(err, listener.Close())
 		}
 		mux := probes(engine)
-		mux.Handle("GET /{$}", guard.Wrap(page))
+		mux.Handle("GET /{$}", page)
 		mux.Handle("GET /metrics", guard.Wrap(meters.Handler(engine, a.Clock)))
 		g.Go(func() error { return httpserve.Serve(ctx, listener, mux, a.log) })
 	}
@@ -128,7 +130,11 @@ func (a *app) work(ctx context.Context, cfg wake.Config, addr string) error {
 
 // listen opens an address whose handlers are to be wrapped in the guard.
 func (a *app) listen(addr string) (*httpserve.Guard, net.Listener, error) {
-	guard := &httpserve.Guard{Token: a.settings.HTTPToken, Hosts: settings.List(a.settings.HTTPHosts)}
+	owners, err := a.settings.Owners()
+	if err != nil {
+		return nil, nil, badInput(err)
+	}
+	guard := &httpserve.Guard{Token: a.settings.HTTPToken, Owners: owners, Hosts: settings.List(a.settings.HTTPHosts)}
 	listener, err := guard.Listen(addr)
 	if errors.Is(err, httpserve.ErrNeedsToken) || is[*net.AddrError](err) {
 		return nil, nil, badInput(fmt.Errorf("--http: %w", err))

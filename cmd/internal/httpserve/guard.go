@@ -1,8 +1,8 @@
 package httpserve
 
 import (
+	"context"
 	"crypto/sha256"
-	"crypto/subtle"
 	"errors"
 	"net"
 	"net/http"
@@ -10,15 +10,21 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+
+	"github.com/weatherwake/weatherwake/internal/problem"
 )
 
 // ErrNeedsToken is returned by [Guard.Listen] for an address off loopback.
-var ErrNeedsToken = errors.New("listening off loopback needs WEATHERWAKE_HTTP_TOKEN; set it, or use an address such as 127.0.0.1:8080")
+var ErrNeedsToken = errors.New("listening off loopback needs WEATHERWAKE_HTTP_TOKEN or WEATHERWAKE_OWNER_TOKENS; set one, or use an address such as 127.0.0.1:8080")
 
 // Guard keeps strangers, and web pages that a user happens to visit, away from
 // a handler.
 type Guard struct {
-	Token string   // required of every request, unless empty
+	// Token is the operator's, and sees all. Owners maps each other token to its
+	// owner. If there are no tokens at all, every request is the operator's.
+	Token  string
+	Owners map[string]string
+
 	Hosts []string // names, besides loopback's, by which the server may be reached
 
 	offLoopback bool
@@ -30,28 +36,79 @@ func (g *Guard) Listen(addr string) (net.Listener, error) {
 	if err != nil {
 		return nil, err
 	}
-	if g.offLoopback = !resolved.IP.IsLoopback(); g.offLoopback && g.Token == "" {
+	if g.offLoopback = !resolved.IP.IsLoopback(); g.offLoopback && g.open() {
 		return nil, ErrNeedsToken
 	}
 	return net.Listen("tcp", resolved.String())
 }
 
-// Wrap returns next behind the guard.
+func (g *Guard) open() bool { return g.Token == "" && len(g.Owners) == 0 }
+
+// Wrap returns next behind the guard, for the operator alone.
 func (g *Guard) Wrap(next http.Handler) http.Handler {
+	return g.split(next, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		refuse(w, r, problem.Forbidden, "this path needs the operator's token")
+	}))
+}
+
+// OwnerFunc tells whose request it is.
+type OwnerFunc = func(*http.Request) (string, error)
+
+// WrapForOwners returns a handler behind the guard that owners may use too. It
+// calls build twice: with nil for the operator's handler, and with an
+// [OwnerFunc] for the owners'.
+func (g *Guard) WrapForOwners(build func(OwnerFunc) (http.Handler, error)) (http.Handler, error) {
+	operator, err := build(nil)
+	if err != nil {
+		return nil, err
+	}
+	owners, err := build(func(r *http.Request) (string, error) { return Owner(r.Context()), nil })
+	return g.split(operator, owners), err
+}
+
+type ownerKey struct{}
+
+// Owner returns the owner whose token came with the request that ctx belongs to.
+func Owner(ctx context.Context) string {
+	owner, _ := ctx.Value(ownerKey{}).(string)
+	return owner
+}
+
+func (g *Guard) split(operator, owners http.Handler) http.Handler {
+	// Looking up a hash keeps a token's length and its first letters from showing
+	// in the time taken.
+	holders := map[[sha256.Size]byte]string{}
+	for token, owner := range g.Owners {
+		holders[sha256.Sum256([]byte(token))] = owner
+	}
+	if g.Token != "" {
+		holders[sha256.Sum256([]byte(g.Token))] = ""
+	}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		switch {
+		switch owner, known := holders[sha256.Sum256([]byte(tokenOf(r)))]; {
 		case !g.allowsHost(r.Host):
-			http.Error(w, "this Host is not allowed; list it in WEATHERWAKE_HTTP_HOSTS", http.StatusForbidden)
+			refuse(w, r, problem.Forbidden, "this Host is not allowed; list it in WEATHERWAKE_HTTP_HOSTS")
 		case !g.allowsOrigin(r):
-			http.Error(w, "requests from other origins are not allowed", http.StatusForbidden)
-		case !g.allowsToken(r):
+			refuse(w, r, problem.Forbidden, "requests from other origins are not allowed")
+		case !known && !g.open():
 			w.Header().Add("WWW-Authenticate", `Bearer realm="weatherwake"`)
 			w.Header().Add("WWW-Authenticate", `Basic realm="weatherwake", charset="UTF-8"`)
-			http.Error(w, "give the token as a bearer token, or as the password", http.StatusUnauthorized)
+			refuse(w, r, problem.Unauthorized, "give the token as a bearer token, or as the password")
+		case owner == "":
+			operator.ServeHTTP(w, r)
 		default:
-			next.ServeHTTP(w, r)
+			owners.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), ownerKey{}, owner)))
 		}
 	})
+}
+
+// refuse answers the API's callers in the API's own form, and others in text.
+func refuse(w http.ResponseWriter, r *http.Request, code problem.Code, message string) {
+	if strings.HasPrefix(r.URL.Path, "/v1/") {
+		problem.New(code, "%s", message).Write(w)
+		return
+	}
+	http.Error(w, message, problem.Statuses[code])
 }
 
 // allowsHost stops DNS rebinding. Off loopback the names cannot be guessed, so
@@ -75,15 +132,10 @@ func (g *Guard) knows(host string) bool {
 	return name == "localhost" || ip.IsLoopback() || slices.Contains(g.Hosts, name)
 }
 
-func (g *Guard) allowsToken(r *http.Request) bool {
-	if g.Token == "" {
-		return true
-	}
-	_, given, _ := r.BasicAuth()
+func tokenOf(r *http.Request) string {
 	if scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
-		given = strings.TrimSpace(token)
+		return strings.TrimSpace(token)
 	}
-	// Hashing first keeps the token's length from showing in the time taken.
-	got, want := sha256.Sum256([]byte(given)), sha256.Sum256([]byte(g.Token))
-	return subtle.ConstantTimeCompare(got[:], want[:]) == 1
+	_, password, _ := r.BasicAuth()
+	return password
 }

@@ -27,10 +27,11 @@ type Settings struct {
 	WebhookSecret string `env:"WEATHERWAKE_WEBHOOK_SECRET"`
 	Retry         string `env:"WEATHERWAKE_RETRY"`
 
-	MaxCallsPerDay   int `env:"WEATHERWAKE_MAX_CALLS_PER_DAY" envDefault:"200"`
-	MaxLookupsPerDay int `env:"WEATHERWAKE_MAX_LOOKUPS_PER_DAY" envDefault:"1000"`
-	MaxPending       int `env:"WEATHERWAKE_MAX_PENDING" envDefault:"100000"`
-	RetentionDays    int `env:"WEATHERWAKE_RETENTION_DAYS" envDefault:"30"`
+	MaxCallsPerDay     int `env:"WEATHERWAKE_MAX_CALLS_PER_DAY" envDefault:"200"`
+	MaxLookupsPerDay   int `env:"WEATHERWAKE_MAX_LOOKUPS_PER_DAY" envDefault:"1000"`
+	MaxPending         int `env:"WEATHERWAKE_MAX_PENDING" envDefault:"100000"`
+	MaxPendingPerOwner int `env:"WEATHERWAKE_MAX_PENDING_PER_OWNER"`
+	RetentionDays      int `env:"WEATHERWAKE_RETENTION_DAYS" envDefault:"30"`
 
 	Sources      string `env:"WEATHERWAKE_SOURCES" envDefault:"nws,google,open-meteo,met-norway"`
 	SourceLimits string `env:"WEATHERWAKE_SOURCE_LIMITS"`
@@ -47,8 +48,9 @@ type Settings struct {
 	METARURL     string `env:"WEATHERWAKE_METAR_URL"`
 	IEMURL       string `env:"WEATHERWAKE_IEM_URL"`
 
-	HTTPToken string `env:"WEATHERWAKE_HTTP_TOKEN"`
-	HTTPHosts string `env:"WEATHERWAKE_HTTP_HOSTS"`
+	HTTPToken   string `env:"WEATHERWAKE_HTTP_TOKEN"`
+	OwnerTokens string `env:"WEATHERWAKE_OWNER_TOKENS"`
+	HTTPHosts   string `env:"WEATHERWAKE_HTTP_HOSTS"`
 
 	ResumeURL       string `env:"WEATHERWAKE_RESUME_URL"`
 	ResumeKey       string `env:"WEATHERWAKE_RESUME_KEY"`
@@ -120,6 +122,8 @@ func (s Settings) check() error {
 		return errors.New("WEATHERWAKE_MAX_LOOKUPS_PER_DAY must be 0 or more")
 	case s.MaxPending < 1:
 		return errors.New("WEATHERWAKE_MAX_PENDING must be 1 or more")
+	case s.MaxPendingPerOwner < 0:
+		return errors.New("WEATHERWAKE_MAX_PENDING_PER_OWNER must be 1 or more, or 0 for no cap")
 	case s.RetentionDays < 1 || s.RetentionDays > maxRetentionDays:
 		return fmt.Errorf("WEATHERWAKE_RETENTION_DAYS must be from 1 to %d", maxRetentionDays)
 	case s.Retry != "" && s.Retry != "standard":
@@ -129,7 +133,8 @@ func (s Settings) check() error {
 	case s.LogFormat != "text" && s.LogFormat != "json":
 		return fmt.Errorf(`WEATHERWAKE_LOG_FORMAT is %q; it must be "text" or "json"`, s.LogFormat)
 	}
-	return nil
+	_, err := s.Owners()
+	return err
 }
 
 // DataPath returns the absolute path of a file in the data folder.
