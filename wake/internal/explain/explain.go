@@ -19,6 +19,9 @@ import (
 	"github.com/weatherwake/weatherwake/webhook"
 )
 
+// Every source's hours start on a multiple of searchGrid.
+const searchGrid = 15 * time.Minute
+
 // Explainer explains wakes. It makes no upstream call but for a preview.
 type Explainer struct {
 	Store     store.Store
@@ -26,6 +29,8 @@ type Explainer struct {
 	Rules     *prepared.Rules
 	Fetcher   *prepared.Fetcher
 	Heartbeat heartbeat.Monitor
+
+	listed listedMisses
 
 	inTx bool
 }
@@ -76,8 +81,7 @@ func (b *Batch) keptForecast(ctx context.Context, p *decision.Plan, source strin
 
 // sharedMiss returns the closest miss, worked out once for wakes that are alike.
 func (b *Batch) sharedMiss(f *prepared.Forecast, p *decision.Plan, search rule.Search) *webhook.Miss {
-	const grid = 15 * time.Minute // every source's hours start on a multiple of this
-	search.Earliest, search.Deadline = decision.RoundUp(search.Earliest, grid), search.Deadline.Truncate(grid)
+	search.Earliest, search.Deadline = decision.RoundUp(search.Earliest, searchGrid), search.Deadline.Truncate(searchGrid)
 	key := missKey{f, p.ParsedRules, search}
 	miss, ok := b.misses[key]
 	if !ok {

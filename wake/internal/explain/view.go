@@ -52,12 +52,6 @@ func (e *Explainer) Summary(w *record.Wake) View {
 	return v
 }
 
-// Brief returns a wake for a list. To stay quick, it leaves out delivery attempts,
-// warnings and the chance of a window that is not yet announced.
-func (b *Batch) Brief(ctx context.Context, row store.Wake) (View, error) {
-	return b.view(ctx, row, false)
-}
-
 // Detail returns all that is known of a wake.
 func (e *Explainer) Detail(ctx context.Context, row store.Wake) (View, error) {
 	return e.NewBatch().view(ctx, row, true)
@@ -72,10 +66,11 @@ func (b *Batch) view(ctx context.Context, row store.Wake, detailed bool) (View, 
 		return v, err
 	}
 	v := b.Summary(w)
-	if w.State.Status == decision.Pending && (detailed || v.Window == nil) {
-		b.addKeptForecast(ctx, &v, now)
+	if w.State.Status == decision.Pending && !detailed && v.Window == nil {
+		b.addListedMiss(ctx, &v, now)
 	}
 	if w.State.Status == decision.Pending && detailed {
+		b.addKeptForecast(ctx, &v, now)
 		if f := b.keptForecast(ctx, &w.Plan, w.State.LastForecast.Source); f != nil {
 			v.AnyChance = f.ChancesWithin(&w.Plan, w.Plan.Search(now)).OfAny()
 		}
@@ -111,5 +106,19 @@ func (b *Batch) addKeptForecast(ctx context.Context, v *View, now time.Time) {
 	default:
 		v.Misses = record.Misses{Closest: b.sharedMiss(f, p, p.Search(now)), Unreached: unreachedRules(f, p, p.Search(now))}
 		v.Waiting = waiting(v)
+	}
+}
+
+// addListedMiss is addKeptForecast for a wake with no window, from memory if it can be.
+func (b *Batch) addListedMiss(ctx context.Context, v *View, now time.Time) {
+	key := listedKey{v.Row.ID, v.Row.Version, decision.RoundUp(now, searchGrid).Unix()}
+	if misses, ok := b.listed.known().Get(key); ok {
+		v.Misses = cloneMisses(misses)
+		v.Waiting = waiting(v)
+		return
+	}
+	if b.addKeptForecast(ctx, v, now); v.Misses.Closest != nil {
+		b.listed.known().Add(key, v.Misses)
+		v.Misses = cloneMisses(v.Misses)
 	}
 }

@@ -37,12 +37,8 @@ func (m *Manager) List(ctx context.Context, q Query) (views []explain.View, next
 	if err != nil {
 		return nil, "", fmt.Errorf("list wakes: %w", err)
 	}
-	views = make([]explain.View, len(rows))
-	explainer := m.Explainer.NewBatch()
-	for i, row := range rows {
-		if views[i], err = explainer.Brief(ctx, row); err != nil {
-			return nil, "", err
-		}
+	if views, err = m.Explainer.Page(ctx, rows); err != nil {
+		return nil, "", err
 	}
 	return views, nextCursor, nil
 }
