@@ -48,7 +48,7 @@ type Error struct {
 	RetryAt time.Time
 	Narrow  bool
 
-	// Outage is set by the client while the source is failing or has asked for a
+	// Outage is set while the source is failing or has asked for a
 	// pause. RetryAt is then also the time to ask again: the client holds back
 	// all requests but one probe, so its callers need no back-off of their own.
 	Outage bool

@@ -60,6 +60,11 @@ var (
 // horizon, so that one reply serves all the wakes on a site.
 func (s *Source) Fetch(ctx context.Context, up *forecast.Upstream, req forecast.Request) (_ *forecast.Forecast, err error) {
 	defer func() { err = s.key.Hide(err) }()
+	if needsWaves(req) {
+		if err := marineAPI.waiting(ctx, up); err != nil {
+			return nil, err // before a request is spent on the land's values
+		}
+	}
 	scope, pastDays := landScope(req, up.Now())
 	r, zone, err := s.getHourly(ctx, up, forecastAPI, req.Site, landQuery(req.Site, pastDays))
 	if err != nil {

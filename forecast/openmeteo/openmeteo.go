@@ -15,8 +15,6 @@ import (
 	"net/http"
 	"net/url"
 	"regexp"
-	"strings"
-	"time"
 
 	"github.com/weatherwake/weatherwake/forecast"
 	"github.com/weatherwake/weatherwake/forecast/internal/feed"
@@ -77,6 +75,9 @@ var (
 var bareNaN = regexp.MustCompile(`("(?:latitude|longitude|elevation)"\s*:\s*)-?nan\b`)
 
 func get[T any](ctx context.Context, s *Source, up *forecast.Upstream, e endpoint, query url.Values, v *T) error {
+	if err := s.admit(ctx, up, e, query); err != nil {
+		return err
+	}
 	host, header := e.host, http.Header{}
 	if key := s.key.Secret(); key != "" {
 		host = "customer-" + host
@@ -96,7 +97,7 @@ func get[T any](ctx context.Context, s *Source, up *forecast.Upstream, e endpoin
 	}
 	switch {
 	case reply.Status != http.StatusOK:
-		return failure(reply, refusal.Reason, up.Now())
+		return refused(ctx, up, e, reply, refusal.Reason)
 	case refusal.Error:
 		return forecast.Errorf(forecast.Transient, "%s", refusal.Reason)
 	case bytes.Contains(reply.Body, []byte("nan")) && bareNaN.Match(reply.Body):
@@ -113,22 +114,6 @@ func decodeWithoutPosition[T any](sent *forecast.Reply, v *T) error {
 		return forecast.Errorf(forecast.NoCoverage, "no model covers this site")
 	}
 	return feed.Decode(sent, v)
-}
-
-// quotas gives the period of each limit, by the first word of its refusal. They
-// reset on the UTC minute, hour and day.
-var quotas = map[string]time.Duration{"Minutely": time.Minute, "Hourly": time.Hour, "Daily": feed.Day}
-
-func failure(reply *forecast.Reply, reason string, now time.Time) *forecast.Error {
-	failed := reply.Failure(reason)
-	word, _, _ := strings.Cut(reason, " ")
-	if period, ok := quotas[word]; ok && reply.Status == http.StatusTooManyRequests {
-		failed.RetryAt = now.UTC().Truncate(period).Add(period)
-	}
-	if reply.Status == http.StatusBadRequest && strings.HasPrefix(reason, "No data is available") {
-		failed.Kind = forecast.NoCoverage
-	}
-	return failed
 }
 
 // about starts the query for a site.
