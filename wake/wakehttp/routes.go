@@ -31,7 +31,7 @@ func (s *server) addRoutes() {
 	}.add(s)
 	route[operation.PreviewArgs, wake.Preview]{
 		method: http.MethodPost, path: "/v1/previews", name: "preview_wake", summary: "Judge a wake now, and store nothing",
-		fields: operation.PreviewFields(s.Engine, true), run: operation.TrimmedPreview,
+		fields: operation.PreviewFields(s.Engine, true), run: operation.Preview,
 	}.add(s)
 	route[operation.WindowsArgs, wake.Windows]{
 		method: http.MethodPost, path: "/v1/windows", name: "find_windows", summary: "Rank the windows at some sites, and store nothing",

@@ -79,16 +79,19 @@ func tracedColumn(number int, trace rule.Trace) column {
 	return out
 }
 
-// within returns the finest rows that fit in a number of bytes, or else a row
-// for each day.
+// within returns the finest rows that fit in a number of bytes. If none do, a
+// long preview gets a row for each day, and a short one no table.
 func (t table) within(bytes int) (rows []string) {
 	if len(t.traces) == 0 {
 		return nil
 	}
 	for _, step := range []int{1, 2, 3, 6, 12, 24} {
 		if rows = t.rows(step); len(strings.Join(rows, `","`))+len(`,"table":[""]`) <= bytes {
-			break
+			return rows
 		}
+	}
+	if len(t.traces[0].Points) <= 3*24 {
+		return nil
 	}
 	return rows
 }

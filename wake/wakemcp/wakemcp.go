@@ -76,7 +76,7 @@ func (t tools) preview() mcptool.Tool[operation.PreviewArgs, wake.Preview] {
 		Hints:  mcptool.Hints{ReadOnly: true, Idempotent: true, OpenWorld: true},
 		Fields: operation.PreviewFields(t.engine, false),
 		Shapes: mcptool.Shapes{reflect.TypeFor[webhook.Hour](): mcptool.HourSchema()},
-		Run:    runShort(t, operation.TrimmedPreview, shortPreview),
+		Run:    runShort(t, operation.Preview, shortPreview),
 	}
 }
 

@@ -22,15 +22,6 @@ func Register(ctx context.Context, engine *wake.Engine, in wake.Request) (wake.W
 	return engine.Register(ctx, spec)
 }
 
-// Preview judges a wake without storing it.
-func Preview(ctx context.Context, engine *wake.Engine, in wake.Request) (wake.Preview, error) {
-	spec, err := in.Spec()
-	if err != nil {
-		return wake.Preview{}, err
-	}
-	return engine.Preview(ctx, spec)
-}
-
 // IDArgs names a wake.
 type IDArgs struct {
 	WakeID string `json:"wake_id"`

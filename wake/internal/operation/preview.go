@@ -32,8 +32,8 @@ func PreviewFields(engine *wake.Engine, explained bool) input.Fields {
 	})
 }
 
-// TrimmedPreview judges a wake without storing it.
-func TrimmedPreview(ctx context.Context, engine *wake.Engine, in PreviewArgs) (wake.Preview, error) {
+// Preview judges a wake without storing it.
+func Preview(ctx context.Context, engine *wake.Engine, in PreviewArgs) (wake.Preview, error) {
 	spec, err := in.Spec()
 	if err != nil {
 		return wake.Preview{}, err

@@ -10,24 +10,29 @@ import (
 )
 
 // SearchChances gives the chances of one plan's windows within a search, all
-// from one set of random draws. It is a [decision.Chances].
+// from one set of random draws. It is a [decision.Chances], and is not safe for
+// concurrent use.
 type SearchChances struct {
 	*Forecast
 	plan     *decision.Plan
 	search   rule.Search
 	outcomes *confidence.Outcomes
+	byStart  map[time.Time]float64 // nil until a window is asked for
 }
 
 // ChancesWithin draws the hours that the search can read.
 func (f *Forecast) ChancesWithin(p *decision.Plan, q rule.Search) *SearchChances {
 	hours := f.hoursToDraw(p, decision.RoundUp(q.Earliest, time.Hour).Add(-time.Hour))
 	hours.until = decision.Later(hours.until, decision.RoundUp(q.Deadline, time.Hour).Add(decision.Hours(p.Needs.After)+drawContext))
-	return &SearchChances{f, p, q, hours.outcomes()}
+	return &SearchChances{Forecast: f, plan: p, search: q, outcomes: hours.outcomes()}
 }
 
-// Chance returns the chance that the window from start holds.
-func (c *SearchChances) Chance(p *decision.Plan, start time.Time) float64 {
-	return c.outcomes.Chance(p.Set, p.ForHours, start)
+// Chance returns the chance that the search's window from start holds.
+func (c *SearchChances) Chance(_ *decision.Plan, start time.Time) float64 {
+	if c.byStart == nil {
+		c.byStart = c.outcomes.Chances(c.plan.Set, c.search)
+	}
+	return c.byStart[start.UTC()]
 }
 
 // OfAny returns the chance that some window of the search holds, as users are
