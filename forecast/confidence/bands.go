@@ -22,9 +22,6 @@ type band struct {
 }
 
 func (b *band) rank() {
-	if b.byRank != nil {
-		return // it is shared with the model that it came from
-	}
 	b.byRank = new([draws]float64)
 	for rank, score := range rankScores() {
 		b.byRank[rank] = shapeAt(b.Shape, score)

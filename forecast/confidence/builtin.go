@@ -1,10 +1,7 @@
 package confidence
 
 import (
-	"bytes"
-	_ "embed" // for the model of precipitation
 	"math"
-	"slices"
 	"sync"
 
 	"github.com/weatherwake/weatherwake/rule"
@@ -13,14 +10,10 @@ import (
 const (
 	builtInBasis = "Nothing has been measured here, so this is the built-in model: forecast errors against instruments, widened for a site's unknown bias."
 
+	builtInHorizon = 72 // hours: the longest lead that the figures were measured at
+
 	builtInMetrics = winds | 1<<rule.Precip | 1<<rule.Temperature | 1<<rule.Humidity
 )
-
-// precipitationFile is the one fitted part of the built-in model. The tests
-// rebuild it from LaGuardia's rain gauge in 2024.
-//
-//go:embed precipitation.json
-var precipitationFile []byte
 
 // profile is what is assumed of one metric at an unknown site. Its figures are
 // round ones, on the scale of [scaled], and none is a bias: they say how large
@@ -40,6 +33,10 @@ type profile struct {
 	// in days, and by unsettled with the forecast's range within 2 hours.
 	spread, growth, unsettled float64
 
+	// calm, if set, is the least value to expect. An error in any direction adds to
+	// a wind that was forecast to be still.
+	calm float64
+
 	// siteBias is the standard deviation of the mean error among sites.
 	siteBias float64
 
@@ -57,14 +54,14 @@ type profile struct {
 // order is part of the learner's format.
 var profiles = [...]profile{
 	{metric: rule.WindGust, typical: 4.7, unit: 1.1, near: 0.3, wide: 0.3, spread: 0.8, growth: 0.2, unsettled: 0.07,
-		siteBias: 0.55, hoursAlike: 8, stuckWithin: 0.75, persistence: 2, correlation: []float64{}},
+		calm: 2.6, siteBias: 0.5, hoursAlike: 6, stuckWithin: 0.75, persistence: 2, correlation: []float64{}},
 	{metric: rule.WindSpeed, typical: 3.4, unit: 0.9, near: 0.4, wide: 0.3, spread: 0.75, growth: 0.15, unsettled: 0.1,
-		siteBias: 0.55, hoursAlike: 8, stuckWithin: 0.5, persistence: 2, correlation: []float64{0.8}},
-	{metric: rule.Temperature, typical: 1.3, unit: 1.2, near: 0.2, spread: 0.17, growth: 0.2, unsettled: 0.25,
-		siteBias: 0.09, hoursAlike: 16, stuckWithin: 0.2, persistence: 4, correlation: []float64{0, 0}},
-	{metric: rule.Humidity, typical: 6.8, unit: 1.8, near: 0.4, spread: 1.05, growth: 0.22, unsettled: 0.05,
-		siteBias: 0.55, hoursAlike: 16, stuckWithin: 1, persistence: 4, correlation: []float64{-0.1, -0.1, -0.55}},
-	{metric: rule.Precip, typical: -3, unit: 2, siteBias: 0.6, hoursAlike: 4, persistence: 3, correlation: []float64{0, 0, -0.25, 0.4}},
+		calm: 2, siteBias: 0.5, hoursAlike: 6, stuckWithin: 0.5, persistence: 2, correlation: []float64{0.8}},
+	{metric: rule.Temperature, typical: 1.3, unit: 1.2, near: 0.2, spread: 0.155, growth: 0.22, unsettled: 0.3,
+		siteBias: 0.09, hoursAlike: 10, stuckWithin: 0.2, persistence: 4, correlation: []float64{0, 0}},
+	{metric: rule.Humidity, typical: 6.8, unit: 1.8, near: 0.4, spread: 1, growth: 0.25, unsettled: 0.05,
+		siteBias: 0.5, hoursAlike: 10, stuckWithin: 1, persistence: 4, correlation: []float64{-0.1, -0.1, -0.55}},
+	{metric: rule.Precip, typical: -2.5, unit: 1.3, siteBias: 0.6, hoursAlike: 4, persistence: 3, correlation: []float64{0, 0, -0.25, 0.4}},
 
 	// No station measures these, and a bias at 10 m says little about them.
 	{metric: rule.WindSpeed80m, typical: 4.5, unit: 1.1, near: 0.3, wide: 0.3, spread: 0.75, growth: 0.2, unsettled: 0.07,
@@ -81,18 +78,24 @@ const (
 	learnedCount = 5
 )
 
+// profileOf returns nil for a metric that is not among builtInMetrics.
 func profileOf(m rule.Metric) *profile {
-	return &profiles[slices.IndexFunc(profiles[:], func(p profile) bool { return p.metric == m })]
+	for i := range profiles {
+		if profiles[i].metric == m {
+			return &profiles[i]
+		}
+	}
+	return nil
 }
 
 // persistences are the ways in which an error may persist, from the noisiest to
 // the smoothest, as shares of the memories. There are few, so that all learned
 // models can share the ranks, which are slow to draw.
 var persistences = [...][len(memories)]float64{
-	{0.8, 0.15, 0.05, 0},
-	{0.45, 0.35, 0.2, 0},
-	{0.18, 0.48, 0.32, 0.02},
-	{0, 0.42, 0.56, 0.02},
+	{0.9, 0.08, 0.02, 0},
+	{0.5, 0.25, 0.23, 0.02},
+	{0.22, 0.38, 0.36, 0.04},
+	{0, 0.32, 0.64, 0.04},
 	{0, 0.06, 0.88, 0.06},
 	{0, 0, 0.5, 0.5},
 }
@@ -110,14 +113,6 @@ var sharedRanks = func() (all [len(persistences)]func() []ranks) {
 	}
 	return all
 }()
-
-var precipitation = sync.OnceValue(func() calibration {
-	m, err := Load(bytes.NewReader(precipitationFile))
-	if err != nil {
-		panic("confidence: the embedded calibration is damaged: " + err.Error())
-	}
-	return m.file
-})
 
 // builtIn is what a learner knows before it has seen anything.
 var builtIn = sync.OnceValue(func() *Model { return new(evidence).model(builtInBasis) })

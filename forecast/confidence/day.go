@@ -9,8 +9,8 @@ import (
 )
 
 const (
-	// Evidence halves in 69 days that teach, and for rain, which is rare, in 231.
-	keptDaily       = 0.99
+	// Evidence halves in 46 days that teach, and for rain, which is rare, in 231.
+	keptDaily       = 0.985
 	precipKeptDaily = 0.997
 
 	// A day needs this many readings of a metric to show that the sensor moves.
@@ -21,7 +21,7 @@ const (
 
 	// An error is absurd beyond this many of the built-in model's standard
 	// deviations, and a day is absurd if over this share of its errors are.
-	absurdDistance = 4
+	absurdDistance = 4.5
 	absurdShare    = 0.25
 )
 
@@ -62,7 +62,8 @@ func (d *measuredDay) usable(index int) bool {
 	for from := range len(readings) - length + 1 {
 		run := readings[from:][:length]
 		dry := index == precipIndex && slices.Max(run) == 0
-		if !dry && slices.Max(run)-slices.Min(run) <= profiles[index].stuckWithin {
+		runningTotal := index == precipIndex && run[0] > 0 && slices.IsSorted(run)
+		if runningTotal || !dry && slices.Max(run)-slices.Min(run) <= profiles[index].stuckWithin {
 			return false
 		}
 	}
@@ -75,7 +76,6 @@ type comparison struct {
 	measured    float64 // scaled, but for precipitation
 	weight      float64 // the forecasts of one hour share a weight of 1
 	learned     prediction
-	builtIn     prediction
 }
 
 // learnDay adds the gathered day to the evidence, and reports whether it taught
@@ -122,7 +122,6 @@ func (d *measuredDay) compare(index int, sheets []*sheet, model *Model) (compare
 			if c.learned, ok = s.predict(&model.file.Errors[index], slot); !ok {
 				continue
 			}
-			c.builtIn, _ = s.predict(&Default().file.Errors[index], slot)
 			if index != precipIndex {
 				c.measured = scaled(profiles[index].metric, v)
 			}
@@ -136,16 +135,17 @@ func (d *measuredDay) compare(index int, sheets []*sheet, model *Model) (compare
 	return compared
 }
 
-// absurd is judged by the built-in model, so that a failing sensor cannot lead
-// the bar away by degrees.
-func (c comparison) absurd() bool {
-	return math.Abs(c.measured-c.builtIn.centre) > absurdDistance*math.Hypot(c.builtIn.spread, c.builtIn.doubt)
+// absurd reports whether a measurement is too far from the built-in model's
+// centre. What was learned has no say, or a failing sensor could move the bar.
+func (p *profile) absurd(measured, builtInCentre float64) bool {
+	return !(math.Abs(measured-builtInCentre) <= absurdDistance*math.Hypot(p.spread, p.siteBias))
 }
 
 // learn adds a day's comparisons, unless the day is absurd.
 func (m *metricEvidence) learn(p *profile, site *siteErrors, compared []comparison) bool {
 	all := len(compared)
-	if compared = slices.DeleteFunc(compared, comparison.absurd); float64(all-len(compared)) > absurdShare*float64(all) {
+	compared = slices.DeleteFunc(compared, func(c comparison) bool { return p.absurd(c.measured, c.learned.centre-c.learned.bias) })
+	if float64(all-len(compared)) > absurdShare*float64(all) {
 		return false
 	}
 	m.fade(keptDaily)
@@ -154,8 +154,7 @@ func (m *metricEvidence) learn(p *profile, site *siteErrors, compared []comparis
 		off := c.measured - c.learned.centre
 		m.addError(p, site, &c.learned, off, c.weight)
 		if before := &compared[max(0, i-1)]; before.sheet == c.sheet && before.hour == c.hour-1 {
-			change := (off - (before.measured - before.learned.centre)) / c.learned.spread
-			m.Changes, m.Pairs = m.Changes+c.weight*min(change*change/2, 8), m.Pairs+c.weight
+			m.addChange(site, &c.learned, off-(before.measured-before.learned.centre), c.weight)
 		}
 	}
 	return true
@@ -183,10 +182,10 @@ func (g *gauge) learn(m *metricEvidence, compared []comparison) bool {
 	for i := range compared {
 		c := &compared[i]
 		chance, wet := max(1e-4, min(c.learned.wet, 1-1e-4)), 0.0
-		switch {
+		switch builtIn := logistic(math.Log(chance/(1-chance)) - c.learned.bias); {
 		case c.measured > 0:
-			wet, wetHours, expected = 1, wetHours+c.weight, expected+c.weight*c.builtIn.wet
-		case c.builtIn.wet > 0.5:
+			wet, wetHours, expected = 1, wetHours+c.weight, expected+c.weight*builtIn
+		case builtIn > 0.5:
 			missed += c.weight
 		}
 		// This is a step of Newton's method for the log odds.

@@ -1,8 +1,6 @@
 package confidence
 
 import (
-	"cmp"
-	"maps"
 	"math"
 	"slices"
 
@@ -16,6 +14,9 @@ const (
 	// The built-in shape and persistence weigh as much as this many hours.
 	priorShapeHours       = 200
 	priorPersistenceHours = 48
+
+	// meanDistance is that of the built-in shape from its centre, in standard deviations.
+	meanDistance = 0.78
 
 	// Errors are counted in bins of this many standard deviations.
 	binCount = 48
@@ -36,8 +37,8 @@ type metricEvidence struct {
 	// Counts holds the hours by band and by the size of their error.
 	Counts [len(bandLevels)][binCount]float64
 
-	// Changes sums half the squared change in error from one hour to the next, in
-	// spreads, over Pairs of hours. A bias cancels out of it.
+	// Changes sums the size of the change in error from one hour to the next, in
+	// built-in spreads, over Pairs of hours. A bias cancels out of it.
 	Changes, Pairs float64
 }
 
@@ -59,6 +60,14 @@ func (s *sums) add(x *siteTerms, target, weight float64) {
 func (s *sums) merge(other *sums) {
 	addScaled(s.Products[:], other.Products[:], 1)
 	addScaled(s.Targets[:], other.Targets[:], 1)
+}
+
+// meanTerms relies on the first term being 1.
+func (s *sums) meanTerms() (mean siteTerms) {
+	for i := range mean {
+		mean[i] = s.Products[i*(i+1)/2] / max(s.Products[0], 1e-9)
+	}
+	return mean
 }
 
 // posterior returns the likeliest coefficients and the Cholesky factor of their
@@ -88,10 +97,7 @@ func (m *metricEvidence) fade(share float64) {
 // addError counts an hour whose true value lay off from its predicted centre.
 // weight is the share of the hour that this prediction stands for.
 func (m *metricEvidence) addError(p *profile, site *siteErrors, predicted *prediction, off, weight float64) {
-	const (
-		farthest     = 3    // standard deviations: no one hour pulls harder than this
-		meanDistance = 0.77 // of the built-in shape, in standard deviations
-	)
+	const farthest = 3 // standard deviations: no one hour pulls harder than this
 	variance, total := predicted.spread*predicted.spread, math.Hypot(predicted.spread, predicted.doubt)
 	m.count((predicted.centre-p.typical)/p.unit, off/total, weight)
 
@@ -116,18 +122,58 @@ func (m *metricEvidence) count(level, distance, weight float64) {
 	m.Counts[above-1][bin] += weight * (1 - share)
 }
 
-// bands returns the shapes of the counted errors, mixed with the built-in shape:
-// a logistic distribution, whose tails are heavier than the normal's.
+// addChange counts how much an error changed from the hour before.
+func (m *metricEvidence) addChange(site *siteErrors, predicted *prediction, change, weight float64) {
+	const farthest = 4 // spreads
+	spreads := min(math.Abs(change)/predicted.spread, farthest) * boundedExp(dot(site.Spread[:], predicted.terms[:]))
+	m.Changes, m.Pairs = m.Changes+weight*spreads, m.Pairs+weight
+}
+
+// standardCounts returns the counts with a mean of 0 and the built-in mean
+// distance. Errors were counted against the model of their day, and what that
+// model had yet to learn of the centre and spread must not be applied twice.
+func (m *metricEvidence) standardCounts() (counts [len(bandLevels)][binCount]float64) {
+	meanOver := func(of func(distance float64) float64) float64 {
+		sum, hours := 0.0, 0.0
+		for b := range m.Counts {
+			for bin, count := range m.Counts[b] {
+				sum, hours = sum+count*of(binEdge(bin)+binWidth/2), hours+count
+			}
+		}
+		return sum / max(hours, 1)
+	}
+	mean := meanOver(func(distance float64) float64 { return distance })
+	scale := max(binWidth, meanOver(func(distance float64) float64 { return math.Abs(distance - mean) })) / meanDistance
+	for b := range m.Counts {
+		for bin, count := range m.Counts[b] {
+			// A bin's hours are shared between the two bins nearest to its new place.
+			place := (binEdge(bin)+binWidth/2-mean)/scale/binWidth + binCount/2 - 0.5
+			below, share := math.Modf(max(0, min(knownOr(place, 0), binCount-1.001)))
+			counts[b][int(below)] += count * (1 - share)
+			counts[b][int(below)+1] += count * share
+		}
+	}
+	return counts
+}
+
+func binEdge(bin int) float64 { return float64(bin-binCount/2) * binWidth }
+
+// builtInShare returns the share of errors below a distance. The shape is halfway
+// between the normal and the logistic, whose tails are heavier.
+func builtInShare(distance float64) float64 {
+	return (normalShare(distance) + logistic(distance*math.Pi/math.Sqrt(3))) / 2
+}
+
+// bands returns the shapes of the counted errors, mixed with the built-in shape.
 func (m *metricEvidence) bands(p *profile) []band {
-	edge := func(bin int) float64 { return float64(bin-binCount/2) * binWidth }
 	bands := make([]band, len(bandLevels))
-	for b := range bands {
+	for b, counts := range m.standardCounts() {
 		var below [binCount + 1]float64 // the hours below each edge
 		counted := 0.0
 		for bin := range below {
-			below[bin] = counted + priorShapeHours*logistic(edge(bin)*math.Pi/math.Sqrt(3))
+			below[bin] = counted + priorShapeHours*builtInShare(binEdge(bin))
 			if bin < binCount {
-				counted += m.Counts[b][bin]
+				counted += counts[bin]
 			}
 		}
 		shape := make([]float64, knots)
@@ -135,7 +181,7 @@ func (m *metricEvidence) bands(p *profile) []band {
 			hours := normalShare(knot(i)) * (counted + priorShapeHours)
 			bin, _ := slices.BinarySearch(below[:], hours)
 			bin = max(1, min(bin, binCount))
-			shape[i] = edge(bin-1) + binWidth*(hours-below[bin-1])/(below[bin]-below[bin-1])
+			shape[i] = binEdge(bin-1) + binWidth*(hours-below[bin-1])/(below[bin]-below[bin-1])
 		}
 		bands[b] = band{Level: p.typical + p.unit*bandLevels[b], Shape: shape}
 	}
@@ -143,13 +189,17 @@ func (m *metricEvidence) bands(p *profile) []band {
 }
 
 // persistence returns the index of the persistence that best matches the changes.
-func (m *metricEvidence) persistence(p *profile) int {
-	change := func(index int) float64 { return 1 - dot(persistences[index][:], memories[:]) }
-	seen := (m.Changes + priorPersistenceHours*change(p.persistence)) / (m.Pairs + priorPersistenceHours)
+func (m *metricEvidence) persistence(p *profile, site *siteErrors) int {
+	change := func(index int) float64 {
+		return meanDistance * math.Sqrt(2*(1-dot(persistences[index][:], memories[:])))
+	}
+	usual := m.Spread.meanTerms()
+	widened := boundedExp(dot(site.Spread[:], usual[:]))
+	seen := (m.Changes/widened + priorPersistenceHours*change(p.persistence)) / (m.Pairs + priorPersistenceHours)
 	misfit := func(index int) float64 { return math.Abs(math.Log(change(index) / seen)) }
 	best := 0
 	for i := range persistences {
-		if cmp.Less(misfit(i), misfit(best)) {
+		if misfit(i) < misfit(best) {
 			best = i
 		}
 	}
@@ -158,24 +208,28 @@ func (m *metricEvidence) persistence(p *profile) int {
 
 // model returns the built-in model as the evidence has moved it.
 func (all *evidence) model(basis string) *Model {
-	wet := precipitation()
-	file := calibration{Version: siteVersion, Basis: basis, Horizon: wet.Horizon, Ranges: maps.Clone(wet.Ranges)}
+	file := calibration{Version: siteVersion, Basis: basis, Horizon: builtInHorizon, Ranges: map[metric][2]float64{}}
+	for m := range (builtInMetrics | common).All() {
+		info := m.Info()
+		file.Ranges[metric{m}] = [2]float64{info.Min, info.Max}
+	}
 	var persistence [len(profiles)]int
 	for i := range profiles {
 		p, m := &profiles[i], &metricEvidence{}
 		if i < learnedCount {
 			m = &all[i]
 		}
-		e := wet.Errors[0]
-		if p.metric != rule.Precip {
-			e = errorModel{Metric: metric{p.metric}, Regressions: []regression{p.regression(m.bands(p))}}
-			info := p.metric.Info()
-			file.Ranges[e.Metric] = [2]float64{info.Min, info.Max}
+		e := errorModel{Metric: metric{p.metric}}
+		if p.metric == rule.Precip {
+			e.WetShare = builtInWetShare
+		} else {
+			e.Regressions = []regression{p.regression(m.bands(p))}
 		}
-		persistence[i], e.Site = m.persistence(p), &siteErrors{}
-		e.Persistence, e.Correlation = persistences[persistence[i]][:], p.correlation
+		e.Site = &siteErrors{}
 		e.Site.Bias, e.Site.Precision = m.Bias.posterior(p.siteBias)
 		e.Site.Spread, _ = m.Spread.posterior(siteSpread)
+		persistence[i] = m.persistence(p, e.Site)
+		e.Persistence, e.Correlation = persistences[persistence[i]][:], p.correlation
 		file.Errors = append(file.Errors, e)
 	}
 	file.rankBands()

@@ -46,7 +46,7 @@ type errorModel struct {
 	Metric metric `json:"metric"`
 
 	// Regressions are in order of preference. The last needs no other metric.
-	Regressions []regression `json:"regressions"`
+	Regressions []regression `json:"regressions,omitempty"`
 
 	// WetShare is the share of all hours with precipitation.
 	WetShare float64 `json:"wet_share,omitempty"`
@@ -60,6 +60,9 @@ type errorModel struct {
 	// Site is set in the built-in model and in learned ones.
 	Site *siteErrors `json:"site,omitempty"`
 }
+
+// usesBuiltInRain reports whether [sheet.builtInRain] stands in for Regressions.
+func (e *errorModel) usesBuiltInRain() bool { return e.Metric.Metric == rule.Precip && e.Site != nil }
 
 // regression gives the distribution of one hour's true value. All its
 // coefficients are for the same terms.
@@ -161,7 +164,7 @@ func (c *calibration) check() error {
 
 func (c *calibration) checkErrors(e *errorModel, index int) error {
 	switch last := len(e.Regressions) - 1; {
-	case last < 0 || len(e.Regressions[last].With) > 0:
+	case last < 0 && !e.usesBuiltInRain() || last >= 0 && len(e.Regressions[last].With) > 0:
 		return errors.New("its last regression must need no other metric")
 	case !figures(e.Persistence, len(memories), 0, 1) || slices.Max(e.Persistence) == 0:
 		return fmt.Errorf("persistence must be %d shares", len(memories))

@@ -40,13 +40,17 @@ type FitConfig struct {
 
 // Fit measures the errors of an archive's forecasts. A metric gets a model if
 // it was forecast for at least 14 days' worth of hours whose truth is known;
-// precipitation also needs 24 of them to be wet. The same archive always gives
-// the same model.
+// precipitation also needs 24 of them to be wet. Any other keeps the built-in
+// model. The same archive always gives the same model.
 func Fit(ctx context.Context, cfg FitConfig) (*Model, error) {
 	if cfg.Archive == nil {
 		return nil, errors.New("confidence: FitConfig.Archive is required")
 	}
-	happened, standIn := cfg.Archive.Truth(modellable)
+	wanted := modellable
+	if len(cfg.Archive.Observations()) > 0 {
+		wanted &^= Default().Metrics() // which is truer than a fit against the last forecast
+	}
+	happened, standIn := cfg.Archive.Truth(wanted)
 	if cfg.Skip != nil {
 		happened = slices.DeleteFunc(happened, func(h rule.Hour) bool { return cfg.Skip(h.Start) })
 	}
@@ -87,10 +91,10 @@ func Fit(ctx context.Context, cfg FitConfig) (*Model, error) {
 func describe(a *archive.Archive, standIn rule.Metrics) string {
 	first, last := a.Span()
 	truth := "its truth files or, where they lack a metric, each hour's last forecast"
-	switch standIn {
-	case 0:
+	switch {
+	case standIn == 0:
 		truth = "its truth files"
-	case a.Metrics() & modellable:
+	case len(a.Observations()) == 0:
 		truth = "each hour's last forecast"
 	}
 	is := a.At(0)

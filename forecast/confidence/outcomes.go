@@ -19,6 +19,13 @@ type Outcomes struct {
 	sheet   *sheet
 	columns map[rule.Metric][]float64 // one draw after another
 	worlds  map[rule.Metrics][]*rule.Series
+	held    map[windows][]uint16 // in how many draws the window from each slot holds
+}
+
+// windows names all the windows of one length under some rules.
+type windows struct {
+	rules    *rule.Set
+	forHours int
 }
 
 // Outcomes returns what might follow a forecast that was made at madeAt, which
@@ -33,47 +40,82 @@ func (m *Model) Outcomes(x *rule.Series, madeAt time.Time) *Outcomes {
 // A value that the forecast lacks is lacking in every outcome. A metric with
 // no error model is taken as forecast; see [Model.Unmodelled].
 func (o *Outcomes) Chance(rules *rule.Set, forHours int, start time.Time) float64 {
-	return o.share(rules, func(x *rule.Series) bool { return rules.Judge(x, start, forHours) == rule.Holds })
+	uncertain := o.uncertain(rules)
+	if uncertain == 0 {
+		return certainty(rules.Judge(o.series, start, forHours) == rule.Holds)
+	}
+	first, end := o.series.Bounds()
+	if start.Before(first) || !start.Before(end) || start.Sub(first)%time.Hour != 0 {
+		return share(0)
+	}
+	return share(int(o.heldBySlot(windows{rules, forHours}, uncertain)[start.Sub(first)/time.Hour]))
 }
 
 // ChanceOfAny returns the chance that at least one of the windows that q asks
 // for holds, whether or not the forecast shows one: that it freezes at some
 // time tonight, say. Hours beyond the forecast's end hold no window.
 func (o *Outcomes) ChanceOfAny(rules *rule.Set, q rule.Search) float64 {
-	return o.share(rules, func(x *rule.Series) bool {
-		_, found := rules.Find(x, q)
-		return found
-	})
+	uncertain := o.uncertain(rules)
+	if uncertain == 0 {
+		_, found := rules.Find(o.series, q)
+		return certainty(found)
+	}
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	held := 0
+	for _, world := range o.worldsFor(uncertain) {
+		if _, found := rules.Find(world, q); found {
+			held++
+		}
+	}
+	return share(held)
 }
 
-// share returns the share of outcomes that pass a test on the rules' metrics.
-func (o *Outcomes) share(rules *rule.Set, passes func(*rule.Series) bool) float64 {
-	uncertain := rules.Needs(1).Metrics & o.model.Metrics()
-	if uncertain == 0 {
-		if passes(o.series) {
-			return 1
-		}
-		return 0
+func (o *Outcomes) uncertain(rules *rule.Set) rule.Metrics {
+	return rules.Needs(1).Metrics & o.model.Metrics()
+}
+
+// share is never 0 or 1, since no sample shows that a thing is certain.
+func share(held int) float64 { return (float64(held) + 0.5) / (draws + 1) }
+
+func certainty(holds bool) float64 {
+	if holds {
+		return 1
 	}
-	passed := 0.0
-	for _, world := range o.worldsFor(uncertain) {
-		if passes(world) {
-			passed++
+	return 0
+}
+
+// heldBySlot counts for all starts at once, which costs about as much as
+// judging six of them one by one.
+func (o *Outcomes) heldBySlot(key windows, uncertain rule.Metrics) []uint16 {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if held, ok := o.held[key]; ok {
+		return held
+	}
+	worlds := o.worldsFor(uncertain)
+	held, first := make([]uint16, o.sheet.slots), o.sheet.first.Unix()
+	for _, world := range worlds {
+		for run := range key.rules.Runs(world, rule.Search{ForHours: key.forHours}) {
+			from := (run.Start.Unix() - first) / 3600
+			for slot := range (run.ClearUntil.Unix()-run.End.Unix())/3600 + 1 {
+				held[from+slot]++
+			}
 		}
 	}
-	return (passed + 0.5) / (draws + 1) // no sample shows that a thing is certain
+	o.held[key] = held
+	return held
 }
 
 // worldsFor returns a series for each draw, in which the metrics are as drawn.
+// The caller holds the lock.
 func (o *Outcomes) worldsFor(metrics rule.Metrics) []*rule.Series {
-	o.mu.Lock()
-	defer o.mu.Unlock()
 	if worlds, ok := o.worlds[metrics]; ok {
 		return worlds
 	}
 	if o.sheet == nil {
 		o.sheet = newSheet(o.series, o.madeAt, &o.model.file)
-		o.columns, o.worlds = map[rule.Metric][]float64{}, map[rule.Metrics][]*rule.Series{}
+		o.columns, o.worlds, o.held = map[rule.Metric][]float64{}, map[rule.Metrics][]*rule.Series{}, map[windows][]uint16{}
 	}
 	worlds, columns, slots := make([]*rule.Series, draws), map[rule.Metric][]float64{}, o.sheet.slots
 	for draw := range worlds {

@@ -15,7 +15,9 @@ type prediction struct {
 	// those of the log of the amount, if any falls.
 	centre, spread float64
 	bands          []band
-	wet            float64 // the chance of any precipitation
+
+	wet     float64         // the chance of any precipitation
+	amounts *[draws]float64 // the amount's distance from the centre, for each rank
 
 	// These are zero unless the model has errors for the site.
 	terms siteTerms
@@ -25,37 +27,57 @@ type prediction struct {
 
 // predict is false if the forecast lacks the metric in that slot.
 func (s *sheet) predict(e *errorModel, slot int) (p prediction, ok bool) {
-	own := e.Metric.Metric
-	var r *regression
-	for i := 0; i < len(e.Regressions) && !ok; i++ {
-		r = &e.Regressions[i]
-		s.scratch, ok = s.terms(s.scratch[:0], own, r.With, slot)
+	var logOdds float64
+	if e.usesBuiltInRain() {
+		p, logOdds, ok = s.builtInRain(slot)
+	} else {
+		p, logOdds, ok = s.regress(e, slot)
 	}
 	if !ok {
 		return p, false
 	}
 	// Past the fitted leads there is no evidence, so skill is assumed to fade.
-	beyond := max(1, s.lead(slot)/s.file.Horizon)
-	expected, _ := s.series.Value(own, s.start(slot))
-	p = prediction{centre: dot(r.Centre, s.scratch), spread: boundedExp(dot(r.Spread, s.scratch)), bands: r.Bands}
+	own, beyond := e.Metric.Metric, max(1, s.lead(slot)/s.file.Horizon)
 	if own == rule.Precip {
-		logOdds := dot(r.Wet, s.scratch)
 		if e.Site != nil {
 			p.terms = s.siteTerms(own, slot, logOdds)
 			p.bias = dot(e.Site.Bias[:], p.terms[:])
 		}
 		p.wet = e.WetShare + (logistic(logOdds+p.bias)-e.WetShare)/beyond
-		// A downpour beyond any that was fitted is scaled up, not cut down.
-		p.centre += math.Log(max(1, expected/max(trace, s.file.Ranges[e.Metric][1])))
 		return p, true
 	}
-	p.centre, p.spread = p.centre+scaled(own, expected), p.spread*math.Sqrt(beyond)
-	if e.Site != nil {
+	if p.spread *= math.Sqrt(beyond); e.Site != nil {
+		if calm := profileOf(own).calm; calm > 0 {
+			p.centre = max(p.centre, calm)
+		}
 		p.terms = s.siteTerms(own, slot, p.centre)
 		p.bias, p.doubt = dot(e.Site.Bias[:], p.terms[:]), e.Site.doubt(&p.terms)
 		p.centre, p.spread = p.centre+p.bias, p.spread*boundedExp(dot(e.Site.Spread[:], p.terms[:]))
 	}
 	return p, true
+}
+
+// regress applies the first of the regressions that the forecast has values for.
+// For precipitation it also returns the log odds that any falls.
+func (s *sheet) regress(e *errorModel, slot int) (p prediction, logOdds float64, ok bool) {
+	own := e.Metric.Metric
+	for i := range e.Regressions {
+		r := &e.Regressions[i]
+		if s.scratch, ok = s.terms(s.scratch[:0], own, r.With, slot); !ok {
+			continue
+		}
+		expected := s.valueOr(own, slot, 0)
+		p = prediction{centre: dot(r.Centre, s.scratch), spread: boundedExp(dot(r.Spread, s.scratch))}
+		if own != rule.Precip {
+			p.centre, p.bands = p.centre+scaled(own, expected), r.Bands
+			return p, 0, true
+		}
+		// A downpour beyond any that was fitted is scaled up, not cut down.
+		p.centre += math.Log(max(1, expected/max(trace, s.file.Ranges[e.Metric][1])))
+		p.amounts = r.Bands[0].byRank
+		return p, dot(r.Wet, s.scratch), true
+	}
+	return p, 0, false
 }
 
 // pathOffset returns where on the paths of errors a sheet's first slot lies.
@@ -139,7 +161,7 @@ func fillAmounts(into *[draws]float64, p *prediction) {
 	most := rule.Precip.Info().Max
 	clear(into[:])
 	for rank := draws - 1; rank >= 0 && rankShare(rank) > 1-p.wet; rank-- {
-		score := normalScore(1 - (1-rankShare(rank))/p.wet)
-		into[rank] = max(trace, min(boundedExp(p.centre+p.spread*shapeAt(p.bands[0].Shape, max(score, -lastKnot))), most))
+		amongWet := max(0, int((1-(1-rankShare(rank))/p.wet)*draws))
+		into[rank] = max(trace, min(boundedExp(p.centre+p.spread*p.amounts[amongWet]), most))
 	}
 }

@@ -19,10 +19,10 @@ type siteTerms [siteTermCount]float64
 // siteTermSizes is how much each term's coefficient differs among sites, beside
 // the mean error's. The order is that of [sheet.siteTerms].
 var siteTermSizes = siteTerms{
-	1, 0.3, 0.1, 0.15, 0.15, // constant, level, its square, lead, level by lead
-	0.4, 0.4, // the hour against those around it
-	0.3, 0.3, 0.3, 0.3, // sun
-	0.15, 0.15, 0.15, 0.15, 0.15, // the learned metrics
+	1, 0.4, 0.15, 0.2, 0.2, // constant, level, its square, lead, level by lead
+	0.8, 0.8, // the hour against those around it
+	0.5, 0.5, 0.5, 0.5, // sun
+	0.2, 0.2, 0.2, 0.2, 0.2, // the learned metrics
 	0.25, 0.25, // wind direction
 }
 

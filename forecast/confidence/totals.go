@@ -1,7 +1,5 @@
 package confidence
 
-import "math"
-
 // dayTotal sums what was forecast for one day, for a source whose forecasts may
 // not be kept. Hours join it at least minReadings at a time, so that no hour's
 // forecast can be read from it.
@@ -61,7 +59,7 @@ func (l *Learner) learnTotal(index int) bool {
 		}
 	}
 	expected := total.Centres[index] / float64(hours.count())
-	if !(math.Abs(measured-expected) <= absurdDistance*math.Hypot(p.spread, p.siteBias)) {
+	if p.absurd(measured, expected) {
 		return false
 	}
 	m := &l.state.Evidence[index]
