@@ -132,11 +132,22 @@ func TestFitSeesNothingOfSkippedHours(t *testing.T) {
 	}
 }
 
+func TestFitTakesNoForecastForAMeasurementWhereThereAreInstruments(t *testing.T) {
+	noGusts := func(h *rule.Hour) { h.Set(rule.WindGust, math.NaN()) }
+	m := fit(t, confidence.FitConfig{Archive: archiveOf(t, 15, []values{{rule.WindGust: 20, rule.Temperature: 18}}, noGusts)})
+	if m.Fitted() != rule.MetricsOf(rule.Temperature) || !m.Metrics().Has(rule.WindGust) || !strings.HasSuffix(m.Basis(), "against its truth files.") {
+		t.Errorf("fitted %s: %s", m.Fitted(), m.Basis())
+	}
+}
+
 func TestFitModelsOnlyWhatItHasEvidenceFor(t *testing.T) {
 	exact := func(*rule.Hour) {}
 	m := fit(t, confidence.FitConfig{Archive: archiveOf(t, 15, []values{fair(values{rule.CloudCover: 10, rule.DewPoint: 9})}, exact)})
 	if want := rule.MetricsOf(rule.WindGust, rule.WindSpeed, rule.Temperature, rule.Humidity, rule.DewPoint); m.Fitted() != want {
 		t.Errorf("got %s; want %s, as it never rained", m.Fitted(), want)
+	}
+	if dry := (question{"precip_mm <= 0", 6, 6, nil}); math.Abs(dry.ask(t, m)-dry.ask(t, confidence.Default())) > 0.001 || m.Supports(parse(t, dry.rules)) != nil {
+		t.Errorf("a desert states %.3f for a dry window, not the built-in model's chance", dry.ask(t, m))
 	}
 	if want := "Errors of test forecasts at 40,-74 from 2025-06-01 to 2025-06-15, against its truth files."; m.Basis() != want {
 		t.Errorf("got %q", m.Basis())

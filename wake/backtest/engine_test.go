@@ -25,7 +25,6 @@ func TestReplayDecidesAsARunningEngineDoes(t *testing.T) {
 	spec := wake.Spec{Site: a.At(0).Site, Source: "synthetic", Rules: []string{"wind_gust_kmh < 22", "precip_mm <= 0"}, ForHours: 5, Confirmations: 2}
 	types := map[webhook.EventType]bool{}
 	for _, replayed := range run(t, backtest.Config{Archive: a, Spec: spec, Every: 60 * time.Hour}).Wakes {
-		replayed.Confidence = nil // an engine counts the lead from its fetch, and a replay from the archive's
 		if diff := cmp.Diff(live(t, source, spec, replayed.RegisteredAt), replayed); diff != "" {
 			t.Error(diff)
 		}
@@ -60,7 +59,7 @@ func live(t *testing.T, source forecast.Source, spec wake.Spec, registered time.
 	// NextCheck is rounded up to the second, so an expiry is seen a second late.
 	got := backtest.Wake{RegisteredAt: w.CreatedAt, SettledAt: w.SettledAt.Truncate(time.Minute), Type: webhook.Expired, Calls: w.Stats.Checks}
 	if w.Status == wake.Met {
-		got.Type, got.WindowStart = webhook.Met, &w.Window.Start
+		got.Type, got.WindowStart, got.Confidence = webhook.Met, &w.Window.Start, w.Confidence
 	}
 	return got
 }
