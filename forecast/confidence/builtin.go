@@ -56,12 +56,12 @@ var profiles = [...]profile{
 	{metric: rule.WindGust, typical: 4.7, unit: 1.1, near: 0.3, wide: 0.3, spread: 0.8, growth: 0.2, unsettled: 0.07,
 		calm: 2.6, siteBias: 0.5, hoursAlike: 6, stuckWithin: 0.75, persistence: 2, correlation: []float64{}},
 	{metric: rule.WindSpeed, typical: 3.4, unit: 0.9, near: 0.4, wide: 0.3, spread: 0.75, growth: 0.15, unsettled: 0.1,
-		calm: 2, siteBias: 0.5, hoursAlike: 6, stuckWithin: 0.5, persistence: 2, correlation: []float64{0.8}},
+		calm: 2, siteBias: 0.48, hoursAlike: 6, stuckWithin: 0.5, persistence: 2, correlation: []float64{0.8}},
 	{metric: rule.Temperature, typical: 1.3, unit: 1.2, near: 0.2, spread: 0.155, growth: 0.22, unsettled: 0.3,
 		siteBias: 0.09, hoursAlike: 10, stuckWithin: 0.2, persistence: 4, correlation: []float64{0, 0}},
 	{metric: rule.Humidity, typical: 6.8, unit: 1.8, near: 0.4, spread: 1, growth: 0.25, unsettled: 0.05,
 		siteBias: 0.5, hoursAlike: 10, stuckWithin: 1, persistence: 4, correlation: []float64{-0.1, -0.1, -0.55}},
-	{metric: rule.Precip, typical: -2.5, unit: 1.3, siteBias: 0.6, hoursAlike: 4, persistence: 3, correlation: []float64{0, 0, -0.25, 0.4}},
+	{metric: rule.Precip, typical: -2.5, unit: 1.3, spread: 0.2, siteBias: 0.6, hoursAlike: 4, persistence: 3, correlation: []float64{0, 0, -0.25, 0.4}},
 
 	// No station measures these, and a bias at 10 m says little about them.
 	{metric: rule.WindSpeed80m, typical: 4.5, unit: 1.1, near: 0.3, wide: 0.3, spread: 0.75, growth: 0.2, unsettled: 0.07,

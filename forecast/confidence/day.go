@@ -111,7 +111,9 @@ func (l *Learner) learnDay() (taught bool) {
 
 // compare returns a metric's comparisons, by sheet and then by hour.
 func (d *measuredDay) compare(index int, sheets []*sheet, model *Model) (compared []comparison) {
-	var forecasts [24]float64
+	// Most chances are stated a few hours ahead, so the short leads count for more.
+	const usualLead = 6 // hours
+	var weights [24]float64
 	for i, s := range sheets {
 		for hour, v := range d.Values[index] {
 			slot, ok := s.slotOf(d.Number, hour)
@@ -125,12 +127,13 @@ func (d *measuredDay) compare(index int, sheets []*sheet, model *Model) (compare
 			if index != precipIndex {
 				c.measured = scaled(profiles[index].metric, v)
 			}
+			c.weight = 1 / (usualLead + s.lead(slot))
 			compared = append(compared, c)
-			forecasts[hour]++
+			weights[hour] += c.weight
 		}
 	}
 	for i := range compared {
-		compared[i].weight = 1 / forecasts[compared[i].hour]
+		compared[i].weight /= weights[compared[i].hour]
 	}
 	return compared
 }

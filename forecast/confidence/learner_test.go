@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"math"
 	"math/rand/v2"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -275,5 +276,24 @@ func TestALearnedModelIsTheSameOnceWritten(t *testing.T) {
 	q := question{"wind_speed_kmh < 18;temperature_c > 18;precip_mm <= 0", 4, 6, nil}
 	if got, want := q.ask(t, loaded), q.ask(t, learned); got != want {
 		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
+// The sample was taught for ten days at a site 2 °C warmer than forecast, and
+// holds the forecasts for the days after. A change to the learner's fields or
+// terms would misread what every store holds.
+func TestALearnerOfVersion1KeepsItsMeaning(t *testing.T) {
+	s := newSite(12, 2, 1.3, 0.7)
+	data, err := os.ReadFile("testdata/learner-v1.bin")
+	if err != nil {
+		t.Fatal(err)
+	}
+	var l confidence.Learner
+	if err := l.UnmarshalBinary(data); err != nil || !bytes.Equal(marshalled(t, &l), data) {
+		t.Fatalf("it was not read whole: %v", err)
+	}
+	l.AddObservations(s.measured, dayOf(12))
+	if got := (question{"temperature_c > 20", 1, 6, nil}).ask(t, l.Model("learned")); l.Days() != 12 || math.Abs(got-0.333) > 0.03 {
+		t.Errorf("after %d days, 2 °C above the forecast has %.3f, want 0.333", l.Days(), got)
 	}
 }

@@ -20,7 +20,7 @@ type siteTerms [siteTermCount]float64
 // the mean error's. The order is that of [sheet.siteTerms].
 var siteTermSizes = siteTerms{
 	1, 0.4, 0.15, 0.2, 0.2, // constant, level, its square, lead, level by lead
-	0.8, 0.8, // the hour against those around it
+	0.4, 0.4, // the hour against those around it
 	0.5, 0.5, 0.5, 0.5, // sun
 	0.2, 0.2, 0.2, 0.2, 0.2, // the learned metrics
 	0.25, 0.25, // wind direction
@@ -60,14 +60,12 @@ func (e *siteErrors) check() error {
 	return nil
 }
 
-// standard returns how far from typical a scaled value is. It is bounded, so
-// that nothing learned is carried far into weather that the site has not seen.
-func (p *profile) standard(v float64) float64 {
-	if math.IsNaN(v) {
-		return 0
-	}
-	return max(-3, min((v-p.typical)/p.unit, 3))
-}
+// bounded keeps what was learned from being carried far into weather that the
+// site has not seen.
+func bounded(term float64) float64 { return max(-3, min(term, 3)) }
+
+// standard returns how far from typical a scaled value is.
+func (p *profile) standard(v float64) float64 { return bounded((v - p.typical) / p.unit) }
 
 // siteTerms returns the terms of a metric in one slot. level is what the
 // regression expects there: a scaled value, or the log odds of precipitation.
@@ -77,7 +75,7 @@ func (s *sheet) siteTerms(own rule.Metric, slot int, level float64) siteTerms {
 	sun, earlier := max(-1, min(s.sun(slot), 1)), max(-1, min(s.sun(max(0, slot-3)), 1))
 	x := append(make([]float64, 0, siteTermCount),
 		1, z, min(z*z, 4)-1, lead, z*lead,
-		(hour.value-hour.near.mean)/p.unit, (hour.value-hour.wide.mean)/p.unit,
+		bounded((hour.value-hour.near.mean)/p.spread), bounded((hour.value-hour.wide.mean)/p.spread),
 		sun, math.Abs(sun)-0.5, earlier, math.Abs(earlier)-0.5)
 	for i := range learnedCount {
 		other := &profiles[i]
