@@ -59,7 +59,7 @@ var profiles = [...]profile{
 		calm: 2, siteBias: 0.48, hoursAlike: 6, stuckWithin: 0.5, persistence: 2, correlation: []float64{0.8}},
 	{metric: rule.Temperature, typical: 1.3, unit: 1.2, near: 0.2, spread: 0.155, growth: 0.22, unsettled: 0.3,
 		siteBias: 0.09, hoursAlike: 10, stuckWithin: 0.2, persistence: 4, correlation: []float64{0, 0}},
-	{metric: rule.Humidity, typical: 6.8, unit: 1.8, near: 0.4, spread: 1, growth: 0.25, unsettled: 0.05,
+	{metric: rule.Humidity, typical: 6.8, unit: 1.8, near: 0.4, spread: 0.97, growth: 0.28, unsettled: 0.05,
 		siteBias: 0.5, hoursAlike: 10, stuckWithin: 1, persistence: 4, correlation: []float64{-0.1, -0.1, -0.55}},
 	{metric: rule.Precip, typical: -2.5, unit: 1.3, spread: 0.2, siteBias: 0.6, hoursAlike: 4, persistence: 3, correlation: []float64{0, 0, -0.25, 0.4}},
 

@@ -12,7 +12,7 @@ const (
 	siteSpread = 0.25
 
 	// The built-in shape and persistence weigh as much as this many hours.
-	priorShapeHours       = 200
+	priorShapeHours       = 80
 	priorPersistenceHours = 48
 
 	// meanDistance is that of the built-in shape from its centre, in standard deviations.

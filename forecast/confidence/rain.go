@@ -28,7 +28,7 @@ func (s *sheet) builtInRain(slot int) (p prediction, logOdds float64, ok bool) {
 		logOdds = -6.9 + 0.6*lead + 1.4*near + (6.8-2.7*lead)*wide + 0.45*humidity
 	} else {
 		aboveNone := math.Sqrt(max(0, chance-scaled(rule.PrecipProbability, 0)))
-		logOdds = -7 + 0.2*lead + 1.5*near + (3-1.7*lead)*wide + 0.25*humidity + 1.7*aboveNone
+		logOdds = -7.2 + 0.35*lead + 1.5*near + (3-1.7*lead)*wide + 0.25*humidity + 1.72*aboveNone
 	}
 
 	// The gauges saw few downpours, so one is scaled up, not cut down to them.
