@@ -229,7 +229,7 @@ func (t *trial) replay(ctx context.Context, m *month) (err error) {
 	}
 	standard := wake.Replay{Spec: t.Spec, Forecast: t.source().forecast}
 	s := &standard.Spec
-	s.Confirmations, s.Confidence, s.RequireConfidence, s.Watch, s.Repeat = 0, 0, false, false, false
+	s.Confirmations, s.Confidence, s.RequireConfidence, s.Watch, s.Guard, s.Repeat = 0, 0, false, false, false, false
 	polling := standard
 	polling.Poll = pollEvery
 	if m.standard, err = standard.Run(ctx, m.registered); err != nil {

@@ -140,7 +140,7 @@ func TestTimelines(t *testing.T) {
 	}{
 		"the default takes the first window":   {wake.Spec{}, forecasts{issued(0, barely[:20]+"......")}, 0, 0, 1},
 		"an old issuance confirms itself":      {wake.Spec{Confirmations: 2}, forecasts{issued(0, "WWW..")}, 1, 3, 2},
-		"a watched window is replaced":         {wake.Spec{Watch: true}, forecasts{issued(0, "WWWWW."), issued(2, "WWWWWW.")}, 8, 8, 5},
+		"a watched window is replaced":         {wake.Spec{Watch: true}, forecasts{issued(0, "WWWWW."), issued(2, "WWWWWW.")}, 8, 8, 10},
 		"a repeat counts its first window":     {wake.Spec{Repeat: true, WithinHours: 6}, forecasts{issued(0, "W.WW.W")}, 5, 1, 4},
 		"a span reads earlier issuances":       {wake.Spec{Rules: []string{calm[0] + " during start-8h..end"}, LeadHours: 1}, forecasts{issued(0, "....WWWWWW"), issued(4, "......")}, 7, 8, 6},
 		"confidence waits for a surer window":  {wake.Spec{Confidence: 0.95}, forecasts{issued(0, barely[:20]+"......")}, 14, 20, 3},

@@ -1,6 +1,8 @@
 package backtest_test
 
 import (
+	"context"
+	"encoding/json"
 	"testing"
 	"time"
 
@@ -22,16 +24,25 @@ func TestReplayDecidesAsARunningEngineDoes(t *testing.T) {
 		issuances = append(issuances, synthetic.Issuance{IssuedAt: a.At(i).IssuedAt, Hours: a.At(i).Hours})
 	}
 	source := synthetic.New(issuances...)
-	spec := wake.Spec{Site: a.At(0).Site, Source: "synthetic", Rules: []string{"wind_gust_kmh < 22", "precip_mm <= 0"}, ForHours: 5, Confirmations: 2}
-	types := map[webhook.EventType]bool{}
-	for _, replayed := range run(t, backtest.Config{Archive: a, Spec: spec, Every: 60 * time.Hour}).Wakes {
-		if diff := cmp.Diff(live(t, source, spec, replayed.RegisteredAt), replayed); diff != "" {
-			t.Error(diff)
+	for name, spec := range map[string]wake.Spec{
+		"confirmations":  {Confirmations: 2},
+		"confidence":     {Confidence: 0.8},
+		"required":       {Confidence: 0.5, RequireConfidence: true},
+		"watch":          {Watch: true, LeadHours: 24},
+		"repeat":         {Repeat: true},
+		"notify_between": {NotifyBetween: "07:00..18:00", Timezone: "America/New_York"},
+	} {
+		spec.Site, spec.Source, spec.Rules, spec.ForHours = a.At(0).Site, "synthetic", []string{"wind_gust_kmh < 22", "precip_mm <= 0"}, 5
+		types := map[webhook.EventType]bool{}
+		for _, replayed := range run(t, backtest.Config{Archive: a, Spec: spec, Every: 84 * time.Hour}).Wakes {
+			if diff := cmp.Diff(live(t, source, spec, replayed.RegisteredAt), replayed); diff != "" {
+				t.Errorf("%s: %s", name, diff)
+			}
+			types[replayed.Type] = true
 		}
-		types[replayed.Type] = true
-	}
-	if len(types) != 2 {
-		t.Errorf("only %v was compared", types)
+		if len(types) != 2 {
+			t.Errorf("%s: only %v was compared", name, types)
+		}
 	}
 }
 
@@ -46,11 +57,23 @@ func live(t *testing.T, source forecast.Source, spec wake.Spec, registered time.
 	clock, db := clockwork.NewFakeClockAt(registered), memory.New()
 	client, err := forecast.New(forecast.Config{Sources: []forecast.Source{source}, Store: db, Clock: clock})
 	must(err)
-	engine, err := wake.New(wake.Config{Store: db, Forecast: client, Clock: clock})
+	var announced *webhook.Event // the first that stands
+	notifier := wake.NotifierFunc(func(_ context.Context, m webhook.Message) error {
+		var event webhook.Event
+		must(json.Unmarshal(m.Body, &event))
+		switch {
+		case event.Type == webhook.Revoked:
+			announced = nil
+		case event.Type == webhook.Met && announced == nil:
+			announced = &event
+		}
+		return nil
+	})
+	engine, err := wake.New(wake.Config{Store: db, Forecast: client, Clock: clock, Notifier: notifier})
 	must(err)
 	w, err := engine.Register(t.Context(), spec)
 	must(err)
-	for ticks := 0; w.Status == wake.Pending && ticks < 200; ticks++ {
+	for ticks := 0; w.SettledAt.IsZero() && ticks < 200; ticks++ {
 		clock.Advance(w.NextCheck.Sub(clock.Now()))
 		must(engine.Tick(t.Context()))
 		w, err = engine.Get(t.Context(), w.ID)
@@ -58,8 +81,8 @@ func live(t *testing.T, source forecast.Source, spec wake.Spec, registered time.
 	}
 	// NextCheck is rounded up to the second, so an expiry is seen a second late.
 	got := backtest.Wake{RegisteredAt: w.CreatedAt, SettledAt: w.SettledAt.Truncate(time.Minute), Type: webhook.Expired, Calls: w.Stats.Checks}
-	if w.Status == wake.Met {
-		got.Type, got.WindowStart, got.Confidence = webhook.Met, &w.Window.Start, w.Confidence
+	if announced != nil {
+		got.Type, got.WindowStart, got.Confidence = webhook.Met, &announced.Window.Start, announced.Confidence
 	}
 	return got
 }

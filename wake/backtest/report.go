@@ -39,7 +39,7 @@ type Report struct {
 	Caveats []string `json:"caveats"`
 
 	Chosen  Score `json:"chosen"`  // the wake as given
-	Default Score `json:"default"` // without confidence, confirmations, watch or repeat
+	Default Score `json:"default"` // without confidence, confirmations, watch, guard or repeat
 	Polling Score `json:"polling"` // the default, checked every 15 minutes
 
 	Months      []Month `json:"months"`

@@ -8,14 +8,18 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"flag"
 	"fmt"
+	"io"
 	"log"
 	"os"
 	"path/filepath"
-	"strings"
+	"runtime"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/weatherwake/weatherwake/forecast/archive"
 	"github.com/weatherwake/weatherwake/wake"
@@ -67,75 +71,83 @@ func main() {
 	}
 }
 
-func run(ctx context.Context, o options, forecasts string, truths []string) error {
+// run prints the main tables first, since the rest takes twice as long.
+func run(ctx context.Context, o options, forecasts string, truths []string) (err error) {
+	stations := make([]*archive.Archive, len(truths))
 	var builtIn, learned []backtest.Band
-	for _, truth := range truths {
-		a, err := openStation(ctx, forecasts, truth, o.bias)
+	for i, truth := range truths {
+		if stations[i], err = openStation(ctx, forecasts, truth, o.bias); err != nil {
+			return err
+		}
+		r, err := runJobs(ctx, stations[i], false)
 		if err != nil {
 			return err
 		}
-		fmt.Printf("\n## %s\n", strings.Split(filepath.Base(truth), ".")[0])
-		plain, learning, err := printPolicies(ctx, a, o.brief)
+		fmt.Printf("\n## %s\n", filepath.Base(truth))
+		r.print(os.Stdout)
+		for j := range r.builtIn {
+			builtIn, learned = pool(builtIn, r.builtIn[j].Reliability), pool(learned, r.learned[j].Reliability)
+		}
+	}
+	if o.plot != "" {
+		var svg bytes.Buffer
+		if err := errors.Join(drawReliability(&svg, builtIn, learned), os.WriteFile(o.plot, svg.Bytes(), 0o644)); err != nil {
+			return err
+		}
+	}
+	if o.brief {
+		return nil
+	}
+	for i, a := range stations {
+		required, err := runJobs(ctx, a, true)
 		if err != nil {
 			return err
 		}
-		for i := range plain {
-			builtIn, learned = pool(builtIn, plain[i].Reliability), pool(learned, learning[i].Reliability)
-		}
-		if o.brief {
-			continue
-		}
+		fmt.Printf("\n## %s, further\n", filepath.Base(truths[i]))
+		heading(os.Stdout, "With `require_confidence`")
+		required.printMeans(os.Stdout)
 		if err := printLearningCurve(ctx, os.Stdout, a); err != nil {
 			return err
 		}
 	}
-	if o.plot == "" {
-		return nil
-	}
-	plot, err := os.Create(o.plot)
-	if err != nil {
-		return err
-	}
-	return errors.Join(drawReliability(plot, builtIn, learned), plot.Close())
+	return nil
 }
 
-// printPolicies returns each job's report with the built-in model and with learning.
-func printPolicies(ctx context.Context, a *archive.Archive, brief bool) (builtIn, learned []*backtest.Report, err error) {
-	runJobs := func(learn, require bool) (reports []*backtest.Report) {
-		for _, j := range jobs() {
-			if err != nil {
-				return nil
-			}
-			cfg := backtest.Config{Archive: a, Spec: j.spec(), Learn: learn}
+// results holds a report for each job, under each model.
+type results struct{ builtIn, learned []*backtest.Report }
+
+func runJobs(ctx context.Context, a *archive.Archive, require bool) (results, error) {
+	r := results{make([]*backtest.Report, len(jobs())), make([]*backtest.Report, len(jobs()))}
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, j := range jobs() {
+		group.Go(func() (err error) {
+			cfg := backtest.Config{Archive: a, Spec: j.spec()}
 			cfg.Spec.RequireConfidence = require
-			var r *backtest.Report
-			r, err = backtest.Run(ctx, cfg)
-			reports = append(reports, r)
-		}
-		return reports
+			if r.builtIn[i], err = backtest.Run(ctx, cfg); err != nil {
+				return err
+			}
+			cfg.Learn = true
+			r.learned[i], err = backtest.Run(ctx, cfg)
+			return err
+		})
 	}
-	builtIn, learned = runJobs(false, false), runJobs(true, false)
-	var builtInRequired, learnedRequired []*backtest.Report
-	if !brief {
-		builtInRequired, learnedRequired = runJobs(false, true), runJobs(true, true)
-	}
-	if err != nil {
-		return nil, nil, err
-	}
-	w := os.Stdout
+	return r, group.Wait()
+}
+
+func (r results) printMeans(w io.Writer) {
+	row(w, "built-in model", meanOf(r.builtIn, chosenFigures))
+	row(w, "learning from nothing", meanOf(r.learned, chosenFigures))
+}
+
+func (r results) print(w io.Writer) {
 	heading(w, "Policy")
-	row(w, "polling every 15 minutes", meanOf(builtIn, func(r *backtest.Report) figures { return scoreFigures(r.Polling) }))
-	row(w, "no `confidence`", meanOf(builtIn, func(r *backtest.Report) figures { return scoreFigures(r.Default) }))
-	row(w, "built-in model", meanOf(builtIn, chosenFigures))
-	row(w, "learning from nothing", meanOf(learned, chosenFigures))
-	if !brief {
-		row(w, "built-in, `require_confidence`", meanOf(builtInRequired, chosenFigures))
-		row(w, "learning, `require_confidence`", meanOf(learnedRequired, chosenFigures))
-	}
+	row(w, "polling every 15 minutes", meanOf(r.builtIn, func(r *backtest.Report) figures { return scoreFigures(r.Polling) }))
+	row(w, "no `confidence`", meanOf(r.builtIn, func(r *backtest.Report) figures { return scoreFigures(r.Default) }))
+	r.printMeans(w)
 	heading(w, "Job")
 	for i, j := range jobs() {
-		row(w, j.name+", built-in", chosenFigures(builtIn[i]))
-		row(w, j.name+", learning", chosenFigures(learned[i]))
+		row(w, j.name+", built-in", chosenFigures(r.builtIn[i]))
+		row(w, j.name+", learning", chosenFigures(r.learned[i]))
 	}
-	return builtIn, learned, nil
 }
