@@ -98,8 +98,8 @@ func (b bench) inspect(t *testing.T, env []string, target ...string) {
 			t.Fatalf("%v\n%s", err, out)
 		}
 	}
-	if len(reply.Tools) != 13 {
-		t.Errorf("the tools are %v, want 13", reply.Tools)
+	if len(reply.Tools) != 15 {
+		t.Errorf("the tools are %v, want 15", reply.Tools)
 	}
 	var stored wake.Wake
 	if err := json.Unmarshal(programs.Output(t, programs.Command(t, env, b.program, "status", reply.StructuredContent.ID, "--json")), &stored); err != nil {
