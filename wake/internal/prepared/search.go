@@ -10,14 +10,12 @@ import (
 )
 
 // SearchChances gives the chances of one plan's windows within a search, all
-// from one set of random draws. It is a [decision.Chances], and is not safe for
-// concurrent use.
+// from one set of random draws. It is a [decision.Chances].
 type SearchChances struct {
 	*Forecast
 	plan     *decision.Plan
 	search   rule.Search
 	outcomes *confidence.Outcomes
-	byStart  map[time.Time]float64 // nil until a window is asked for
 }
 
 // ChancesWithin draws the hours that the search can read.
@@ -28,11 +26,8 @@ func (f *Forecast) ChancesWithin(p *decision.Plan, q rule.Search) *SearchChances
 }
 
 // Chance returns the chance that the search's window from start holds.
-func (c *SearchChances) Chance(_ *decision.Plan, start time.Time) float64 {
-	if c.byStart == nil {
-		c.byStart = c.outcomes.Chances(c.plan.Set, c.search)
-	}
-	return c.byStart[start.UTC()]
+func (c *SearchChances) Chance(p *decision.Plan, start time.Time) float64 {
+	return c.outcomes.Chance(p.Set, p.ForHours, start)
 }
 
 // OfAny returns the chance that some window of the search holds, as users are
