@@ -101,16 +101,7 @@ func (a *app) diagnoseStore(ctx context.Context, d *diagnosis, cfg wake.Config) 
 		return
 	}
 	d.add("store", verdictOK, "%s can be read and written", cfg.StoreName)
-	if health.Working {
-		d.add("worker", verdictOK, "last ticked at %s", render.Time(health.LastTick, "UTC"))
-	} else {
-		d.add("worker", verdictWarn, "none has ticked on this store lately; run 'weatherwake worker' with these settings")
-	}
-	if checks := health.Checks; checks.Left() == 0 {
-		d.add("budget", verdictWarn, "today's %d calls for checks are spent; raise WEATHERWAKE_MAX_CALLS_PER_DAY", checks.PerDay)
-	} else {
-		d.add("budget", verdictOK, "%d of %d calls left for checks, and %d of %d for lookups", checks.Left(), checks.PerDay, health.Lookups.Left(), health.Lookups.PerDay)
-	}
+	diagnoseChecks(d, health)
 	if outbox := health.Outbox; outbox.Failed > 0 {
 		d.add("outbox", verdictWarn, "events failed: %d; mend the target, then run 'weatherwake redeliver --failed'", outbox.Failed)
 	} else {

@@ -113,6 +113,8 @@ func gauges(ctx context.Context, engine *wake.Engine, now time.Time) *prometheus
 	for name, usage := range map[string]budget.Usage{"checks": h.Checks, "lookups": h.Lookups} {
 		set("weatherwake_budget_left", "Upstream requests left in this UTC day.", float64(usage.Left()), prometheus.Labels{"budget": name})
 	}
+	set("weatherwake_unchecked_seconds", "The longest that a wake has been due without getting a forecast, for any cause.", h.Unchecked.Seconds(), nil)
+	set("weatherwake_calls_wanted", "Upstream requests that the live wakes want in the next day.", float64(h.CallsWanted), nil)
 	var age time.Duration
 	if h.Outbox.Pending > 0 {
 		age = now.Sub(h.Outbox.Oldest)
