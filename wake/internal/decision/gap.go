@@ -118,7 +118,7 @@ func (s *State) forgetLeap(now time.Time) {
 	if checked := s.LastForecast.CheckedAt; s.CountedAt.Sub(now) > clockLeap && now.Sub(checked) >= cadence.Confirm {
 		s.CountedAt = checked
 	}
-	if s.Gap != nil && s.Gap.Until.Sub(now) > clockLeap {
+	if s.Gap != nil && s.Gap.From.Sub(now) > 2*clockLeap {
 		s.Gap = nil
 	}
 }
