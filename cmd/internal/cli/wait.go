@@ -4,12 +4,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/weatherwake/weatherwake/cmd/internal/render"
 	"github.com/weatherwake/weatherwake/internal/plain"
+	"github.com/weatherwake/weatherwake/internal/timeout"
+	"github.com/weatherwake/weatherwake/store"
 	"github.com/weatherwake/weatherwake/store/memory"
 	"github.com/weatherwake/weatherwake/wake"
 )
@@ -23,7 +27,7 @@ func (a *app) waitCommand() *cobra.Command {
 The exit status is 0 if the wake was met, and 3 if it expired or was interrupted.
 Under --watch it waits until the window starts, under --guard until the window
 ends, and under --repeat for the first window only. The wake lasts as long as the
-process. It shares the store's budget and forecasts, but no worker sees it.`,
+process. It shares the store's budget and forecasts, but no worker sees it. Its events go only to the targets that --notify names.`,
 		Example: `  weatherwake wait --lat 35.7796 --lng -78.6382 --rule 'wind_gust_kmh < 30' \
     --rule 'precip_mm <= 0' --for-hours 3 && ./start-the-lift`,
 		Args: cobra.NoArgs,
@@ -52,14 +56,21 @@ func (a *app) wait(ctx context.Context, spec wake.Spec) (wake.Wake, error) {
 	if err != nil {
 		return wake.Wake{}, err
 	}
+	if cfg.Targets = nil; len(spec.Notify) > 0 {
+		if cfg.Targets, err = a.targets(); err != nil {
+			return wake.Wake{}, err
+		}
+	}
 	changed := make(chan struct{}, 1)
 	cfg.Store, cfg.Logger, spec.Repeat = memory.New(), nil, false
-	cfg.Hooks.Checked = func(wake.CheckReport) {
+	signal := func() {
 		select {
 		case changed <- struct{}{}:
 		default:
 		}
 	}
+	cfg.Hooks.Checked = func(wake.CheckReport) { signal() }
+	cfg.Hooks.Attempted = func(wake.AttemptReport) { signal() }
 	engine, err := wake.New(cfg)
 	if err != nil {
 		return wake.Wake{}, err
@@ -86,12 +97,35 @@ func (a *app) wait(ctx context.Context, spec wake.Spec) (wake.Wake, error) {
 			return wake.Wake{}, errors.New("stopped before the wake settled")
 		case <-changed:
 		}
-		if w, err = engine.Get(ctx, w.ID); err != nil || !w.SettledAt.IsZero() {
-			w.Delivery = wake.Delivery{Status: wake.DeliveryNone} // its events go nowhere
+		switch w, err = engine.Get(ctx, w.ID); {
+		case err != nil:
 			return w, err
-		}
-		if w.Waiting != "" {
+		case !w.SettledAt.IsZero() && len(w.Condition.Notify) > 0:
+			return a.awaitDelivery(ctx, engine, w, changed)
+		case !w.SettledAt.IsZero():
+			w.Delivery = wake.Delivery{Status: wake.DeliveryNone} // its events go nowhere
+			return w, nil
+		case w.Waiting != "":
 			fmt.Fprintf(a.Stderr, "%s Next check: %s.\n", plain.Line(w.Waiting, 1000), render.Time(w.NextCheck, w.Timezone))
 		}
 	}
+}
+
+// awaitDelivery returns a settled wake once its events are delivered or have
+// failed. It gives up after five minutes, as a script may be waiting to start.
+func (a *app) awaitDelivery(ctx context.Context, engine *wake.Engine, w wake.Wake, attempted <-chan struct{}) (_ wake.Wake, err error) {
+	waiting, cancel := timeout.After(ctx, a.Clock, 5*time.Minute)
+	defer cancel()
+	pending := func(e wake.EventDelivery) bool { return e.Status == store.Pending }
+	for err == nil && waiting.Err() == nil && slices.ContainsFunc(w.Delivery.Events, pending) {
+		select {
+		case <-attempted:
+			w, err = engine.Get(ctx, w.ID)
+		case <-waiting.Done():
+		}
+	}
+	if err == nil && w.Delivery.Status != wake.DeliveryDone {
+		fmt.Fprintln(a.Stderr, "An event was not delivered, and will not be tried again.")
+	}
+	return w, err
 }

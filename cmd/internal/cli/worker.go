@@ -33,7 +33,7 @@ func (a *app) workerCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if cfg.Notifier, err = a.notifier(); err != nil {
+			if cfg.Targets, err = a.targets(); err != nil {
 				return err
 			}
 			if once {

@@ -1,0 +1,69 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/weatherwake/weatherwake/cmd/internal/settings"
+	"github.com/weatherwake/weatherwake/wake"
+	"github.com/weatherwake/weatherwake/webhook"
+	"github.com/weatherwake/weatherwake/webhook/target"
+)
+
+func parseSecrets(setting, text string) (*webhook.Secrets, error) {
+	if text == "" {
+		return nil, badInput(errNoSecret)
+	}
+	secrets, err := webhook.ParseSecrets(text)
+	if err != nil {
+		return nil, badInput(fmt.Errorf("%s: %w", setting, err))
+	}
+	return secrets, nil
+}
+
+func (a *app) newTarget(t settings.Target) (*target.Target, error) {
+	cfg, setting := target.Config{URL: t.URL, Now: a.Clock.Now}, t.URLSetting
+	to, err := target.New(cfg)
+	if errors.Is(err, target.ErrNeedsSecret) {
+		if cfg.Secrets, err = parseSecrets(t.SecretSetting, t.Secret); errors.Is(err, errNoSecret) {
+			return nil, fmt.Errorf("%s is a webhook, but %w. For a message to people, put ntfy+, slack+, discord+, teams+ or telegram+ before the URL", t.URLSetting, err)
+		} else if err != nil {
+			return nil, err
+		}
+		setting = t.SecretSetting
+		to, err = target.New(cfg)
+	}
+	if err != nil {
+		return nil, badInput(fmt.Errorf("%s: %w", setting, err))
+	}
+	return to, nil
+}
+
+// targetNames returns the targets for an engine that only registers wakes.
+func (a *app) targetNames() map[string]wake.Notifier {
+	names := map[string]wake.Notifier{}
+	for _, t := range a.settings.Targets {
+		names[t.Name] = nil
+	}
+	return names
+}
+
+// targets returns the targets for an engine that delivers. If there is none, or
+// a webhook lacks a secret, it only warns: checks go on, and the events wait.
+func (a *app) targets() (map[string]wake.Notifier, error) {
+	if len(a.settings.Targets) == 0 {
+		a.log.Warn("events will wait in the store", "why", errNoTarget)
+	}
+	notifiers := a.targetNames()
+	for _, t := range a.settings.Targets {
+		switch to, err := a.newTarget(t); {
+		case errors.Is(err, errNoSecret):
+			a.log.Warn("events will wait in the store", "target", t.Name, "why", err)
+		case err != nil:
+			return nil, err
+		default:
+			notifiers[t.Name] = to
+		}
+	}
+	return notifiers, nil
+}
