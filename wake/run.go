@@ -47,6 +47,10 @@ type Health struct {
 
 	// Outbox is zero unless the store is a [store.Counter].
 	Outbox store.Backlog
+
+	// Uncapped is set if [Config.MaxLive] cannot be kept, because the store is not
+	// a [store.Counter]. See [store.Ability] for a store that wraps another.
+	Uncapped bool
 }
 
 // Health reads the state of the store. It makes no upstream call. On an owner's

@@ -20,6 +20,7 @@ type Health struct {
 	CallsWanted     int
 	Checks, Lookups budget.Usage
 	Outbox          store.Backlog
+	Uncapped        bool
 }
 
 // Health reads the state of the store.
@@ -38,7 +39,8 @@ func (m *Maintainer) Health(ctx context.Context) (h Health, err error) {
 	}
 	h.Unchecked, h.CallsWanted = live.Unchecked, live.CallsWanted
 	_, h.Delivering = m.Heartbeat.Last(ctx, heartbeat.Deliverer, now)
-	if counter, ok := store.Ability[store.Counter](m.Store); ok {
+	counter, counts := store.Ability[store.Counter](m.Store)
+	if h.Uncapped = !counts; counts {
 		h.Outbox, err = counter.CountEvents(ctx)
 	}
 	return h, err

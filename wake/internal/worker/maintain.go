@@ -14,6 +14,7 @@ import (
 	"github.com/weatherwake/weatherwake/store"
 	"github.com/weatherwake/weatherwake/wake/internal/decision"
 	"github.com/weatherwake/weatherwake/wake/internal/demand"
+	"github.com/weatherwake/weatherwake/wake/internal/find"
 	"github.com/weatherwake/weatherwake/wake/internal/heartbeat"
 	"github.com/weatherwake/weatherwake/wake/internal/lease"
 	"github.com/weatherwake/weatherwake/wake/internal/prepared"
@@ -63,7 +64,12 @@ func (m *Maintainer) run(ctx context.Context) error {
 	}
 	m.ranAt = now
 
-	// A long backlog is pruned over several runs, so that heartbeats are still written.
+	// Long backlogs are worked off over several runs, so that heartbeats are still written.
+	for done := false; !done && m.Clock.Since(now) < lease.StartWithin; {
+		if done, err = find.Reindex(ctx, m.Store); err != nil {
+			return err
+		}
+	}
 	for !decision.Recent(m.prunedAt, now, pruneInterval) && m.Clock.Since(now) < lease.StartWithin {
 		pruned, err := m.Store.Prune(ctx, now.Add(-m.Retention), pruneBatchSize)
 		if err != nil {
