@@ -87,7 +87,7 @@ func (a *app) readSheet(path string, flags *wakeFlags, check func(wake.Spec) err
 		in = file
 	}
 	var failure error // of the store, and no fault of the sheet
-	rows, err := wakesheet.Read(in, defaults, func(spec wake.Spec) error {
+	rows, unread, err := wakesheet.Read(in, defaults, func(spec wake.Spec) error {
 		err := check(spec)
 		if err != nil && !isBadInput(err) {
 			failure = err
@@ -96,6 +96,9 @@ func (a *app) readSheet(path string, flags *wakeFlags, check func(wake.Spec) err
 	})
 	if err != nil && failure == nil {
 		return nil, badInput(fmt.Errorf("%s was not loaded:\n%s", path, err.Error()))
+	}
+	if len(unread) > 0 {
+		render.Field(a.Stderr, "", "These columns are no fields of a wake, and were not read: "+strings.Join(unread, ", "))
 	}
 	return rows, failure
 }

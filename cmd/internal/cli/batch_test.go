@@ -44,7 +44,7 @@ func TestASheetAsPeopleSaveItGivesTheSameWakes(t *testing.T) {
 			"Yard;35,78;-78,64;yard;\"wind_gust_kmh < 30; weekday in MON,TUE\";3,0;true;north\n=Port;34,2;-77,95;port;;;;\n",
 		"a byte-order mark and CRLF": "\ufeff" + strings.ReplaceAll(cleanSheet, "\n", "\r\n"),
 		"a title and empty rows":     "Sites for May,,,,,,,\n\n" + strings.Replace(cleanSheet, "\n=", "\n,,,,,,,\n\n=", 1),
-		"other headings": "Site, LAT,Lon,Idempotency Key,Rule 1,Rule 2,For Hours,Watch,Tag,# notes\n" +
+		"other headings": "Site, LAT,Lon,Idempotency Key,Rule 1,Rule 2,For Hours,Watch,Tag,Remarks\n" +
 			"Yard, 35.78,−78.64,yard,WIND_GUST_KMH &lt; 30,weekday in mon..tue,3,YES,north,ask Ann\n'=Port,34.2,-77.95,port\n",
 	} {
 		if diff := cmp.Diff(want, exportOf(t, sheet)); diff != "" {
@@ -59,6 +59,8 @@ func TestASheetIsLoadedOnceExportedAndCancelled(t *testing.T) {
 	s.stdin = cleanSheet
 	s.expect(fromSheet, 0, "Registered 2. Already there: 0.")
 	s.expect(fromSheet, 0, "Registered 0. Already there: 2.")
+	s.stdin = "lat,lng,key,Client,# rain gauge\n1,2,yard2,Acme,yes"
+	s.expect("windows --from - --source synthetic --rule 'precip_mm <= 0'", 0, "were not read: Client")
 	s.stdin = cleanSheet + "New,10,10,new,,,,\n"
 	s.expect(fromSheet+" --confirmations 2", 2, `row 2, column "key"`, "confirmations is 1, not 2")
 
@@ -90,6 +92,7 @@ func TestABadSheetStoresNothingAndNamesTheCause(t *testing.T) {
 		good + "35,78,-78,64,b,1,":                    {"line 3 has 7 cells"},
 		good + `"35,779",2`:                           {"row 3", "thousands or a decimal"},
 		"lat,lng,for_hour\n1,2,3":                     {"did you mean for_hours?"},
+		"lat,lng,Max wind\n1,2,3":                     {`column "Max wind" is no field`},
 		"lat,lng,latitude\n1,2,3":                     {"both give latitude"},
 		"lat,lng,expires_at\n1,2,03/04/2027":          {`row 2, column "expires_at"`, "year first"},
 		"lat,lng,label\n1,2,Malm\xf6":                 {"CSV UTF-8"},

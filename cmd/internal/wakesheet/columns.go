@@ -12,6 +12,7 @@ import (
 
 	"github.com/weatherwake/weatherwake/cmd/internal/sheet"
 	"github.com/weatherwake/weatherwake/internal/spelling"
+	"github.com/weatherwake/weatherwake/rule"
 	"github.com/weatherwake/weatherwake/wake"
 )
 
@@ -81,7 +82,18 @@ type column struct {
 	at      int
 }
 
-func columnsOf(s *sheet.Sheet) (columns []column, err error) {
+// aboutTheWake reports whether an unknown heading has a word from the name of a
+// field or a metric, as "Max wind" has. Leaving such a column out could store
+// wakes that were not meant.
+func aboutTheWake(heading string, names []string) bool {
+	words := strings.Split(sheet.Name(strings.Join(names, " ")+" "+rule.AllMetrics.String()+" deadline until duration start end rain temp"), "_")
+	return spelling.Nearest(sheet.Name(heading), names) != "" ||
+		slices.ContainsFunc(strings.Split(sheet.Name(heading), "_"), func(word string) bool { return len(word) > 2 && slices.Contains(words, word) })
+}
+
+// columnsOf returns the columns that set a field, and the headings of those that
+// have nothing to do with a wake.
+func columnsOf(s *sheet.Sheet) (columns []column, unread []string, err error) {
 	var names []string
 	for _, f := range fields {
 		names = append(names, f.name)
@@ -93,19 +105,21 @@ func columnsOf(s *sheet.Sheet) (columns []column, err error) {
 		case strings.HasPrefix(heading, "#") || slices.Contains(statusColumns, sheet.Name(heading)):
 		case heading == "":
 			if row := slices.IndexFunc(s.Rows, func(r sheet.Row) bool { return r.Cells[i] != "" }); row >= 0 {
-				return nil, fmt.Errorf("column %d has no heading, and row %d has a value in it", i+1, s.Rows[row].Line)
+				return nil, nil, fmt.Errorf("column %d has no heading, and row %d has a value in it", i+1, s.Rows[row].Line)
 			}
+		case !known && !aboutTheWake(heading, names):
+			unread = append(unread, heading)
 		case !known:
 			hint := "the columns are " + strings.Join(names, ", ")
 			if nearest := spelling.Nearest(sheet.Name(heading), names); nearest != "" {
 				hint = "did you mean " + nearest + "?"
 			}
-			return nil, fmt.Errorf("column %.60q is no field of a wake (begin its heading with # to leave it out); %s", heading, hint)
+			return nil, nil, fmt.Errorf("column %.60q is no field of a wake (begin its heading with # to leave it out); %s", heading, hint)
 		case repeated >= 0 && f.in(new(wake.Request)).Type() != reflect.TypeFor[[]string]():
-			return nil, fmt.Errorf("columns %q and %q both give %s; keep one", columns[repeated].heading, heading, f.name)
+			return nil, nil, fmt.Errorf("columns %q and %q both give %s; keep one", columns[repeated].heading, heading, f.name)
 		default:
 			columns = append(columns, column{f, heading, i})
 		}
 	}
-	return columns, nil
+	return columns, unread, nil
 }

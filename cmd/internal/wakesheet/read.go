@@ -29,16 +29,17 @@ type Row struct {
 	Spec wake.Spec
 }
 
-// Read returns a sheet's wakes. A row's empty cells take their values from
-// defaults. Every row must also pass check, and the error lists all that do not.
-func Read(r io.Reader, defaults wake.Request, check func(wake.Spec) error) ([]Row, error) {
+// Read returns a sheet's wakes, and the headings of the columns that it passed
+// over. A row's empty cells take their values from defaults.
+// Every row must also pass check, and the error lists all that do not.
+func Read(r io.Reader, defaults wake.Request, check func(wake.Spec) error) (_ []Row, unread []string, _ error) {
 	s, err := parse(r)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	columns, err := columnsOf(s)
+	columns, unread, err := columnsOf(s)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	rows, keys := make([]Row, len(s.Rows)), map[string]int{}
 	var faults []error
@@ -58,16 +59,16 @@ func Read(r io.Reader, defaults wake.Request, check func(wake.Spec) error) ([]Ro
 		case isConflict:
 			faults = append(faults, fmt.Errorf("row %d, %s: %w", row.Line, origin("idempotency_key", columns, row.Cells), err))
 		case err != nil:
-			return nil, err
+			return nil, nil, err
 		}
 	}
 	if more := len(faults) - maxFaults; more > 0 {
 		faults = append(faults[:maxFaults], fmt.Errorf("and %d more rows", more))
 	}
 	if len(faults) > 0 {
-		return nil, errors.Join(faults...)
+		return nil, nil, errors.Join(faults...)
 	}
-	return rows, nil
+	return rows, unread, nil
 }
 
 func parse(r io.Reader) (*sheet.Sheet, error) {

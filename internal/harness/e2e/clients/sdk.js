@@ -20,7 +20,7 @@ await client.connect(
 
 // The SDK validates only against schemas that it has listed.
 const { tools } = await client.listTools();
-assert.equal(tools.filter((tool) => tool.outputSchema).length, 13);
+assert.equal(tools.filter((tool) => tool.outputSchema).length, 15);
 const uncalled = new Set(tools.map((tool) => tool.name));
 
 async function call(name, args = {}) {
@@ -70,6 +70,8 @@ async function wakes() {
   const never = { ...calm, rules: ["wind_gust_kmh < 1"] };
   assert.equal((await call("preview_wake", { ...calm, confidence: 0.5 })).window.hours.length, 3);
   assert.equal((await call("preview_wake", never)).window, null);
+  const { location: site, ...anywhere } = calm;
+  assert.equal((await call("find_windows", { ...anywhere, locations: [{ ...site, label: "Yard" }] })).items[0].label, "Yard");
   await refused("register_wake", { ...calm, rules: ["gust < 30"] }, /wind_gust_kmh/);
 
   // Each gives a status, and a field that only such a wake has.
@@ -84,6 +86,7 @@ async function wakes() {
   ];
   const ids = [];
   for (const [, , request] of cases) ids.push({ wake_id: (await call("register_wake", request)).wake_id });
+  assert.equal((await call("update_wake", { ...ids.at(-1), label: "moved" })).revision, 2);
   await call("cancel_wake", ids.at(-1));
   for (let pass = 0; pass < 100 && (await call("list_wakes", { status: "expired" })).items.length === 0; pass++) {
     execFileSync(program, ["worker", "--once"]);
