@@ -41,29 +41,33 @@ const (
 // Its fields, and those of the types in it, stand in the order of their JSON
 // names, which is what makes the encoding canonical.
 type Event struct {
-	Attribution string          `json:"attribution"` // the credit to show beside the data
-	Closest     *Miss           `json:"closest,omitempty"`
-	Condition   Condition       `json:"condition"`
-	Confidence  *float64        `json:"confidence,omitempty"`       // the chance, 0 to 1, that the window holds
-	Basis       string          `json:"confidence_basis,omitempty"` // what that chance rests on
-	Gap         *Gap            `json:"gap,omitempty"`              // when the wake expired: its worst stretch without a forecast
-	Label       string          `json:"label"`
-	Notice      string          `json:"notice"`
-	Reason      Reason          `json:"reason,omitempty"`
-	Resume      json.RawMessage `json:"resume"`   // as registered, or null
-	Sequence    int             `json:"sequence"` // from 1, within the wake
-	Source      string          `json:"source"`
-	Stats       Stats           `json:"stats"`
-	Summary     string          `json:"summary,omitempty"`  // all of it for a person, in the site's time
-	Timestamp   time.Time       `json:"timestamp"`          // when it was decided, not sent
-	Timezone    string          `json:"timezone,omitempty"` // the site's IANA zone, where it is known
-	Type        EventType       `json:"type"`
-	Unchecked   []string        `json:"unchecked,omitempty"`  // rules that passed only for want of data
-	Unmodelled  []string        `json:"unmodelled,omitempty"` // rules with no error model, which the chance leaves out
-	Unreached   []string        `json:"unreached,omitempty"`  // rules that needed hours beyond the forecast
-	WakeID      string          `json:"wake_id"`
-	WebhookID   string          `json:"webhook_id"` // equal to the webhook-id header
-	Window      *Window         `json:"window"`     // nil when the wake expired
+	Attribution    string          `json:"attribution"` // the credit to show beside the data
+	Closest        *Miss           `json:"closest,omitempty"`
+	Condition      Condition       `json:"condition"`
+	Confidence     *float64        `json:"confidence,omitempty"`       // the chance, 0 to 1, that the window holds
+	Basis          string          `json:"confidence_basis,omitempty"` // what that chance rests on
+	Gap            *Gap            `json:"gap,omitempty"`              // when the wake expired: its worst stretch without a forecast
+	IdempotencyKey string          `json:"idempotency_key,omitempty"`  // as registered
+	Label          string          `json:"label"`
+	Notice         string          `json:"notice"`
+	Owner          string          `json:"owner,omitempty"`
+	Reason         Reason          `json:"reason,omitempty"`
+	Resume         json.RawMessage `json:"resume"`             // as registered, or null
+	Revision       int             `json:"revision,omitempty"` // of the wake, once it has been updated
+	Sequence       int             `json:"sequence"`           // from 1, within the wake
+	Source         string          `json:"source"`
+	Stats          Stats           `json:"stats"`
+	Summary        string          `json:"summary,omitempty"` // all of it for a person, in the site's time
+	Tags           []string        `json:"tags,omitempty"`
+	Timestamp      time.Time       `json:"timestamp"`          // when it was decided, not sent
+	Timezone       string          `json:"timezone,omitempty"` // the site's IANA zone, where it is known
+	Type           EventType       `json:"type"`
+	Unchecked      []string        `json:"unchecked,omitempty"`  // rules that passed only for want of data
+	Unmodelled     []string        `json:"unmodelled,omitempty"` // rules with no error model, which the chance leaves out
+	Unreached      []string        `json:"unreached,omitempty"`  // rules that needed hours beyond the forecast
+	WakeID         string          `json:"wake_id"`
+	WebhookID      string          `json:"webhook_id"` // equal to the webhook-id header
+	Window         *Window         `json:"window"`     // nil when the wake expired
 }
 
 // Condition is what the wake waited for, with defaults filled in.

@@ -76,6 +76,7 @@ func fullEvent() webhook.Event {
 	c.Confidence, c.MinNoticeHours, c.NotBefore, c.Timezone = 0.8, 1, hour(1), "America/New_York"
 	c.Repeat, c.RequireConfidence, c.Watch, c.Station = true, true, true, "KRDU"
 	c.Guard, c.NotifyBetween = true, "07:00..20:00"
+	e.IdempotencyKey, e.Owner, e.Revision, e.Tags = "lift-42", "al", 2, []string{"crane"}
 	e.Summary, e.Timezone, c.Notify = "Lift: your conditions are forecast.", "America/New_York", []string{"phone"}
 	e.Closest = &webhook.Miss{
 		Start: hour(2), End: hour(5), Summary: "gusts reach 34 km/h",

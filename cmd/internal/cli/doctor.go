@@ -3,10 +3,8 @@ package cli
 import (
 	"context"
 	"crypto/rand"
-	"errors"
 	"fmt"
 	"io"
-	"net/http"
 	"slices"
 	"strings"
 	"time"
@@ -18,7 +16,6 @@ import (
 	"github.com/weatherwake/weatherwake/forecast"
 	"github.com/weatherwake/weatherwake/rule"
 	"github.com/weatherwake/weatherwake/wake"
-	"github.com/weatherwake/weatherwake/webhook"
 )
 
 // The verdicts of a finding. Only a failure fails the command.
@@ -49,8 +46,8 @@ func (a *app) doctorCommand() *cobra.Command {
 	var sendTest, offline bool
 	cmd := &cobra.Command{
 		Use:   "doctor",
-		Short: "Check the settings, store, sources and target, and say what to fix",
-		Long: `Check the settings, store, sources and target, and say what to fix.
+		Short: "Check the settings, store, sources and targets, and say what to fix",
+		Long: `Check the settings, store, sources and targets, and say what to fix.
 
 It asks each source that auto would use for one forecast, on the budget for
 lookups. The exit status is 1 if any check fails.`,
@@ -64,7 +61,7 @@ lookups. The exit status is 1 if any check fails.`,
 			return exitError(exitFailure)
 		},
 	}
-	cmd.Flags().BoolVar(&sendTest, "send-test", false, "send the target a signed wake.test event, which resumes nothing")
+	cmd.Flags().BoolVar(&sendTest, "send-test", false, "send each target a wake.test event, which resumes nothing")
 	cmd.Flags().BoolVar(&offline, "offline", false, "ask no source")
 	return cmd
 }
@@ -83,7 +80,7 @@ func (a *app) diagnose(ctx context.Context, probe, sendTest bool) diagnosis {
 		a.diagnoseStore(ctx, &d, cfg)
 		a.diagnoseSources(ctx, &d, cfg.Forecast, probe)
 	}
-	a.diagnoseTarget(ctx, &d, sendTest)
+	a.diagnoseTargets(ctx, &d, sendTest)
 	return d
 }
 
@@ -140,38 +137,6 @@ func (a *app) diagnoseSources(ctx context.Context, d *diagnosis, client *forecas
 	}
 	if a.settings.Contact == "" {
 		d.add("contact", verdictWarn, "set WEATHERWAKE_CONTACT to an e-mail address or site; NWS and MET Norway ask for one")
-	}
-}
-
-func (a *app) diagnoseTarget(ctx context.Context, d *diagnosis, sendTest bool) {
-	sender, err := a.sender()
-	unset := errors.Is(err, errNoSecret) || errors.Is(err, errNoTarget)
-	switch {
-	case unset && !sendTest:
-		d.add("target", verdictWarn, "%v. Until then, events wait", err)
-		return
-	case err != nil:
-		d.add("target", verdictFail, "%v", err)
-		return
-	case !sendTest:
-		d.add("target", verdictOK, "the URL and the secret are valid; --send-test tries them")
-		return
-	}
-	event := webhook.Event{
-		Type: webhook.Test, Timestamp: a.Clock.Now().Truncate(time.Second), WebhookID: "msg_test_" + strings.ToLower(rand.Text()),
-		Label: "a test from weatherwake doctor", Notice: webhook.Notice, Condition: webhook.Condition{Rules: []string{}},
-	}
-	body, err := event.Encode()
-	if err == nil {
-		err = sender.Notify(ctx, webhook.Message{ID: event.WebhookID, Body: body})
-	}
-	switch refusal, _ := errors.AsType[*webhook.StatusError](err); {
-	case err == nil:
-		d.add("target", verdictOK, "it accepted a signed test event")
-	case refusal != nil && refusal.Status == http.StatusUnauthorized:
-		d.add("target", verdictFail, "%v; give the receiver the same WEATHERWAKE_WEBHOOK_SECRET, and check both clocks", err)
-	default:
-		d.add("target", verdictFail, "%v; check WEATHERWAKE_WEBHOOK_URL, and that the receiver is running", err)
 	}
 }
 

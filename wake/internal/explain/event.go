@@ -19,19 +19,25 @@ import (
 func (e *Explainer) Event(w *record.Wake, result decision.Result, f *prepared.Forecast, now time.Time) (*store.Event, error) {
 	p, s := &w.Plan, &w.State
 	event := webhook.Event{
-		Type:        webhook.EventType(result.Event),
-		Timestamp:   now.Truncate(time.Second),
-		WakeID:      w.Row.ID,
-		WebhookID:   record.EventID(w.Row.ID, s.Sequence),
-		Sequence:    s.Sequence,
-		Label:       p.Label,
-		Condition:   Condition(&p.Terms),
-		Resume:      p.Resume,
-		Source:      cmp.Or(s.LastForecast.Source, p.Source),
-		Attribution: e.Fetcher.Attribution(s.LastForecast.Source),
-		Stats:       Stats(s),
-		Timezone:    cmp.Or(p.Timezone, s.LastForecast.Zone),
-		Notice:      webhook.Notice,
+		Type:           webhook.EventType(result.Event),
+		Timestamp:      now.Truncate(time.Second),
+		WakeID:         w.Row.ID,
+		WebhookID:      record.EventID(w.Row.ID, s.Sequence),
+		Sequence:       s.Sequence,
+		Label:          p.Label,
+		Condition:      Condition(&p.Terms),
+		Resume:         p.Resume,
+		Source:         cmp.Or(s.LastForecast.Source, p.Source),
+		Attribution:    e.Fetcher.Attribution(s.LastForecast.Source),
+		Stats:          Stats(s),
+		IdempotencyKey: p.Key,
+		Owner:          p.Owner,
+		Tags:           p.Tags,
+		Timezone:       cmp.Or(p.Timezone, s.LastForecast.Zone),
+		Notice:         webhook.Notice,
+	}
+	if p.Updates > 0 {
+		event.Revision = p.Updates + 1
 	}
 	var readings []string
 	switch result.Event {
