@@ -62,7 +62,7 @@ func jobs(postgresURL string) []job {
 	for _, work := range []struct {
 		name string
 		run  func(context.Context, sizes, database) ([]row, error)
-	}{{"register", register}, {"steady", steady}, {"check", check}, {"deliver", deliver}, {"hanging", behindHangingTarget}, {"list", list}, {"scale", scale}} {
+	}{{"register", register}, {"steady", steady}, {"check", check}, {"deliver", deliver}, {"hanging", behindHangingTarget}, {"backlog", backlog}, {"list", list}, {"scale", scale}} {
 		for _, db := range databases(postgresURL) {
 			all = append(all, job{work.name + "/" + db.name, func(ctx context.Context, z sizes) ([]row, error) { return work.run(ctx, z, db) }})
 		}
@@ -81,7 +81,7 @@ func run(out io.Writer) error {
 	z, only := fullSize(), regexp.MustCompile("")
 	asJSON := flag.Bool("json", false, "print one JSON value")
 	profile := flag.String("cpuprofile", "", "write a CPU profile to this `file`; samples are labelled by contender")
-	flag.TextVar(only, "only", only, "run the jobs that match this `regexp`: verify, find, and register, steady, check, deliver, hanging or scale, each with /sqlite or /postgres")
+	flag.TextVar(only, "only", only, "run the jobs that match this `regexp`: verify, find, and register, steady, check, deliver, hanging, backlog or scale, each with /sqlite or /postgres")
 	flag.IntVar(&z.rounds, "rounds", z.rounds, "how often each contender runs")
 	shrink := flag.Int("shrink", 1, "divide the numbers of wakes and sites by this, for a quick profile")
 	flag.Parse()

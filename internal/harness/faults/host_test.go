@@ -27,7 +27,7 @@ func (w *world) host() host { return w.hostWith(w.clock, safe) }
 func (w *world) hostWith(clock clockwork.Clock, h hazard) host {
 	db, log := riskyStore{w.store, h, &w.witness}, w.logger()
 	client := must(forecast.New(forecast.Config{
-		Sources: w.newSources(), Store: db, MaxCallsPerDay: w.checksPerDay, MaxLookupsPerDay: w.lookupsPerDay,
+		Sources: w.newSources(), Store: db, MaxCallsPerDay: w.checksPerDay, MaxLookupsPerDay: w.lookupsPerDay, Limits: w.limits,
 		HTTPClient: &http.Client{Transport: w.wireToSource(clock, h)}, RetryWait: -1, Clock: clock, Logger: log,
 	}))
 	var notifier wake.Notifier = must(webhook.NewSender(webhook.SenderConfig{

@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/weatherwake/weatherwake/forecast"
 	"github.com/weatherwake/weatherwake/wake"
 	"github.com/weatherwake/weatherwake/webhook"
 )
@@ -214,8 +215,16 @@ func TestAWorkerThatCannotCheckIsNotHealthy(t *testing.T) {
 }
 
 func TestASlowSourcesBacklogDelaysNoOtherWake(t *testing.T) {
+	t.Run("four at once", func(t *testing.T) { testBacklog(t, 2000, forecast.Limits{AtOnce: 4}, 150*time.Second) })
+	t.Run("four a second", func(t *testing.T) { testBacklog(t, 600, forecast.Limits{PerSecond: 4}, 150*time.Second) })
+}
+
+// testBacklog has sites fall due together on a source that takes 300 ms a request,
+// and whose limits allow them all in the given time.
+func testBacklog(t *testing.T, sites int, limits forecast.Limits, allowed time.Duration) {
 	inBubble(t, func(t *testing.T, w *world) {
-		const sites, perRequest, atOnce = 2000, 300 * time.Millisecond, 4
+		const perRequest = 300 * time.Millisecond
+		w.limits = map[string]forecast.Limits{"main": limits}
 		w.sources, w.checksPerDay = []string{"main", "spare"}, 100_000
 		w.source = mishap(func(req *http.Request, healthy wire) (*http.Response, error) {
 			time.Sleep(perRequest)
@@ -245,7 +254,7 @@ func TestASlowSourcesBacklogDelaysNoOtherWake(t *testing.T) {
 			t.Errorf("the expiry came after %v, want 20 s", v.SettledAt.Sub(start))
 		}
 
-		time.Sleep(time.Until(start.Add(sites * perRequest / atOnce * 11 / 10)))
+		time.Sleep(time.Until(start.Add(allowed * 11 / 10)))
 		unchecked := 0
 		for _, id := range backlog {
 			if must(w.store.Get(t.Context(), id)).Due.Before(start.Add(time.Hour)) {

@@ -56,6 +56,7 @@ type world struct {
 
 	// These shape the hosts that are made afterwards.
 	checksPerDay, lookupsPerDay, maxLive int
+	limits                               map[string]forecast.Limits
 	callsPerOwner                        map[string]int
 	sources                              []string
 	wrapNotifier                         func(wake.Notifier) wake.Notifier

@@ -40,7 +40,7 @@ type loss struct {
 	windows      int     // that were announced with no limit
 	missed, late float64 // as shares of those
 
-	callsPerDay, unlimitedCallsPerDay float64
+	unlimitedCallsPerDay float64
 }
 
 func (f fleet) rounds() int { return max(1, f.wakes/f.sites) }
@@ -54,7 +54,6 @@ func (f fleet) measure(ctx context.Context) (l loss, err error) {
 	}
 	days := float64(f.rounds()) * float64(wakeEvery/day)
 	for i, want := range best {
-		l.callsPerDay += float64(got[i].Stats.UpstreamCalls) / days
 		l.unlimitedCallsPerDay += float64(want.Stats.UpstreamCalls) / days
 		if want.Status != wake.Met {
 			continue

@@ -45,15 +45,15 @@ func run(ctx context.Context, out io.Writer, dir string, f fleet, siteList, gust
 	if f.archive, err = archive.Open(ctx, dir); err != nil {
 		return err
 	}
-	fmt.Fprintln(out, "| Sites | Gusts under | Windows | Missed | 3 h late or more | Calls a day | With no limit |\n|---|---|---|---|---|---|---|")
+	fmt.Fprintln(out, "| Sites | Gusts under | Windows | Missed | 3 h late or more | Calls a day with no limit |\n|---|---|---|---|---|---|")
 	for _, f.sites = range sizes {
 		for _, f.gust = range limits {
 			l, err := f.measure(ctx)
 			if err != nil {
 				return err
 			}
-			fmt.Fprintf(out, "| %d | %d km/h | %d | %.1f%% | %.1f%% | %.0f | %.0f |\n",
-				f.sites, f.gust, l.windows, 100*l.missed, 100*l.late, l.callsPerDay, l.unlimitedCallsPerDay)
+			fmt.Fprintf(out, "| %d | %d km/h | %d | %.1f%% | %.1f%% | %.0f |\n",
+				f.sites, f.gust, l.windows, 100*l.missed, 100*l.late, l.unlimitedCallsPerDay)
 		}
 	}
 	return nil
