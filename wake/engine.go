@@ -13,6 +13,7 @@ package wake
 
 import (
 	"github.com/weatherwake/weatherwake/forecast"
+	"github.com/weatherwake/weatherwake/forecast/confidence"
 	"github.com/weatherwake/weatherwake/wake/internal/admit"
 	"github.com/weatherwake/weatherwake/wake/internal/alerts"
 	"github.com/weatherwake/weatherwake/wake/internal/check"
@@ -21,6 +22,8 @@ import (
 	"github.com/weatherwake/weatherwake/wake/internal/explain"
 	"github.com/weatherwake/weatherwake/wake/internal/heartbeat"
 	"github.com/weatherwake/weatherwake/wake/internal/manage"
+	"github.com/weatherwake/weatherwake/wake/internal/observe"
+	"github.com/weatherwake/weatherwake/wake/internal/outcome"
 	"github.com/weatherwake/weatherwake/wake/internal/prepared"
 	"github.com/weatherwake/weatherwake/wake/internal/scope"
 	"github.com/weatherwake/weatherwake/wake/internal/targets"
@@ -34,6 +37,7 @@ type Engine struct {
 	manager   *manage.Manager
 	explainer *explain.Explainer
 	worker    *worker.Worker
+	judge     *outcome.Judge
 	scope     scope.Scope // whose wakes this handle sees
 }
 
@@ -55,6 +59,10 @@ func New(cfg Config) (*Engine, error) {
 	rules := prepared.NewRules(cfg.Calibration, custom...)
 	warnings := &alerts.Reader{Client: cfg.Forecast, Store: db, Clock: clock}
 	fetcher := &prepared.Fetcher{Client: cfg.Forecast, Alerts: warnings, Cache: prepared.NewForecasts(cfg.Calibration), Clock: clock}
+	stations := observe.New(observe.Config{
+		Store: db, Client: cfg.Forecast, Clock: clock, Log: cfg.Logger, Learn: cfg.Calibration == confidence.Default(), Retention: cfg.Retention,
+	})
+	fetcher.Stations = stations
 	monitor := heartbeat.Monitor{Store: db, StoreName: cfg.StoreName}
 	pulse := &heartbeat.Pulse{Monitor: monitor}
 	estimator := &demand.Estimator{Store: db, Fetcher: fetcher, Rules: rules, MaxCallsPerOwner: cfg.MaxCallsPerOwner}
@@ -65,7 +73,7 @@ func New(cfg Config) (*Engine, error) {
 	}
 	checker := &check.Checker{
 		Store: db, Clock: clock, Log: cfg.Logger, Rules: rules, Fetcher: fetcher, Explainer: explainer,
-		Anchors: check.NewAnchors(db), Demand: estimator, Pulse: pulse, OnCheck: cfg.Hooks.onCheck,
+		Stations: stations, Anchors: check.NewAnchors(db), Demand: estimator, Pulse: pulse, OnCheck: cfg.Hooks.onCheck,
 	}
 	deliverer := &deliver.Deliverer{
 		Store: db, Clock: clock, Log: cfg.Logger, Targets: directory, RetryAll: cfg.RetryAll, StopGrace: cfg.StopGrace,
@@ -79,7 +87,8 @@ func New(cfg Config) (*Engine, error) {
 		admitter:  admitter,
 		manager:   &manage.Manager{Store: db, Clock: clock, Explainer: explainer},
 		explainer: explainer,
-		worker:    &worker.Worker{Clock: clock, Log: cfg.Logger, Checker: checker, Deliverer: deliverer, Maintainer: maintainer},
+		judge:     &outcome.Judge{Store: db, Clock: clock, Rules: rules, Stations: stations},
+		worker:    &worker.Worker{Clock: clock, Log: cfg.Logger, Checker: checker, Deliverer: deliverer, Maintainer: maintainer, Stations: stations},
 	}, nil
 }
 

@@ -8,7 +8,14 @@ import (
 
 // Get returns a wake, or [ErrNotFound]. It makes no upstream call.
 func (e *Engine) Get(ctx context.Context, id string) (Wake, error) {
-	return wakeOrError(e.manager.Get(ctx, id))
+	v, err := e.manager.Get(ctx, id)
+	if err != nil {
+		return Wake{}, publicError(err)
+	}
+	w := wakeOf(v)
+	latest, err := e.judge.Latest(ctx, v.Wake)
+	w.Outcome = outcomeOf(latest)
+	return w, err
 }
 
 // Query selects a page of wakes. The zero Query gives the newest 50.

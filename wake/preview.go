@@ -1,6 +1,7 @@
 package wake
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -74,7 +75,7 @@ func (e *Engine) Preview(ctx context.Context, spec Spec) (Preview, error) {
 // [from, until). It makes no upstream call, so the chart has no traces if the
 // wake has not been checked, or its forecast is no longer kept.
 func (e *Engine) Chart(ctx context.Context, w Wake, from, until time.Time) (Chart, error) {
-	chart, err := e.explainer.Chart(ctx, w.Condition, w.Source, from, until)
+	chart, err := e.explainer.Chart(ctx, w.Condition, cmp.Or(e.scope.Owner, w.Owner), w.Source, from, until)
 	if err == nil && chart.Zone == nil {
 		chart.Zone = prepared.ZoneOrUTC(w.Timezone)
 	}

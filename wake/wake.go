@@ -47,6 +47,10 @@ type Wake struct {
 	// the forecast reaches. Only a pending wake has it, and not in a list.
 	ChanceOfAny *float64 `json:"chance_of_any,omitempty"`
 
+	// Outcome is that of the last announced window to have passed. It is nil until
+	// then, for a wake with no station, and in a list.
+	Outcome *Outcome `json:"outcome,omitempty"`
+
 	Closest   *webhook.Miss  `json:"closest,omitempty"`   // when there is no window
 	Unreached []string       `json:"unreached,omitempty"` // rules that need hours beyond the forecast
 	Reason    webhook.Reason `json:"reason,omitempty"`    // why it expired

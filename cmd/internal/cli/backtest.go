@@ -52,7 +52,7 @@ func (a *app) backtestCommand() *cobra.Command {
 		if cfg.Calibration, err = a.calibration(); err != nil {
 			return err
 		}
-		if cfg.Archive, err = past.open(cmd.Context(), a, location, ""); err != nil {
+		if cfg.Archive, err = past.open(cmd.Context(), a, location, flags.request.Station); err != nil {
 			return err
 		}
 		report, err := a.runBacktest(cmd.Context(), cfg)

@@ -60,6 +60,7 @@ func addWakeFlags(cmd *cobra.Command) *wakeFlags {
 	f.StringVar(&r.NotifyBetween, "notify-between", "", "fire only in these local `hours`, such as 07:00..20:00; bad news never waits")
 	f.StringVar(&r.Timezone, "timezone", "", "an IANA `zone` for local time (default the site's)")
 	f.StringVar(&r.Source, "source", "", "a source's `name`: auto, nws, google, open-meteo, met-norway or synthetic (default auto)")
+	f.StringVar(&r.Station, "station", "", "the `name` of what measures the site: an ICAO id, an instrument of your own, or none (default the nearest airport)")
 	f.StringVar(&w.resume, "resume", "", "any `JSON`, handed back in the event")
 	f.StringVar(&r.Key, "key", "", "an idempotency `key`: repeating the request returns the first wake")
 	f.StringVar(&r.Label, "label", "", "`text` for people")

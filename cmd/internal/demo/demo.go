@@ -16,8 +16,10 @@ import (
 	queue "github.com/weatherwake/weatherwake/webhook/resume/sqlite"
 )
 
-// Scenarios returns the names that [Demo.Play] takes, in the order of their dates.
-func Scenarios() []string { return []string{"storm-clears", "flapping", "shared-site", "budget-cap"} }
+// Scenarios returns the names that [Demo.Play] takes.
+func Scenarios() []string {
+	return []string{"storm-clears", "flapping", "shared-site", "budget-cap", "windy-site"}
+}
 
 // Demo is a worker's store and a receiver's queue, in a temporary folder.
 type Demo struct {

@@ -22,6 +22,8 @@ import (
 type run struct {
 	*scenario
 	clock    *clockwork.FakeClock
+	fetching forecast.Config
+	working  wake.Config
 	engine   *wake.Engine
 	receiver *receiver
 	weather  []rule.Hour // as it turns out
@@ -44,12 +46,12 @@ func (d *Demo) newRun(name string) (*run, error) {
 		return nil, err
 	}
 	r := &run{scenario: s, clock: clockwork.NewFakeClockAt(s.Start), weather: issuances[len(issuances)-1].Hours, result: Result{Name: name, Story: s.Story}}
-	client, err := forecast.New(forecast.Config{
+	r.fetching = forecast.Config{
 		Sources: []forecast.Source{synthetic.New(issuances...)}, Auto: []string{"synthetic"},
 		Store: d.store, MaxCallsPerDay: s.CallsPerDay, RetryWait: -1, Clock: r.clock,
-	})
-	if err != nil {
-		return nil, err
+	}
+	if s.Station != nil {
+		r.weather, r.fetching.Observers = s.Station.measure(r.weather), []forecast.Observer{s.Station}
 	}
 	if r.receiver, err = startReceiver(d.queue, r.clock); err != nil {
 		return nil, err
@@ -58,13 +60,22 @@ func (d *Demo) newRun(name string) (*run, error) {
 		URL: r.receiver.url, Secrets: r.receiver.secrets, HTTPClient: &http.Client{Transport: r.receiver}, Now: r.clock.Now,
 	})
 	if err == nil {
-		r.engine, err = wake.New(wake.Config{Store: d.store, Forecast: client, Notifier: sender, Hooks: wake.Hooks{Checked: r.noteCheck}, Clock: r.clock})
+		r.working = wake.Config{Store: d.store, Notifier: sender, Hooks: wake.Hooks{Checked: r.noteCheck}, Clock: r.clock}
+		err = r.startWorker()
 	}
 	if err != nil {
 		r.receiver.close()
 		return nil, err
 	}
 	return r, nil
+}
+
+// startWorker starts an engine that knows only what is in the store.
+func (r *run) startWorker() (err error) {
+	if r.working.Forecast, err = forecast.New(r.fetching); err == nil {
+		r.engine, err = wake.New(r.working)
+	}
+	return err
 }
 
 func (r *run) noteCheck(report wake.CheckReport) {
@@ -80,6 +91,13 @@ func (r *run) play(ctx context.Context) error {
 	}
 	for next := r.Start; !next.IsZero(); next = r.nextDue() {
 		r.clock.Advance(next.Sub(r.clock.Now()))
+		if r.HandoverAt > 0 && !next.Before(r.at(r.HandoverAt)) {
+			r.HandoverAt = 0
+			r.say("worker", "a second worker takes over, on the same store")
+			if err := r.startWorker(); err != nil {
+				return err
+			}
+		}
 		if err := r.engine.Tick(ctx); err != nil {
 			return err
 		}
@@ -106,7 +124,9 @@ func (r *run) nextDue() time.Time {
 		due = append(due, stop)
 	}
 	for _, w := range r.wakes {
-		due = append(due, w.NextCheck)
+		if due = append(due, w.NextCheck); r.awaitsOutcome(w) {
+			due = append(due, r.clock.Now().Truncate(time.Hour).Add(time.Hour))
+		}
 		for _, event := range w.Delivery.Events {
 			due = append(due, event.NextAttempt)
 		}

@@ -43,6 +43,7 @@ func (r *run) tellChecks(ctx context.Context) error {
 		if report, ok := reports[was.ID]; ok {
 			r.tellCheck(was, r.wakes[i], report, usage.ResetsAt)
 		}
+		r.tellStation(was, r.wakes[i])
 	}
 	return nil
 }

@@ -27,6 +27,7 @@ func Wake(w io.Writer, k wake.Wake) {
 	}
 	row(w, "Confidence", chance(k.Confidence, k.Basis))
 	unmodelled(w, k.Unmodelled)
+	outcome(w, k.Outcome, zone)
 	if k.Closest != nil && !strings.Contains(k.Waiting, k.Closest.Summary) {
 		row(w, "Closest", k.Closest.Summary)
 	}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/weatherwake/weatherwake/forecast"
+	"github.com/weatherwake/weatherwake/internal/station"
 	"github.com/weatherwake/weatherwake/rule"
 	"github.com/weatherwake/weatherwake/wake/internal/decision"
 	"github.com/weatherwake/weatherwake/wake/internal/prepared"
@@ -57,6 +58,9 @@ func (a *Admitter) uncheckable(p *decision.Plan, sources []forecast.Source) (war
 // pastOutOfReach warns of each rule whose span needs more past hours than any of
 // the sources says that it has. A preview has the forecast itself to tell by.
 func (a *Admitter) pastOutOfReach(p *decision.Plan, now time.Time) (warnings []string) {
+	if p.Station != "" && p.Station != station.None {
+		return nil // the station has the past hours
+	}
 	sources, _ := a.Fetcher.Sources(p)
 	var past time.Duration
 	for _, s := range sources {

@@ -22,6 +22,7 @@ import (
 	"github.com/weatherwake/weatherwake/wake/internal/explain"
 	"github.com/weatherwake/weatherwake/wake/internal/heartbeat"
 	"github.com/weatherwake/weatherwake/wake/internal/lease"
+	"github.com/weatherwake/weatherwake/wake/internal/observe"
 	"github.com/weatherwake/weatherwake/wake/internal/prepared"
 	"github.com/weatherwake/weatherwake/wake/internal/record"
 )
@@ -43,6 +44,7 @@ type Checker struct {
 	Fetcher   *prepared.Fetcher
 	Explainer *explain.Explainer
 	Anchors   *Anchors
+	Stations  *observe.Tracker
 	Demand    *demand.Estimator
 	Pulse     *heartbeat.Pulse
 

@@ -74,6 +74,9 @@ func (c *Checker) checkSite(ctx context.Context, cl *claim, b *siteBatch) []upda
 		checked := isolate(w.Row, cl.Began, func() (update, error) {
 			f, in := c.fetch(ctx, cl, w, b.query)
 			result := w.Plan.Decide(w.State, in, record.Now(c.Clock))
+			if in.Failure == nil {
+				c.Stations.Note(&w.Plan, f.Fetched, result)
+			}
 			u, err := c.updateFor(ctx, explainer, w, result, f, cl.Lease)
 			if in.Failure != nil {
 				u.report.Error = result.State.Error

@@ -19,13 +19,13 @@ type Chart struct {
 
 // Chart traces a condition over the hours in [from, until) of the forecast that
 // was kept from a source. If none was kept, the chart is empty.
-func (e *Explainer) Chart(ctx context.Context, c webhook.Condition, source string, from, until time.Time) (Chart, error) {
+func (e *Explainer) Chart(ctx context.Context, c webhook.Condition, owner, source string, from, until time.Time) (Chart, error) {
 	parsed, err := e.Rules.Parse(c.Rules, c.ForHours)
 	if err != nil {
 		return Chart{}, err
 	}
 	site := decision.Site{Lat: c.Location.Latitude, Lng: c.Location.Longitude}
-	p := &decision.Plan{Terms: decision.Terms{Site: site, ForHours: c.ForHours, Timezone: c.Timezone}, ParsedRules: parsed}
+	p := &decision.Plan{Terms: decision.Terms{Site: site, ForHours: c.ForHours, Timezone: c.Timezone, Owner: owner, Station: c.Station}, ParsedRules: parsed}
 	if f := e.NewBatch().keptForecast(ctx, p, source); f != nil {
 		return chartOf(f, p, from, until), nil
 	}

@@ -47,8 +47,17 @@ func (e *Explainer) In(tx store.Store) *Explainer {
 // one request or one batch of checks, and is not safe for concurrent use.
 type Batch struct {
 	*Explainer
-	kept   map[prepared.Key]*prepared.Forecast
+	kept   map[keptKey]*prepared.Forecast
 	misses map[missKey]*webhook.Miss
+}
+
+// keptKey names what wakes must have in common to share a kept forecast. With a
+// named station, the forecast holds the past hours that the wake's rules read.
+type keptKey struct {
+	prepared.Key
+	station, owner string
+	rules          *decision.ParsedRules
+	notBefore      time.Time
 }
 
 type missKey struct {
@@ -59,7 +68,7 @@ type missKey struct {
 
 // NewBatch returns an empty batch.
 func (e *Explainer) NewBatch() *Batch {
-	return &Batch{Explainer: e, kept: map[prepared.Key]*prepared.Forecast{}, misses: map[missKey]*webhook.Miss{}}
+	return &Batch{Explainer: e, kept: map[keptKey]*prepared.Forecast{}, misses: map[missKey]*webhook.Miss{}}
 }
 
 // keptForecast returns the forecast that was kept for a wake, or nil.
@@ -67,7 +76,10 @@ func (b *Batch) keptForecast(ctx context.Context, p *decision.Plan, source strin
 	if source == "" || b.inTx {
 		return nil
 	}
-	key := prepared.Key{Source: source, Zone: p.Timezone, Cell: forecast.Site(p.Site).Cell()}
+	key := keptKey{Key: prepared.Key{Source: source, Zone: p.Timezone, Cell: forecast.Site(p.Site).Cell()}, station: p.Station}
+	if p.Station != "" {
+		key.owner, key.rules, key.notBefore = p.Owner, p.ParsedRules, p.NotBefore
+	}
 	if p.ReadsWarnings() {
 		return b.Fetcher.Kept(ctx, p, source) // warnings belong to the exact site, so it cannot be shared
 	}

@@ -1,6 +1,7 @@
 package prepared
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/weatherwake/weatherwake/forecast/confidence"
@@ -39,7 +40,7 @@ func (f *Forecast) Chance(p *decision.Plan, start time.Time) float64 {
 }
 
 // Basis tells in words what the chances rest on.
-func (f *Forecast) Basis() string { return f.cache.model.Basis() }
+func (f *Forecast) Basis() string { return cmp.Or(f.basis, f.model.Basis()) }
 
 // hoursToDraw returns the hours for which a window needs random draws. A wake
 // with a target confidence weighs many windows, so it draws the whole forecast.
@@ -61,7 +62,7 @@ func (r hourRange) outcomes() *confidence.Outcomes {
 	draws, ok := f.cache.draws.Get(r)
 	if !ok {
 		series := rule.NewSeries(f.Series.Hours(r.from, r.until), placeOf(f.Fetched, f.Location))
-		draws = f.cache.model.Outcomes(series, confidence.MadeAt(f.Fetched))
+		draws = f.model.Outcomes(series, confidence.MadeAt(f.Fetched))
 		f.cache.draws.Add(r, draws)
 	}
 	return draws

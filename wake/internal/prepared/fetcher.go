@@ -22,6 +22,8 @@ type Fetcher struct {
 	Cache  *Forecasts
 	Alerts *alerts.Reader
 	Clock  clockwork.Clock
+
+	Stations Stations // nil if no station adds to forecasts
 }
 
 // Scope returns all that a wake's rules could read.
@@ -39,7 +41,11 @@ func (f *Fetcher) fetchForecast(ctx context.Context, p *decision.Plan, s *decisi
 	q.Site, q.Suits = forecast.Site(p.Site), func(held rule.Metrics) bool { return p.CanJudge(held | added) }
 	if len(q.Sources) > 1 {
 		q.Reaches = func(fetched *forecast.Forecast) bool {
-			series, now := f.Cache.Shared(fetched, p.Timezone).Series, record.Now(f.Clock)
+			ready := f.Cache.Shared(fetched, p.Timezone)
+			if p.Station != "" { // the station may have the past hours that this source lacks
+				ready = f.withStation(ctx, p, ready, useOf(q))
+			}
+			series, now := ready.Series, record.Now(f.Clock)
 			return p.Covers(s, series, now) && (!q.Preview || answersPreview(p, series, horizonAfter(q.Sources, fetched.Source), now))
 		}
 	}
@@ -88,9 +94,9 @@ func (f *Fetcher) Kept(ctx context.Context, p *decision.Plan, source string) *Fo
 		return nil
 	}
 	if list := f.Alerts.Kept(ctx, f.warningSources(p), forecast.Site(p.Site)); list != nil {
-		return f.withWarnings(fetched, p, list)
+		return f.withStation(ctx, p, f.withWarnings(fetched, p, list), ForStatus)
 	}
-	return f.Cache.Prepare(fetched, p.Timezone)
+	return f.withStation(ctx, p, f.Cache.Prepare(fetched, p.Timezone), ForStatus)
 }
 
 // Sources returns the sources to try for a plan, in order.

@@ -27,9 +27,13 @@ type Forecast struct {
 	decision.Forecast
 	Fetched *forecast.Forecast // as the client returned it
 
-	cache   *Forecasts
-	mu      sync.Mutex
-	chances map[chanceKey]float64
+	cache *Forecasts
+	model *confidence.Model
+	basis string // empty for the model's own
+
+	mu       sync.Mutex
+	chances  map[chanceKey]float64
+	versions map[Local]*Forecast // with what stations add
 }
 
 // Forecasts prepares forecasts, and keeps the latest for each site.
@@ -70,7 +74,7 @@ func (c *Forecasts) Prepare(f *forecast.Forecast, zoneName string) *Forecast {
 			Source: f.Source, Zone: f.Zone, IssuedAt: f.IssuedAt, FetchedAt: f.FetchedAt,
 			Series: series, Location: zone, Absent: absentFrom(f.Hours),
 		},
-		Fetched: f, cache: c,
+		Fetched: f, cache: c, model: c.model,
 	}
 }
 

@@ -34,13 +34,20 @@ func needsWarnings(p *decision.Plan) bool {
 }
 
 // Fetch returns a forecast for a wake, with the official warnings that its rules
-// read, and the upstream calls that it took. The caller sets the query's scope,
-// which may serve other wakes too.
+// read and what its station adds, and the upstream calls that it took. The caller
+// sets the query's scope, which may serve other wakes too.
 //
 // If the forecast or the warnings cannot be had, the error says so. A wake that
 // is watching a window then still gets the part that could be had, because either
 // part alone can be enough to take the window back.
 func (f *Fetcher) Fetch(ctx context.Context, p *decision.Plan, s *decision.State, q forecast.Query) (ready *Forecast, calls int, err error) {
+	if ready, calls, err = f.fetchWithWarnings(ctx, p, s, q); err == nil {
+		ready = f.withStation(ctx, p, ready, useOf(q))
+	}
+	return ready, calls, err
+}
+
+func (f *Fetcher) fetchWithWarnings(ctx context.Context, p *decision.Plan, s *decision.State, q forecast.Query) (ready *Forecast, calls int, err error) {
 	ready, calls, err = f.fetchForecast(ctx, p, s, q)
 	if q.Sources = f.warningSources(p); len(q.Sources) == 0 || err != nil && s.Status != decision.Watching {
 		return ready, calls, err

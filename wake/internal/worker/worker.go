@@ -1,4 +1,4 @@
-// Package worker runs checks, deliveries and maintenance as they fall due.
+// Package worker runs checks, deliveries, observations and maintenance as they fall due.
 package worker
 
 import (
@@ -12,6 +12,7 @@ import (
 
 	"github.com/weatherwake/weatherwake/wake/internal/check"
 	"github.com/weatherwake/weatherwake/wake/internal/deliver"
+	"github.com/weatherwake/weatherwake/wake/internal/observe"
 )
 
 const pollInterval = time.Second
@@ -23,16 +24,18 @@ type Worker struct {
 	Checker    *check.Checker
 	Deliverer  *deliver.Deliverer
 	Maintainer *Maintainer
+	Stations   *observe.Tracker
 }
 
 // Tick does all that is due, and returns.
 func (w *Worker) Tick(ctx context.Context) error {
-	return errors.Join(w.Maintainer.run(ctx), w.Checker.CheckDue(ctx, nil), w.Deliverer.DeliverDue(ctx))
+	return errors.Join(w.Maintainer.run(ctx), w.Checker.CheckDue(ctx, nil), w.Deliverer.DeliverDue(ctx), w.Stations.Work(ctx))
 }
 
 // Run does what is due as it falls due, until ctx ends.
 func (w *Worker) Run(ctx context.Context) error {
-	var checks, deliveries, maintenance errgroup.Group
+	var checks, deliveries, maintenance, stations errgroup.Group
+	stations.SetLimit(1)
 	maintenance.SetLimit(1)
 	start := func(g *errgroup.Group, what string, work func(context.Context) error) {
 		g.TryGo(func() error {
@@ -64,10 +67,13 @@ func (w *Worker) Run(ctx context.Context) error {
 		case <-ticker.Chan():
 			poll()
 			signal(deliver)
+			start(&stations, "follow the stations", w.Stations.Work)
 		case <-backlog:
 			poll()
 		case <-ctx.Done():
-			return errors.Join(checks.Wait(), deliveries.Wait(), maintenance.Wait())
+			err := errors.Join(checks.Wait(), deliveries.Wait(), maintenance.Wait(), stations.Wait())
+			w.Stations.Finish(ctx)
+			return err
 		}
 	}
 }

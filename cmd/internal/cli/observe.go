@@ -1,0 +1,147 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/weatherwake/weatherwake/cmd/internal/readings"
+	"github.com/weatherwake/weatherwake/cmd/internal/render"
+	"github.com/weatherwake/weatherwake/forecast"
+	"github.com/weatherwake/weatherwake/rule"
+	"github.com/weatherwake/weatherwake/wake"
+)
+
+type observed struct {
+	wake.Observed
+	Metrics        []string               `json:"metrics"`
+	IgnoredColumns []string               `json:"ignored_columns,omitempty"`
+	OutOfRange     int                    `json:"out_of_range,omitempty"`
+	Read           []forecast.Observation `json:"read,omitempty"` // under --dry-run
+}
+
+func (a *app) observeCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "observe FILE",
+		Short: "Send in what an instrument of your own measured, from CSV or JSON lines",
+		Long: `Send in what an instrument of your own measured, from CSV or JSON lines. A FILE of - is standard input.
+
+Name each column of values for its metric and unit, such as wind_speed_kmh or precip_in.
+Name the column of times "start" if a row begins then, or "time" if it was read then.`,
+		Example: "  weatherwake observe --station north-mast --timezone Europe/Oslo mast.csv",
+		Args:    cobra.ExactArgs(1),
+	}
+	station := cmd.Flags().String("station", "", "the instrument's `name`, which wakes give as their station")
+	timezone := cmd.Flags().String("timezone", "", "the IANA `zone` of times that have no offset")
+	dryRun := cmd.Flags().Bool("dry-run", false, "print the hours that the file gives, and store nothing")
+	_ = cmd.MarkFlagRequired("station") // the flag exists
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		file, err := a.readInstrument(args[0], *timezone)
+		if err != nil {
+			return badInput(err)
+		}
+		result := observed{IgnoredColumns: file.IgnoredColumns, OutOfRange: file.OutOfRange, Metrics: metricsOf(file.Hours)}
+		if *dryRun {
+			result.Station, result.Read = *station, file.Hours
+			return show(a, result, printObserved)
+		}
+		engine, err := a.openEngine(cmd.Context())
+		if err != nil {
+			return err
+		}
+		if result.Observed, err = engine.Observe(cmd.Context(), *station, file.Hours); err != nil {
+			return err
+		}
+		return show(a, result, printObserved)
+	}
+	return cmd
+}
+
+func (a *app) readInstrument(path, timezone string) (file readings.File, err error) {
+	var zone *time.Location
+	if strings.TrimSpace(timezone) != "" {
+		if zone, err = forecast.LoadZone(timezone); err != nil {
+			return file, fmt.Errorf("--timezone: %w", err)
+		}
+	}
+	input, name := a.Stdin, "standard input"
+	if path != "-" {
+		opened, err := os.Open(path)
+		if err != nil {
+			return file, err
+		}
+		defer opened.Close()
+		input, name = opened, path
+	}
+	if file, err = readings.Read(input, zone); err != nil {
+		return file, fmt.Errorf("%s: %w", name, err)
+	}
+	return file, nil
+}
+
+func metricsOf(hours []forecast.Observation) (names []string) {
+	var all rule.Metrics
+	for i := range hours {
+		all |= hours[i].Hour.Metrics()
+	}
+	for m := range all.All() {
+		names = append(names, m.String())
+	}
+	return names
+}
+
+func printObserved(w io.Writer, o observed) {
+	for _, hour := range o.Read {
+		line, _ := hour.MarshalJSON() // cannot fail
+		fmt.Fprintf(w, "%s\n", line)
+	}
+	if o.Hours > 0 {
+		render.Field(w, "", fmt.Sprintf("Stored %d h of %s for %s, from %s to %s.",
+			o.Hours, strings.Join(o.Metrics, ", "), o.Station, render.Time(o.From, "UTC"), render.Time(o.Until, "UTC")))
+	}
+	if o.TooOld > 0 {
+		render.Field(w, "", fmt.Sprintf("Left out %d h that no wake can use any more.", o.TooOld))
+	}
+	if o.OutOfRange > 0 {
+		render.Field(w, "", fmt.Sprintf("Left out values that no instrument could read: %d.", o.OutOfRange))
+	}
+	if len(o.IgnoredColumns) > 0 {
+		render.Field(w, "", "Ignored, as they name no metric and unit: "+strings.Join(o.IgnoredColumns, ", "))
+	}
+}
+
+func (a *app) outcomesCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "outcomes",
+		Short:   "Show how often announced windows held, by site and tag, beside the chance stated",
+		Example: "  weatherwake outcomes\n  weatherwake outcomes --tag cranes --json",
+		Args:    cobra.NoArgs,
+	}
+	var location forecast.Location
+	tag := cmd.Flags().String("tag", "", "count only the wakes with this `tag`")
+	addLocationFlags(cmd, &location)
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		var site *forecast.Site
+		if location != (forecast.Location{}) {
+			place, err := location.Place()
+			if err != nil {
+				return &wake.FieldError{Field: "location", Err: err}
+			}
+			site = &place.Site
+		}
+		engine, err := a.openEngine(cmd.Context())
+		if err != nil {
+			return err
+		}
+		record, err := engine.TrackRecord(cmd.Context(), *tag, site)
+		if err != nil {
+			return err
+		}
+		return show(a, record, render.TrackRecord)
+	}
+	return cmd
+}
