@@ -48,7 +48,7 @@ func (c *Client) shared(ctx context.Context, s *sourceState, q Query, t *tally) 
 		}
 		defer s.lookupSlots.release()
 	}
-	unlock, err := c.locks.lock(ctx, key.String())
+	unlock, err := c.locks.Lock(ctx, key.String())
 	if err != nil {
 		return nil, blame(s.Name, err)
 	}
@@ -118,7 +118,7 @@ func (c *Client) awaitOrLease(ctx context.Context, key cacheKey, scope Scope) (o
 // refresh stores and returns the entry that follows old, which may be nil.
 func (c *Client) refresh(ctx context.Context, s *sourceState, key cacheKey, old *entry, f *fetch) (*entry, *Error) {
 	if old != nil && old.forecast.GridCell != "" && !f.tally.lookup {
-		unlock, err := c.locks.lock(ctx, gridKey(s.Name, old.forecast.GridCell))
+		unlock, err := c.locks.Lock(ctx, gridKey(s.Name, old.forecast.GridCell))
 		if err != nil {
 			return nil, blame(s.Name, err)
 		}

@@ -111,7 +111,7 @@ func (c *Client) Fetch(ctx context.Context, s Source, req Request) (f *Forecast,
 
 func (c *Client) fetchForLookup(ctx context.Context, s *sourceState, req Request) (f *Forecast, err error) {
 	key := cacheKey{s.Name, req.Site.Cell()}
-	unlock, err := c.locks.lock(ctx, key.String())
+	unlock, err := c.locks.Lock(ctx, key.String())
 	if err != nil {
 		return nil, blame(s.Name, err)
 	}

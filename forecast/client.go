@@ -15,6 +15,7 @@ import (
 	"github.com/jonboulle/clockwork"
 
 	"github.com/weatherwake/weatherwake/budget"
+	"github.com/weatherwake/weatherwake/internal/keyedmutex"
 	"github.com/weatherwake/weatherwake/internal/plain"
 	"github.com/weatherwake/weatherwake/internal/version"
 )
@@ -103,7 +104,7 @@ type Client struct {
 
 	decoded  *lru.Cache[cacheKey, *entry]
 	failures *lru.Cache[cacheKey, recentFailure]
-	locks    keyedMutex
+	locks    keyedmutex.Mutex
 }
 
 // New returns the client that cfg describes. It starts nothing.

@@ -9,6 +9,7 @@ import (
 	"io"
 	"net/http"
 	"sync/atomic"
+	"time"
 
 	"github.com/weatherwake/weatherwake/internal/problem"
 )
@@ -29,6 +30,10 @@ const (
 type lane struct {
 	serving chan struct{}
 	present atomic.Int32 // being served, or waiting
+
+	// readWithin is the time that a request has to finish its upload once its turn
+	// has come, or 0 if its body has been read.
+	readWithin time.Duration
 }
 
 func (l *lane) serve(w http.ResponseWriter, r *http.Request, next http.Handler) {
@@ -41,6 +46,10 @@ func (l *lane) serve(w http.ResponseWriter, r *http.Request, next http.Handler) 
 	select {
 	case l.serving <- struct{}{}:
 		defer func() { <-l.serving }()
+		if l.readWithin > 0 {
+			// The wait must not count against the upload. Not every server has deadlines.
+			_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(l.readWithin))
+		}
 		next.ServeHTTP(w, r)
 	case <-r.Context().Done():
 		problem.Of(r.Context().Err()).Write(w)
@@ -50,7 +59,8 @@ func (l *lane) serve(w http.ResponseWriter, r *http.Request, next http.Handler) 
 // Limit returns next behind the limits. Large bodies wait their turn unread, and
 // never hold up small ones.
 func Limit(next http.Handler) http.Handler {
-	small, large := &lane{serving: make(chan struct{}, smallAtOnce)}, &lane{serving: make(chan struct{}, largeAtOnce)}
+	small := &lane{serving: make(chan struct{}, smallAtOnce)}
+	large := &lane{serving: make(chan struct{}, largeAtOnce), readWithin: 15 * time.Second}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.ContentLength > MaxBody {
 			tooLarge().Write(w)

@@ -105,6 +105,7 @@ func (a *app) serveHTTP(ctx context.Context, addr string, engine *wake.Engine, l
 	}
 	mux := probes(engine)
 	mux.Handle("/mcp", tools)
+	mux.Handle("/mcp/{$}", tools) // some clients add a slash, and follow no redirect
 	mux.Handle("/v1/", api)
 	return httpserve.Serve(ctx, listener, mux, a.log)
 }
@@ -113,7 +114,7 @@ func (a *app) toolsOverHTTP(wakes wakemcp.Config, lookups *lookup.Service) (http
 	tools, err := newTools(wakes, lookups)
 	// Clients try GET for a stream, and take the mux's 405 to mean that there is none.
 	posts := http.NewServeMux()
-	posts.Handle("POST /mcp", inflight.Limit(server.NewStreamableHTTPServer(tools,
+	posts.Handle("POST /", inflight.Limit(server.NewStreamableHTTPServer(tools,
 		server.WithStateLess(true), // so that any server on the store can take any request
 		server.WithMaxRequestBodyBytes(inflight.MaxBody),
 		server.WithDisableLocalhostProtection(true), // the guard's knows the operator's host names

@@ -12,6 +12,7 @@ import (
 
 	"github.com/jonboulle/clockwork"
 
+	"github.com/weatherwake/weatherwake/internal/keyedmutex"
 	"github.com/weatherwake/weatherwake/store"
 	"github.com/weatherwake/weatherwake/wake/internal/decision"
 	"github.com/weatherwake/weatherwake/wake/internal/demand"
@@ -38,6 +39,7 @@ type Admitter struct {
 	MaxLivePerOwner func(owner string) int // may be nil
 
 	ids    record.IDSource
+	owners keyedmutex.Mutex // held from counting a capped owner's wakes to storing one more
 	cap    liveCap
 	worker atomic.Pointer[cachedWarning]
 }
@@ -57,14 +59,22 @@ func (a *Admitter) Register(ctx context.Context, tx store.Creator, requested dec
 		return explain.View{}, err
 	}
 	db := a.readerFor(tx)
+	limit := a.ownerCap(p.Owner)
 	if tx == nil {
-		tx = a.Store
+		// A caller's transaction takes no lock: it may hold a key that the lock's holder waits for.
+		if tx = a.Store; limit > 0 {
+			unlock, err := a.owners.Lock(ctx, p.Owner)
+			if err != nil {
+				return explain.View{}, err
+			}
+			defer unlock()
+		}
 	}
 	refusal := a.servable(p, now)
 	if refusal == nil {
 		p.OnlyTarget, refusal = a.Targets.Check(ctx, db.Store, p.Owner, p.Notify, now)
 	}
-	if limit := a.ownerCap(p.Owner); refusal == nil && limit > 0 {
+	if refusal == nil && limit > 0 {
 		refusal = checkOwnerCap(ctx, db.Store, p.Owner, limit)
 	}
 	if refusal == nil {

@@ -14,6 +14,7 @@ import (
 func (p *Plan) Revise(old *Plan, s State, now time.Time) State {
 	s.Watched = old.revocable(&s, now)
 	s.Due, s.Reason, s.Error, s.Failures = now, "", nil, 0
+	s.MissedSince, s.Gap, s.Outlook = time.Time{}, nil, Outlook{}
 	s.Expected, s.Streak, s.CountedAt = nil, 0, time.Time{}
 	s.LastForecast = LastForecast{Zone: s.LastForecast.Zone}
 	if p.Site != old.Site {

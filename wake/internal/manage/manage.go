@@ -24,7 +24,6 @@ type Manager struct {
 	Explainer *explain.Explainer
 
 	scope scope.Scope
-	inTx  bool // Store is a caller's transaction
 }
 
 // For returns a manager that sees only the wakes in a scope.
@@ -73,7 +72,7 @@ func (m *Manager) Cancel(ctx context.Context, id string) (explain.View, error) {
 		case err != nil:
 			return explain.View{}, err
 		case status == decision.Cancelled:
-			return m.view(ctx, row)
+			return m.Explainer.Detail(ctx, row)
 		case !status.Live():
 			return explain.View{}, &wakeerr.SettledError{WakeID: row.ID, Status: status}
 		}

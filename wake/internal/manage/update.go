@@ -16,20 +16,11 @@ import (
 // In returns a manager that reads and writes through a caller's transaction.
 func (m Manager) In(tx store.Creator) *Manager {
 	if db, ok := tx.(store.Store); ok {
-		m.Store, m.inTx = db, true
+		m.Store, m.Explainer = db, m.Explainer.In(db)
 	} else {
 		m.scope.Err = fmt.Errorf("%w: this transaction can only create wakes; to change one it must be a store.Store", errors.ErrUnsupported)
 	}
 	return &m
-}
-
-// view returns a wake after a change. Inside a transaction it reads nothing from
-// outside, since the transaction may hold the pool's last connection.
-func (m *Manager) view(ctx context.Context, row store.Wake) (explain.View, error) {
-	if m.inTx {
-		return m.Explainer.Stored(ctx, m.Store, row)
-	}
-	return m.Explainer.Detail(ctx, row)
 }
 
 // Update replaces a live wake's terms with those that change returns. The write
@@ -85,14 +76,14 @@ func (m *Manager) changeLive(ctx context.Context, id string, change func(store.W
 		case err != nil:
 			return explain.View{}, err
 		case next == nil:
-			return m.view(ctx, row)
+			return m.Explainer.Detail(ctx, row)
 		}
 		applied, err := m.Store.CommitWakes(ctx, []store.Change{{Wake: *next}})
 		if err != nil {
 			return explain.View{}, fmt.Errorf("change the wake: %w", err)
 		}
 		if applied[0] {
-			return m.view(ctx, *next)
+			return m.Explainer.Detail(ctx, *next)
 		}
 	}
 	return explain.View{}, ctx.Err()

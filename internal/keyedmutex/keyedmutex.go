@@ -1,17 +1,19 @@
-package forecast
+// Package keyedmutex lets one goroutine at a time work on a key.
+package keyedmutex
 
 import (
 	"context"
 	"sync"
 )
 
-// keyedMutex lets one goroutine at a time work on a key.
-type keyedMutex struct {
+// Mutex is a lock for each key. The zero Mutex is ready to use.
+type Mutex struct {
 	mu   sync.Mutex
 	busy map[string]chan struct{}
 }
 
-func (m *keyedMutex) lock(ctx context.Context, key string) (unlock func(), err error) {
+// Lock waits for the key, or for ctx to end.
+func (m *Mutex) Lock(ctx context.Context, key string) (unlock func(), err error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	for other := m.busy[key]; other != nil; other = m.busy[key] {
