@@ -15,6 +15,7 @@ import (
 	"github.com/weatherwake/weatherwake/forecast/google"
 	"github.com/weatherwake/weatherwake/forecast/internal/rig"
 	"github.com/weatherwake/weatherwake/forecast/sourcetest"
+	"github.com/weatherwake/weatherwake/internal/standin"
 )
 
 // The replies in this file are invented.
@@ -85,7 +86,7 @@ func serving(t *testing.T, now time.Time, changes rig.Routes) *rig.Rig[*google.S
 }
 
 func TestConformance(t *testing.T) {
-	sourcetest.Run(t, sourcetest.Config{Service: service(), Now: noon, Site: dallas,
+	sourcetest.Run(t, sourcetest.Config{Forecasting: standin.Google, Service: service(), Now: noon, Site: dallas,
 		New: func(baseURL, key string) (forecast.Source, error) {
 			return google.New(google.Config{BaseURL: baseURL, APIKey: key})
 		},

@@ -12,6 +12,7 @@ import (
 	"github.com/weatherwake/weatherwake/forecast/internal/rig"
 	"github.com/weatherwake/weatherwake/forecast/metnorway"
 	"github.com/weatherwake/weatherwake/forecast/sourcetest"
+	"github.com/weatherwake/weatherwake/internal/standin"
 	"github.com/weatherwake/weatherwake/rule"
 )
 
@@ -60,7 +61,7 @@ func fetch(t *testing.T, service http.Handler) (*forecast.Forecast, error) {
 }
 
 func TestConformance(t *testing.T) {
-	sourcetest.Run(t, sourcetest.Config{Service: rig.OK(fiveDays()), Now: noon, Site: oslo,
+	sourcetest.Run(t, sourcetest.Config{Forecasting: standin.METNorway, Service: rig.OK(fiveDays()), Now: noon, Site: oslo,
 		New: func(baseURL, _ string) (forecast.Source, error) {
 			return metnorway.New(metnorway.Config{BaseURL: baseURL})
 		},

@@ -12,6 +12,7 @@ import (
 	"github.com/weatherwake/weatherwake/forecast/internal/rig"
 	"github.com/weatherwake/weatherwake/forecast/nws"
 	"github.com/weatherwake/weatherwake/forecast/sourcetest"
+	"github.com/weatherwake/weatherwake/internal/standin"
 )
 
 // The replies in this file are invented.
@@ -85,7 +86,7 @@ func serving(t *testing.T, now time.Time, pattern string, h http.Handler) *rig.R
 }
 
 func TestConformance(t *testing.T) {
-	sourcetest.Run(t, sourcetest.Config{Service: service(), Now: noon, Site: raleigh,
+	sourcetest.Run(t, sourcetest.Config{Forecasting: standin.NWS, Service: service(), Now: noon, Site: raleigh,
 		New: func(baseURL, _ string) (forecast.Source, error) { return nws.New(nws.Config{BaseURL: baseURL}) },
 	})
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/weatherwake/weatherwake/forecast/lookup"
 	"github.com/weatherwake/weatherwake/forecast/openmeteo"
 	"github.com/weatherwake/weatherwake/forecast/sourcetest"
+	"github.com/weatherwake/weatherwake/internal/standin"
 )
 
 // The replies in this file are invented.
@@ -91,6 +92,7 @@ func places(t *testing.T, r *sourceRig, query, country string) *lookup.Places {
 
 func TestConformance(t *testing.T) {
 	sourcetest.Run(t, sourcetest.Config{
+		Forecasting: standin.OpenMeteo,
 		New: func(baseURL, key string) (forecast.Source, error) {
 			return openmeteo.New(openmeteo.Config{BaseURL: baseURL, APIKey: key})
 		},

@@ -5,7 +5,9 @@
 // The caller supplies a stand-in for the service on a good day. The suite makes
 // that stand-in fail in every way that real ones do, at each request in turn.
 // It tries the hourly forecast and each ability from package lookup that the
-// source has. Whether the values are the right ones is for the source's own tests.
+// source has. It checks that no hour contradicts itself and, given
+// [Config.Forecasting], that bad weather stays in its own hour. Whether the other
+// values are the right ones is for the source's own tests.
 package sourcetest
 
 import (
@@ -21,6 +23,7 @@ import (
 
 	"github.com/weatherwake/weatherwake/forecast"
 	"github.com/weatherwake/weatherwake/forecast/internal/rig"
+	"github.com/weatherwake/weatherwake/rule"
 )
 
 // key has characters that change when they are put in a URL.
@@ -37,6 +40,13 @@ type Config struct {
 	// history for the day before Now. It must be safe for concurrent use, and is
 	// nil for a source that makes no requests.
 	Service http.Handler
+
+	// Forecasting, if set, returns a service that answers as the real one would if
+	// the forecast that it issued were these hours. They have a temperature, a dew
+	// point, an amount, a cloud cover, a chance of thunder and a condition of CLEAR,
+	// RAIN or THUNDERSTORM. It should keep to the service's own conventions, such as
+	// stamping an amount at the end of its hour, or stating a low for six hours.
+	Forecasting func(issued time.Time, hours []rule.Hour) http.Handler
 
 	Now  time.Time     // required
 	Site forecast.Site // one that the source covers
@@ -60,6 +70,10 @@ func Run(t *testing.T, cfg Config) {
 	}
 	t.Run("info", cfg.testInfo)
 	t.Run("hours", cfg.testHours)
+	t.Run("past hours", cfg.testPast)
+	if cfg.Forecasting != nil {
+		t.Run("weather", cfg.testWeather)
+	}
 	t.Run("old reply", cfg.testOldReply)
 	t.Run("concurrent", cfg.testConcurrent)
 	for _, a := range cfg.abilities(cfg.rig(t, cfg.Service, 0).Source) {

@@ -54,13 +54,22 @@ func (c careless) Fetch(ctx context.Context, up *forecast.Upstream, req forecast
 	}
 	f.IssuedAt = time.Time{}
 	f.Hours[0].Set(rule.Temperature, 20)
+	f.Hours[0].Set(rule.DewPoint, 25)
 	return f, nil
+}
+
+func (c careless) Info() forecast.Info {
+	info := c.mast.Info()
+	info.Metrics |= rule.MetricsOf(rule.Temperature, rule.Precip, rule.Condition)
+	info.Past = 24 * time.Hour
+	return info
 }
 
 func TestSuiteFailsACarelessSource(t *testing.T) {
 	if os.Getenv("SOURCETEST_CARELESS") != "" {
 		cfg := mastConfig()
 		cfg.New = func(baseURL, key string) (forecast.Source, error) { return careless{mast{baseURL}, key}, nil }
+		cfg.Forecasting = func(time.Time, []rule.Hour) http.Handler { return cfg.Service }
 		sourcetest.Run(t, cfg)
 		return
 	}
@@ -73,6 +82,7 @@ func TestSuiteFailsACarelessSource(t *testing.T) {
 	for _, want := range []string{
 		"the key is in the URL", "the error shows the key", "which Info does not declare",
 		"want the kind permanent", "want the kind over_budget", "want context.Canceled", "RetryAt",
+		"above its temperature", "Info.Past is 24h", "of the 6 mm", "the thunderstorm with rain", "reaches -1 °C",
 	} {
 		if !strings.Contains(string(out), want) {
 			t.Errorf("the suite did not say %q", want)

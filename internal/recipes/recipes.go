@@ -20,6 +20,15 @@ type Recipe struct {
 	Repeat         bool     `json:"repeat,omitempty"`
 }
 
+const (
+	// noThunder reads the condition, which every source has. Google's snowstorms
+	// are those that may bring thunder.
+	noThunder = "condition not_in THUNDERSTORM,THUNDERSHOWER,LIGHT_THUNDERSTORM_RAIN,SCATTERED_THUNDERSTORMS,HEAVY_THUNDERSTORM,SNOWSTORM,HEAVY_SNOW_STORM"
+
+	// unlikelyThunder adds to noThunder for a crew that cannot leave quickly.
+	unlikelyThunder = "thunderstorm_probability_pct < 10 missing ok"
+)
+
 // All returns the recipes. Frost and heat, the two warnings that a grower
 // wants, are a wake each.
 func All() []Recipe {
@@ -29,7 +38,7 @@ func All() []Recipe {
 		Rules: []string{
 			"wind_gust_mph <= 20",
 			"wind_speed_80m_kmh <= 32",
-			"thunderstorm_probability_pct < 10 missing ok",
+			noThunder,
 			"sun_elevation_deg > 0",
 		},
 		ForHours: 3, WithinHours: 72, LeadHours: 36, MinNoticeHours: 12, Confirmations: 2, Watch: true,
@@ -41,6 +50,7 @@ func All() []Recipe {
 			"temperature_f < 90",
 			"precip_mm <= 0 during start..end+6h",
 			"weekday not_in SAT,SUN",
+			noThunder,
 		},
 		ForHours: 4, WithinHours: 120, LeadHours: 48, MinNoticeHours: 24, Watch: true,
 	}, {
@@ -53,6 +63,7 @@ func All() []Recipe {
 			"wind_direction_deg not_in 315..45",
 			"sun_elevation_deg > 10",
 			"precip_mm <= 0 during start..end+4h",
+			noThunder,
 		},
 		ForHours: 3, WithinHours: 96, LeadHours: 12,
 	}, {
@@ -62,6 +73,7 @@ func All() []Recipe {
 			"sum precip_in < 0.05",
 			"relative_humidity_pct <= 60 or local_time not_in 12:00..17:00",
 			"local_time in 09:00..12:00 during start..start+1h",
+			noThunder,
 		},
 		ForHours: 72, WithinHours: 168, LeadHours: 24, Confirmations: 2,
 	}, {
@@ -72,6 +84,7 @@ func All() []Recipe {
 			"dew_spread_c >= 3 during start..end+4h",
 			"temperature_f >= 50 during start..end+24h",
 			"precip_mm <= 0 during start-6h..end+6h",
+			noThunder,
 		},
 		ForHours: 5, WithinHours: 120, LeadHours: 24,
 	}, {
@@ -81,6 +94,7 @@ func All() []Recipe {
 			"temperature_f >= 45",
 			"precip_mm <= 0 during start-3h..end",
 			"local_time in 21:00..05:00",
+			noThunder,
 		},
 		ForHours: 6, WithinHours: 120, LeadHours: 36, Timezone: "America/New_York",
 	}, {
@@ -92,17 +106,20 @@ func All() []Recipe {
 			"sum precip_mm <= 0 during start..end+12h",
 			"temperature_c > 4",
 			"local_time in 07:00..18:00",
+			noThunder,
+			unlikelyThunder,
 		},
 		ForHours: 8, WithinHours: 120, LeadHours: 36, Watch: true,
 	}, {
 		Name:    "Drone survey",
-		Purpose: "Two dry hours with a clear view, cloud well above the aircraft, short shadows and little wind aloft.",
+		Purpose: "Two dry hours with a clear view, too little cloud to form a ceiling, short shadows and little wind aloft.",
 		Rules: []string{
 			"visibility_mi >= 3",
-			"ceiling_m >= 275 missing ok",
+			"cloud_cover_pct <= 50",
 			"sun_elevation_deg >= 15",
 			"wind_speed_120m_kmh < 30",
 			"precip_mm <= 0",
+			noThunder,
 		},
 		ForHours: 2, WithinHours: 72, LeadHours: 18,
 	}, {
@@ -112,6 +129,8 @@ func All() []Recipe {
 			"wave_height_m <= 1.5 during start-2h..end+2h",
 			"wind_speed_kt <= 27",
 			"visibility_km >= 1",
+			noThunder,
+			unlikelyThunder,
 		},
 		ForHours: 8, WithinHours: 96, LeadHours: 24, Confirmations: 2, Watch: true,
 	}, {
@@ -122,16 +141,20 @@ func All() []Recipe {
 			"moon_elevation_deg < 0 or moon_illumination_pct < 20",
 			"cloud_cover_pct < 15",
 			"dew_spread_c > 2",
+			noThunder,
 		},
 		ForHours: 3, WithinHours: 168, LeadHours: 10, Repeat: true,
 	}, {
 		Name:    "Prescribed burn",
-		Purpose: "Moderate humidity, air that carries smoke upward, and a wind that stays between south and west afterwards.",
+		Purpose: "Dry hours of moderate humidity, air that carries smoke upward, and a wind that stays between south and west afterwards.",
 		Rules: []string{
 			"relative_humidity_pct in 30..50",
 			"wind_speed_mph in 2..15",
 			"mixing_height_m >= 520",
 			"wind_direction_deg in 180..270 during start..end+12h",
+			"precip_mm <= 0",
+			noThunder,
+			unlikelyThunder,
 		},
 		ForHours: 5, WithinHours: 120, LeadHours: 48, MinNoticeHours: 24, Watch: true,
 	}, {

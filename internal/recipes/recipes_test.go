@@ -18,10 +18,16 @@ var (
 		rule.WindGust: 15, rule.WindSpeed: 9, rule.WindSpeed80m: 18, rule.WindSpeed120m: 20, rule.WindDirection: 225,
 		rule.Temperature: 18, rule.FeelsLike: 18, rule.WBGT: 15, rule.DewPoint: 6, rule.Humidity: 45,
 		rule.Precip: 0, rule.ThunderProbability: 0, rule.CloudCover: 5, rule.Visibility: 20,
-		rule.Ceiling: 3000, rule.MixingHeight: 1200, rule.WaveHeight: 0.8,
+		rule.Ceiling: 3000, rule.MixingHeight: 1200, rule.WaveHeight: 0.8, rule.Condition: condition("CLEAR"),
 	}
 	foul = weather{rule.WindGust: 90, rule.WindSpeed: 60, rule.Precip: 9, rule.CloudCover: 100, rule.Humidity: 99, rule.WaveHeight: 5, rule.Temperature: 3}
 )
+
+func condition(name string) float64 {
+	return float64(slices.Index(rule.Condition.Info().Categories, name))
+}
+
+var thunder, likelyThunder = at(0, rule.Condition, condition("SCATTERED_THUNDERSTORMS")), at(0, rule.ThunderProbability, 10)
 
 // nearMiss spoils a trade's one window for one rule: it changes the weather in
 // an hour counted from the window's start, or moves the whole spell by hours.
@@ -46,34 +52,35 @@ var trades = map[string]struct {
 	misses         []nearMiss
 }{
 	"Crane lift": {start: 30, misses: []nearMiss{
-		at(1, rule.WindGust, 32.2), at(2, rule.WindSpeed80m, 33), at(0, rule.ThunderProbability, 10), {moved: -1},
+		at(1, rule.WindGust, 32.2), at(2, rule.WindSpeed80m, 33), thunder, {moved: -1},
 	}},
 	"Concrete pour": {start: 44, after: 48, misses: []nearMiss{
-		at(51, rule.Temperature, 4.4), at(3, rule.Temperature, 32.3), at(9, rule.Precip, 0.1), {moved: 1},
+		at(51, rule.Temperature, 4.4), at(3, rule.Temperature, 32.3), at(9, rule.Precip, 0.1), {moved: 1}, thunder,
 	}},
 	"Crop spraying": {start: 31, after: 4, misses: []nearMiss{
 		at(0, rule.WindSpeed, 4), at(1, rule.Humidity, 90), {hour: 2, weather: weather{rule.Temperature: 28.5, rule.Humidity: 70}},
-		at(1, rule.WindDirection, 40), {moved: -1}, at(6, rule.Precip, 0.2),
+		at(1, rule.WindDirection, 40), {moved: -1}, at(6, rule.Precip, 0.2), thunder,
 	}},
-	"Hay making": {start: 11, misses: []nearMiss{at(71, rule.Precip, 1.27), at(29, rule.Humidity, 61), {moved: 1}}},
+	"Hay making": {start: 11, misses: []nearMiss{at(71, rule.Precip, 1.27), at(29, rule.Humidity, 61), {moved: 1}, thunder}},
 	"Exterior coating": {start: 34, before: 6, after: 24, misses: []nearMiss{
-		at(4, rule.Humidity, 85), at(8, rule.DewPoint, 15.5), at(28, rule.Temperature, 9.9), at(-6, rule.Precip, 0.1),
+		at(4, rule.Humidity, 85), at(8, rule.DewPoint, 15.5), at(28, rule.Temperature, 9.9), at(-6, rule.Precip, 0.1), thunder,
 	}},
-	"Asphalt paving": {start: 47, before: 3, misses: []nearMiss{at(5, rule.Temperature, 7.2), at(-3, rule.Precip, 0.1), {moved: 1}}},
+	"Asphalt paving": {start: 47, before: 3, misses: []nearMiss{at(5, rule.Temperature, 7.2), at(-3, rule.Precip, 0.1), {moved: 1}, thunder}},
 	"Roofing": {start: 34, after: 12, misses: []nearMiss{
-		at(0, rule.WindSpeed, 28), at(7, rule.WindGust, 38), at(19, rule.Precip, 0.1), at(0, rule.Temperature, 4), {moved: 1},
+		at(0, rule.WindSpeed, 28), at(7, rule.WindGust, 38), at(19, rule.Precip, 0.1), at(0, rule.Temperature, 4), {moved: 1}, thunder, likelyThunder,
 	}},
 	"Drone survey": {start: 31, misses: []nearMiss{
-		at(0, rule.Visibility, 4.8), at(1, rule.Ceiling, 270), {moved: -1}, at(1, rule.WindSpeed120m, 30), at(0, rule.Precip, 0.1),
+		at(0, rule.Visibility, 4.8), at(1, rule.CloudCover, 51), {moved: -1}, at(1, rule.WindSpeed120m, 30), at(0, rule.Precip, 0.1), thunder,
 	}},
 	"Crew transfer": {start: 30, before: 2, after: 2, misses: []nearMiss{
-		at(9, rule.WaveHeight, 1.6), at(3, rule.WindSpeed, 51), at(7, rule.Visibility, 0.9),
+		at(9, rule.WaveHeight, 1.6), at(3, rule.WindSpeed, 51), at(7, rule.Visibility, 0.9), thunder, likelyThunder,
 	}},
 	"Astrophotography": {start: 22, misses: []nearMiss{
-		{moved: -1}, {moved: 3 - 3*24}, at(1, rule.CloudCover, 15), at(2, rule.DewPoint, 16),
+		{moved: -1}, {moved: 3 - 3*24}, at(1, rule.CloudCover, 15), at(2, rule.DewPoint, 16), thunder,
 	}},
 	"Prescribed burn": {start: 34, after: 12, others: weather{rule.Humidity: 99, rule.WindDirection: 20, rule.WindSpeed: 60}, misses: []nearMiss{
 		at(2, rule.Humidity, 29), at(0, rule.WindSpeed, 3), at(4, rule.MixingHeight, 500), at(16, rule.WindDirection, 280),
+		at(1, rule.Precip, 0.1), thunder, likelyThunder,
 	}},
 	"Frost warning": {start: 29, wanted: weather{rule.Temperature: 3}, others: fair, misses: []nearMiss{at(0, rule.Humidity, 80)}},
 	"Heat warning": {start: 41, wanted: weather{rule.FeelsLike: 32.3}, others: fair, misses: []nearMiss{

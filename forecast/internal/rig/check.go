@@ -3,7 +3,9 @@ package rig
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"math"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -102,6 +104,28 @@ func HourAt(hours []rule.Hour, start time.Time) rule.Hour {
 	return rule.Hour{}
 }
 
+// IsDry reports whether an hour's condition says that nothing falls.
+func IsDry(h rule.Hour) bool {
+	condition, _ := h.Category(rule.Condition)
+	return slices.Contains([]string{"CLEAR", "MOSTLY_CLEAR", "PARTLY_CLOUDY", "MOSTLY_CLOUDY", "CLOUDY", "WINDY", "FOG"}, condition)
+}
+
+// Contradiction says how an hour's values rule each other out, or returns "".
+func Contradiction(h rule.Hour) string {
+	const rounding = 1 // services round each value on its own, some to whole °F
+	amount, _ := h.Value(rule.Precip)
+	precipType, _ := h.Category(rule.PrecipType)
+	temperature, hasTemperature := h.Value(rule.Temperature)
+	dewPoint, hasDewPoint := h.Value(rule.DewPoint)
+	switch {
+	case amount > 0 && precipType == "NONE":
+		return fmt.Sprintf("has %v mm of precipitation of the type NONE", amount)
+	case hasTemperature && hasDewPoint && dewPoint > temperature+rounding:
+		return fmt.Sprintf("has a dew point of %v °C, above its temperature of %v", dewPoint, temperature)
+	}
+	return ""
+}
+
 // CheckForecast checks the shape of a forecast for the two days from now.
 func CheckForecast(tb testing.TB, info forecast.Info, f *forecast.Forecast, now time.Time) {
 	tb.Helper()
@@ -116,6 +140,9 @@ func CheckForecast(tb testing.TB, info forecast.Info, f *forecast.Forecast, now 
 		}
 		if h.Metrics() != 0 && h.Start.After(now) && h.Start.Before(now.Add(48*time.Hour)) {
 			ahead++
+		}
+		if fault := Contradiction(h); fault != "" {
+			tb.Errorf("the hour from %s %s", h.Start, fault)
 		}
 		supplied |= h.Metrics()
 	}
