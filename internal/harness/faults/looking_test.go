@@ -14,7 +14,7 @@ import (
 const steadySite = 0
 
 // auditExpiries holds each expiry against the weather. A wake that announced
-// nothing may blame the weather only if the forecast showed it no window, and may
+// nothing, and was never updated, may blame the weather only if the forecast showed it no window, and may
 // otherwise only tell when and why it had no forecast.
 func (s *simulation) auditExpiries() {
 	for _, stored := range must(s.store.Events(context.Background(), store.EventQuery{Limit: everything})) {
@@ -25,7 +25,7 @@ func (s *simulation) auditExpiries() {
 		if e.Reason == webhook.NoForecast && (e.Gap == nil || e.Gap.Cause == "" || e.Gap.Until.Before(e.Gap.From)) {
 			s.broke(announcedOrExplained, "wake %s had no forecast, and gives the gap %+v", e.WakeID, e.Gap)
 		}
-		if v, ok := s.wakes[e.WakeID]; ok && e.Sequence == 1 && e.Reason == webhook.NoWindow && e.Condition.Location.Latitude == site(steadySite).Lat {
+		if v, ok := s.wakes[e.WakeID]; ok && e.Label == "" && e.Sequence == 1 && e.Reason == webhook.NoWindow && e.Condition.Location.Latitude == site(steadySite).Lat {
 			if shown := s.calmHours(v.CreatedAt.Add(16*time.Minute), e.Condition.ExpiresAt); len(shown) > 0 {
 				s.broke(announcedOrExplained, "wake %s blames the weather, which showed a window at %v", e.WakeID, shown[0])
 			}

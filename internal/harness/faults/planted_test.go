@@ -23,6 +23,7 @@ func TestSimulationCatchesPlantedBugs(t *testing.T) {
 	}{
 		{"a reply before the write", neverLost, func(w *world) { w.store = hastyReply{w.store} }},
 		{"no version check", settlesOnce, func(w *world) { w.store = lastWriteWins{w.store} }},
+		{"a check that commits over an update", currentTerms, func(w *world) { w.store = lastWriteWins{w.store} }},
 		{"a change without its event", oneCommit, func(w *world) { w.store = lostEvents{w.store} }},
 		{"a failed send taken for success", deliveredOrShown, func(w *world) { w.wrapNotifier = onError(func(error) error { return nil }) }},
 		{"no replay guard", oneJob, func(w *world) { w.queue = forgetfulQueue{w.queue} }},

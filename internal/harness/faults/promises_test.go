@@ -105,7 +105,8 @@ func (w *world) auditWakes(ctx context.Context, events []store.Event) {
 var lifeStory = regexp.MustCompile(`^(` +
 	`once: (met =met|expired =expired|=cancelled)|` +
 	`watch: (met revoked )*(met =met|expired =expired|(met )?=cancelled)|` +
-	`repeat: (met )*(expired =expired|=cancelled))$`)
+	`repeat: (met )*(expired =expired|=cancelled)|` +
+	`updated repeat: (met (met |revoked )*)?(expired =expired|=cancelled))$`)
 
 func (w *world) auditWake(v wake.Wake, events []webhook.Event) {
 	if !settled(v.Status) {
@@ -118,6 +119,9 @@ func (w *world) auditWake(v wake.Wake, events []webhook.Event) {
 		story[0] = "watch:"
 	} else if v.Condition.Repeat {
 		story[0] = "repeat:"
+		if v.Revision > 1 {
+			story[0] = "updated repeat:"
+		}
 	}
 	for _, e := range events {
 		story = append(story, strings.TrimPrefix(string(e.Type), "wake."))

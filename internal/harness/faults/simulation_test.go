@@ -46,10 +46,12 @@ type simulation struct {
 	rate   float64 // the share of calls that go wrong
 	faults atomic.Int64
 	over   atomic.Bool
+
+	revisions []revision
 }
 
 func TestSimulation(t *testing.T) {
-	var faults, events, sends int
+	var faults, events, sends, updates int
 	for seed := *firstSeed; seed < *firstSeed+*seeds && !t.Failed(); seed++ {
 		s := simulate(t, seed, func(*world) {})
 		for _, b := range s.breaches {
@@ -59,8 +61,9 @@ func TestSimulation(t *testing.T) {
 			t.Logf("to run it again: go test ./internal/harness/faults -run TestSimulation$ -seed %d -seeds 1 -count 20", seed)
 		}
 		faults, events, sends = faults+int(s.faults.Load()), events+len(s.bodies), sends+len(s.sends)
+		updates += len(s.revisions)
 	}
-	t.Logf("%d seeds: %d faults, %d events sent %d times", *seeds, faults, events, sends)
+	t.Logf("%d seeds: %d faults, %d updates, %d events sent %d times", *seeds, faults, updates, events, sends)
 }
 
 func simulate(t *testing.T, seed uint64, plant func(*world)) *simulation {
@@ -92,6 +95,7 @@ func simulate(t *testing.T, seed uint64, plant func(*world)) *simulation {
 		s.mend()
 		s.audit()
 		s.auditExpiries()
+		s.auditUpdates()
 	})
 	return s
 }
@@ -192,7 +196,7 @@ func (s *simulation) badReplies(req *http.Request, healthy wire) (*http.Response
 }
 
 // client registers the same wakes as the other client, trying again until each
-// is acknowledged, and now and then cancels, previews or redelivers.
+// is acknowledged, and now and then cancels, updates, previews or redelivers.
 func (s *simulation) client(number int) func(context.Context, host, int) {
 	var ids [simWakes]string
 	return func(ctx context.Context, h host, n int) {
@@ -214,6 +218,12 @@ func (s *simulation) client(number int) func(context.Context, host, int) {
 			_, err = h.Preview(context.WithValue(ctx, lookupKey{}, true), likely(simSites+i))
 		case choice == 3:
 			_, err = h.Redeliver(ctx, ids[i])
+		case choice < 8:
+			// The first two wakes are left as they were, for the audit of expiries.
+			if i = 2 + (n/2)%(simWakes-2); ids[i] != "" { // both clients pick the same wake
+				time.Sleep(time.Duration(dice.Int64N(int64(200 * time.Millisecond))))
+				s.update(h, ids[i], updateMark(number, n), dice)
+			}
 		}
 		s.seeError(err)
 	}

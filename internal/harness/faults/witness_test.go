@@ -22,6 +22,7 @@ const (
 	withinBudget
 	noSecrets
 	announcedOrExplained
+	currentTerms
 )
 
 type breach struct {

@@ -1,0 +1,316 @@
+package cli_test
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/weatherwake/weatherwake/cmd/internal/cli"
+	"github.com/weatherwake/weatherwake/forecast"
+	"github.com/weatherwake/weatherwake/forecast/synthetic"
+	"github.com/weatherwake/weatherwake/store/sqlite"
+	"github.com/weatherwake/weatherwake/wake"
+	"github.com/weatherwake/weatherwake/wake/waketest"
+	"github.com/weatherwake/weatherwake/webhook"
+)
+
+// deployment is the server, the worker's page and an embedded engine, on one store.
+type deployment struct {
+	*shell
+	api, page string
+	db        *sqlite.Store
+	engine    *wake.Engine
+}
+
+// acmesWakes names a live wake, and one that was met and whose event failed.
+type acmesWakes struct{ live, met wake.Wake }
+
+const calmJSON = `"location":{"latitude":35.7796,"longitude":-78.6382},"source":"synthetic","rules":["wind_gust_kmh < 30"]`
+
+func orPanic[T any](v T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return v
+}
+
+// deploy starts a deployment, in which acme has wakes if filled is set.
+func deploy(t *testing.T, filled bool) (d deployment, acme acmesWakes) {
+	dir, target := t.TempDir(), httptest.NewServer(http.NotFoundHandler())
+	t.Cleanup(target.Close)
+	d.shell = newShell(t, "WEATHERWAKE_DATA_DIR="+dir, "WEATHERWAKE_HTTP_TOKEN=sesame", "WEATHERWAKE_OWNER_TOKENS=acme:acme-token, bolt:bolt-token",
+		"WEATHERWAKE_WEBHOOK_URL="+target.URL, "WEATHERWAKE_WEBHOOK_SECRET="+webhook.NewSecret())
+	d.db = orPanic(sqlite.Open(t.Context(), filepath.Join(dir, "weatherwake.db")))
+	t.Cleanup(func() { _ = d.db.Close() })
+	d.engine = waketest.New(t, waketest.Config{
+		Start: d.clock.Now(), Engine: wake.Config{Store: d.db}, Forecast: forecast.Config{Sources: []forecast.Source{synthetic.New()}},
+	}).Engine
+	if filled {
+		acme.live = value[wake.Wake](d.shell, "register --owner acme --key k1 --tag crane --label Tower "+lift)
+		acme.met = value[wake.Wake](d.shell, "register --owner acme --key k2 --tag crane --label Tower --lead-hours 12 "+lift)
+		for i := range 4 {
+			d.expect(fmt.Sprintf("register --owner acme --key k%d %s", 3+i, lift), 0)
+		}
+	}
+	d.expect("worker --once", 0)
+	d.api, d.page = d.serve("serve --http 127.0.0.1:0"), d.serve("worker --http 127.0.0.1:0")
+	if filled {
+		acme.live = orPanic(d.engine.Get(t.Context(), acme.live.ID))
+	}
+	return d, acme
+}
+
+// probe uses one way in, as an owner, and returns all that the owner is told.
+type probe struct {
+	way string // such as "method Get", "tool list_wakes" or "route GET /v1/wakes"
+	try func(d deployment, owner string) string
+
+	// blind is set if even acme is told nothing of its wakes this way.
+	blind bool
+}
+
+func (p probe) orBlind() probe { p.blind = true; return p }
+
+func probesOf(t *testing.T, acme acmesWakes) []probe {
+	ctx, live, met := t.Context(), acme.live.ID, acme.met.ID
+	method := func(name string, call func(d deployment, e *wake.Engine) (any, error)) probe {
+		return probe{way: "method " + name, try: func(d deployment, owner string) string {
+			result, err := call(d, d.engine.For(owner))
+			return fmt.Sprintf("%s %T %[2]v", orPanic(json.Marshal(result)), err)
+		}}
+	}
+	overHTTP := func(way string, onPage bool, line, body string) probe {
+		return probe{way: way, try: func(d deployment, owner string) string {
+			method, path, _ := strings.Cut(line, " ")
+			return fmt.Sprint(request(t, method, map[bool]string{false: d.api, true: d.page}[onPage]+path, body, "Authorization: Bearer "+owner+"-token"))
+		}}
+	}
+	tool := func(name, args string) probe {
+		return overHTTP("tool "+name, false, "POST /mcp", `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"`+name+`","arguments":{`+args+`}}}`)
+	}
+	route := func(pattern, id, query, args string) probe {
+		return overHTTP("route "+pattern, false, strings.Replace(pattern, "{id}", id, 1)+query, "{"+args+"}")
+	}
+	page := func(pattern, path string) probe { return overHTTP("path "+pattern, true, "GET "+path, "") }
+	command := func(line string) probe {
+		return probe{way: "command " + strings.Fields(line)[0], try: func(d deployment, owner string) string { return fmt.Sprint(d.run(line + " --owner " + owner)) }}
+	}
+	spec := func(key string) wake.Spec {
+		return wake.Spec{Site: forecast.Site{Lat: 35.7796, Lng: -78.6382}, Rules: []string{"wind_gust_kmh < 30"}, Source: "synthetic", Key: key}
+	}
+	relabel := func(s *wake.Spec) { s.Label += "!" }
+	const oneSite = `"locations":[{"latitude":35.7796,"longitude":-78.6382}],"source":"synthetic","rules":["wind_gust_kmh < 30"]`
+
+	return []probe{
+		method("Get", func(_ deployment, e *wake.Engine) (any, error) { return e.Get(ctx, live) }),
+		method("For", func(_ deployment, e *wake.Engine) (any, error) { return e.For("acme").Get(ctx, live) }),
+		method("For", func(_ deployment, e *wake.Engine) (any, error) { return e.For("").List(ctx, wake.Query{}) }).orBlind(),
+		method("List", func(_ deployment, e *wake.Engine) (any, error) { return e.List(ctx, wake.Query{}) }),
+		method("List", func(_ deployment, e *wake.Engine) (any, error) { return e.List(ctx, wake.Query{Cursor: met}) }),
+		method("List", func(_ deployment, e *wake.Engine) (any, error) { return e.List(ctx, wake.Query{Key: "k1\x1facme"}) }).orBlind(),
+		method("Chart", func(d deployment, e *wake.Engine) (any, error) {
+			chart, err := e.Chart(ctx, acme.live, d.clock.Now(), d.clock.Now().Add(time.Hour))
+			return chart.FetchedAt, err
+		}),
+		method("Health", func(_ deployment, e *wake.Engine) (any, error) { return e.Health(ctx) }).orBlind(),
+		method("Sources", func(_ deployment, e *wake.Engine) (any, error) { return len(e.Sources()), nil }).orBlind(),
+		method("Validate", func(_ deployment, e *wake.Engine) (any, error) { return nil, e.Validate(ctx, spec("")) }).orBlind(),
+		method("Validate", func(_ deployment, e *wake.Engine) (any, error) { return nil, e.Validate(ctx, spec("k1")) }).orBlind(),
+		tool("wake_status", `"wake_id":"`+met+`"`),
+		tool("list_wakes", `"tag":"crane"`),
+		tool("list_wakes", `"key":"k1"`),
+		tool("list_wake_metrics", ``).orBlind(),
+		route("GET /v1/wakes/{id}", live, "", ""),
+		route("GET /v1/wakes", "", "?search=tower", ""),
+		route("GET /v1/wakes", "", "?order=soonest", ""),
+		page("GET /{$}", "/"),
+		page("GET /{$}", "/?wake="+live),
+		page("GET /{$}", "/?state=met"),
+		page("GET /metrics", "/metrics").orBlind(),
+		command("status " + live),
+		command("list --tag crane"),
+
+		tool("preview_wake", calmJSON).orBlind(),
+		tool("find_windows", oneSite).orBlind(),
+		route("POST /v1/previews", "", "", calmJSON).orBlind(),
+		route("POST /v1/windows", "", "", oneSite).orBlind(),
+		method("Preview", func(_ deployment, e *wake.Engine) (any, error) { return e.Preview(ctx, spec("k1")) }).orBlind(),
+		method("FindWindows", func(_ deployment, e *wake.Engine) (any, error) {
+			return e.FindWindows(ctx, wake.WindowQuery{Specs: []wake.Spec{spec("k1")}})
+		}).orBlind(),
+
+		// Each of these uses a key of acme's with another request.
+		method("Register", func(_ deployment, e *wake.Engine) (any, error) { return e.Register(ctx, spec("k1")) }),
+		method("RegisterIn", func(d deployment, e *wake.Engine) (any, error) { return e.RegisterIn(ctx, d.db, spec("k2")) }),
+		tool("register_wake", calmJSON+`,"idempotency_key":"k3"`),
+		route("POST /v1/wakes", "", "", calmJSON+`,"idempotency_key":"k4"`),
+		command("register --key k5 --label other " + lift),
+
+		method("Update", func(_ deployment, e *wake.Engine) (any, error) { return e.Update(ctx, live, relabel) }),
+		method("UpdateIn", func(d deployment, e *wake.Engine) (any, error) { return e.UpdateIn(ctx, d.db, met, relabel) }),
+		method("Patch", func(_ deployment, e *wake.Engine) (any, error) { return e.Patch(ctx, live, []byte(`{"for_hours":99}`)) }),
+		method("CheckNow", func(_ deployment, e *wake.Engine) (any, error) { return e.CheckNow(ctx, live) }),
+		tool("update_wake", `"wake_id":"`+live+`","for_hours":2`),
+		route("PATCH /v1/wakes/{id}", live, "", `"label":"x"`),
+		command("update " + live + " --label y"),
+
+		method("RedeliverFailed", func(_ deployment, e *wake.Engine) (any, error) { return e.RedeliverFailed(ctx) }),
+		method("Redeliver", func(_ deployment, e *wake.Engine) (any, error) { return e.Redeliver(ctx, met) }),
+		command("redeliver msg_" + strings.TrimPrefix(met, "wk_") + "_1"),
+
+		method("Cancel", func(_ deployment, e *wake.Engine) (any, error) { return e.Cancel(ctx, met) }),
+		method("CancelIn", func(d deployment, e *wake.Engine) (any, error) { return e.CancelIn(ctx, d.db, met) }),
+		command("cancel --tag crane"),
+		tool("cancel_wake", `"wake_id":"`+live+`"`),
+		route("DELETE /v1/wakes/{id}", live, "", ""),
+	}
+}
+
+// noWayToWakes lists the ways in that need no probe, each with the reason.
+var noWayToWakes = map[string]string{
+	"method Tick":       "does a worker's work, and returns only the store's error",
+	"method Run":        "the same",
+	"path GET /healthz": "says ok",
+	"path GET /readyz":  "says ok",
+	"path /mcp":         "leads to the tools",
+	"path /mcp/{$}":     "the same",
+	"path /v1/":         "leads to the routes",
+}
+
+// everyWayIn asks the program itself, so that nothing new can be left out.
+func everyWayIn(t *testing.T, d deployment) (ways []string) {
+	for method := range reflect.TypeFor[*wake.Engine]().Methods() {
+		ways = append(ways, "method "+method.Name)
+	}
+	var listed struct {
+		Result struct{ Tools []struct{ Name string } }
+		Paths  map[string]map[string]json.RawMessage
+	}
+	_, tools := request(t, http.MethodPost, d.api+"/mcp", `{"jsonrpc":"2.0","id":1,"method":"tools/list"}`, bearer)
+	_, document := request(t, http.MethodGet, d.api+"/v1/openapi.json", "", bearer)
+	if err := cmp.Or(json.Unmarshal([]byte(tools), &listed), json.Unmarshal([]byte(document), &listed)); err != nil {
+		t.Fatal(err)
+	}
+	for _, tool := range listed.Result.Tools {
+		if !strings.HasPrefix(tool.Name, "weather_") { // those have no engine
+			ways = append(ways, "tool "+tool.Name)
+		}
+	}
+	for path, methods := range listed.Paths {
+		for method := range methods {
+			ways = append(ways, "route "+strings.ToUpper(method)+" "+path)
+		}
+	}
+	for _, file := range orPanic(filepath.Glob("*.go")) {
+		for _, m := range regexp.MustCompile(`mux\.Handle(?:Func)?\("([^"]+)"`).FindAllSubmatch(orPanic(os.ReadFile(file)), -1) {
+			if file != "receiver.go" && !strings.HasSuffix(file, "_test.go") { // the receiver has no engine
+				ways = append(ways, "path "+string(m[1]))
+			}
+		}
+	}
+	eachCommand(cli.Commands(), func(cmd *cobra.Command) {
+		if cmd.Flags().Lookup("owner") != nil {
+			ways = append(ways, "command "+cmd.Name())
+		}
+	})
+	return slices.Compact(slices.Sorted(slices.Values(ways)))
+}
+
+// Bolt tries every way in, on a store that holds acme's wakes and on a store that
+// never did. Bolt has learned nothing if the two answers are the same to the byte.
+func TestTheWrongOwnerLearnsNothing(t *testing.T) {
+	shared, acme := deploy(t, true)
+	alone, _ := deploy(t, false)
+	probes := probesOf(t, acme)
+
+	covered := slices.Collect(maps.Keys(noWayToWakes))
+	for _, p := range probes {
+		covered = append(covered, p.way)
+	}
+	for _, way := range everyWayIn(t, shared) {
+		if !slices.Contains(covered, way) {
+			t.Errorf("%s has no probe; add one to probesOf", way)
+		}
+	}
+
+	acmesOwn := func() string { return shared.expect("list --json --owner acme", 0) }
+	before := acmesOwn()
+	ask := func(p probe, d deployment, owner string) string {
+		return regexp.MustCompile(`wk_\w+`).ReplaceAllStringFunc(p.try(d, owner), func(id string) string {
+			return map[string]string{acme.live.ID: "live", acme.met.ID: "met"}[id] // new ids are random
+		})
+	}
+	told := make([]string, len(probes))
+	for i, p := range probes {
+		if told[i] = ask(p, shared, "bolt"); told[i] != ask(p, alone, "bolt") {
+			t.Errorf("%s told bolt something:\n%.3000s\nand without acme:\n%.3000s", p.way, told[i], ask(p, alone, "bolt"))
+		}
+	}
+	if after := acmesOwn(); after != before {
+		t.Errorf("bolt changed acme's wakes from %s to %s", before, after)
+	}
+
+	// A probe that gives the right owner the same answer has proved nothing.
+	for i, p := range probes {
+		if !p.blind && strings.ReplaceAll(ask(p, shared, "acme"), "acme", "bolt") == told[i] {
+			t.Errorf("%s tells acme no more than bolt: %.500s", p.way, told[i])
+		}
+	}
+}
+
+func TestOwnerTokens(t *testing.T) {
+	s := newShell(t, "WEATHERWAKE_OWNER_TOKENS= acme : one ,\r\nbolt:t:wo,", "WEATHERWAKE_MAX_PENDING_PER_OWNER=1")
+	url := s.serve("serve --http 127.0.0.1:0") + "/v1/wakes"
+	for _, tc := range []struct {
+		token  string
+		status int
+		says   string
+	}{
+		{"one", 201, `"owner":"acme"`}, {"one", 429, "too_many_wakes"}, {"t:wo", 201, `"owner":"bolt"`},
+		{"", 401, `"code":"unauthorized"`}, {"acme", 401, "token"}, // with no operator's token, nobody is the operator
+	} {
+		if status, reply := request(t, http.MethodPost, url, "{"+calmJSON+"}", "Authorization: Bearer "+tc.token); status != tc.status || !strings.Contains(reply, tc.says) {
+			t.Errorf("%q: %d %s", tc.token, status, reply)
+		}
+	}
+	for tokens, want := range map[string]string{
+		"hunter2": "pair 1 is not owner:token", "a:x,b:": "pair 2 is not", "a:hunter2 b:y": "pair 1 is not", ",": "holds no",
+		"a:hunter2,b:hunter2": "pair 2 has the token of an earlier", "a:sesame": "WEATHERWAKE_HTTP_TOKEN",
+	} {
+		status, _, said := newShell(t, "WEATHERWAKE_HTTP_TOKEN=sesame", "WEATHERWAKE_OWNER_TOKENS="+tokens).run("list")
+		if status != 2 || !strings.Contains(said, want) || strings.Contains(said, "hunter2") {
+			t.Errorf("%s: exit status %d, %s", tokens, status, said)
+		}
+	}
+}
+
+func TestUpdateCommand(t *testing.T) {
+	s := newShell(t)
+	id := value[wake.Wake](s, "register --watch --tag a --label Lift --not-before 2027-03-02T00:00Z --resume 9007199254740993 "+lift).ID
+	w := value[wake.Wake](s, "update "+id+" --watch=false --clear not-before --tag b --tag c --min-notice-hours 10 --lat 1 --lng 2")
+	c := w.Condition
+	if got := fmt.Sprint(w.Revision, w.Label, string(w.Resume), w.Tags, c.Watch, c.NotBefore.IsZero(), c.LeadHours, c.ForHours, c.Location); got != "2Lift9007199254740993[b c] false true 16 3 {1 2}" {
+		t.Errorf("the wake is %s", got)
+	}
+	for flags, want := range map[string]string{
+		"": "nothing to change", "--for-hours 0": "--for-hours", "--key other": "cannot be changed", "--resume '{'": "not JSON",
+		"--clear lable": "not a field", "--label x --clear label": "one or the other", "--lat 3": "--lng",
+	} {
+		s.expect("update "+id+" "+flags, 2, want)
+	}
+	s.expect("list --tag b --search LIFT --order soonest", 0, id)
+	s.expect("list --owner ''", 2, "is empty")
+}
