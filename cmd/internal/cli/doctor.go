@@ -88,6 +88,9 @@ func (a *app) diagnoseStore(ctx context.Context, d *diagnosis, cfg wake.Config) 
 	var health wake.Health
 	engine, err := wake.New(cfg)
 	if err == nil {
+		err = verifyStore(ctx, cfg.Store, engine)
+	}
+	if err == nil {
 		health, err = engine.Health(ctx)
 	}
 	if now := a.Clock.Now(); err == nil {

@@ -89,7 +89,8 @@ func (a *app) openQueue(ctx context.Context) (resume.Queue, error) {
 		if err != nil {
 			return nil, err
 		}
-		return postgres.Open(ctx, postgres.Config{Pool: pool})
+		queue, err := postgres.Open(ctx, postgres.Config{Pool: pool, Schema: a.settings.DatabaseSchema})
+		return queue, nameSchemaSetting(err)
 	}
 	path, err := a.settings.DataPath("receiver.db")
 	if err != nil {

@@ -5,14 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net"
 	"os"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
-
-	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/weatherwake/weatherwake/cmd/internal/settings"
 	"github.com/weatherwake/weatherwake/forecast"
@@ -21,48 +17,9 @@ import (
 	"github.com/weatherwake/weatherwake/forecast/metnorway"
 	"github.com/weatherwake/weatherwake/forecast/nws"
 	"github.com/weatherwake/weatherwake/forecast/openmeteo"
-	"github.com/weatherwake/weatherwake/store"
-	"github.com/weatherwake/weatherwake/store/postgres"
-	"github.com/weatherwake/weatherwake/store/sqlite"
 	"github.com/weatherwake/weatherwake/wake"
 	"github.com/weatherwake/weatherwake/webhook"
 )
-
-// openStore opens the store that the settings select, and tells where it is.
-func (a *app) openStore(ctx context.Context) (db store.Store, where string, err error) {
-	if a.settings.DatabaseURL != "" {
-		pool, where, err := a.openPool(ctx)
-		if err != nil {
-			return nil, "", err
-		}
-		db, err = postgres.Open(ctx, postgres.Config{Pool: pool})
-		return db, where, err
-	}
-	path, err := a.settings.DataPath("weatherwake.db")
-	if err != nil {
-		return nil, "", err
-	}
-	file, err := sqlite.Open(ctx, path)
-	if err != nil {
-		return nil, "", err
-	}
-	a.onClose(func() { _ = file.Close() }) // every commit is already durable
-	return file, path, nil
-}
-
-func (a *app) openPool(ctx context.Context) (pool *pgxpool.Pool, where string, err error) {
-	cfg, err := pgxpool.ParseConfig(a.settings.DatabaseURL)
-	if err != nil { // which may quote the password
-		return nil, "", badInput(errors.New("WEATHERWAKE_DATABASE_URL must look like postgres://user:password@host:5432/database, with special characters percent-encoded"))
-	}
-	conn := cfg.ConnConfig
-	conn.ConnectTimeout = cmp.Or(conn.ConnectTimeout, 10*time.Second)
-	if pool, err = pgxpool.NewWithConfig(ctx, cfg); err != nil {
-		return nil, "", err
-	}
-	a.onClose(pool.Close)
-	return pool, "postgres://" + net.JoinHostPort(conn.Host, strconv.Itoa(int(conn.Port))) + "/" + conn.Database, nil
-}
 
 func (a *app) sources() ([]forecast.Source, error) {
 	s := a.settings

@@ -20,8 +20,9 @@ import (
 
 // Settings are all optional. An empty variable counts as unset.
 type Settings struct {
-	DataDir     string `env:"WEATHERWAKE_DATA_DIR"`
-	DatabaseURL string `env:"WEATHERWAKE_DATABASE_URL"`
+	DataDir        string `env:"WEATHERWAKE_DATA_DIR"`
+	DatabaseURL    string `env:"WEATHERWAKE_DATABASE_URL"`
+	DatabaseSchema string `env:"WEATHERWAKE_DATABASE_SCHEMA"`
 
 	WebhookURL    string `env:"WEATHERWAKE_WEBHOOK_URL"`
 	WebhookSecret string `env:"WEATHERWAKE_WEBHOOK_SECRET"`
