@@ -57,7 +57,7 @@ var (
 	requireStaff func(http.Handler) http.Handler
 	openEmptyStore func(*testing.T) store.Store
 	mine struct{ New func(baseURL, key string) (forecast.Source, error) }
-	goodDay http.Handler; now time.Time; site forecast.Site
+	goodDay http.Handler; answerWith func(time.Time, []rule.Hour) http.Handler; db store.Store; client *forecast.Client; now time.Time; site forecast.Site
 )
 `
 
@@ -68,7 +68,7 @@ func snippetFile(page, code string) string {
 		sqlite = "webhook/resume/sqlite"
 	}
 	for pkg := range strings.FieldsSeq(sqlite + ` forecast forecast/forecastmcp forecast/lookup forecast/nws forecast/sourcetest
-		store store/storetest wake wake/statuspage wake/wakemcp webhook webhook/resume`) {
+		rule store store/storetest wake wake/statuspage wake/wakemcp webhook webhook/resume webhook/target`) {
 		imports += fmt.Sprintf("; %q", version.Module+"/"+pkg)
 	}
 	if !strings.HasPrefix(code, "func ") && !strings.HasPrefix(code, "var (") {

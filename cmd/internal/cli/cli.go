@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"log"
 	"log/slog"
 	"os"
 	"os/signal"
@@ -48,6 +49,8 @@ func Main(only string) int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second signal kills
+	// Go's HTTP client logs stray bytes from a server, which could echo a target's URL.
+	log.SetOutput(io.Discard)
 	return Run(ctx, only, Process{os.Args[1:], os.Environ(), os.Stdin, os.Stdout, os.Stderr, clockwork.NewRealClock()})
 }
 
@@ -93,7 +96,7 @@ func (a *app) root(only string) *cobra.Command {
 		Use:   "weatherwake",
 		Short: "Park a condition on the weather, and get a signed webhook when the forecast meets it",
 		Long: "Park a condition on the weather, and get a signed webhook when the forecast meets it.\n\n" + webhook.Notice +
-			"\n\nExit status: 0 success, 1 failure, 2 bad input, 3 the wake expired (wait).",
+			"\n\nExit status: 0 success, 1 failure, 2 bad input, 3 the wake expired or was interrupted (wait).",
 		Example: `  weatherwake demo
   weatherwake wait --lat 35.7796 --lng -78.6382 --rule 'wind_gust_kmh < 30' --for-hours 3`,
 	}

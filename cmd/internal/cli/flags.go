@@ -57,6 +57,7 @@ func addWakeFlags(cmd *cobra.Command) *wakeFlags {
 	f.BoolVar(&r.Watch, "watch", false, "keep checking the window until it starts, and send wake.revoked if it fails")
 	f.BoolVar(&r.Guard, "guard", false, "watch, then check until the window ends, and send wake.interrupted if the rest fails; not a safety system")
 	f.BoolVar(&r.Repeat, "repeat", false, "fire once for each clear run until the deadline")
+	f.StringArrayVar(&r.Notify, "notify", nil, "the `name` of a target to send events to; repeat for up to 8 (default the target named default, or the only one)")
 	f.StringVar(&r.NotifyBetween, "notify-between", "", "fire only in these local `hours`, such as 07:00..20:00; bad news never waits")
 	f.StringVar(&r.Timezone, "timezone", "", "an IANA `zone` for local time (default the site's)")
 	f.StringVar(&r.Source, "source", "", "a source's `name`: auto, nws, google, open-meteo, met-norway or synthetic (default auto)")
@@ -64,6 +65,7 @@ func addWakeFlags(cmd *cobra.Command) *wakeFlags {
 	f.StringVar(&w.resume, "resume", "", "any `JSON`, handed back in the event")
 	f.StringVar(&r.Key, "key", "", "an idempotency `key`: repeating the request returns the first wake")
 	f.StringVar(&r.Label, "label", "", "`text` for people")
+	f.StringArrayVar(&r.Tags, "tag", nil, "a `tag` to find the wake by; repeat for up to 16")
 	f.SetNormalizeFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName {
 		return pflag.NormalizedName(strings.NewReplacer("idempotency-key", "key", "idempotency_key", "key", "_", "-").Replace(name))
 	})

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/weatherwake/weatherwake/cmd/internal/settings"
 	"github.com/weatherwake/weatherwake/webhook"
 	"github.com/weatherwake/weatherwake/webhook/resume"
 )
@@ -62,9 +63,8 @@ func (a *app) printer() resume.Resumer {
 
 // withoutSecrets keeps our own credentials from a program that has no use for them.
 func withoutSecrets(environ []string) []string {
-	secret := []string{"WEATHERWAKE_WEBHOOK_SECRET", "WEATHERWAKE_HTTP_TOKEN", "WEATHERWAKE_RESUME_KEY"}
 	return slices.DeleteFunc(append([]string{}, environ...), func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
-		return slices.Contains(secret, name)
+		return settings.IsCredential(name)
 	})
 }

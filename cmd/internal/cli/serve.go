@@ -22,7 +22,7 @@ import (
 )
 
 const instructions = "To wait on weather, do not poll: try the rules with preview_wake, park them with register_wake, and stop. " +
-	"The operator's worker sends a webhook when a window shows or can no longer come. " + webhook.Notice
+	"The operator's worker sends a webhook or a message when a window shows or can no longer come. " + webhook.Notice
 
 func (a *app) serveCommand() *cobra.Command {
 	var addr string
@@ -42,7 +42,7 @@ client starts it in a folder that the operator did not choose.`,
 		Annotations: map[string]string{noEnvFile: "its working folder is not the operator's choice"},
 		RunE:        func(cmd *cobra.Command, _ []string) error { return a.serve(cmd.Context(), addr, withWorker) },
 	}
-	cmd.Flags().StringVar(&addr, "http", "", "serve MCP at /mcp, and the JSON API at /v1, on this `address`")
+	cmd.Flags().StringVar(&addr, "http", "", "serve MCP at /mcp, the JSON API at /v1 and /calendar.ics on this `address`")
 	cmd.Flags().BoolVar(&withWorker, "with-worker", false, "also check and deliver, for as long as the server runs")
 	return cmd
 }
@@ -50,7 +50,7 @@ client starts it in a folder that the operator did not choose.`,
 func (a *app) serve(ctx context.Context, addr string, withWorker bool) error {
 	cfg, err := a.engineConfig(ctx)
 	if err == nil && withWorker {
-		cfg.Notifier, err = a.notifier()
+		cfg.Targets, err = a.targets()
 	}
 	if err != nil {
 		return err
@@ -100,13 +100,15 @@ func (a *app) serveHTTP(ctx context.Context, addr string, engine *wake.Engine, l
 	api, apiErr := guard.WrapForOwners(func(owner httpserve.OwnerFunc) (http.Handler, error) {
 		return wakehttp.New(wakehttp.Config{Engine: engine, Owner: owner, Logger: a.log})
 	})
-	if err := errors.Join(toolsErr, apiErr); err != nil {
+	calendar, calendarErr := a.calendar(guard, engine)
+	if err := errors.Join(toolsErr, apiErr, calendarErr); err != nil {
 		return errors.Join(err, listener.Close())
 	}
 	mux := probes(engine)
 	mux.Handle("/mcp", tools)
 	mux.Handle("/mcp/{$}", tools) // some clients add a slash, and follow no redirect
 	mux.Handle("/v1/", api)
+	mux.Handle("GET /calendar.ics", calendar)
 	return httpserve.Serve(ctx, listener, mux, a.log)
 }
 

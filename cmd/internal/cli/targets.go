@@ -10,6 +10,17 @@ import (
 	"github.com/weatherwake/weatherwake/webhook/target"
 )
 
+var (
+	errNoSecret = errors.New("WEATHERWAKE_WEBHOOK_SECRET is not set; make one with 'weatherwake secret', and give it to both worker and receiver")
+	errNoTarget = errors.New("WEATHERWAKE_WEBHOOK_URL is not set, nor any WEATHERWAKE_TARGET_<NAME>; set the first to a receiver's address, " +
+		"or the second to a place such as ntfy+https://ntfy.sh/TOPIC")
+)
+
+// secrets returns the shared secrets.
+func (a *app) secrets() (*webhook.Secrets, error) {
+	return parseSecrets("WEATHERWAKE_WEBHOOK_SECRET", a.settings.WebhookSecret)
+}
+
 func parseSecrets(setting, text string) (*webhook.Secrets, error) {
 	if text == "" {
 		return nil, badInput(errNoSecret)

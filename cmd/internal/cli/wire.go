@@ -18,7 +18,6 @@ import (
 	"github.com/weatherwake/weatherwake/forecast/nws"
 	"github.com/weatherwake/weatherwake/forecast/openmeteo"
 	"github.com/weatherwake/weatherwake/wake"
-	"github.com/weatherwake/weatherwake/webhook"
 )
 
 func (a *app) sources() ([]forecast.Source, error) {
@@ -100,7 +99,7 @@ func (a *app) engineConfig(ctx context.Context) (cfg wake.Config, err error) {
 	cfg = wake.Config{
 		RetryAll: s.Retry == "standard", MaxLive: s.MaxPending, Retention: time.Duration(s.RetentionDays) * 24 * time.Hour,
 		MaxLivePerOwner: func(string) int { return s.MaxPendingPerOwner },
-		Clock:           a.Clock, Logger: a.log,
+		Targets:         a.targetNames(), Clock: a.Clock, Logger: a.log,
 	}
 	if cfg.Calibration, err = a.calibration(); err != nil {
 		return cfg, err
@@ -118,47 +117,4 @@ func (a *app) openEngine(ctx context.Context) (*wake.Engine, error) {
 		return nil, err
 	}
 	return wake.New(cfg)
-}
-
-var errNoSecret = errors.New("WEATHERWAKE_WEBHOOK_SECRET is not set; make one with 'weatherwake secret', and give it to both worker and receiver")
-
-func (a *app) secrets() (*webhook.Secrets, error) {
-	if a.settings.WebhookSecret == "" {
-		return nil, badInput(errNoSecret)
-	}
-	secrets, err := webhook.ParseSecrets(a.settings.WebhookSecret)
-	if err != nil {
-		return nil, badInput(fmt.Errorf("WEATHERWAKE_WEBHOOK_SECRET: %w", err))
-	}
-	return secrets, nil
-}
-
-var errNoTarget = errors.New("WEATHERWAKE_WEBHOOK_URL is not set; set it to the receiver's address")
-
-func (a *app) sender() (*webhook.Sender, error) {
-	secrets, err := a.secrets()
-	if err != nil {
-		return nil, err
-	}
-	if a.settings.WebhookURL == "" {
-		return nil, badInput(errNoTarget)
-	}
-	sender, err := webhook.NewSender(webhook.SenderConfig{URL: a.settings.WebhookURL, Secrets: secrets, Now: a.Clock.Now})
-	if err != nil {
-		return nil, badInput(fmt.Errorf("WEATHERWAKE_WEBHOOK_URL or WEATHERWAKE_WEBHOOK_SECRET: %w", err))
-	}
-	return sender, nil
-}
-
-// notifier returns nil, with a warning, if no target is set: checks go on.
-func (a *app) notifier() (wake.Notifier, error) {
-	sender, err := a.sender()
-	switch {
-	case errors.Is(err, errNoSecret), errors.Is(err, errNoTarget):
-		a.log.Warn("events will wait in the store", "why", err)
-		return nil, nil
-	case err != nil:
-		return nil, err
-	}
-	return sender, nil
 }

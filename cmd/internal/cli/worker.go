@@ -43,7 +43,7 @@ func (a *app) workerCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().BoolVar(&once, "once", false, "do all that is due, deliveries included, and exit")
-	cmd.Flags().StringVar(&addr, "http", "", "serve the status page, /healthz, /readyz and /metrics at this `address`")
+	cmd.Flags().StringVar(&addr, "http", "", "serve the status page, /calendar.ics, /healthz, /readyz and /metrics at this `address`")
 	cmd.MarkFlagsMutuallyExclusive("once", "http")
 	return cmd
 }
@@ -112,14 +112,16 @@ func (a *app) work(ctx context.Context, cfg wake.Config, addr string) error {
 		if err != nil {
 			return err
 		}
-		page, err := guard.WrapForOwners(func(owner httpserve.OwnerFunc) (http.Handler, error) {
+		page, pageErr := guard.WrapForOwners(func(owner httpserve.OwnerFunc) (http.Handler, error) {
 			return statuspage.New(statuspage.Config{Engine: engine, Owner: owner, Clock: a.Clock, Logger: a.log})
 		})
-		if err != nil {
+		calendar, calendarErr := a.calendar(guard, engine)
+		if err := errors.Join(pageErr, calendarErr); err != nil {
 			return errors.Join(err, listener.Close())
 		}
 		mux := probes(engine)
 		mux.Handle("GET /{$}", page)
+		mux.Handle("GET /calendar.ics", calendar)
 		mux.Handle("GET /metrics", guard.Wrap(meters.Handler(engine, a.Clock)))
 		g.Go(func() error { return httpserve.Serve(ctx, listener, mux, a.log) })
 	}

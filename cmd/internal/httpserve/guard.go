@@ -46,7 +46,7 @@ func (g *Guard) open() bool { return g.Token == "" && len(g.Owners) == 0 }
 
 // Wrap returns next behind the guard, for the operator alone.
 func (g *Guard) Wrap(next http.Handler) http.Handler {
-	return g.split(next, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	return g.split(nil, next, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		refuse(w, r, problem.Forbidden, "this path needs the operator's token")
 	}))
 }
@@ -58,12 +58,19 @@ type OwnerFunc = func(*http.Request) (string, error)
 // calls build twice: with nil for the operator's handler, and with an
 // [OwnerFunc] for the owners'.
 func (g *Guard) WrapForOwners(build func(OwnerFunc) (http.Handler, error)) (http.Handler, error) {
+	return g.WrapForReaders(nil, build)
+}
+
+// WrapForReaders is like [Guard.WrapForOwners], and also lets in the tokens of
+// readers, which may stand in the address as the parameter token. It maps each
+// to its owner, or to "" for the operator. If there are any, a token is required.
+func (g *Guard) WrapForReaders(readers map[string]string, build func(OwnerFunc) (http.Handler, error)) (http.Handler, error) {
 	operator, err := build(nil)
 	if err != nil {
 		return nil, err
 	}
 	owners, err := build(func(r *http.Request) (string, error) { return Owner(r.Context()), nil })
-	return g.split(operator, owners), err
+	return g.split(readers, operator, owners), err
 }
 
 type ownerKey struct{}
@@ -74,26 +81,48 @@ func Owner(ctx context.Context) string {
 	return owner
 }
 
-func (g *Guard) split(operator, owners http.Handler) http.Handler {
-	// Looking up a hash keeps a token's length and its first letters from showing
-	// in the time taken.
-	holders := map[[sha256.Size]byte]string{}
-	for token, owner := range g.Owners {
-		holders[sha256.Sum256([]byte(token))] = owner
+// tokenOwners maps the hashes of tokens to their owners. Looking up a hash keeps
+// a token's length and its first letters from showing in the time taken.
+type tokenOwners map[[sha256.Size]byte]string
+
+func (t tokenOwners) add(owners map[string]string) {
+	for token, owner := range owners {
+		if token != "" {
+			t[sha256.Sum256([]byte(token))] = owner
+		}
 	}
-	if g.Token != "" {
-		holders[sha256.Sum256([]byte(g.Token))] = ""
+}
+
+func (t tokenOwners) find(token string) (owner string, known bool) {
+	owner, known = t[sha256.Sum256([]byte(token))]
+	return owner, known
+}
+
+func (g *Guard) split(readers map[string]string, operator, owners http.Handler) http.Handler {
+	inHeader, inAddress := tokenOwners{}, tokenOwners{}
+	inHeader.add(map[string]string{g.Token: ""})
+	inHeader.add(g.Owners)
+	inHeader.add(readers)
+	inAddress.add(readers)
+	advice := "give the token as a bearer token, or as the password"
+	if len(readers) > 0 {
+		advice = "add ?token= and a calendar token to the address"
 	}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		switch owner, known := holders[sha256.Sum256([]byte(tokenOf(r)))]; {
+		// A + in a token that was pasted into an address arrives as a space.
+		owner, known := inAddress.find(strings.ReplaceAll(r.URL.Query().Get("token"), " ", "+"))
+		if !known {
+			owner, known = inHeader.find(tokenOf(r))
+		}
+		switch {
 		case !g.allowsHost(r.Host):
 			refuse(w, r, problem.Forbidden, "this Host is not allowed; list it in WEATHERWAKE_HTTP_HOSTS")
 		case !g.allowsOrigin(r):
 			refuse(w, r, problem.Forbidden, "requests from other origins are not allowed")
-		case !known && !g.open():
+		case !known && len(inHeader) > 0:
 			w.Header().Add("WWW-Authenticate", `Bearer realm="weatherwake"`)
 			w.Header().Add("WWW-Authenticate", `Basic realm="weatherwake", charset="UTF-8"`)
-			refuse(w, r, problem.Unauthorized, "give the token as a bearer token, or as the password")
+			refuse(w, r, problem.Unauthorized, advice)
 		case owner == "":
 			operator.ServeHTTP(w, r)
 		default:

@@ -47,7 +47,7 @@ func New() *Metrics {
 		}),
 		checks: with.NewCounter(prometheus.CounterOpts{Name: "weatherwake_checks_total", Help: "Checks made."}),
 		calls:  with.NewCounter(prometheus.CounterOpts{Name: "weatherwake_upstream_calls_total", Help: "Requests made to sources for checks."}),
-		events: counters("weatherwake_events_total", "Events made.", "type", "wake.met", "wake.expired", "wake.revoked"),
+		events: counters("weatherwake_events_total", "Events made.", "type", "wake.met", "wake.expired", "wake.revoked", "wake.interrupted"),
 		checkFailures: counters("weatherwake_check_failures_total", "Checks that got no forecast.",
 			"reason", "transient", "permanent", "no_coverage", "over_budget", "unreadable"),
 		attempts: counters("weatherwake_delivery_attempts_total", "Delivery attempts, by the event's state afterwards.",

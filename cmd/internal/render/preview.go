@@ -31,6 +31,7 @@ func Preview(w io.Writer, p wake.Preview, colour bool) {
 		}
 	}
 	row(w, "Confidence", chance(p.Confidence, p.Basis))
+	row(w, "Any window", chanceOfAny(p.ChanceOfAny))
 	unmodelled(w, p.Unmodelled)
 	if len(p.Unchecked) > 0 {
 		row(w, "Unchecked", "Passed only for want of data: "+strings.Join(p.Unchecked, "; "))

@@ -5,6 +5,7 @@ package render
 import (
 	"fmt"
 	"io"
+	"math"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -65,15 +66,33 @@ func in(t time.Time, zone string) time.Time {
 }
 
 func window(start, end, clearUntil time.Time, zone string) string {
-	return fmt.Sprintf("%s to %s, clear until %s", Time(start, zone), in(end, zone).Format("Mon 15:04"), in(clearUntil, zone).Format("Mon 15:04"))
+	// A later time leaves out its date and zone only where they are the start's.
+	later := func(t time.Time) string {
+		const dayAndZone = "2006-01-02 MST"
+		if in(t, zone).Format(dayAndZone) == in(start, zone).Format(dayAndZone) {
+			return in(t, zone).Format("Mon 15:04")
+		}
+		return Time(t, zone)
+	}
+	return fmt.Sprintf("%s to %s, clear until %s", Time(start, zone), later(end), later(clearUntil))
 }
 
 func chance(p *float64, basis string) string {
 	if p == nil {
 		return ""
 	}
-	return fmt.Sprintf("%.3g%% that it holds. %s", *p*100, basis)
+	return finePercent(*p) + " that it holds. " + basis
 }
+
+func chanceOfAny(p *float64) string {
+	if p == nil {
+		return ""
+	}
+	return finePercent(*p) + " that some window comes."
+}
+
+// finePercent writes a chance to a tenth of a percent.
+func finePercent(chance float64) string { return fmt.Sprintf("%.3g%%", math.Round(chance*1000)/10) }
 
 func unmodelled(w io.Writer, rules []string) {
 	if len(rules) > 0 {

@@ -25,7 +25,9 @@ func Wake(w io.Writer, k wake.Wake) {
 	if k.Window != nil {
 		row(w, "Window", window(k.Window.Start, k.Window.End, k.Window.ClearUntil, zone))
 	}
+	row(w, "Interrupted", Time(k.InterruptedAt, zone))
 	row(w, "Confidence", chance(k.Confidence, k.Basis))
+	row(w, "Any window", chanceOfAny(k.ChanceOfAny))
 	unmodelled(w, k.Unmodelled)
 	outcome(w, k.Outcome, zone)
 	if k.Closest != nil && !strings.Contains(k.Waiting, k.Closest.Summary) {
@@ -48,6 +50,7 @@ func Wake(w io.Writer, k wake.Wake) {
 	if len(c.Rules) > 0 {
 		row(w, "Wanted", fmt.Sprintf("%d h at %v, %v, ending by %s", c.ForHours, c.Location.Latitude, c.Location.Longitude, Time(c.ExpiresAt, zone)))
 	}
+	row(w, "Notify", strings.Join(c.Notify, ", "))
 	row(w, "Resume", string(k.Resume))
 	row(w, "Next check", Time(k.NextCheck, zone))
 	row(w, "Spent", fmt.Sprintf("checks %d, upstream calls %d", k.Stats.Checks, k.Stats.UpstreamCalls))
@@ -71,7 +74,7 @@ func delivery(w io.Writer, d wake.Delivery, zone string) {
 	}
 	row(w, "Delivery", strings.TrimSuffix(string(d.Status)+". "+d.Waiting, ". "))
 	for _, e := range d.Events {
-		row(w, "", fmt.Sprintf("%s %s: %s", e.Type, e.WebhookID, e.Status))
+		row(w, "", fmt.Sprintf("%s %s to %s: %s", e.Type, e.WebhookID, e.Target, e.Status))
 		for _, a := range e.Attempts {
 			Field(w, strings.Repeat(" ", 14), Time(a.At, zone)+": "+cmp.Or(a.Error, "accepted"))
 		}

@@ -22,7 +22,7 @@ func Windows(w io.Writer, found wake.Windows, colour bool) {
 	for i, item := range found.Items {
 		text := item.Label + ": " + window(item.Start, item.End, item.ClearUntil, found.Sites[item.Site].Timezone) + "."
 		if item.Confidence != nil {
-			text += fmt.Sprintf(" %.3g%% that it holds.", *item.Confidence*100)
+			text += " " + finePercent(*item.Confidence) + " that it holds."
 		}
 		if item.LeastMargin != nil {
 			text += fmt.Sprintf(" Least margin: %.3g on %s.", *item.LeastMargin, item.LeastMarginRule)
@@ -55,7 +55,7 @@ func outlook(site wake.SiteOutlook) string {
 	}
 	text := fmt.Sprintf("Clear runs: %d.", site.Windows)
 	if site.ChanceOfAny != nil {
-		text += fmt.Sprintf(" %.3g%% that some window comes.", *site.ChanceOfAny*100)
+		text += " " + chanceOfAny(site.ChanceOfAny)
 	}
 	if len(site.Unreached) > 0 {
 		text += " The forecast does not yet reach every hour."

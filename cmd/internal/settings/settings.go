@@ -53,6 +53,9 @@ type Settings struct {
 	OwnerTokens string `env:"WEATHERWAKE_OWNER_TOKENS"`
 	HTTPHosts   string `env:"WEATHERWAKE_HTTP_HOSTS"`
 
+	CalendarToken       string `env:"WEATHERWAKE_CALENDAR_TOKEN"`
+	OwnerCalendarTokens string `env:"WEATHERWAKE_OWNER_CALENDAR_TOKENS"`
+
 	ResumeURL       string `env:"WEATHERWAKE_RESUME_URL"`
 	ResumeKey       string `env:"WEATHERWAKE_RESUME_KEY"`
 	ResumeNamespace string `env:"WEATHERWAKE_RESUME_NAMESPACE"`
@@ -134,8 +137,17 @@ func (s Settings) check() error {
 	case s.LogFormat != "text" && s.LogFormat != "json":
 		return fmt.Errorf(`WEATHERWAKE_LOG_FORMAT is %q; it must be "text" or "json"`, s.LogFormat)
 	}
-	_, err := s.Owners()
+	_, err := s.CalendarReaders() // which checks the owners' tokens too
 	return err
+}
+
+// IsCredential reports whether a variable holds a token or a signing secret, or
+// defines a named target, whose address is a credential too.
+func IsCredential(name string) bool {
+	return isTargetSetting(name) || slices.Contains([]string{
+		webhookSecret, "WEATHERWAKE_RESUME_KEY", "WEATHERWAKE_HTTP_TOKEN", "WEATHERWAKE_OWNER_TOKENS",
+		"WEATHERWAKE_CALENDAR_TOKEN", "WEATHERWAKE_OWNER_CALENDAR_TOKENS",
+	}, name)
 }
 
 // DataPath returns the absolute path of a file in the data folder.
