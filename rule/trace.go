@@ -14,6 +14,10 @@ type Trace struct {
 	Kind   Kind      // of the plotted metric; a Category, as a date counts here, is not worth a line
 	Limits []float64 // the threshold, or both ends of each range
 	Points []Point
+
+	// Or has a trace for each other side of a rule with "or". Their values are
+	// their own, and their verdicts the whole rule's.
+	Or []Trace
 }
 
 // Point is one hour of a [Trace].
@@ -34,7 +38,17 @@ func (r Rule) Trace(x *Series, from, until time.Time, forHours int) Trace {
 	if len(r.tests) == 0 {
 		return Trace{}
 	}
-	t := &r.tests[max(0, slices.IndexFunc(r.tests, func(t test) bool { return t.numeric() }))]
+	first := max(0, slices.IndexFunc(r.tests, func(t test) bool { return t.numeric() }))
+	trace := r.traceSide(&r.tests[first], x, from, until, forHours)
+	for i := range r.tests {
+		if i != first {
+			trace.Or = append(trace.Or, r.traceSide(&r.tests[i], x, from, until, forHours))
+		}
+	}
+	return trace
+}
+
+func (r *Rule) traceSide(t *test, x *Series, from, until time.Time, forHours int) Trace {
 	trace := Trace{Name: t.word(), Unit: t.symbol(), Kind: t.kind(), Limits: t.figures()}
 	if trace.Kind == Day {
 		trace.Kind = Category

@@ -28,10 +28,22 @@ type Query struct {
 	Key    string // its idempotency key
 	Search string // a part of its label, in any case
 
+	// Attention selects wakes that a person should look at: "failed" and "unsent"
+	// those with such an event, which needs a [store.Finder], and "no_forecast" the
+	// live ones whose last check got none.
+	Attention string
+
 	// Order is "newest", the default, or "soonest". Soonest lists the wakes whose
 	// window starts in this hour or later, then those with no window, and last
 	// those whose window began earlier.
 	Order string
+}
+
+func (q Query) internal() manage.Query {
+	return manage.Query{
+		Status: string(q.Status), Cursor: q.Cursor, Limit: q.Limit,
+		Tag: q.Tag, Key: q.Key, Search: q.Search, Attention: q.Attention, Order: q.Order,
+	}
 }
 
 // Page is some wakes, in the order asked for.
@@ -46,9 +58,7 @@ type Page struct {
 // On a store that is not a [store.Finder], an owner's list, a filter other than
 // Status and the order "soonest" may each read every wake.
 func (e *Engine) List(ctx context.Context, q Query) (Page, error) {
-	views, next, err := e.manager.List(ctx, manage.Query{
-		Status: string(q.Status), Cursor: q.Cursor, Limit: q.Limit, Tag: q.Tag, Key: q.Key, Search: q.Search, Order: q.Order,
-	})
+	views, next, err := e.manager.List(ctx, q.internal())
 	if err != nil {
 		return Page{}, publicError(err)
 	}
@@ -57,6 +67,12 @@ func (e *Engine) List(ctx context.Context, q Query) (Page, error) {
 		page.Items[i] = wakeOf(v)
 	}
 	return page, nil
+}
+
+// Count returns how many wakes pass the filters of q. It stops counting at 10,000.
+func (e *Engine) Count(ctx context.Context, q Query) (int, error) {
+	n, err := e.manager.Count(ctx, q.internal())
+	return n, publicError(err)
 }
 
 // Cancel settles a live wake, with no event. Events that it has already made

@@ -43,6 +43,15 @@ type Wake struct {
 	Basis      string   `json:"confidence_basis,omitempty"`
 	Unmodelled []string `json:"unmodelled,omitempty"` // rules with no error model, which the chance leaves out
 
+	// Confirmed counts the checks in a row that have seen Window. It is zero once
+	// Window has been announced.
+	Confirmed int `json:"confirmed,omitempty"`
+
+	// Likeliest is the best window in sight when none has the required confidence,
+	// and LikeliestConfidence is its chance. A list leaves both out.
+	Likeliest           *Window  `json:"likeliest,omitempty"`
+	LikeliestConfidence *float64 `json:"likeliest_confidence,omitempty"`
+
 	// ChanceOfAny is the chance that some window comes by the deadline, as far as
 	// the forecast reaches. Only a pending wake has it, and not in a list.
 	ChanceOfAny *float64 `json:"chance_of_any,omitempty"`
@@ -82,6 +91,7 @@ func wakeOf(v explain.View) Wake {
 		NextCheck: decision.RoundUp(s.Due, time.Second), SettledAt: v.Row.SettledAt.Truncate(time.Second),
 		InterruptedAt: s.InterruptedAt.Truncate(time.Second),
 		Waiting:       v.Waiting, Window: (*Window)(v.Window), Confidence: v.Chance, Basis: v.Basis, ChanceOfAny: v.AnyChance,
+		Confirmed: v.Confirmed, Likeliest: (*Window)(v.Likeliest), LikeliestConfidence: v.LikeliestChance,
 		Closest: v.Misses.Closest, Unreached: v.Misses.Unreached, Reason: webhook.Reason(v.Reason), LastError: (*CheckError)(s.Error),
 		Source: s.LastForecast.Source, Attribution: v.Attribution, Timezone: v.Timezone,
 		Gap: explain.Gap(s), Stats: explain.Stats(s), Delivery: deliveryOf(v.Delivery), Warnings: v.Warnings, Notice: webhook.Notice,

@@ -1,6 +1,7 @@
 package statuspage
 
 import (
+	"fmt"
 	"strconv"
 	"time"
 )
@@ -67,7 +68,22 @@ type tick struct {
 	Minor    bool // left out on a narrow screen
 }
 
-// ticks marks round local times: up to 14, of which every other one is minor.
+// ticksFromNow marks the quarters of an axis that starts now. The marks are
+// lengths of time, because the wakes of a list may be in different zones.
+func (x axis) ticksFromNow() []tick {
+	ticks := []tick{{Label: "now"}}
+	for quarter := range 4 {
+		ahead := x.until.Sub(x.from) * time.Duration(quarter+1) / 4
+		label := fmt.Sprintf("+%.0f h", ahead.Hours())
+		if x.until.Sub(x.from) > 2*day {
+			label = fmt.Sprintf("+%d d", ahead/day)
+		}
+		ticks = append(ticks, tick{X: x.at(x.from.Add(ahead)), Label: label})
+	}
+	return ticks
+}
+
+// ticks marks up to 14 round local times. A narrow screen labels up to 6 of them.
 func (x axis) ticks(zone *time.Location) []tick {
 	const most, margin = 14, 2
 	step := 48
@@ -76,6 +92,7 @@ func (x axis) ticks(zone *time.Location) []tick {
 			step = hours
 		}
 	}
+	stride := narrowStride(step, x.until.Sub(x.from))
 	var ticks []tick
 	year, month, date := x.from.In(zone).Date()
 	for hour := 0; ; hour += step {
@@ -85,11 +102,22 @@ func (x axis) ticks(zone *time.Location) []tick {
 		}
 		// An hour that a clock change skips comes out as another.
 		if at := x.at(t); t.Hour() == hour%24 && at >= margin && at <= 100-margin {
-			k := tick{X: at, Label: t.Format("15:04"), Midnight: t.Hour() == 0, Minor: hour/step%2 == 1}
+			k := tick{X: at, Label: t.Format("15:04"), Midnight: t.Hour() == 0, Minor: hour/step%stride != 0}
 			if k.Midnight {
 				k.Label = t.Format("Mon 2")
 			}
 			ticks = append(ticks, k)
 		}
 	}
+}
+
+// narrowStride returns how many ticks apart the labels are on a narrow screen. It
+// divides a day evenly, so that midnights keep their labels.
+func narrowStride(stepHours int, span time.Duration) int {
+	const most = 5 // gaps between labels
+	stride := 1
+	for span > time.Duration(most*stride*stepHours)*time.Hour || stepHours < 24 && 24%(stride*stepHours) != 0 && (stride*stepHours)%24 != 0 {
+		stride++
+	}
+	return stride
 }

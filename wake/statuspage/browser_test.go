@@ -105,8 +105,10 @@ func awkwardWakes(w *world) (marked string, all []string) {
 		"sum precip_mm < 1 or wind_gust_kmh < 30 or temperature_c > 10 during start-6h..end+24h missing ok", "weekday in SAT, SUN")
 	wide.WithinHours, wide.Timezone = 90*24, "America/Argentina/Buenos_Aires"
 	brief, week := lift("שלום \u202e brief"), lift("", "wind_gust_kmh < 18")
-	brief.WithinHours, week.WithinHours = 12, 6*24
-	for _, spec := range []wake.Spec{wide, brief, week, markup} {
+	fortnight := lift("14 days", "wind_gust_kmh < 1 or temperature_c > 21")
+	brief.WithinHours, week.WithinHours, fortnight.WithinHours = 12, 6*24, 14*24
+	fortnight.Tags = []string{strings.Repeat("W", 64), "north"}
+	for _, spec := range []wake.Spec{wide, brief, week, fortnight, markup} {
 		all = append(all, w.register(spec))
 	}
 	w.refusal = http.StatusNotFound
@@ -150,11 +152,12 @@ func TestInChromium(t *testing.T) {
 		}
 		b.expect("planted markup", `[...document.querySelectorAll("script, img, #planted")].join()`, "")
 	}
-	b.expect("the label in the list", `document.querySelector(".name a").textContent`, hostile)
+	markedRow := "#" + strings.TrimPrefix(marked, "?wake=") + " .name a"
+	b.expect("the label in the list", `document.querySelector("`+markedRow+`").textContent`, hostile)
 
 	for _, mount := range mounts {
 		b.do(chromedp.Navigate(server.URL + mount))
-		b.follow(".name a")
+		b.follow(markedRow)
 		b.expect("the wake's address", `location.pathname + location.search`, mount+marked)
 		b.expect("the label", `document.querySelector("h1").textContent`, hostile)
 		b.expect("the title", `document.title`, hostile+" · WeatherWake")
@@ -176,4 +179,37 @@ func TestInChromium(t *testing.T) {
 		}
 		break
 	}
+}
+
+func TestOnAPhone(t *testing.T) {
+	w := newWorld(t, setup{})
+	fleet(w)
+	w.refusal = http.StatusForbidden
+	w.tickAt(0)
+	unsent := lift("unsent")
+	unsent.LeadHours, unsent.NotBefore = 40, hour(33)
+	w.register(unsent)
+	w.refusal = http.StatusServiceUnavailable
+	w.ok(w.engine.Tick(t.Context()))
+	server := httptest.NewServer(w.page)
+	t.Cleanup(server.Close)
+	b := openBrowser(t)
+	b.do(chromedp.EmulateViewport(360, 640), chromedp.Navigate(server.URL))
+
+	const firstScreen = `(selector => [...document.querySelectorAll(selector)]
+		.filter(e => e.getBoundingClientRect().height > 0 && e.getBoundingClientRect().bottom <= innerHeight).map(e => e.textContent).join())`
+	b.expect("what needs attention", firstScreen+`(".tile a")`, "1 failed,1 not sent")
+	b.expect("the next window", firstScreen+`("tbody tr:first-child :is(.name > a, .outlook b)")`, "lift 000,Tue 2 Mar, 06:00–09:00 EST")
+	b.expect("the tiles' share of the screen", `String(document.querySelector(".tiles").offsetHeight < innerHeight / 4)`, "true")
+	b.expect("overflow", spilling, "")
+
+	b.do(chromedp.SendKeys(chromedp.CSS("[name=search]"), "lift 07"))
+	b.follow("form button")
+	b.expect("the search", `document.querySelector(".paging").innerText`, "1–10 of 10")
+	b.follow(".name a")
+	b.do(chromedp.Click(chromedp.CSS("summary")))
+	b.expect("hourly values, without hovering", `document.querySelector(".values li").innerText`, "00:00\n50")
+	b.expect("overflow", spilling, "")
+	b.follow(".back")
+	b.expect("the way back", `document.querySelector("[name=search]").value`, "lift 07")
 }

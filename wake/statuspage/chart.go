@@ -21,10 +21,11 @@ const (
 type chartView struct {
 	Absent string
 
-	Zone, Fetched string
-	Marks         marks
-	Plots         []plot
-	Notes         []string
+	Heading, Zone, Origin string
+	Station               string // whose values are drawn over the forecast
+	Marks                 marks
+	Plots                 []plot
+	Notes                 []string
 }
 
 func (h *Handler) chart(ctx context.Context, w *wake.Wake, l local) chartView {
@@ -34,10 +35,21 @@ func (h *Handler) chart(ctx context.Context, w *wake.Wake, l local) chartView {
 	}
 	wanted := hoursToShow(w, rules.Needs(w.Condition.ForHours), l.now)
 	chart, err := h.engine.Chart(ctx, *w, wanted.from, wanted.until)
-	switch {
+	var measured wake.Measured
+	if w.Outcome != nil {
+		measured, _ = h.engine.Measured(ctx, w.ID, wanted.from, wanted.until) // the plots can do without
+	}
+	view := chartView{Heading: "Forecast", Zone: l.zone.String(), Origin: "fetched " + l.relative(chart.FetchedAt)}
+	switch station := stationName(measured.Station, measured.DistanceKM); {
+	case hasPoints(chart.Traces) && hasPoints(measured.Traces):
+		view.Station = station
+	case hasPoints(chart.Traces):
+	case hasPoints(measured.Traces):
+		view.Heading, view.Origin = "Measured", "at "+station+". The forecast is no longer kept"
+		chart, measured = wake.Chart{Traces: measured.Traces}, wake.Measured{}
 	case err != nil || len(chart.Traces) == 0:
 		return chartView{Absent: whyNoForecast(w, h.engine.Sources())}
-	case len(chart.Traces[0].Points) == 0:
+	default:
 		return chartView{Absent: "The forecast that is kept for this site does not cover this wake's hours."}
 	}
 
@@ -48,20 +60,42 @@ func (h *Handler) chart(ctx context.Context, w *wake.Wake, l local) chartView {
 	if x.until.Sub(end) > end.Sub(x.from)/4 {
 		x.until = end
 	}
-	view := chartView{Zone: l.zone.String(), Fetched: l.relative(chart.FetchedAt), Marks: marksOf(w, x, l.now)}
+	view.Marks = marksOf(w, x, l.now)
 	ticks := x.ticks(l.zone)
 	for i, trace := range chart.Traces {
-		p := plotOf(w.Condition.Rules[i], trace, x, l)
-		p.Ticks, p.Marks = ticks, view.Marks
-		view.Plots = append(view.Plots, p)
+		text, first := w.Condition.Rules[i], len(view.Plots)
+		for j, side := range sidesOf(trace) {
+			var dots []rule.Point
+			if view.Station != "" {
+				dots = sidesOf(measured.Traces[i])[j].Points
+			}
+			p := plotOf(text, side, dots, x, l)
+			p.Ticks, p.Marks = ticks, view.Marks
+			view.Plots = append(view.Plots, p)
+		}
+		view.Plots[first].Tally = tally(trace, w.Condition.ExpiresAt.Add(h.readsAfter(text, w)))
+		view.Plots[len(view.Plots)-1].Note = noteOn(text)
 	}
-	if w.Condition.ExpiresAt.After(x.until) {
+	if live(w) && w.Condition.ExpiresAt.After(x.until) {
 		view.Notes = append(view.Notes, fmt.Sprintf("The forecast ends %s before the deadline.", length(w.Condition.ExpiresAt.Sub(end))))
 	}
 	if chart.FetchedAt.Sub(w.CheckedAt) > time.Second {
 		view.Notes = append(view.Notes, "This forecast is newer than the wake's last check, and may differ from what that saw.")
 	}
 	return view
+}
+
+func hasPoints(traces []rule.Trace) bool { return len(traces) > 0 && len(traces[0].Points) > 0 }
+
+func sidesOf(trace rule.Trace) []rule.Trace { return append([]rule.Trace{trace}, trace.Or...) }
+
+// readsAfter returns how far past a window's end one of a wake's rules reads.
+func (h *Handler) readsAfter(text string, w *wake.Wake) time.Duration {
+	one, err := rule.ParseSetWith([]string{text}, prepared.CustomMetrics(h.engine.Sources()))
+	if err != nil {
+		return 0
+	}
+	return time.Duration(one.Needs(w.Condition.ForHours).After) * time.Hour
 }
 
 // hoursToShow returns the hours that matter: from now, or from when the wake was
@@ -73,6 +107,10 @@ func hoursToShow(w *wake.Wake, needs rule.Needs, now time.Time) axis {
 		from = later(w.CreatedAt, deadline.Add(-longestPast))
 	case !live(w):
 		from = w.SettledAt
+	}
+	if o := w.Outcome; o != nil && !live(w) {
+		const margin = 6 * time.Hour
+		from, deadline = earlier(from, o.Start.Add(-margin)), earlier(deadline, o.End.Add(2*margin)) // the window is what matters now
 	}
 	first := from
 	if w.Window != nil {

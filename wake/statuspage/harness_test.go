@@ -1,6 +1,7 @@
 package statuspage_test
 
 import (
+	"cmp"
 	"context"
 	"html"
 	"net/http"
@@ -54,6 +55,7 @@ func storm(issued, clears int) synthetic.Issuance {
 type setup struct {
 	source forecast.Source
 	store  store.Store
+	start  time.Time // by default hour 0
 	budget int
 	unsent bool // the engine has nowhere to send events
 }
@@ -75,9 +77,9 @@ func newWorld(tb testing.TB, s setup) *world {
 	if s.store == nil {
 		s.store = memory.New()
 	}
-	w := &world{tb: tb, clock: clockwork.NewFakeClockAt(hour(0))}
+	w := &world{tb: tb, clock: clockwork.NewFakeClockAt(cmp.Or(s.start, hour(0)))}
 	client, err := forecast.New(forecast.Config{
-		Sources: []forecast.Source{s.source}, Auto: []string{"synthetic"}, Store: s.store, MaxCallsPerDay: s.budget, RetryWait: -1, Clock: w.clock,
+		Sources: []forecast.Source{s.source}, Auto: []string{s.source.Info().Name}, Store: s.store, MaxCallsPerDay: s.budget, RetryWait: -1, Clock: w.clock,
 	})
 	w.ok(err)
 	cfg := wake.Config{Store: s.store, Forecast: client, Clock: w.clock}

@@ -7,51 +7,60 @@ import (
 	"time"
 
 	"github.com/weatherwake/weatherwake/wake"
+	"github.com/weatherwake/weatherwake/wake/internal/manage"
 )
 
 const pageSize = 50
 
 type listView struct {
 	Tiles      []tile
-	States     []string
+	Filters    []filter
+	Showing    string // the trouble that the list is limited to, in words
+	Ticks      []tick // of the time axis that the rows share
 	Rows       []row
+	Range      string // such as "51–100 of 120"
 	NextCursor string
 }
 
-// tile is one figure about the whole store.
-type tile struct {
-	Name, Value, Note string
-	Alarm             bool
-	Meter             *position
-}
+// filter is a state, or "" for all, and how many wakes of the search are in it.
+type filter struct{ State, Count string }
 
 type row struct {
 	summary
-	Track *marks // from now to the deadline; nil if there is nothing to show on it
+	Track *marks // nil if there is nothing to show on the axis
 }
 
 func (h *Handler) list(ctx context.Context, p *page, now time.Time) error {
-	wakes, err := h.engine.List(ctx, wake.Query{Status: wake.Status(p.At.State), Cursor: p.At.Cursor, Limit: pageSize})
+	at := p.At
+	q := wake.Query{
+		Status: wake.Status(at.State), Attention: at.Attention, Search: at.Search, Tag: at.Tag,
+		Order: "soonest", Cursor: at.Cursor, Limit: pageSize,
+	}
+	wakes, err := h.engine.List(ctx, q)
 	if err != nil {
 		return err
 	}
-	health, err := h.engine.Health(ctx)
-	if err != nil {
+	view := &listView{NextCursor: wakes.NextCursor, Showing: troubles[at.Attention]}
+	if view.Tiles, err = h.tiles(ctx, local{now, time.UTC}); err != nil {
 		return err
 	}
-	utc := local{now, time.UTC}
-	view := &listView{
-		Tiles:      []tile{workerTile(health, utc), budgetTile(health, utc), deliveryTile(health, utc)},
-		States:     []string{string(wake.Pending), string(wake.Watching), string(wake.Met), string(wake.Expired), string(wake.Cancelled)},
-		NextCursor: wakes.NextCursor,
+	if view.Filters, err = h.filters(ctx, q); err != nil {
+		return err
 	}
+	if i := slices.IndexFunc(view.Filters, func(f filter) bool { return f.State == at.State }); len(wakes.Items) > 0 {
+		before := (at.Page - 1) * pageSize
+		view.Range = fmt.Sprintf("%d–%d of %s", before+1, before+len(wakes.Items), view.Filters[i].Count)
+	}
+
+	x := sharedAxis(wakes.Items, now)
 	for i := range wakes.Items {
 		w := &wakes.Items[i]
 		r := row{summary: summarise(w, localTo(w.Timezone, now))}
-		if live(w) && now.Before(w.Condition.ExpiresAt) {
-			if m := marksOf(w, axis{now, w.Condition.ExpiresAt}, now); m.Window != nil || m.Closest != nil {
-				r.Track = &m
+		if m := marksOf(w, x, now); m.Window != nil || m.Closest != nil && live(w) {
+			if !live(w) {
+				m.Deadline = nil
 			}
+			r.Track, view.Ticks = &m, x.ticksFromNow()
 		}
 		view.Rows = append(view.Rows, r)
 		if w.Attribution != "" && !slices.Contains(p.Credits, w.Attribution) {
@@ -62,35 +71,42 @@ func (h *Handler) list(ctx context.Context, p *page, now time.Time) error {
 	return nil
 }
 
-func workerTile(h wake.Health, l local) tile {
-	t := tile{Name: "Worker", Value: "Running", Note: "Last ticked " + l.relative(h.LastTick), Alarm: !h.Working}
-	switch {
-	case h.LastTick.IsZero():
-		t.Value, t.Note = "Never run", "Nothing is checked until one runs on this store"
-	case !h.Working:
-		t.Value = "Stopped"
+// filters counts the wakes of a search in each state, and in all.
+func (h *Handler) filters(ctx context.Context, q wake.Query) ([]filter, error) {
+	filters, total := []filter{{}}, 0
+	for _, q.Status = range []wake.Status{wake.Pending, wake.Watching, wake.Met, wake.Expired, wake.Cancelled} {
+		n, err := h.engine.Count(ctx, q)
+		if err != nil {
+			return nil, err
+		}
+		filters, total = append(filters, filter{string(q.Status), counted(n)}), total+n
 	}
-	return t
+	filters[0].Count = counted(total)
+	return filters, nil
 }
 
-func budgetTile(h wake.Health, l local) tile {
-	usage := h.Checks
-	return tile{
-		Name: "Budget", Value: count(usage.Left(), "call") + " left", Note: fmt.Sprintf("Of %d a day; renews in %s", usage.PerDay, length(max(usage.ResetsAt.Sub(l.now), time.Minute))),
-		Alarm: usage.Left() == 0, Meter: new(position(100 * float64(usage.Left()) / float64(max(1, usage.PerDay)))),
+// counted writes a number from [wake.Engine.Count], which stops at a limit.
+func counted(n int) string {
+	if n >= manage.MaxCount {
+		return fmt.Sprintf("%d+", manage.MaxCount)
 	}
+	return fmt.Sprint(n)
 }
 
-func deliveryTile(h wake.Health, l local) tile {
-	t := tile{Name: "Deliveries", Value: "None failed", Note: "None waiting"}
-	if n := h.Outbox.Failed; n > 0 {
-		t.Value, t.Alarm = fmt.Sprintf("%d failed", n), true
+// sharedAxis runs from now for a round length of time that takes in every window
+// and closest miss of the wakes.
+func sharedAxis(wakes []wake.Wake, now time.Time) axis {
+	last := now
+	for i := range wakes {
+		if w := &wakes[i]; w.Window != nil {
+			last = later(last, shownWindow(w, now).End)
+		} else if w.Closest != nil {
+			last = later(last, w.Closest.End)
+		}
 	}
-	switch n := h.Outbox.Pending; {
-	case n > 0 && !h.Delivering:
-		t.Note, t.Alarm = fmt.Sprintf("%d waiting for a worker with a webhook URL and a secret", n), true
-	case n > 0:
-		t.Note = fmt.Sprintf("%d waiting, for up to %s", n, length(max(l.now.Sub(h.Outbox.Oldest), time.Minute)))
+	span := 12 * time.Hour
+	for now.Add(span).Before(last) && span < 16*day {
+		span *= 2
 	}
-	return t
+	return axis{now, now.Add(span)}
 }

@@ -2,7 +2,6 @@ package statuspage
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 	"time"
@@ -29,7 +28,9 @@ type plot struct {
 	Levels             []level
 	Line, Bars, Dots   string // SVG paths, 100 wide and Height high
 	Fails, Missing     []band
+	Measured           string // an SVG path of what a station measured
 	Hours              []hourTip
+	Days               []dayValues
 }
 
 // level is a labelled height.
@@ -44,29 +45,28 @@ type hourTip struct {
 	Text string
 }
 
-func plotOf(text string, trace rule.Trace, x axis, l local) plot {
-	p := plot{Rule: text, Name: trace.Name, Unit: trace.Unit, Height: stripHeight, Note: noteOn(text, trace)}
-	fails, missing := p.judge(trace, x, l)
-	p.Tally = fmt.Sprintf("fails in %d of %s", fails, count(len(trace.Points), "hour"))
-	if missing > 0 {
-		p.Tally += fmt.Sprintf("; no data in %d", missing)
-	}
-	if trace.Kind != rule.Category && trace.Kind != rule.TimeOfDay {
+// plotOf draws one side of a rule. measured is what a station gave for the same
+// side, and may be empty.
+func plotOf(text string, trace rule.Trace, measured []rule.Point, x axis, l local) plot {
+	p := plot{Rule: text, Name: trace.Name, Unit: trace.Unit, Height: stripHeight, Days: valuesByDay(trace, measured, l)}
+	p.shade(trace, x, l)
+	if hasLine(trace) {
 		p.Height = plotHeight
-		y := scaleOf(trace)
+		y := scaleOf(trace, measured)
 		p.Levels = y.levels(trace.Limits)
 		p.draw(trace, x, y)
+		p.Measured = dotsOf(measured, x, y)
 	}
 	p.FullHeight = p.Height + labelHeight + headroom
 	return p
 }
 
 // noteOn tells where a plot shows less than its rule, which is in canonical form.
-func noteOn(text string, trace rule.Trace) string {
+func noteOn(text string) string {
 	var notes []string
 	words := strings.Fields(text)
 	if slices.Contains(words, "or") {
-		notes = append(notes, "Only "+trace.Name+" is drawn; the hatching is for the whole rule.")
+		notes = append(notes, "Each side of the rule has a plot. An hour is hatched where every side fails.")
 	}
 	if slices.Contains(words, "sum") {
 		notes = append(notes, "Each hour shows the total for a window that starts then.")
@@ -76,8 +76,35 @@ func noteOn(text string, trace rule.Trace) string {
 	return strings.Join(notes, " ")
 }
 
-// judge shades the hours that do not hold, and counts them.
-func (p *plot) judge(trace rule.Trace, x axis, l local) (fails, missing int) {
+func hasLine(trace rule.Trace) bool {
+	return trace.Kind != rule.Category && trace.Kind != rule.TimeOfDay
+}
+
+// tally counts the hours that fail or have no data, among those that end by until.
+func tally(trace rule.Trace, until time.Time) string {
+	var hours, fails, missing int
+	for _, point := range trace.Points {
+		if point.Start.Add(time.Hour).After(until) {
+			break
+		}
+		if hours++; point.Verdict == rule.Fails {
+			fails++
+		} else if point.Verdict != rule.Holds || !point.Known {
+			missing++
+		}
+	}
+	switch text := fmt.Sprintf("fails in %d of %s", fails, count(hours, "hour")); {
+	case hours == 0:
+		return ""
+	case missing > 0:
+		return fmt.Sprintf("%s; no data in %d", text, missing)
+	default:
+		return text
+	}
+}
+
+// shade marks the hours that fail or have no data, and describes every hour.
+func (p *plot) shade(trace rule.Trace, x axis, l local) {
 	end := x.from
 	for _, point := range trace.Points {
 		end = point.Start.Add(time.Hour)
@@ -88,13 +115,13 @@ func (p *plot) judge(trace rule.Trace, x axis, l local) (fails, missing int) {
 		verdict := "holds"
 		switch {
 		case point.Verdict == rule.Fails:
-			p.Fails, verdict, fails = joined(p.Fails, *b), "fails", fails+1
+			p.Fails, verdict = joined(p.Fails, *b), "fails"
 		case point.Verdict != rule.Holds:
-			p.Missing, verdict, missing = joined(p.Missing, *b), "no data", missing+1
+			p.Missing, verdict = joined(p.Missing, *b), "no data"
 		case !point.Known:
-			p.Missing, verdict, missing = joined(p.Missing, *b), "no data, but holds", missing+1
+			p.Missing, verdict = joined(p.Missing, *b), "no data, but holds"
 		}
-		if point.Known && trace.Kind != rule.Category && trace.Kind != rule.TimeOfDay {
+		if point.Known && hasLine(trace) {
 			verdict = strings.TrimSpace(figure(point.Value)+" "+trace.Unit) + ", " + verdict
 		}
 		p.Hours = append(p.Hours, hourTip{*b, l.moment(point.Start) + ": " + verdict})
@@ -102,7 +129,6 @@ func (p *plot) judge(trace rule.Trace, x axis, l local) (fails, missing int) {
 	if beyond := x.band(end, x.until); beyond != nil {
 		p.Missing = joined(p.Missing, *beyond)
 	}
-	return fails, missing
 }
 
 // joined adds b to the last band if they touch, and otherwise after it.
@@ -145,77 +171,13 @@ func (p *plot) draw(trace rule.Trace, x axis, y scale) {
 	}
 }
 
-// scale lays values out from the bottom up, between multiples of step.
-type scale struct{ low, high, step float64 }
-
-func scaleOf(trace rule.Trace) scale {
-	if trace.Kind == rule.Direction {
-		return scale{0, 360, 180}
-	}
-	values := slices.Clone(trace.Limits)
-	for _, point := range trace.Points {
-		if point.Known {
-			values = append(values, point.Value)
+// dotsOf returns a path with a dot for each known value.
+func dotsOf(points []rule.Point, x axis, y scale) string {
+	var path strings.Builder
+	for _, point := range points {
+		if middle := x.point(point.Start.Add(time.Hour / 2)); point.Known && middle != nil {
+			fmt.Fprintf(&path, "M%.2f %.1fh0", float64(*middle), y.at(point.Value))
 		}
 	}
-	if trace.Kind == rule.Amount || len(values) == 0 {
-		values = append(values, 0)
-	}
-	low, high := slices.Min(values), slices.Max(values)
-	if high == low {
-		high++
-	}
-	step := roundStep((high - low) / 4)
-	return scale{math.Floor(low/step) * step, math.Ceil(high/step) * step, step}
-}
-
-// roundStep returns the first of 1, 2, 5, 10 and so on that is at least v, from
-// a thousandth up.
-func roundStep(v float64) float64 {
-	for power := 0.001; ; power *= 10 {
-		for _, n := range []float64{1, 2, 5} {
-			if n*power >= v {
-				return n * power
-			}
-		}
-	}
-}
-
-func (y scale) at(v float64) float64 {
-	return math.Round(10*(plotHeight-(plotHeight-headroom)*(v-y.low)/(y.high-y.low))) / 10
-}
-
-// levels returns the limits, and then the round values that do not crowd them.
-func (y scale) levels(limits []float64) []level {
-	var levels []level
-	crowded := func(v float64) bool {
-		return slices.ContainsFunc(levels, func(l level) bool { return l.Label != "" && math.Abs(l.Y-y.at(v)) < labelHeight })
-	}
-	for _, limit := range limits {
-		l := level{Y: y.at(limit), Limit: true}
-		if !crowded(limit) {
-			l.Label = axisLabel(limit)
-		}
-		levels = append(levels, l)
-	}
-	for i := range int(math.Round((y.high-y.low)/y.step)) + 1 {
-		if v := y.low + float64(i)*y.step; !crowded(v) {
-			levels = append(levels, level{Y: y.at(v), Label: axisLabel(v)})
-		}
-	}
-	return levels
-}
-
-// axisLabel returns "" for a value that does not fit beside a plot, rather than
-// round it: a limit stands in full in its rule.
-func axisLabel(v float64) string {
-	const room = 4 // digits
-	label := figure(v)
-	if math.Abs(v) >= 10_000 {
-		label = figure(v/1000) + "k"
-	}
-	if len(strings.Replace(label, ".", "", 1)) > room {
-		return ""
-	}
-	return label
+	return path.String()
 }

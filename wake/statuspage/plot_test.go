@@ -24,7 +24,7 @@ func TestPlotPutsEachThingAtItsHour(t *testing.T) {
 	w := newWorld(t, setup{})
 	link := w.register(lift("Panels"))
 	w.tickAt(0)
-	plot := plots(w.view(link)).says("gusts km/h wind_gust_kmh < 30 fails in 28 of 50 hours; no data in 2",
+	plot := plots(w.view(link)).says("gusts km/h wind_gust_kmh < 30 fails in 28 of 48 hours; no data in 2",
 		"Mon 1 Mar, 03:00 EST: 50 km/h, fails", "04:00 EST: no data", "Tue 2 Mar, 06:00 EST: 20 km/h, holds")
 	for pattern, want := range map[string][]string{
 		`class="fails" (x="\S+ width="\S+)`:    {`x="0.00%" width="8.00%"`, `x="12.00%" width="48.00%"`},
@@ -48,16 +48,17 @@ func TestPlotOfEachKindOfRule(t *testing.T) {
 	}{
 		{"wind_gust_mph < 20", "line", []string{"gusts mph", "31.069 mph, fails"}},
 		{"wind_gust_kmh < 30 missing ok", "line", []string{"no data in 2", "no data, but holds"}},
-		{"wind_gust_kmh < 30 or precip_mm <= 0", "line", []string{"Only gusts is drawn"}},
+		{"wind_gust_kmh < 30 or precip_mm <= 0", "line,bars", []string{"Each side of the rule has a plot"}},
 		{"temperature_c in -5..5", "line", []string{"-8 °C, fails", "-5 °C, holds"}},
 		{"temperature_c > 0 during start-3h..end+24h", "line", []string{"of 72 hours", "a window needs all those in its span"}},
+		{"precip_in < 0.0004", "bars", []string{"Wed 3 .0004 0.02"}},
 		{"ceiling_ft > 12000", "line", []string{"12k"}},
-		{"precip_mm <= 0", "bars", []string{"fails in 30 of 50 hours"}},
+		{"precip_mm <= 0", "bars", []string{"fails in 30 of 48 hours"}},
 		{"sum precip_mm < 1", "bars", []string{"6 mm, fails", "the total for a window that starts then"}},
 		{"wind_direction_deg in 315..45", "line dots", []string{"45 °, holds", "60 °, fails"}},
 		{"local_time in 07:00..18:00", "", []string{"06:00 EST: fails", "07:00 EST: holds"}},
-		{"condition in CLOUDY", "", []string{"fails in 0 of 50 hours"}},
-		{"wave_height_m < 1 missing ok", "", []string{"no data in 50"}},
+		{"condition in CLOUDY", "", []string{"fails in 0 of 48 hours"}},
+		{"wave_height_m < 1 missing ok", "", []string{"no data in 48"}},
 	} {
 		t.Run(tc.rule, func(t *testing.T) {
 			w := newWorld(t, setup{})
@@ -123,5 +124,5 @@ func TestSettledWakeShowsTheHoursThatSettledIt(t *testing.T) {
 	spec.WithinHours = 9
 	link := w.register(spec)
 	w.tickAt(0, 3, 7, 12)
-	w.view(link).says("Outcome No window came", "Closest miss", "Deadline", "Mon 1 Mar, 00:00 EST: 50 km/h, fails", "wake.expired delivered")
+	w.view(link).says("Outcome No window came", "Closest miss", "Deadline", "Mon 1 Mar, 00:00 EST: 50 km/h, fails", "wake.expired to default delivered")
 }

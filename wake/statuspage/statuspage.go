@@ -87,7 +87,7 @@ func New(cfg Config) (*Handler, error) {
 		views:  views,
 		style:  template.CSS(style),
 		policy: "default-src 'none'; style-src 'sha256-" + base64.StdEncoding.EncodeToString(hash[:]) +
-			"'; img-src data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
+			"'; img-src data:; base-uri 'none'; form-action 'self'; frame-ancestors 'none'",
 	}, nil
 }
 
@@ -95,18 +95,20 @@ func New(cfg Config) (*Handler, error) {
 type page struct {
 	Title   string
 	Style   template.CSS
-	At      place
+	At      address
 	Now     string
 	Credits []string
 	Notice  string
 
 	List    *listView
 	Wake    *wakeView
+	Record  *recordView
 	Problem string
 }
 
-// ServeHTTP answers GET and HEAD. The query may hold wake, for one wake, or
-// state and cursor, for the list; refresh has the browser reload every minute.
+// ServeHTTP answers GET and HEAD. The query may hold wake, for one wake;
+// view=record, for the track record; or state, attention, search and tag, which
+// filter the list. With refresh=on the browser reloads every minute.
 func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	header := w.Header()
 	header.Set("Content-Security-Policy", h.policy)
@@ -132,7 +134,7 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 // draw answers a request with what the handler's engine sees.
 func (h *Handler) draw(w http.ResponseWriter, r *http.Request) {
 	header, now := w.Header(), h.clock.Now()
-	p := page{Style: h.style, At: placeOf(r.URL.Query()), Now: local{now, time.UTC}.moment(now), Notice: webhook.Notice}
+	p := page{Style: h.style, At: addressOf(r.URL.Query()), Now: local{now, time.UTC}.moment(now), Notice: webhook.Notice}
 	status := h.fill(r.Context(), &p, now)
 	var body bytes.Buffer
 	if err := h.views.ExecuteTemplate(&body, "page.html", &p); err != nil {
@@ -153,6 +155,8 @@ func (h *Handler) fill(ctx context.Context, p *page, now time.Time) int {
 	view := h.list
 	if p.At.Wake != "" {
 		view = h.wake
+	} else if p.At.Record {
+		view = h.record
 	}
 	err := view(ctx, p, now)
 	switch bad, isBad := errors.AsType[*wake.FieldError](err); {
@@ -161,6 +165,9 @@ func (h *Handler) fill(ctx context.Context, p *page, now time.Time) int {
 	case errors.Is(err, wake.ErrNotFound):
 		p.Title, p.Problem = "No such wake", "No wake has this id. A settled wake is removed once its retention is over."
 		return http.StatusNotFound
+	case errors.Is(err, errors.ErrUnsupported):
+		p.Title, p.Problem = "This list is not available", "The store cannot find wakes by their delivery, because it is not a store.Finder."
+		return http.StatusNotImplemented
 	case isBad:
 		p.Title, p.Problem = "This address is wrong", fmt.Sprintf("The %s %v.", strings.Replace(bad.Field, "status", "state", 1), bad.Err)
 		return http.StatusBadRequest

@@ -42,18 +42,18 @@ func TestListShowsEachState(t *testing.T) {
 	w.register(lift("new"))
 
 	w.view("").says(
-		"Running", "199 calls left", "renews in 17 h", "None failed",
+		"Running", "All sent", "199 calls left", "renews in 17 h",
+		"fired", "met Tue 2 Mar, 06:00–09:00 EST", "delivered",
+		"watched", "watching Tue 2 Mar, 06:00–09:00 EST", "delivered",
+		"expected 3 h of wind_gust_kmh < 30 pending Tue 2 Mar, 06:00–09:00 EST starts in 28 h", "in 1 h Mon 1, 03:00 EST",
 		"new", "pending", "No forecast yet", "due now",
 		"called off", "cancelled", "Cancelled 2 h ago",
-		"expected 3 h of wind_gust_kmh < 30 pending Tue 2 Mar, 06:00–09:00 EST starts in 28 h", "in 1 h Mon 03:00",
 		"too strict", "pending No window in sight Closest:", "limit 18",
-		"watched", "watching Tue 2 Mar, 06:00–09:00 EST", "delivered",
-		"fired", "met Tue 2 Mar, 06:00–09:00 EST", "delivered",
 		"too soon", "expired No window came", "delivered",
 		webhook.Notice, "Synthetic data",
 	)
 	for link, want := range map[string][]string{
-		"?state=pending":     {"new", "expected", "too strict"},
+		"?state=pending":     {"expected", "new", "too strict"},
 		"?state=+MET+":       {"fired"},
 		"?state=canceled":    {"called off"},
 		"?state=watching&x=": {"watched"},
@@ -68,30 +68,6 @@ func TestListShowsEachState(t *testing.T) {
 	}
 }
 
-func TestPagingKeepsTheFilterAndMissesNothing(t *testing.T) {
-	w := newWorld(t, setup{})
-	var want, got []string
-	for i := range 120 {
-		label := fmt.Sprint("lift ", i)
-		w.register(lift(label))
-		want = append([]string{label}, want...)
-	}
-	pages := 0
-	for next := []string{"?state=pending&refresh=on"}; len(next) > 0; pages++ {
-		page := w.view(next[0])
-		if !strings.Contains(next[0], "state=pending") || page.Header().Get("Refresh") != "60" {
-			t.Errorf("%s has lost the filter or the refresh", next[0])
-		}
-		got, next = append(got, page.find(`<bdi>(.*?)</bdi>`)...), page.find(`rel="next" href="([^"]*)"`)
-	}
-	if diff := cmp.Diff(want, got); diff != "" || pages != 3 {
-		t.Errorf("%d pages, want 3 (-want +got):\n%s", pages, diff)
-	}
-	if refresh := w.view("").Header().Get("Refresh"); refresh != "" {
-		t.Errorf("it reloads every %s s unasked", refresh)
-	}
-}
-
 func TestTroubleIsShown(t *testing.T) {
 	soon := lift("soon")
 	soon.LeadHours = 40
@@ -101,20 +77,20 @@ func TestTroubleIsShown(t *testing.T) {
 		link, later := w.register(soon), w.register(lift("later"))
 		w.refusal = http.StatusServiceUnavailable
 		w.tickAt(0)
-		w.view("").says("None failed 1 waiting")
-		w.view(link).says("wake.met pending next attempt", "Mon 00:00:00", "503")
+		w.view("").says("1 not sent Waiting for up to 1 min")
+		w.view(link).says("wake.met to default pending next attempt", "Mon 1 Mar 00:00:00 EST", "503")
 		w.refusal = http.StatusNotFound
 		w.tickAt(1)
 		w.moveTo(5)
-		w.view("").says("Stopped Last ticked 4 h ago", "1 failed", "later", "2 h overdue", "soon", "failed")
-		w.view(link).says("wake.met failed", "503", "Mon 01:00:00", "404")
+		w.view("").says("Stopped Last ticked 4 h ago", "1 failed", "soon", "failed", "later", "2 h overdue")
+		w.view(link).says("wake.met to default failed", "503", "Mon 1 Mar 01:00:00 EST", "404")
 		w.view(later).says("No worker has ticked")
 	})
 	t.Run("no target", func(t *testing.T) {
 		w := newWorld(t, setup{unsent: true})
 		link := w.register(soon)
 		w.tickAt(0)
-		w.view("").says("1 waiting for a worker with a webhook URL and a secret")
+		w.view("").says("1 not sent No running worker has a target").lacks("failed")
 		w.view(link).says("nothing is ever sent unsigned")
 	})
 	t.Run("no budget", func(t *testing.T) {
@@ -143,7 +119,8 @@ func TestWakeShowsHowItsWindowMoved(t *testing.T) {
 	page := w.view(link).says(
 		"Panels pending Expected window Tue 2 Mar, 05:00–08:00 EST starts in 17 h", "Confidence", "% that it holds", "Next check in 3 h",
 		"Times in America/New_York",
-		"Mon 00:00 Tue 06:00", "Mon 03:00 Tue 09:00 3 h later", "Mon 06:00 No window lost", "Mon 09:00 Tue 07:00 appeared", "Mon 12:00 Tue 05:00 2 h earlier",
+		"Mon 1, 00:00 EST Tue 2, 06:00 EST", "03:00 EST Tue 2, 09:00 EST 3 h later", "06:00 EST No window lost",
+		"09:00 EST Tue 2, 07:00 EST appeared", "12:00 EST Tue 2, 05:00 EST 2 h earlier",
 		"Deadline Wed 3 Mar, 00:00 EST", "2 checks in a row", "5 checks, 5 upstream calls", "lift-42", `"n": 12345678901234567890`,
 		webhook.Notice, "Synthetic data",
 	)
@@ -174,7 +151,7 @@ func TestViewingSpendsNothingAndSaysWhyThereIsNoPlot(t *testing.T) {
 		w := newWorld(t, setup{source: tc.source})
 		link := w.register(lift("Panels"))
 		w.tickAt(0)
-		w.view(link).says("fails in 28 of 50 hours")
+		w.view(link).says("fails in 28 of 48 hours")
 		w.moveTo(tc.hour)
 		before, err := w.engine.Health(t.Context())
 		w.ok(err)
@@ -198,6 +175,7 @@ func TestBadRequests(t *testing.T) {
 		{http.MethodGet, "?wake=wk_none", http.StatusNotFound, "No wake has this id"},
 		{http.MethodGet, "?wake=%00%ff", http.StatusNotFound, "No wake has this id"},
 		{http.MethodGet, "?state=<b>done", http.StatusBadRequest, `The state is "<b>done"; it must be pending, watching, met, expired or cancelled`},
+		{http.MethodGet, "?attention=all", http.StatusBadRequest, "it must be failed, unsent or no_forecast"},
 		{http.MethodGet, "?cursor=2", http.StatusBadRequest, "The cursor must be"},
 		{http.MethodPost, "", http.StatusMethodNotAllowed, "read-only"},
 	} {

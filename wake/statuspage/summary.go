@@ -1,10 +1,11 @@
 package statuspage
 
 import (
-	"cmp"
+	"fmt"
 	"math"
 	"time"
 
+	"github.com/weatherwake/weatherwake/cadence"
 	"github.com/weatherwake/weatherwake/internal/plain"
 	"github.com/weatherwake/weatherwake/wake"
 )
@@ -15,12 +16,15 @@ const longestText = 1000 // above any label or message
 type summary struct {
 	ID, Name string
 	State    wake.Status
+	Tags     []string
 	Rules    []string
 	ForHours int
 
 	Headline  string // the window, or why there is none
 	Detail    string
 	HasWindow bool
+	Announced bool
+	Doubtful  bool   // the window is unconfirmed or was interrupted
 	Over      bool   // the window has ended
 	Trouble   string // why the last check got no forecast
 
@@ -30,19 +34,29 @@ type summary struct {
 
 func summarise(w *wake.Wake, l local) summary {
 	s := summary{
-		ID: w.ID, Name: cmp.Or(plain.Line(w.Label, longestText), w.ID), State: w.Status,
+		ID: w.ID, Name: w.ID, State: w.Status, Tags: w.Tags,
 		Rules: w.Condition.Rules, ForHours: w.Condition.ForHours, Delivery: w.Delivery.Status,
 	}
-	switch {
-	case w.Window != nil:
-		s.Headline, s.Detail, s.HasWindow = l.stretch(w.Window.Start, w.Window.End), l.progress(w.Window.Start, w.Window.End), true
-		s.Over = !l.now.Before(w.Window.End)
+	if label := plain.Line(w.Label, longestText); visible(label) {
+		s.Name = label
+	}
+	switch window := shownWindow(w, l.now); {
+	case window != nil:
+		s.Headline, s.Detail, s.HasWindow = l.stretch(window.Start, window.End), l.progress(window.Start, window.End), true
+		s.Announced, s.Over = w.Confirmed == 0, !l.now.Before(window.End)
+		if unconfirmed(w) {
+			s.Detail, s.Doubtful = fmt.Sprintf("unconfirmed, %d of %d", w.Confirmed, w.Condition.Confirmations), true
+		} else if s.Announced && !w.InterruptedAt.Before(window.Start) {
+			s.Detail, s.Doubtful = "interrupted "+l.relative(w.InterruptedAt), true
+		}
 	case w.Status == wake.Cancelled:
 		s.Headline = "Cancelled " + l.relative(w.SettledAt)
 	case w.Status == wake.Expired:
 		s.Headline = whyExpired(w.Reason)
 	case w.CheckedAt.IsZero():
 		s.Headline = "No forecast yet"
+	case w.Likeliest != nil || w.Condition.RequireConfidence && w.Closest == nil && w.LastError == nil:
+		s.Headline = "No window is likely enough"
 	default:
 		s.Headline = "No window in sight"
 	}
@@ -56,25 +70,48 @@ func summarise(w *wake.Wake, l local) summary {
 		s.Trouble = plain.Line(w.LastError.Message, longestText)
 	}
 	if !w.NextCheck.IsZero() {
-		s.NextCheck, s.NextCheckAt = l.due(w.NextCheck), w.NextCheck.In(l.zone).Format("Mon 15:04")
+		s.NextCheck, s.NextCheckAt = l.due(w.NextCheck), l.brief(w.NextCheck)
 	}
 	return s
 }
 
 func live(w *wake.Wake) bool { return w.Status == wake.Pending || w.Status == wake.Watching }
 
+func unconfirmed(w *wake.Wake) bool {
+	return w.Confirmed > 0 && w.Confirmed < w.Condition.Confirmations
+}
+
+// shownWindow returns a wake's window, or nil. An unconfirmed window is moved to
+// the first hour of its clear run at which the checks that it lacks could be done.
+func shownWindow(w *wake.Wake, now time.Time) *wake.Window {
+	if w.Window == nil || !unconfirmed(w) {
+		return w.Window
+	}
+	afterNext := time.Duration(w.Condition.Confirmations-w.Confirmed-1) * cadence.Confirm
+	earliest := later(now, w.NextCheck).Add(afterNext + time.Duration(w.Condition.MinNoticeHours)*time.Hour)
+	window := *w.Window
+	for window.Start.Before(earliest) && window.End.Before(window.ClearUntil) {
+		window.Start, window.End = window.Start.Add(time.Hour), window.End.Add(time.Hour)
+	}
+	return &window
+}
+
 // marks is where a wake's moments fall on an axis. Any may be nil.
 type marks struct {
 	Window, ClearRun, Closest *band
+	ClosestName               string
 	Deadline, Now             *position
 }
 
 func marksOf(w *wake.Wake, x axis, now time.Time) marks {
 	m := marks{Deadline: x.point(w.Condition.ExpiresAt)}
-	if w.Window != nil {
-		m.Window, m.ClearRun = x.band(w.Window.Start, w.Window.End), x.band(w.Window.End, w.Window.ClearUntil)
-	} else if w.Closest != nil {
-		m.Closest = x.band(w.Closest.Start, w.Closest.End)
+	switch window := shownWindow(w, now); {
+	case window != nil:
+		m.Window, m.ClearRun = x.band(window.Start, window.End), x.band(window.End, window.ClearUntil)
+	case w.Likeliest != nil:
+		m.Closest, m.ClosestName = x.band(w.Likeliest.Start, w.Likeliest.End), "Likeliest"
+	case w.Closest != nil:
+		m.Closest, m.ClosestName = x.band(w.Closest.Start, w.Closest.End), "Closest miss"
 	}
 	if now.Sub(x.from) >= time.Hour {
 		m.Now = x.point(now)

@@ -2,13 +2,16 @@ package statuspage
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/weatherwake/weatherwake/internal/plain"
+	"github.com/weatherwake/weatherwake/store"
 	"github.com/weatherwake/weatherwake/wake"
 )
 
@@ -16,9 +19,12 @@ type wakeView struct {
 	summary
 	Waiting           string
 	Warnings          []string
+	Failure           string // what to do about a failed delivery
 	Confidence, Basis string
+	NoConfidence      string // why there is none
 	Unmodelled        []string
 	Deadline          string
+	Outcome           *outcomeView
 	Chart             chartView
 	Moves             []move
 	Events            []event
@@ -34,6 +40,7 @@ type move struct {
 
 type event struct {
 	ID, Type, Status string
+	Target, Summary  string
 	Next             string
 	Attempts         []attempt
 }
@@ -43,8 +50,6 @@ type attempt struct {
 	Taken      bool
 }
 
-type fact struct{ Name, Value string }
-
 func (h *Handler) wake(ctx context.Context, p *page, now time.Time) error {
 	w, err := h.engine.Get(ctx, p.At.Wake)
 	if err != nil {
@@ -52,8 +57,8 @@ func (h *Handler) wake(ctx context.Context, p *page, now time.Time) error {
 	}
 	l := localTo(w.Timezone, now)
 	view := &wakeView{
-		summary: summarise(&w, l), Warnings: w.Warnings, Confidence: percent(w.Confidence), Basis: w.Basis, Unmodelled: w.Unmodelled,
-		Chart: h.chart(ctx, &w, l), Moves: movesOf(&w, l), Events: eventsOf(&w, l), Facts: factsOf(&w, l),
+		summary: summarise(&w, l), Warnings: w.Warnings, Failure: failureAdvice(&w), Confidence: percent(w.Confidence), Basis: w.Basis, Unmodelled: w.Unmodelled,
+		Outcome: outcomeOf(w.Outcome, l), Chart: h.chart(ctx, &w, l), Moves: movesOf(&w, l), Events: eventsOf(&w, l), Facts: factsOf(&w, l),
 	}
 	if w.LastError == nil && w.Closest == nil { // or it would repeat them
 		view.Waiting = w.Waiting
@@ -64,8 +69,16 @@ func (h *Handler) wake(ctx context.Context, p *page, now time.Time) error {
 	if w.Delivery.Waiting != "" {
 		view.Warnings = append(view.Warnings, w.Delivery.Waiting)
 	}
-	for _, rule := range w.Unreached {
-		view.Chart.Notes = append(view.Chart.Notes, "The rule "+rule+" needs hours beyond the forecast.")
+	if len(w.Unreached) > 0 {
+		view.Chart.Notes = append(view.Chart.Notes, "The forecast does not yet reach all the hours for: "+strings.Join(w.Unreached, "; ")+".")
+	}
+	if w.Window != nil && w.Confidence == nil {
+		view.NoConfidence = whyNoConfidence(&w, view.Chart.Absent != "")
+	}
+	if best := w.Likeliest; best != nil {
+		view.Confidence = percent(w.LikeliestConfidence)
+		view.Detail = fmt.Sprintf("The likeliest is %s. The wake requires %s%%.", l.stretch(best.Start, best.End), figure(100*w.Condition.Confidence))
+		view.Waiting = ""
 	}
 	var resume bytes.Buffer
 	if json.Indent(&resume, w.Resume, "", "  ") == nil {
@@ -76,6 +89,33 @@ func (h *Handler) wake(ctx context.Context, p *page, now time.Time) error {
 	}
 	p.Title, p.Wake = view.Name, view
 	return nil
+}
+
+// failureAdvice tells which delivery has failed, and what to do about it.
+func failureAdvice(w *wake.Wake) string {
+	if w.Delivery.Status != wake.DeliveryFailed {
+		return ""
+	}
+	what := "An earlier event was not delivered."
+	for _, e := range w.Delivery.Events {
+		if e.Status == store.Failed && len(e.Attempts) > 0 {
+			cause := plain.Line(e.Attempts[len(e.Attempts)-1].Error, longestText)
+			what = fmt.Sprintf("%s was not delivered to the target %s: %s.", e.Type, cmp.Or(e.Target, "default"), cause)
+		}
+	}
+	return what + " It will not be tried again. Mend the target, then run: weatherwake redeliver " + w.ID
+}
+
+func whyNoConfidence(w *wake.Wake, forecastGone bool) string {
+	switch {
+	case len(w.Unmodelled) > 0:
+		return "no rule has an error model"
+	case w.Status != wake.Pending:
+		return "none was stated when it was announced"
+	case forecastGone:
+		return "the forecast is no longer kept"
+	}
+	return "the forecast that is kept cannot tell"
 }
 
 // movesOf sets the windows that checks expected on one axis, oldest first.
@@ -96,9 +136,9 @@ func movesOf(w *wake.Wake, l local) []move {
 	var moves []move
 	var before time.Time
 	for i, s := range w.Sightings {
-		m := move{At: s.At.In(l.zone).Format("Mon 15:04"), Start: "No window"}
+		m := move{At: l.brief(s.At), Start: "No window"}
 		if !s.Start.IsZero() {
-			m.Start, m.Window = s.Start.In(l.zone).Format("Mon 15:04"), x.band(s.Start, s.Start.Add(lasts))
+			m.Start, m.Window = l.brief(s.Start), x.band(s.Start, s.Start.Add(lasts))
 		}
 		switch {
 		case i == 0:
@@ -120,12 +160,12 @@ func movesOf(w *wake.Wake, l local) []move {
 func eventsOf(w *wake.Wake, l local) []event {
 	var events []event
 	for _, e := range slices.Backward(w.Delivery.Events) {
-		view := event{ID: e.WebhookID, Type: string(e.Type), Status: string(e.Status)}
+		view := event{ID: e.WebhookID, Type: string(e.Type), Status: string(e.Status), Target: e.Target, Summary: e.Summary}
 		if !e.NextAttempt.IsZero() {
 			view.Next = l.due(e.NextAttempt)
 		}
 		for _, a := range e.Attempts {
-			tried := attempt{At: a.At.In(l.zone).Format("Mon 15:04:05"), Result: plain.Line(a.Error, longestText), Taken: a.Error == ""}
+			tried := attempt{At: a.At.In(l.zone).Format("Mon 2 Jan 15:04:05 MST"), Result: plain.Line(a.Error, longestText), Taken: a.Error == ""}
 			if tried.Taken {
 				tried.Result = "accepted"
 			}
@@ -134,39 +174,4 @@ func eventsOf(w *wake.Wake, l local) []event {
 		events = append(events, view)
 	}
 	return events
-}
-
-func factsOf(w *wake.Wake, l local) []fact {
-	var facts []fact
-	add := func(applies bool, name, value string) {
-		if applies {
-			facts = append(facts, fact{name, value})
-		}
-	}
-	when := func(name string, t time.Time) { add(!t.IsZero(), name, l.moment(t)) }
-
-	c := w.Condition
-	readable := len(c.Rules) > 0
-	add(readable, "Site", fmt.Sprintf("%v, %v", c.Location.Latitude, c.Location.Longitude))
-	add(readable, "Window", count(c.ForHours, "hour")+" in a row")
-	if w.Window != nil {
-		when("Clear until", w.Window.ClearUntil)
-	}
-	when("Not before", c.NotBefore)
-	when("Deadline", c.ExpiresAt)
-	add(readable, "Fires", fmt.Sprintf("up to %d h before the window", c.LeadHours))
-	add(c.MinNoticeHours > 0, "Notice", fmt.Sprintf("at least %d h", c.MinNoticeHours))
-	add(c.Confirmations > 1, "Confirmations", count(c.Confirmations, "check")+" in a row")
-	add(c.Confidence > 0 && !c.RequireConfidence, "Confidence", "aims for "+figure(100*c.Confidence)+"%")
-	add(c.RequireConfidence, "Confidence", "requires "+figure(100*c.Confidence)+"%")
-	add(c.Watch, "Watch", "revokes a window that fails before it starts")
-	add(c.Repeat, "Repeat", "fires once for each clear run")
-	add(w.Source != "", "Source", w.Source)
-	add(readable, "Cost", count(w.Stats.Checks, "check")+", "+count(w.Stats.UpstreamCalls, "upstream call"))
-	when("Registered", w.CreatedAt)
-	when("Last forecast", w.CheckedAt)
-	when("Settled", w.SettledAt)
-	add(w.Key != "", "Key", plain.Line(w.Key, longestText))
-	add(true, "Id", w.ID)
-	return facts
 }

@@ -4,7 +4,9 @@ import (
 	"fmt"
 	"math"
 	"strconv"
+	"strings"
 	"time"
+	"unicode"
 
 	"github.com/weatherwake/weatherwake/forecast"
 	"github.com/weatherwake/weatherwake/webhook"
@@ -27,6 +29,9 @@ func localTo(zoneName string, now time.Time) local {
 }
 
 func (l local) moment(t time.Time) string { return t.In(l.zone).Format("Mon 2 Jan, 15:04 MST") }
+
+// brief is a moment for a narrow column.
+func (l local) brief(t time.Time) string { return t.In(l.zone).Format("Mon 2, 15:04 MST") }
 
 // stretch names the second day, and the first zone, only where they differ.
 func (l local) stretch(start, end time.Time) string {
@@ -100,8 +105,22 @@ func percent(chance *float64) string {
 	return fmt.Sprintf("%.0f%%", *chance*100)
 }
 
+// figure writes a value to three decimals or, if it is small, to the six that a
+// rule's limit can have.
 func figure(v float64) string {
-	return strconv.FormatFloat(math.Round(v*1000)/1000+0, 'f', -1, 64) // adding zero drops the sign of -0
+	steps := 1e3
+	if math.Abs(v) < 0.1 {
+		steps = 1e6
+	}
+	return strconv.FormatFloat(math.Round(v*steps)/steps+0, 'f', -1, 64) // adding zero drops the sign of -0
+}
+
+// visible reports whether text has a character that leaves a mark on the screen.
+func visible(text string) bool {
+	const blankBraille = '\u2800'
+	return strings.ContainsFunc(text, func(r rune) bool {
+		return unicode.In(r, unicode.L, unicode.N, unicode.P, unicode.S) && !unicode.Is(unicode.Other_Default_Ignorable_Code_Point, r) && r != blankBraille
+	})
 }
 
 func count(n int, noun string) string {
@@ -121,6 +140,8 @@ func whyExpired(reason webhook.Reason) string {
 		return "No window was likely enough"
 	case webhook.NoForecast:
 		return "There was no forecast when it mattered"
+	case webhook.OutsideNotifyHours:
+		return "A window showed, but outside the hours for notifying"
 	case webhook.Completed:
 		return "Ran its course"
 	}

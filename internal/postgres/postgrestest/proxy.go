@@ -30,7 +30,8 @@ func NewProxy(tb testing.TB) *Proxy {
 	tb.Cleanup(func() { listener.Close() })
 	running.Go(func() {
 		for client, err := listener.Accept(); err == nil; client, err = listener.Accept() {
-			upstream, err := net.Dial(pgconn.NetworkAddress(server.Host, server.Port))
+			network, address := pgconn.NetworkAddress(server.Host, server.Port)
+			upstream, err := net.Dial(network, address)
 			if err != nil {
 				client.Close()
 				continue

@@ -10,8 +10,9 @@ type Choice struct {
 	Window *Window // nil if there is none
 
 	// TooUnlikely is set if the forecast shows windows, but none with the
-	// required confidence.
+	// required confidence. Likeliest is then the best of them, if chances are known.
 	TooUnlikely bool
+	Likeliest   *Window
 }
 
 // Choose returns the window that a wake registered now would wait for.
@@ -43,7 +44,7 @@ func (p *Plan) chooseWindow(runs iter.Seq[Window], chances Chances) Choice {
 		}
 	}
 	if p.RequireConfidence {
-		return Choice{TooUnlikely: likeliest != nil}
+		return Choice{TooUnlikely: likeliest != nil, Likeliest: likeliest}
 	}
 	return Choice{Window: likeliest}
 }

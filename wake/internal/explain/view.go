@@ -7,6 +7,7 @@ import (
 
 	"github.com/weatherwake/weatherwake/store"
 	"github.com/weatherwake/weatherwake/wake/internal/decision"
+	"github.com/weatherwake/weatherwake/wake/internal/prepared"
 	"github.com/weatherwake/weatherwake/wake/internal/record"
 )
 
@@ -27,6 +28,11 @@ type View struct {
 	Delivery    Delivery
 	Warnings    []string
 	Created     bool // by the call that returns this view
+	Confirmed   int  // checks in a row that saw Window, until it is announced
+
+	// Likeliest is the best window in sight, when none has the required chance.
+	Likeliest       *decision.Window
+	LikeliestChance *float64
 }
 
 // Summary returns what a wake's own record tells.
@@ -38,6 +44,10 @@ func (e *Explainer) Summary(w *record.Wake) View {
 		Timezone:    cmp.Or(w.Plan.Timezone, s.LastForecast.Zone, "UTC"),
 	}
 	switch s.Status {
+	case decision.Pending:
+		if s.Window != nil {
+			v.Confirmed = s.Streak
+		}
 	case decision.Met, decision.Watching:
 		v.Chance, v.Basis = s.Chance, s.Basis
 		if len(s.Watched) > 0 {
@@ -73,6 +83,9 @@ func (b *Batch) view(ctx context.Context, row store.Wake, detailed bool) (View, 
 		b.addKeptForecast(ctx, &v, now)
 		if f := b.keptForecast(ctx, &w.Plan, w.State.LastForecast.Source); f != nil {
 			v.AnyChance = f.ChancesWithin(&w.Plan, w.Plan.Search(now)).OfAny()
+			if v.Window == nil && w.Plan.RequireConfidence {
+				v.Likeliest, v.LikeliestChance = likeliest(f, &w.Plan, now)
+			}
 		}
 	}
 	if w.State.Sequence > 0 {
@@ -86,6 +99,17 @@ func (b *Batch) view(ctx context.Context, row store.Wake, detailed bool) (View, 
 		}
 	}
 	return v, nil
+}
+
+// likeliest returns the best window and its chance, if it falls short of the
+// chance that the plan requires.
+func likeliest(f *prepared.Forecast, p *decision.Plan, now time.Time) (*decision.Window, *float64) {
+	best := p.Choose(&f.Forecast, f, now).Likeliest
+	if best == nil {
+		return nil, nil
+	}
+	chance, _ := p.StatedChance(f, best.Start)
+	return best, chance
 }
 
 // unreadable shows what the columns tell of a wake whose body cannot be read.

@@ -22,12 +22,23 @@ const (
 	maxFilterBytes         = 256
 )
 
+// MaxCount is where [Manager.Count] stops, so that a count stays quick.
+const MaxCount = 10_000
+
+// The values of [Query.Attention].
+const (
+	Failed     = "failed"
+	Unsent     = "unsent"
+	NoForecast = "no_forecast"
+)
+
 // Query selects a page of wakes, in a user's own spelling.
 type Query struct {
 	Status           string
 	Cursor           string
 	Limit            int
 	Tag, Key, Search string
+	Attention        string
 	Order            string
 }
 
@@ -43,6 +54,21 @@ func (m *Manager) List(ctx context.Context, q Query) (views []explain.View, next
 	return views, nextCursor, nil
 }
 
+// Count returns how many wakes pass the filters of q, up to [MaxCount].
+func (m *Manager) Count(ctx context.Context, q Query) (int, error) {
+	filter, err := m.filter(q)
+	if err != nil {
+		return 0, err
+	}
+	if filter.Search != "" || filter.Attention {
+		if err := m.reindex(ctx); err != nil {
+			return 0, err
+		}
+	}
+	filter.Limit = MaxCount
+	return find.In(m.Store).Count(ctx, filter)
+}
+
 func (m *Manager) find(ctx context.Context, q Query) (rows []store.Wake, nextCursor string, err error) {
 	filter, err := m.filter(q)
 	if err != nil {
@@ -52,9 +78,8 @@ func (m *Manager) find(ctx context.Context, q Query) (rows []store.Wake, nextCur
 	if order != "" && order != "newest" && order != "soonest" {
 		return nil, "", wakeerr.Fieldf("order", "is %q; it must be newest or soonest", plain.Line(q.Order, 40))
 	}
-	// A wake from before the indexes has no owner or tag, but may have a label and a window.
-	for done := !m.scope.All() || order != "soonest" && filter.Search == ""; !done; {
-		if done, err = find.Reindex(ctx, m.Store); err != nil {
+	if order == "soonest" || filter.Search != "" || filter.Attention {
+		if err := m.reindex(ctx); err != nil {
 			return nil, "", err
 		}
 	}
@@ -62,6 +87,15 @@ func (m *Manager) find(ctx context.Context, q Query) (rows []store.Wake, nextCur
 		return find.Soonest(ctx, find.In(m.Store), filter, record.TidyID(q.Cursor), record.Now(m.Clock))
 	}
 	return find.Newest(ctx, find.In(m.Store), filter, record.TidyID(q.Cursor))
+}
+
+// reindex makes the wakes from before the indexes findable by their label, window
+// and error. They have no owner, so an owner's manager has nothing to do.
+func (m *Manager) reindex(ctx context.Context) (err error) {
+	for done := !m.scope.All(); !done && err == nil; {
+		done, err = find.Reindex(ctx, m.Store)
+	}
+	return err
 }
 
 // filter checks a query, and returns it in the store's terms.
@@ -73,10 +107,22 @@ func (m *Manager) filter(q Query) (store.Query, error) {
 	if err != nil {
 		return store.Query{}, err
 	}
-	return store.Query{
+	filter := store.Query{
 		Owner: m.scope.Owner, State: string(status), Limit: limit,
 		Tag: record.TidyTag(q.Tag), Key: q.Key, Search: record.SearchText(q.Search),
-	}, nil
+	}
+	switch strings.ToLower(strings.TrimSpace(q.Attention)) {
+	case "":
+	case Failed:
+		filter.Delivery = store.Failed
+	case Unsent:
+		filter.Delivery = store.Pending
+	case NoForecast:
+		filter.Attention = true
+	default:
+		return store.Query{}, wakeerr.Fieldf("attention", "is %q; it must be failed, unsent or no_forecast", plain.Line(q.Attention, 40))
+	}
+	return filter, nil
 }
 
 func checkFilter(field, text string) error {

@@ -1,0 +1,89 @@
+package statuspage
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/weatherwake/weatherwake/wake"
+)
+
+// outcomeView tells whether a window that has passed held.
+type outcomeView struct {
+	Result, Headline, Source string
+	Rules                    []ruleOutcome
+}
+
+type ruleOutcome struct{ Rule, Result, Worst string }
+
+func outcomeOf(o *wake.Outcome, l local) *outcomeView {
+	if o == nil {
+		return nil
+	}
+	view := &outcomeView{Result: o.Result, Source: l.stretch(o.Start, o.End)}
+	view.Headline = cmp.Or(map[string]string{"held": "The window held", "failed": "The window did not hold"}[o.Result], "Not known")
+	if o.Station != "" {
+		view.Source += ", by " + stationName(o.Station, o.DistanceKM)
+	}
+	if o.Reason != "" {
+		view.Source += ": " + o.Reason
+	}
+	for _, r := range o.Rules {
+		shown := ruleOutcome{Rule: r.Rule, Result: r.Result}
+		if r.Worst != nil {
+			shown.Worst = "at worst " + figure(*r.Worst)
+		}
+		view.Rules = append(view.Rules, shown)
+	}
+	return view
+}
+
+func stationName(id string, km *float64) string {
+	if km == nil {
+		return id
+	}
+	return fmt.Sprintf("%s, %.0f km away", id, *km)
+}
+
+// recordView is the track record: a table for all windows, for sites and for tags.
+type recordView struct{ Tables []tallyTable }
+
+type tallyTable struct {
+	Heading string
+	Rows    []tallyRow
+	Omitted int
+}
+
+type tallyRow struct {
+	wake.Tally
+	Name                  string
+	StatedShare, HeldPart string
+}
+
+func (h *Handler) record(ctx context.Context, p *page, _ time.Time) error {
+	record, err := h.engine.TrackRecord(ctx, "", nil)
+	if err != nil {
+		return err
+	}
+	p.Title, p.Record = "Track record", &recordView{}
+	if record.All.Windows > 0 {
+		p.Record.Tables = []tallyTable{tableOf("In all", []wake.Tally{record.All}), tableOf("By site", record.Sites), tableOf("By tag", record.Tags)}
+	}
+	return nil
+}
+
+func tableOf(heading string, tallies []wake.Tally) tallyTable {
+	table := tallyTable{Heading: heading, Omitted: max(0, len(tallies)-pageSize)}
+	for _, t := range tallies[:len(tallies)-table.Omitted] {
+		row := tallyRow{Tally: t, Name: cmp.Or(t.Tag, "All windows"), StatedShare: cmp.Or(percent(t.Stated), "–"), HeldPart: "–"}
+		if t.Site != nil {
+			row.Name = fmt.Sprintf("%v, %v", t.Site.Lat, t.Site.Lng)
+		}
+		if t.HeldShare != nil {
+			row.HeldPart = fmt.Sprintf("%.0f%%", 100**t.HeldShare)
+		}
+		table.Rows = append(table.Rows, row)
+	}
+	return table
+}

@@ -1,0 +1,95 @@
+package statuspage
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/weatherwake/weatherwake/wake"
+	"github.com/weatherwake/weatherwake/wake/internal/manage"
+)
+
+// tile is one part of the system's health.
+type tile struct {
+	Name  string
+	Value string // shown if there are no links
+	Links []troubleLink
+	Note  string
+	Alarm bool
+}
+
+// troubleLink leads to the wakes that have one kind of trouble.
+type troubleLink struct{ Attention, Text string }
+
+// troubles describes the wakes that each value of [wake.Query.Attention] selects.
+var troubles = map[string]string{
+	manage.Failed:     "with a failed delivery",
+	manage.Unsent:     "with an event that is not sent yet",
+	manage.NoForecast: "whose last check got no forecast",
+}
+
+func (h *Handler) tiles(ctx context.Context, l local) ([]tile, error) {
+	health, err := h.engine.Health(ctx)
+	if err != nil {
+		return nil, err
+	}
+	counts := map[string]int{}
+	for kind, inOutbox := range map[string]int{manage.Failed: health.Outbox.Failed, manage.Unsent: health.Outbox.Pending, manage.NoForecast: 0} {
+		counts[kind], err = h.engine.Count(ctx, wake.Query{Attention: kind})
+		if errors.Is(err, errors.ErrUnsupported) {
+			counts[kind] = inOutbox // events, where the store cannot count their wakes
+		} else if err != nil {
+			return nil, err
+		}
+	}
+	tiles := []tile{workerTile(health, l), forecastTile(counts[manage.NoForecast]), deliveryTile(health, counts, l)}
+	if !health.Checks.ResetsAt.IsZero() { // an owner is not shown the budget, which all share
+		tiles = append(tiles, budgetTile(health, l))
+	}
+	return tiles, nil
+}
+
+func workerTile(h wake.Health, l local) tile {
+	t := tile{Name: "Worker", Value: "Running", Note: "Last ticked " + l.relative(h.LastTick), Alarm: !h.Working}
+	switch {
+	case h.Failure != "":
+		t.Value, t.Note = "Failing", "It cannot work on the store; see its log"
+	case h.LastTick.IsZero():
+		t.Value, t.Note = "Never run", "Nothing is checked until one runs on this store"
+	case !h.Working:
+		t.Value = "Stopped"
+	}
+	return t
+}
+
+func forecastTile(blind int) tile {
+	if blind == 0 {
+		return tile{Name: "Forecasts", Value: "No errors", Note: "At any wake's last check"}
+	}
+	return tile{Name: "Forecasts", Links: []troubleLink{{manage.NoForecast, counted(blind) + " missing"}}, Note: "Wakes " + troubles[manage.NoForecast], Alarm: true}
+}
+
+func deliveryTile(h wake.Health, counts map[string]int, l local) tile {
+	t := tile{Name: "Deliveries", Value: "All sent", Note: "None failed, and none is waiting"}
+	if n := counts[manage.Failed]; n > 0 {
+		t.Links, t.Note, t.Alarm = append(t.Links, troubleLink{manage.Failed, counted(n) + " failed"}), "Kept until you send them again", true
+	}
+	if n := counts[manage.Unsent]; n > 0 {
+		t.Links, t.Note = append(t.Links, troubleLink{manage.Unsent, counted(n) + " not sent"}), "To be tried again"
+		if !h.Delivering {
+			t.Note, t.Alarm = "No running worker has a target to send to", true
+		} else if oldest := h.Outbox.Oldest; !oldest.IsZero() {
+			t.Note = "Waiting for up to " + length(max(l.now.Sub(oldest), time.Minute))
+		}
+	}
+	return t
+}
+
+func budgetTile(h wake.Health, l local) tile {
+	usage := h.Checks
+	return tile{
+		Name: "Budget", Value: count(usage.Left(), "call") + " left", Alarm: usage.Left() == 0,
+		Note: fmt.Sprintf("Of %d a day; renews in %s", usage.PerDay, length(max(usage.ResetsAt.Sub(l.now), time.Minute))),
+	}
+}
