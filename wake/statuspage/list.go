@@ -26,7 +26,7 @@ type listView struct {
 type filter struct{ State, Count string }
 
 type row struct {
-	summary
+	overview
 	Track *marks // nil if there is nothing to show on the axis
 }
 
@@ -55,7 +55,7 @@ func (h *Handler) list(ctx context.Context, p *page, now time.Time) error {
 	x := sharedAxis(wakes.Items, now)
 	for i := range wakes.Items {
 		w := &wakes.Items[i]
-		r := row{summary: summarise(w, localTo(w.Timezone, now))}
+		r := row{overview: overviewOf(w, localTo(w.Timezone, now))}
 		if m := marksOf(w, x, now); m.Window != nil || m.Closest != nil && live(w) {
 			if !live(w) {
 				m.Deadline = nil

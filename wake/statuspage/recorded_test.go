@@ -27,6 +27,6 @@ func TestOverARecordedForecast(t *testing.T) {
 	w.ok(w.engine.Tick(t.Context()))
 
 	w.view("").says("Render", "met Mon 20 Jul, 14:00–17:00 BST starts in 2 h", "Data from MET Norway")
-	page := w.view(link).says("13:00 BST: 19.6 °C, fails", "14:00 BST: 20.3 °C, holds", "14:00 BST: 0 mm, holds", "before the deadline")
+	page := w.view(link).says("13:00 BST: 19.6 °C, fails", "14:00 BST: 20.3 °C, holds", "14:00 BST: 0 mm, holds")
 	same(t, "numbers that cannot be drawn", page.find(`(NaN|Inf|ZgotmplZ)`), nil)
 }

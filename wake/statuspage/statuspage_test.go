@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"math"
 	"net/http"
 	"strings"
 	"testing"
@@ -126,7 +127,7 @@ func TestWakeShowsHowItsWindowMoved(t *testing.T) {
 	)
 	stated, err := w.engine.Get(t.Context(), strings.TrimPrefix(link, "?wake="))
 	w.ok(err)
-	page.says(fmt.Sprintf("Confidence %.0f%%", 100**stated.Confidence), stated.Basis)
+	page.says(fmt.Sprintf("Confidence %.0f%%", math.Floor(100**stated.Confidence+1e-9)), stated.Basis)
 }
 
 // guarded is a source whose terms let a forecast be kept for an hour.

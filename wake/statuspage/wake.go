@@ -16,7 +16,7 @@ import (
 )
 
 type wakeView struct {
-	summary
+	overview
 	Waiting           string
 	Warnings          []string
 	Failure           string // what to do about a failed delivery
@@ -57,7 +57,7 @@ func (h *Handler) wake(ctx context.Context, p *page, now time.Time) error {
 	}
 	l := localTo(w.Timezone, now)
 	view := &wakeView{
-		summary: summarise(&w, l), Warnings: w.Warnings, Failure: failureAdvice(&w), Confidence: percent(w.Confidence), Basis: w.Basis, Unmodelled: w.Unmodelled,
+		overview: overviewOf(&w, l), Warnings: w.Warnings, Failure: failureAdvice(&w), Confidence: percent(w.Confidence), Basis: w.Basis, Unmodelled: w.Unmodelled,
 		Outcome: outcomeOf(w.Outcome, l), Chart: h.chart(ctx, &w, l), Moves: movesOf(&w, l), Events: eventsOf(&w, l), Facts: factsOf(&w, l),
 	}
 	if w.LastError == nil && w.Closest == nil { // or it would repeat them

@@ -9,6 +9,7 @@ import (
 	"unicode"
 
 	"github.com/weatherwake/weatherwake/forecast"
+	"github.com/weatherwake/weatherwake/internal/summary"
 	"github.com/weatherwake/weatherwake/webhook"
 )
 
@@ -92,17 +93,12 @@ func length(d time.Duration) string {
 	}
 }
 
-// percent never rounds a chance to a certainty.
+// percent words a chance as an event's summary does.
 func percent(chance *float64) string {
-	switch {
-	case chance == nil:
+	if chance == nil {
 		return ""
-	case *chance > 0.99:
-		return ">99%"
-	case *chance < 0.01:
-		return "<1%"
 	}
-	return fmt.Sprintf("%.0f%%", *chance*100)
+	return summary.Percent(*chance)
 }
 
 // figure writes a value to three decimals or, if it is small, to the six that a

@@ -12,8 +12,8 @@ import (
 
 const longestText = 1000 // above any label or message
 
-// summary is a wake at a glance: a row of the list, and the head of its own view.
-type summary struct {
+// overview is a wake at a glance: a row of the list, and the head of its own view.
+type overview struct {
 	ID, Name string
 	State    wake.Status
 	Tags     []string
@@ -32,8 +32,8 @@ type summary struct {
 	Delivery               wake.DeliveryStatus
 }
 
-func summarise(w *wake.Wake, l local) summary {
-	s := summary{
+func overviewOf(w *wake.Wake, l local) overview {
+	s := overview{
 		ID: w.ID, Name: w.ID, State: w.Status, Tags: w.Tags,
 		Rules: w.Condition.Rules, ForHours: w.Condition.ForHours, Delivery: w.Delivery.Status,
 	}
