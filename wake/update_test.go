@@ -52,7 +52,7 @@ func TestUpdateTimelines(t *testing.T) {
 
 		{name: "a window that still fits stands", spec: watch, patch: `{"rules":["wind_gust_kmh < 25"],"for_hours":2}`, story: announced, status: wake.Met},
 		{name: "and needs no new notice", spec: watch, patch: `{"expires_at":"2027-03-01T13:00:00Z","min_notice_hours":8}`, story: announced, status: wake.Met},
-		{name: "one before the new date is revoked", spec: watch, patch: `{"not_before":"2027-03-02T00:00:00Z"}`, story: announced + "; revoked at 5 for 10; met at 24 for 30", status: wake.Met},
+		{name: "one before the new date is revoked", spec: wake.Spec{Watch: true, Confidence: 0.05}, patch: `{"not_before":"2027-03-02T00:00:00Z"}`, story: announced + "; revoked at 5 for 10; met at 24 for 30", status: wake.Met},
 		{name: "one after the new deadline", spec: watch, patch: `{"within_hours":7}`, story: announced + "; revoked at 5 for 10; expired at 9", status: wake.Expired},
 		{name: "one too short", spec: watch, patch: `{"for_hours":5}`, story: announced + "; revoked at 5 for 10; met at 5 for 10", status: wake.Met},
 		{name: "one that breaks a new rule", spec: watch, patch: `{"rules":["wind_gust_kmh < 15"]}`, story: announced + "; revoked at 5 for 10; expired at 45", status: wake.Expired},
@@ -68,6 +68,10 @@ func TestUpdateTimelines(t *testing.T) {
 		{name: "two windows are revoked in turn", spec: wake.Spec{Repeat: true, Watch: true, LeadHours: 40}, patch: `{"rules":["wind_gust_kmh < 15"]}`,
 			story: "met at 0 for 10; met at 0.5 for 30; revoked at 5 for 10; revoked at 5 for 30; expired at 45", status: wake.Expired},
 		{name: "a guard for a window that stands", spec: watch, patch: `{"guard":true}`, story: announced, status: wake.Met},
+		{name: "a guard revokes an unproven window as it starts", spec: wake.Spec{Guard: true}, outage: true, patch: `{"rules":["wind_gust_kmh < 25"]}`, story: announced + "; revoked at 10 for 10; expired at 45", status: wake.Expired},
+		{name: "and so does a standing wake", spec: wake.Spec{Repeat: true, Watch: true}, outage: true, patch: `{"rules":["wind_gust_kmh < 25"]}`, story: announced + "; revoked at 10 for 10; expired at 45", status: wake.Expired},
+		{name: "a wake that stops repeating keeps its soonest window", spec: wake.Spec{Repeat: true, Watch: true, LeadHours: 40}, patch: `{"repeat":false}`,
+			story: "met at 0 for 10; met at 0.5 for 30; revoked at 5 for 30", status: wake.Met},
 		{name: "a repeat does not announce a run twice", spec: repeat, patch: `{"rules":["wind_gust_kmh < 25"]}`, story: announced + "; met at 24 for 30; expired at 45", status: wake.Expired},
 		{name: "a repeat revokes too", spec: repeat, patch: `{"not_before":"2027-03-02T00:00:00Z"}`, story: announced + "; revoked at 5 for 10; met at 24 for 30; expired at 45", status: wake.Expired},
 	} {
@@ -89,6 +93,55 @@ func TestUpdateTimelines(t *testing.T) {
 			w.Advance(50 * time.Hour)
 			equal(t, "the story", told(w), tc.story)
 			equal(t, "the status", must(w.Get(t.Context(), id)).Status, tc.status)
+		})
+	}
+}
+
+// Gusts are 20 km/h in hours 10 to 16 and 30 to 36, and 50 otherwise. Each wake
+// guards six hours, and is patched at hour 12.5, while they are under way.
+func TestUpdatingAGuardInMidWindow(t *testing.T) {
+	const announced, second = "met at 4 for 10", "; met at 24 for 30"
+	const looser, tighter = `{"rules":["wind_gust_kmh < 25"]}`, `{"rules":["wind_gust_kmh < 15"]}`
+	for _, tc := range []struct {
+		name, patch, story string
+		repeat             bool
+		outage, gust       bool // from the update on; the gust is in hour 15
+	}{
+		{name: "rules that the hours left meet", patch: looser, story: announced},
+		{name: "rules that they break", patch: tighter, story: announced + "; interrupted at 12.5 for 10"},
+		{name: "new rules in an outage", patch: looser, outage: true, story: announced},
+		{name: "it goes on guarding", patch: `{"within_hours":60}`, gust: true, story: announced + "; interrupted at 13 for 10"},
+		{name: "after a new label too", patch: `{"label":"x"}`, gust: true, story: announced + "; interrupted at 13 for 10"},
+		{name: "but not past a shorter window", patch: `{"for_hours":5}`, gust: true, story: announced},
+		{name: "nor past one that is over", patch: `{"for_hours":2}`, gust: true, story: announced},
+		{name: "nor without the guard", patch: `{"guard":false}`, gust: true, story: announced},
+		{name: "a moved date", patch: `{"not_before":"2027-03-02T00:00:00Z"}`, story: announced + "; revoked at 12.5 for 10" + second},
+		{name: "a standing wake goes on", repeat: true, patch: looser, story: announced + second + "; expired at 42"},
+		{name: "and guards", repeat: true, patch: looser, gust: true, story: announced + "; interrupted at 13 for 10" + second + "; expired at 42"},
+		{name: "and is interrupted once", repeat: true, patch: tighter, story: announced + "; interrupted at 12.5 for 10; expired at 42"},
+		{name: "or ends with the window", repeat: true, patch: `{"repeat":false}`, story: announced},
+	} {
+		t.Run(tc.name, func(t *testing.T) {
+			w := waketest.New(t, waketest.Config{Weather: func(issued time.Time, h *rule.Hour) error {
+				if tc.gust && !issued.Before(hour(13)) && h.Start.Equal(hour(15)) {
+					h.Set(rule.WindGust, 50)
+				}
+				if tc.outage && issued.After(hour(12.4)) {
+					return forecast.Errorf(forecast.Transient, "down")
+				}
+				return nil
+			}})
+			w.Set(rule.WindGust, 50)
+			w.SetDuring(10, 16, rule.WindGust, 20)
+			w.SetDuring(30, 36, rule.WindGust, 20)
+			id := w.MustRegister(lift(wake.Spec{Guard: true, Repeat: tc.repeat, ForHours: 6})).ID
+			w.Advance(12*time.Hour + 30*time.Minute)
+			must(w.Patch(t.Context(), id, json.RawMessage(tc.patch)))
+			w.Advance(40 * time.Hour)
+			equal(t, "the story", told(w), tc.story)
+			last := must(w.Get(t.Context(), id))
+			equal(t, "whether it has settled", last.SettledAt.IsZero(), false)
+			equal(t, "whether it shows an interruption", !last.InterruptedAt.IsZero(), strings.Contains(tc.story, "interrupted"))
 		})
 	}
 }

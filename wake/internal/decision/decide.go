@@ -39,11 +39,8 @@ func (p *Plan) Decide(s State, in Input, now time.Time) Result {
 	p.noteGap(&s, now)
 	switch {
 	case in.Failure != nil:
-		if in.Forecast != nil && s.Status == Watching && !s.Revised {
-			// Part of a forecast may take a window back, but may announce none.
-			if result := p.judge(s, in, false, now); result.Lost != nil {
-				return result
-			}
+		if result, ok := p.takeBackWithoutForecast(s, in, now); ok {
+			return result
 		}
 		return p.afterFailure(s, in.Failure, now)
 	case s.LastForecast.newerThan(in.Forecast, now):
@@ -89,6 +86,11 @@ func (p *Plan) afterFailure(s State, failure *Failure, now time.Time) Result {
 	}
 	if interval := p.WatchInterval(); s.Status == Watching && interval < cadence.Longest && failure.Kind != OverBudget {
 		s.Due = Earlier(s.Due, now.Add(interval)) // a guard never backs off further than it sleeps
+	}
+	for _, w := range s.Watched {
+		if s.Unproven && w.Start.After(now) {
+			s.Due = Earlier(s.Due, w.Start) // to be revoked then, if there is still no forecast
+		}
 	}
 	if failure.Paced {
 		return Result{State: s, QueueRank: p.Priority(&s, now).rank()}

@@ -33,7 +33,8 @@ func (p *Plan) Overdue(s *State, now time.Time) bool { return now.After(p.lastUs
 
 // Settle ends an overdue wake, which needs no forecast.
 func (p *Plan) Settle(s State) Result {
-	if result, ok := p.revokeRevised(s, func(Window) bool { return false }, s.Due); ok {
+	needsNoProof := func(w Window) bool { return !p.startedUnproven(&s, w, w.Start) }
+	if result, ok := p.revokeRevised(s, needsNoProof, s.Due); ok {
 		return result // no check could show that the window meets the wake's new terms
 	}
 	s.Revised, s.Unproven = false, false

@@ -12,7 +12,7 @@ import (
 // The windows that it has announced and can still take back go in Watched, whatever
 // kind of wake it is, until a check has reviewed them.
 func (p *Plan) Revise(old *Plan, s State, now time.Time) State {
-	s.Watched = old.revocable(&s, now)
+	s.Watched = slices.SortedFunc(slices.Values(old.revocable(&s, now)), func(a, b WatchedWindow) int { return a.Start.Compare(b.Start) })
 	s.Due, s.Reason, s.Error, s.Failures = now, "", nil, 0
 	s.MissedSince, s.Gap, s.Outlook = time.Time{}, nil, Outlook{}
 	s.Expected, s.Streak, s.CountedAt = nil, 0, time.Time{}
@@ -78,14 +78,14 @@ func (p *Plan) fits(w Window) bool {
 }
 
 // revokeRevised revokes the first window under review that does not fit the
-// plan's dates, or that lacks the proof it needs. proven may be nil if no proof is
-// to be asked for yet.
+// plan's dates, that lacks the proof it needs, or that is a second window of a wake
+// that no longer repeats. proven may be nil if no proof is to be asked for yet.
 func (p *Plan) revokeRevised(s State, proven func(Window) bool, now time.Time) (Result, bool) {
 	if !s.Revised {
 		return Result{}, false
 	}
 	for i, w := range s.Watched {
-		if p.fits(w.Window) && (!s.Unproven || proven == nil || proven(w.Window)) {
+		if (p.Repeat || i == 0) && p.fits(w.Window) && (!s.Unproven || proven == nil || proven(w.Window)) {
 			continue
 		}
 		s.Watched = slices.Delete(slices.Clone(s.Watched), i, i+1)
@@ -94,6 +94,32 @@ func (p *Plan) revokeRevised(s State, proven func(Window) bool, now time.Time) (
 		return takeBack(p.underReview(s), EventRevoked, w.Window), true
 	}
 	return Result{}, false
+}
+
+// startedUnproven reports whether a window under review has started since the
+// update, with no forecast to show that it meets the new terms. One that was under
+// way before the update needs no proof: a guard judges its hours as they come.
+func (p *Plan) startedUnproven(s *State, w Window, now time.Time) bool {
+	return !w.Start.Before(p.UncheckedSince(s)) && !w.Start.After(now)
+}
+
+// takeBackWithoutForecast takes back an announced window after a check that got
+// only part of a forecast, or none. Part of a forecast may announce no window.
+func (p *Plan) takeBackWithoutForecast(s State, in Input, now time.Time) (Result, bool) {
+	if result, ok := p.revokeRevised(s, func(w Window) bool { return !p.startedUnproven(&s, w, now) }, now); ok {
+		return result, true
+	}
+	if in.Forecast == nil || s.Status != Watching {
+		return Result{}, false
+	}
+	var result Result
+	if p.Repeat {
+		result = p.decideStanding(s, in, false, now)
+	} else {
+		s.Watched, s.Revised, s.Unproven = nil, false, false // its only window is the one to be lost
+		result = p.recheckAnnounced(s, in, now)
+	}
+	return result, result.Lost != nil
 }
 
 // review is the first decision on a forecast for a revised wake that has announced
