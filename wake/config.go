@@ -92,7 +92,7 @@ type Config struct {
 	// using it. It must hold no password.
 	StoreName string
 
-	// Hooks are told of each check and delivery attempt.
+	// Hooks are told of each registration, update, cancellation, check and attempt.
 	Hooks Hooks
 
 	// Clock defaults to the real one. Give Forecast the same.

@@ -3,6 +3,7 @@ package wake
 import (
 	"context"
 
+	"github.com/weatherwake/weatherwake/wake/internal/explain"
 	"github.com/weatherwake/weatherwake/wake/internal/manage"
 )
 
@@ -79,5 +80,5 @@ func (e *Engine) Count(ctx context.Context, q Query) (int, error) {
 // are still delivered. Cancelling twice is no error; cancelling a wake that was
 // met or has expired is a [*SettledError].
 func (e *Engine) Cancel(ctx context.Context, id string) (Wake, error) {
-	return wakeOrError(e.manager.Cancel(ctx, id))
+	return e.withHook(ctx, e.cfg.Hooks.Cancelled, func() (explain.View, error) { return e.manager.Cancel(ctx, id) })
 }

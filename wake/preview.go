@@ -53,8 +53,12 @@ type Chart struct {
 // the budget for lookups. It refuses what Register would, and returns a
 // [*forecast.Error] if no forecast can be had.
 func (e *Engine) Preview(ctx context.Context, spec Spec) (Preview, error) {
+	terms, err := e.termsOf(spec)
+	if err != nil {
+		return Preview{}, publicError(err)
+	}
 	now := record.Now(e.cfg.Clock)
-	plan, warnings, err := e.admitter.DryRun(spec.terms(), now)
+	plan, warnings, err := e.admitter.DryRun(terms, now)
 	if err != nil {
 		return Preview{}, publicError(err)
 	}
@@ -75,6 +79,9 @@ func (e *Engine) Preview(ctx context.Context, spec Spec) (Preview, error) {
 // [from, until). It makes no upstream call, so the chart has no traces if the
 // wake has not been checked, or its forecast is no longer kept.
 func (e *Engine) Chart(ctx context.Context, w Wake, from, until time.Time) (Chart, error) {
+	if e.scope.Err != nil {
+		return Chart{}, publicError(e.scope.Err)
+	}
 	chart, err := e.explainer.Chart(ctx, w.Condition, cmp.Or(e.scope.Owner, w.Owner), w.Source, from, until)
 	if err == nil && chart.Zone == nil {
 		chart.Zone = prepared.ZoneOrUTC(w.Timezone)

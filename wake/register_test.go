@@ -10,8 +10,11 @@ import (
 	"time"
 
 	"github.com/weatherwake/weatherwake/forecast"
+	"github.com/weatherwake/weatherwake/forecast/synthetic"
 	"github.com/weatherwake/weatherwake/internal/summary"
+	"github.com/weatherwake/weatherwake/store/memory"
 	"github.com/weatherwake/weatherwake/wake"
+	"github.com/weatherwake/weatherwake/wake/waketest"
 	"github.com/weatherwake/weatherwake/webhook"
 )
 
@@ -197,7 +200,8 @@ func TestAnExplicitZeroIsNotTheDefault(t *testing.T) {
 }
 
 func TestNewNamesTheBadField(t *testing.T) {
-	good := newRig(t, calmDuring()).cfg
+	good := wake.Config{Store: memory.New()}
+	good.Forecast = must(forecast.New(forecast.Config{Sources: []forecast.Source{synthetic.New()}, Store: good.Store}))
 	for field, spoil := range map[string]func(*wake.Config){
 		"Store":     func(c *wake.Config) { c.Store = nil },
 		"Forecast":  func(c *wake.Config) { c.Forecast = nil },
@@ -218,4 +222,13 @@ func TestAConflictShowsADifferenceFarIntoAValue(t *testing.T) {
 	r.register(wake.Spec{Key: "k", Label: long + "east"})
 	_, err := r.Register(t.Context(), lift(wake.Spec{Key: "k", Label: long + "west"}))
 	contains(t, "the conflict", fmt.Sprint(err), `éeast"`, `éwest"`)
+}
+
+func TestValidateRefusesWhatRegisterWould(t *testing.T) {
+	w := waketest.New(t, waketest.Config{})
+	w.MustRegister(lift(wake.Spec{Key: "k"}))
+	for _, spec := range []wake.Spec{{Notify: []string{"nobody"}}, {Source: "none"}, {WithinHours: 1}, {Key: "k", Label: "other"}} {
+		_, want := w.Register(t.Context(), lift(spec))
+		equal(t, "the error", fmt.Sprint(w.Validate(t.Context(), lift(spec))), want.Error())
+	}
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/weatherwake/weatherwake/store"
 	"github.com/weatherwake/weatherwake/wake/internal/admit"
 	"github.com/weatherwake/weatherwake/wake/internal/decision"
-	"github.com/weatherwake/weatherwake/wake/internal/manage"
+	"github.com/weatherwake/weatherwake/wake/internal/explain"
 )
 
 // Update changes a live wake. It hands edit the wake's spec, with the deadline in
@@ -23,28 +23,48 @@ import (
 // What Register would refuse is a [*FieldError], and a wake that has settled is a
 // [*SettledError].
 func (e *Engine) Update(ctx context.Context, id string, edit func(*Spec)) (Wake, error) {
-	return e.update(ctx, e.manager, id, nil, edit)
+	return e.withHook(ctx, e.cfg.Hooks.Updated, func() (explain.View, error) {
+		return e.manager.Update(ctx, e.admitter, id, changeTerms(nil, edit))
+	})
 }
 
 // UpdateIn is like Update, but works through tx, as [Engine.RegisterIn] does.
 func (e *Engine) UpdateIn(ctx context.Context, tx store.Creator, id string, edit func(*Spec)) (Wake, error) {
-	return e.update(ctx, e.manager.In(tx), id, nil, edit)
+	return e.in(tx).Update(ctx, id, edit)
+}
+
+// CancelIn is like [Engine.Cancel], but works through tx, as [Engine.RegisterIn] does.
+func (e *Engine) CancelIn(ctx context.Context, tx store.Creator, id string) (Wake, error) {
+	return e.in(tx).Cancel(ctx, id)
+}
+
+// in returns a handle that changes wakes through tx, or e itself if tx is nil.
+func (e *Engine) in(tx store.Creator) *Engine {
+	if tx == nil {
+		return e
+	}
+	handle := *e
+	handle.manager = e.manager.In(tx)
+	return &handle
 }
 
 // Patch is like Update, for changes that arrive as JSON: an object with some of
 // the fields of a [Request]. Each replaces the whole field, and null restores the
 // field's default.
 func (e *Engine) Patch(ctx context.Context, id string, changes json.RawMessage) (Wake, error) {
-	patch, err := admit.ParsePatch[Request](changes)
-	if err != nil {
-		return Wake{}, publicError(err)
-	}
-	return e.update(ctx, e.manager, id, patch, func(*Spec) {})
+	return e.withHook(ctx, e.cfg.Hooks.Updated, func() (explain.View, error) {
+		patch, err := admit.ParsePatch[Request](changes)
+		if err != nil {
+			return explain.View{}, err
+		}
+		return e.manager.Update(ctx, e.admitter, id, changeTerms(patch, func(*Spec) {}))
+	})
 }
 
-// update goes through a Request, so that it knows of no option by name.
-func (e *Engine) update(ctx context.Context, m *manage.Manager, id string, patch admit.Patch, edit func(*Spec)) (Wake, error) {
-	return wakeOrError(m.Update(ctx, e.admitter, id, func(current *decision.Terms) (decision.Terms, error) {
+// changeTerms returns a function that applies patch, and then edit, to a wake's
+// terms. It goes through a Request, so that it knows of no option by name.
+func changeTerms(patch admit.Patch, edit func(*Spec)) func(*decision.Terms) (decision.Terms, error) {
+	return func(current *decision.Terms) (decision.Terms, error) {
 		var r Request
 		if err := patch.Apply(current, &r); err != nil {
 			return decision.Terms{}, err
@@ -54,12 +74,7 @@ func (e *Engine) update(ctx context.Context, m *manage.Manager, id string, patch
 			edit(&spec)
 		}
 		return spec.terms(), err
-	}))
-}
-
-// CancelIn is like [Engine.Cancel], but works through tx, as [Engine.RegisterIn] does.
-func (e *Engine) CancelIn(ctx context.Context, tx store.Creator, id string) (Wake, error) {
-	return wakeOrError(e.manager.In(tx).Cancel(ctx, id))
+	}
 }
 
 // CheckNow makes a live wake due, so that a worker checks it at its next tick. The

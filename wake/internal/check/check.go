@@ -49,7 +49,7 @@ type Checker struct {
 	Pulse     *heartbeat.Pulse
 
 	// OnCheck, if set, is told of each check once the check is committed.
-	OnCheck func(Report)
+	OnCheck func(context.Context, Report)
 
 	mu        sync.Mutex
 	claimed   int // wakes that are claimed, or being claimed

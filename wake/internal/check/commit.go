@@ -29,6 +29,9 @@ type Report struct {
 	Looked bool
 	Calls  int
 	Error  *decision.CheckError
+
+	Owner    string
+	Duration time.Duration
 }
 
 // update is a change to commit, and what to report once it is committed.
@@ -45,7 +48,7 @@ type update struct {
 func (c *Checker) updateFor(ctx context.Context, explainer *explain.Batch, w *record.Wake, result decision.Result, f *prepared.Forecast, l lease.Lease) (u update, err error) {
 	now, next := record.Now(c.Clock), w.After(result)
 	u.report = &Report{
-		WakeID: w.Row.ID, Status: next.State.Status, Event: result.Event, Lag: l.Began.Sub(w.Row.Due),
+		WakeID: w.Row.ID, Owner: w.Plan.Owner, Status: next.State.Status, Event: result.Event, Lag: l.Began.Sub(w.Row.Due),
 		Looked: next.State.Checks > w.State.Checks, Calls: next.State.Calls - w.State.Calls,
 	}
 	if result.Event == decision.EventExpired {
@@ -66,7 +69,7 @@ func giveBack(row store.Wake) update { return update{change: store.Change{Wake: 
 
 // postpone leaves a row as it is, to be tried again later.
 func postpone(row store.Wake, err error, now time.Time) update {
-	report := &Report{WakeID: row.ID, Status: decision.Status(row.State), Lag: now.Sub(row.Due), Error: record.Unreadable(err, now)}
+	report := &Report{WakeID: row.ID, Owner: row.Owner, Status: decision.Status(row.State), Lag: now.Sub(row.Due), Error: record.Unreadable(err, now)}
 	row.Due = now.Add(postponeFor)
 	return update{change: store.Change{Wake: row}, report: report}
 }
@@ -122,7 +125,7 @@ func (c *Checker) report(ctx context.Context, r *Report, oldError bool) {
 		c.Log.LogAttrs(ctx, level, message, attrs...)
 	}
 	if c.OnCheck != nil {
-		c.OnCheck(*r)
+		c.OnCheck(ctx, *r)
 	}
 }
 

@@ -71,6 +71,7 @@ func (c *Checker) checkSite(ctx context.Context, cl *claim, b *siteBatch) []upda
 		if !cl.CanStart(ctx) {
 			continue
 		}
+		began := c.Clock.Now()
 		checked := isolate(w.Row, cl.Began, func() (update, error) {
 			f, in := c.fetch(ctx, cl, w, b.query)
 			result := w.Plan.Decide(w.State, in, record.Now(c.Clock))
@@ -84,6 +85,7 @@ func (c *Checker) checkSite(ctx context.Context, cl *claim, b *siteBatch) []upda
 			}
 			return u, err
 		})
+		checked.report.Duration = c.Clock.Since(began)
 		// A fetch that failed because the worker is stopping is not the source's fault.
 		if checked.report.Error == nil || !errors.Is(ctx.Err(), context.Canceled) {
 			updates[i] = checked

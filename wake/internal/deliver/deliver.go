@@ -29,13 +29,14 @@ type Deliverer struct {
 	StopGrace time.Duration // how long sends may go on once the context has ended
 
 	// OnAttempt, if set, is told of each attempt once the attempt is committed.
-	OnAttempt func(store.Event, record.Attempt)
+	OnAttempt func(ctx context.Context, event store.Event, attempt record.Attempt, took time.Duration)
 }
 
 // update is an event to commit, and the attempt to report once it is committed.
 type update struct {
 	job
 	attempt   *record.Attempt // nil if the event is only being given back
+	took      time.Duration   // the attempt
 	elsewhere bool            // the event is given back because only another engine has its target
 }
 
@@ -90,6 +91,7 @@ func (d *Deliverer) claim(ctx context.Context, cutoff time.Time, limit int, skip
 func (d *Deliverer) attempt(ctx context.Context, j job) update {
 	ctx, cancel := timeout.After(ctx, d.Clock, lease.FinishWithin-d.Clock.Since(j.lease.Began))
 	defer cancel()
+	began := d.Clock.Now()
 	err := d.notify(ctx, j)
 	switch _, canSkip := store.Ability[store.Router](d.Store); {
 	case errors.Is(err, targets.ErrElsewhere) && (canSkip || j.event.Target == ""):
@@ -98,7 +100,7 @@ func (d *Deliverer) attempt(ctx context.Context, j job) update {
 		return update{job: j} // the worker is stopping, which is not the target's fault
 	}
 	event, attempt := afterAttempt(j.event, err, d.RetryAll, record.Now(d.Clock))
-	return update{job: job{event, j.lease}, attempt: &attempt}
+	return update{job: job{event, j.lease}, attempt: &attempt, took: d.Clock.Since(began)}
 }
 
 func (d *Deliverer) notify(ctx context.Context, j job) (err error) {
@@ -131,7 +133,7 @@ func (d *Deliverer) commit(ctx context.Context, updates []update) error {
 		}
 		for i, u := range held {
 			if applied[i] && u.attempt != nil {
-				d.report(ctx, u.event, *u.attempt)
+				d.report(ctx, u)
 			}
 		}
 		return nil
@@ -142,7 +144,8 @@ func (d *Deliverer) commit(ctx context.Context, updates []update) error {
 	return err
 }
 
-func (d *Deliverer) report(ctx context.Context, event store.Event, attempt record.Attempt) {
+func (d *Deliverer) report(ctx context.Context, u update) {
+	event, attempt := u.event, *u.attempt
 	wakeID, eventID := slog.String("wake_id", event.WakeID), slog.String("webhook_id", event.ID)
 	target := slog.String("target", targets.Name(event.Target))
 	switch event.State {
@@ -154,6 +157,6 @@ func (d *Deliverer) report(ctx context.Context, event store.Event, attempt recor
 		d.Log.LogAttrs(ctx, slog.LevelError, "delivery failed; redeliver it once the target is mended", wakeID, eventID, target, slog.String("error", attempt.Error))
 	}
 	if d.OnAttempt != nil {
-		d.OnAttempt(event, attempt)
+		d.OnAttempt(ctx, event, attempt, u.took)
 	}
 }
