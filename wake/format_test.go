@@ -70,7 +70,10 @@ func (r *rig) all() []wake.Wake {
 	for i, listed := range page.Items {
 		w := r.get(listed.ID)
 		w.Waiting, w.Warnings, w.Delivery.Waiting, w.Notice = "", nil, "", "" // worded when read, not stored
-		for j := range w.Delivery.Events {                                    // the first release did not show these
+
+		// The first release did not show these.
+		w.Confirmed = 0
+		for j := range w.Delivery.Events {
 			e := &w.Delivery.Events[j]
 			e.Target, e.Summary, e.Window = "", "", nil
 		}

@@ -3,21 +3,18 @@ package wake_test
 import (
 	"testing"
 
-	"github.com/jonboulle/clockwork"
-
 	"github.com/weatherwake/weatherwake/forecast"
 	"github.com/weatherwake/weatherwake/forecast/nws"
 	"github.com/weatherwake/weatherwake/internal/testenv"
+	"github.com/weatherwake/weatherwake/store/memory"
 	"github.com/weatherwake/weatherwake/wake"
 )
 
 func TestLivePreviewAndTick(t *testing.T) {
 	testenv.Live(t)
-	r := newRig(t, nil, func(r *rig, cfg *forecast.Config) {
-		source, err := nws.New(nws.Config{})
-		r.ok(err)
-		cfg.Sources, cfg.Clock, r.cfg.Clock = []forecast.Source{source}, clockwork.NewRealClock(), clockwork.NewRealClock()
-	})
+	r, db := &rig{TB: t}, memory.New()
+	client := must(forecast.New(forecast.Config{Sources: []forecast.Source{must(nws.New(nws.Config{}))}, Store: db}))
+	r.Engine = must(wake.New(wake.Config{Store: db, Forecast: client, Notifier: wake.NotifierFunc(r.notify)}))
 	anyWeather := wake.Spec{Rules: []string{"temperature_c < 55", "wind_gust_kmh < 300"}}
 	preview, err := r.Preview(t.Context(), lift(anyWeather))
 	r.ok(err)

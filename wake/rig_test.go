@@ -13,9 +13,9 @@ import (
 
 	"github.com/weatherwake/weatherwake/forecast"
 	"github.com/weatherwake/weatherwake/rule"
-	"github.com/weatherwake/weatherwake/store"
 	"github.com/weatherwake/weatherwake/store/memory"
 	"github.com/weatherwake/weatherwake/wake"
+	"github.com/weatherwake/weatherwake/wake/waketest"
 	"github.com/weatherwake/weatherwake/webhook"
 )
 
@@ -90,10 +90,12 @@ func (s *source) Fetch(ctx context.Context, up *forecast.Upstream, req forecast.
 	return f, nil
 }
 
-// rig is an engine on a fake clock, with all that it did written down.
+// rig is a [waketest.World] with a source that a test can meddle with, and with
+// its checks written down.
 type rig struct {
 	testing.TB
 	*wake.Engine
+	world  *waketest.World
 	cfg    wake.Config
 	clock  *clockwork.FakeClock
 	source *source
@@ -107,21 +109,17 @@ type rig struct {
 
 func newRig(tb testing.TB, w weather, tweaks ...func(*rig, *forecast.Config)) *rig {
 	tb.Helper()
-	r := &rig{TB: tb, clock: clockwork.NewFakeClockAt(origin), source: &source{weather: w, zone: "UTC", info: forecast.Info{
+	r := &rig{TB: tb, source: &source{weather: w, zone: "UTC", info: forecast.Info{
 		Name: "test", Attribution: "Made up", Horizon: 168 * time.Hour, Zones: true,
 		Metrics: rule.MetricsOf(rule.WindGust, rule.CloudCover, rule.Temperature, rule.Precip),
 	}}}
-	r.cfg = wake.Config{Store: memory.New(), Clock: r.clock, Notifier: wake.NotifierFunc(r.notify), Hooks: wake.Hooks{Checked: r.checked}}
-	fetching := forecast.Config{Sources: []forecast.Source{r.source}, Clock: r.clock}
+	r.cfg = wake.Config{Store: memory.New(), Notifier: wake.NotifierFunc(r.notify), Hooks: wake.Hooks{Checked: r.checked}}
+	fetching := forecast.Config{Sources: []forecast.Source{r.source}}
 	for _, tweak := range tweaks {
 		tweak(r, &fetching)
 	}
-	fetching.Store = r.cfg.Store
-	var err error
-	if r.cfg.Forecast, err = forecast.New(fetching); err == nil {
-		r.Engine, err = wake.New(r.cfg)
-	}
-	r.ok(err)
+	r.world = waketest.New(tb, waketest.Config{Start: origin, Engine: r.cfg, Forecast: fetching})
+	r.Engine, r.clock = r.world.Engine, r.world.Clock
 	return r
 }
 
@@ -184,33 +182,7 @@ func (r *rig) get(id string) wake.Wake {
 // runTo ticks whenever something is due, up to and at the given hour.
 func (r *rig) runTo(h float64) {
 	r.Helper()
-	for {
-		r.ok(r.Tick(r.Context()))
-		next := hour(h)
-		if !r.clock.Now().Before(next) {
-			return
-		}
-		for _, due := range r.dueTimes() {
-			if due.After(r.clock.Now()) && due.Before(next) {
-				next = due
-			}
-		}
-		r.clock.Advance(next.Sub(r.clock.Now()))
-	}
-}
-
-func (r *rig) dueTimes() (due []time.Time) {
-	wakes, err := r.cfg.Store.List(r.Context(), store.WakeQuery{Limit: 1000})
-	r.ok(err)
-	for _, w := range wakes {
-		due = append(due, w.Due)
-	}
-	events, err := r.cfg.Store.Events(r.Context(), store.EventQuery{State: store.Pending, Limit: 1000})
-	r.ok(err)
-	for _, e := range events {
-		due = append(due, e.Due)
-	}
-	return due
+	r.world.Advance(hour(h).Sub(r.clock.Now()))
 }
 
 // story tells the events that were delivered, such as "1 met at 18 for 19".

@@ -9,6 +9,7 @@ import (
 
 	"github.com/weatherwake/weatherwake/forecast"
 	"github.com/weatherwake/weatherwake/wake"
+	"github.com/weatherwake/weatherwake/wake/waketest"
 	"github.com/weatherwake/weatherwake/webhook"
 )
 
@@ -172,14 +173,12 @@ func TestAFailedEventIsKeptAndCanBeSentAgain(t *testing.T) {
 }
 
 func TestEventsWaitForANotifier(t *testing.T) {
-	r := newRig(t, calmDuring(0, 9), func(r *rig, _ *forecast.Config) { r.cfg.Notifier = nil })
+	r := newRig(t, calmDuring(0, 9), func(r *rig, _ *forecast.Config) { r.cfg.Notifier, r.cfg.Targets = nil, named{} })
 	id := r.register(wake.Spec{})
 	r.runTo(100)
 	contains(t, "why it is not sent", r.get(id).Delivery.Waiting, "webhook URL and a secret")
 
 	r.cfg.Notifier = wake.NotifierFunc(r.notify)
-	sender, err := wake.New(r.cfg)
-	r.ok(err)
-	r.ok(sender.Tick(t.Context()))
+	waketest.New(t, waketest.Config{Start: r.clock.Now(), Engine: r.cfg}).Advance(0)
 	equal(t, "events", r.story(), "1 met at 0 for 0")
 }

@@ -140,8 +140,12 @@ func TestTimelines(t *testing.T) {
 			story: "1 expired at 9: no_forecast", status: wake.Expired,
 		},
 		{
-			name: "the source was down for a while", spec: wake.Spec{WithinHours: 12}, weather: never, meddle: downDuring(0, 4, forecast.Transient),
+			name: "the source was down for a while", spec: wake.Spec{WithinHours: 12}, weather: never, meddle: downDuring(1, 5, forecast.Transient),
 			story: "1 expired at 9: no_window", status: wake.Expired,
+		},
+		{
+			name: "the source was down as the first starts passed", spec: wake.Spec{WithinHours: 12}, weather: never, meddle: downDuring(0, 4, forecast.Transient),
+			story: "1 expired at 9: no_forecast", status: wake.Expired,
 		},
 		{
 			name: "not before", spec: wake.Spec{NotBefore: hour(20.5)}, weather: calmDuring(0, 99),

@@ -6,6 +6,7 @@ package waketest
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 	"sync"
 	"testing"
@@ -85,11 +86,8 @@ func New(tb testing.TB, cfg Config) *World {
 	client, err := forecast.New(fetching)
 	w.must(err)
 
-	engine := cfg.Engine
+	engine := w.withRecording(cfg.Engine)
 	engine.Store, engine.Forecast, engine.Clock = w.store, client, w.Clock
-	if engine.Notifier != nil || engine.Targets == nil {
-		engine.Notifier = w.recording(engine.Notifier)
-	}
 	w.Engine, err = wake.New(engine)
 	w.must(err)
 	return w
@@ -102,7 +100,33 @@ func (w *World) must(err error) {
 	}
 }
 
-// recording returns a notifier that keeps the events which next takes.
+// withRecording returns cfg with each of its notifiers keeping what it takes.
+func (w *World) withRecording(cfg wake.Config) wake.Config {
+	if cfg.Notifier != nil || cfg.Targets == nil {
+		cfg.Notifier = w.recording(cfg.Notifier)
+	}
+	cfg.Targets = w.recordingAll(cfg.Targets)
+	if ofOwner := cfg.OwnerTargets; ofOwner != nil {
+		cfg.OwnerTargets = func(ctx context.Context, owner string) (map[string]wake.Notifier, error) {
+			targets, err := ofOwner(ctx, owner)
+			return w.recordingAll(targets), err
+		}
+	}
+	return cfg
+}
+
+func (w *World) recordingAll(targets map[string]wake.Notifier) map[string]wake.Notifier {
+	targets = maps.Clone(targets)
+	for name, notifier := range targets {
+		if notifier != nil { // nil is a name that only other engines deliver to
+			targets[name] = w.recording(notifier)
+		}
+	}
+	return targets
+}
+
+// recording returns a notifier that keeps the events which next takes. A nil next
+// takes them all.
 func (w *World) recording(next wake.Notifier) wake.Notifier {
 	return wake.NotifierFunc(func(ctx context.Context, msg webhook.Message) error {
 		event, err := msg.Event()
@@ -161,8 +185,8 @@ func (w *World) Advance(d time.Duration) {
 	}
 }
 
-// Events returns the events that the engine's Notifier has taken so far, in that
-// order. Those for other targets are not among them.
+// Events returns the events that have been delivered so far, in that order. An
+// event is there once for each target that has taken it.
 func (w *World) Events() []webhook.Event {
 	w.mu.Lock()
 	defer w.mu.Unlock()

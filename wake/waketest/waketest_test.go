@@ -87,3 +87,20 @@ func TestScripts(t *testing.T) {
 		})
 	}
 }
+
+func TestEventsAreKeptWhicheverTargetTakesThem(t *testing.T) {
+	targets := map[string]wake.Notifier{"pager": wake.NotifierFunc(func(context.Context, webhook.Message) error { return nil })}
+	w := waketest.New(t, waketest.Config{Engine: wake.Config{
+		Targets:      targets,
+		OwnerTargets: func(context.Context, string) (map[string]wake.Notifier, error) { return targets, nil },
+	}})
+	spec := wake.Spec{Site: site, Rules: []string{"wind_gust_kmh < 30"}}
+	w.MustRegister(spec)
+	if _, err := w.For("acme").Register(t.Context(), spec); err != nil {
+		t.Fatal(err)
+	}
+	w.Advance(time.Hour)
+	if events := w.Events(); len(events) != 2 || events[0].Owner+events[1].Owner != "acme" {
+		t.Errorf("got %+v, want acme's event and one with no owner", events)
+	}
+}
