@@ -43,3 +43,18 @@ func newRaw(b *testing.B) storebench.Raw {
 		},
 	}
 }
+
+func BenchmarkFind(b *testing.B) {
+	storebench.Find(b, func(b *testing.B, n int) store.Finder {
+		pool, schema := postgrestest.New(b)
+		db := open(b, pool, schema)
+		_, err := pool.Exec(b.Context(), `WITH
+			numbers AS (SELECT i, 'wk_' || lpad(i::text, 25, '0') AS id FROM generate_series(0, $1 - 1) i),
+			heads AS (INSERT INTO `+schema+`.wake_heads (id, due) SELECT id, now() FROM numbers)
+			INSERT INTO `+schema+`.wakes (id, state, body, owner, tags, window_start, unindexed)
+				SELECT id, 'pending', $2, 'o' || i % 50, json_build_array('t' || i % 3), to_timestamp(i * 7 % 384 * 3600), false
+				FROM numbers`, n, storebench.Body())
+		ok(b, err)
+		return db
+	})
+}
