@@ -105,8 +105,24 @@ func (w *world) auditWakes(ctx context.Context, events []store.Event) {
 var lifeStory = regexp.MustCompile(`^(` +
 	`once: (met =met|expired =expired|=cancelled)|` +
 	`watch: (met revoked )*(met =met|expired =expired|(met )?=cancelled)|` +
+	`guard: (met revoked )*(met (interrupted )?=met|expired =expired|(met )?=cancelled)|` +
 	`repeat: (met )*(expired =expired|=cancelled)|` +
-	`updated repeat: (met (met |revoked )*)?(expired =expired|=cancelled))$`)
+	`standing: (met (met |revoked |interrupted )*)?(expired =expired|=cancelled))$`)
+
+// kindOf names the line of lifeStory that a wake follows.
+func kindOf(v wake.Wake) string {
+	switch c := v.Condition; {
+	case c.Repeat && (c.Watch || v.Revision > 1): // an update can revoke any repeating wake's window
+		return "standing"
+	case c.Repeat:
+		return "repeat"
+	case c.Guard:
+		return "guard"
+	case c.Watch:
+		return "watch"
+	}
+	return "once"
+}
 
 func (w *world) auditWake(v wake.Wake, events []webhook.Event) {
 	if !settled(v.Status) {
@@ -114,20 +130,35 @@ func (w *world) auditWake(v wake.Wake, events []webhook.Event) {
 		return
 	}
 	w.told(v.ID, v.Status)
-	story := []string{"once:"}
-	if v.Condition.Watch {
-		story[0] = "watch:"
-	} else if v.Condition.Repeat {
-		story[0] = "repeat:"
-		if v.Revision > 1 {
-			story[0] = "updated repeat:"
-		}
-	}
+	w.auditWindows(events)
+	story := []string{kindOf(v) + ":"}
 	for _, e := range events {
 		story = append(story, strings.TrimPrefix(string(e.Type), "wake."))
 	}
 	if told := strings.Join(append(story, "="+string(v.Status)), " "); !lifeStory.MatchString(told) {
 		w.broke(oneCommit, "the events of wake %s do not lead to its status: %s", v.ID, told)
+	}
+}
+
+// auditWindows holds that bad news is about a window that was announced and still
+// stood, and that only a guard interrupts, while its window is under way.
+func (w *world) auditWindows(events []webhook.Event) {
+	standing := map[int64]bool{} // by start
+	for _, e := range events {
+		if e.Window == nil {
+			continue
+		}
+		start := e.Window.Start.Unix()
+		underWay := !e.Timestamp.Before(e.Window.Start) && e.Timestamp.Before(e.Window.End)
+		switch {
+		case e.Type != webhook.Met && !standing[start]:
+			w.broke(oneCommit, "event %s takes back a window that did not stand", e.WebhookID)
+		case e.Type == webhook.Met && standing[start] && e.Revision == 0:
+			w.broke(oneCommit, "event %s announces a window that stood already", e.WebhookID)
+		case e.Type == webhook.Interrupted && (!e.Condition.Guard || !underWay):
+			w.broke(oneCommit, "event %s interrupts a window that was not under guard", e.WebhookID)
+		}
+		standing[start] = e.Type == webhook.Met
 	}
 }
 

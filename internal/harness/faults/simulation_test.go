@@ -20,6 +20,7 @@ import (
 
 	"github.com/weatherwake/weatherwake/store/memory"
 	"github.com/weatherwake/weatherwake/wake"
+	"github.com/weatherwake/weatherwake/webhook"
 	"github.com/weatherwake/weatherwake/webhook/resume"
 )
 
@@ -52,6 +53,7 @@ type simulation struct {
 
 func TestSimulation(t *testing.T) {
 	var faults, events, sends, updates int
+	types := map[webhook.EventType]int{}
 	for seed := *firstSeed; seed < *firstSeed+*seeds && !t.Failed(); seed++ {
 		s := simulate(t, seed, func(*world) {})
 		for _, b := range s.breaches {
@@ -62,8 +64,11 @@ func TestSimulation(t *testing.T) {
 		}
 		faults, events, sends = faults+int(s.faults.Load()), events+len(s.bodies), sends+len(s.sends)
 		updates += len(s.revisions)
+		for _, body := range s.bodies {
+			types[must(webhook.Message{Body: body}.Event()).Type]++
+		}
 	}
-	t.Logf("%d seeds: %d faults, %d updates, %d events sent %d times", *seeds, faults, updates, events, sends)
+	t.Logf("%d seeds: %d faults, %d updates, %d events sent %d times: %v", *seeds, faults, updates, events, sends, types)
 }
 
 func simulate(t *testing.T, seed uint64, plant func(*world)) *simulation {
@@ -234,8 +239,11 @@ func (s *simulation) spec(i int) wake.Spec {
 	spec := likely(dice.IntN(simSites))
 	spec.Key, spec.WithinHours = strconv.Itoa(i), float64(3+dice.IntN(4))
 	spec.LeadHours, spec.Confirmations = 1+dice.IntN(3), 1+dice.IntN(2)
-	kind := dice.IntN(3)
-	spec.Watch, spec.Repeat = kind == 1, kind == 2
+	checking := dice.IntN(3)
+	spec.Repeat, spec.Watch, spec.Guard = dice.IntN(5) < 2, checking > 0, checking == 2
+	if spec.Guard {
+		spec.ForHours = 2 // so that the forecast changes while the window is under way
+	}
 	return spec
 }
 
