@@ -103,7 +103,7 @@ func (a *app) root(only string) *cobra.Command {
 	commands := []*cobra.Command{
 		a.demoCommand(), a.secretCommand(), a.placesCommand(), a.metricsCommand(), a.recipesCommand(), a.previewCommand(), a.windowsCommand(),
 		a.registerCommand(), a.statusCommand(), a.listCommand(), a.cancelCommand(), a.redeliverCommand(), a.waitCommand(),
-		a.workerCommand(), a.receiverCommand(), a.serveCommand(), a.doctorCommand(),
+		a.workerCommand(), a.receiverCommand(), a.serveCommand(), a.doctorCommand(), a.migrateCommand(),
 		a.observeCommand(), a.outcomesCommand(), a.backtestCommand(), a.recordCommand(), a.calibrateCommand(),
 	}
 	if i := slices.IndexFunc(commands, func(c *cobra.Command) bool { return c.Name() == only }); i >= 0 {

@@ -3,8 +3,6 @@ package cli_test
 import (
 	"bytes"
 	"database/sql"
-	"io"
-	"net/http"
 	"os"
 	"path/filepath"
 	"testing"
@@ -80,14 +78,8 @@ func TestNotReadyOnceTheDataFolderIsDeleted(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "data")
 	url := newShell(t, "WEATHERWAKE_DATA_DIR="+dir).serve("serve --http 127.0.0.1:0")
 	status := func(method, path, body string) int {
-		req, err := http.NewRequestWithContext(t.Context(), method, url+path, bytes.NewReader([]byte(body)))
-		noError(t, err)
-		req.Header.Set("Content-Type", "application/json")
-		resp, err := http.DefaultClient.Do(req)
-		noError(t, err)
-		defer resp.Body.Close()
-		_, _ = io.Copy(io.Discard, resp.Body)
-		return resp.StatusCode
+		code, _ := request(t, method, url+path, body)
+		return code
 	}
 	const spec = `{"location":{"latitude":35.78,"longitude":-78.64},"rules":["wind_gust_kmh < 30"],"source":"synthetic"}`
 	if ready, created := status("GET", "/readyz", ""), status("POST", "/v1/wakes", spec); ready != 200 || created != 201 {

@@ -73,7 +73,7 @@ func (a *app) serve(ctx context.Context, addr string, withWorker bool) error {
 	if addr == "" {
 		err = a.serveStdio(ctx, engine, lookups)
 	} else {
-		err = a.serveHTTP(ctx, addr, engine, lookups)
+		err = a.serveHTTP(ctx, addr, probes(engine, withWorker), engine, lookups)
 	}
 	stop()
 	return errors.Join(err, worker.Wait())
@@ -85,7 +85,7 @@ func newTools(wakes wakemcp.Config, lookups *lookup.Service) (*server.MCPServer,
 	return tools, wakemcp.Mount(tools, wakes)
 }
 
-func (a *app) serveHTTP(ctx context.Context, addr string, engine *wake.Engine, lookups *lookup.Service) error {
+func (a *app) serveHTTP(ctx context.Context, addr string, mux *http.ServeMux, engine *wake.Engine, lookups *lookup.Service) error {
 	guard, listener, err := a.listen(addr)
 	if err != nil {
 		return err
@@ -104,7 +104,6 @@ func (a *app) serveHTTP(ctx context.Context, addr string, engine *wake.Engine, l
 	if err := errors.Join(toolsErr, apiErr, calendarErr); err != nil {
 		return errors.Join(err, listener.Close())
 	}
-	mux := probes(engine)
 	mux.Handle("/mcp", tools)
 	mux.Handle("/mcp/{$}", tools) // some clients add a slash, and follow no redirect
 	mux.Handle("/v1/", api)

@@ -119,7 +119,7 @@ func (a *app) work(ctx context.Context, cfg wake.Config, addr string) error {
 		if err := errors.Join(pageErr, calendarErr); err != nil {
 			return errors.Join(err, listener.Close())
 		}
-		mux := probes(engine)
+		mux := probes(engine, true)
 		mux.Handle("GET /{$}", page)
 		mux.Handle("GET /calendar.ics", calendar)
 		mux.Handle("GET /metrics", guard.Wrap(meters.Handler(engine, a.Clock)))
@@ -145,18 +145,4 @@ func (a *app) listen(addr string) (*httpserve.Guard, net.Listener, error) {
 	}
 	a.log.Info("listening", "url", "http://"+listener.Addr().String())
 	return guard, listener, nil
-}
-
-// probes returns a mux with the routes that need no token, and so say little.
-func probes(engine *wake.Engine) *http.ServeMux {
-	mux := http.NewServeMux()
-	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
-	mux.HandleFunc("GET /readyz", func(w http.ResponseWriter, r *http.Request) {
-		if _, err := engine.Health(r.Context()); err != nil {
-			http.Error(w, "the store cannot be read", http.StatusServiceUnavailable)
-			return
-		}
-		fmt.Fprintln(w, "ok")
-	})
-	return mux
 }
