@@ -184,6 +184,8 @@ func TestChain(t *testing.T) {
 		}
 	})
 
+	t.Run("a station tells the outcome and teaches the next worker", func(t *testing.T) { followStation(t, bin) })
+
 	openMeteo, metNorway := osloForecasts(hour)
 	for source, replies := range map[string]map[string]string{
 		"open-meteo": {"/v1/search": madeUpPlaces, "/weatherapi/": metNorway, "/v1/forecast": openMeteo},
