@@ -7,7 +7,7 @@ import (
 	"github.com/weatherwake/weatherwake/wake/internal/operation"
 )
 
-// addRoutes adds every route. Each has the name of its tool.
+// addRoutes adds every route. One that has a tool has its name.
 func (s *server) addRoutes() {
 	route[wake.Request, wake.Wake]{
 		method: http.MethodPost, path: "/v1/wakes", name: "register_wake", summary: "Register a wake",
@@ -36,6 +36,10 @@ func (s *server) addRoutes() {
 	route[operation.WindowsArgs, wake.Windows]{
 		method: http.MethodPost, path: "/v1/windows", name: "find_windows", summary: "Rank the windows at some sites, and store nothing",
 		fields: operation.WindowsFields(s.Engine, true), run: operation.FindWindows,
+	}.add(s)
+	route[operation.ObserveArgs, wake.Observed]{
+		method: http.MethodPost, path: "/v1/observations", name: "add_observations", summary: "Store what your own instrument measured",
+		fields: operation.ObserveFields(), run: operation.Observe,
 	}.add(s)
 }
 
