@@ -11,9 +11,10 @@ import (
 // wakes on a site: it draws each metric once, when a rule first reads it, and
 // then holds 3 KiB for each hour of that metric. It is safe for concurrent use.
 type Outcomes struct {
-	model  *Model
-	series *rule.Series
-	madeAt time.Time
+	model    *Model
+	series   *rule.Series
+	madeAt   time.Time
+	measured []rule.Hour
 
 	mu      sync.Mutex
 	sheet   *sheet
@@ -32,6 +33,13 @@ type windows struct {
 // [MadeAt] tells. The same arguments always give the same outcomes.
 func (m *Model) Outcomes(x *rule.Series, madeAt time.Time) *Outcomes {
 	return &Outcomes{model: m, series: x, madeAt: madeAt}
+}
+
+// Given returns the outcomes in which some hours turned out as they were
+// measured. Those values are the same in every outcome, and the rest are drawn
+// as before.
+func (o *Outcomes) Given(measured []rule.Hour) *Outcomes {
+	return &Outcomes{model: o.model, series: o.series, madeAt: o.madeAt, measured: measured}
 }
 
 // Chance returns the chance that the rules hold for the window of forHours from
@@ -142,7 +150,21 @@ func (o *Outcomes) column(m rule.Metric) []float64 {
 		i = Default().file.index(m)
 		o.columns[m] = o.builtInSheet().draw(&Default().file.Errors[i], Default().ranks(i))
 	}
+	o.keepMeasured(o.columns[m], m)
 	return o.columns[m]
+}
+
+// keepMeasured puts a metric's measured values in every draw.
+func (o *Outcomes) keepMeasured(values []float64, m rule.Metric) {
+	for i := range o.measured {
+		v, ok := o.measured[i].Value(m)
+		since := o.measured[i].Start.Sub(o.sheet.first)
+		if slot := int(since / time.Hour); ok && since >= 0 && slot < o.sheet.slots {
+			for at := slot; at < len(values); at += o.sheet.slots {
+				values[at] = v
+			}
+		}
+	}
 }
 
 func (o *Outcomes) builtInSheet() *sheet { return newSheet(o.series, o.madeAt, &Default().file) }

@@ -202,3 +202,22 @@ func BenchmarkChance(b *testing.B) {
 		}
 	})
 }
+
+func TestAMeasuredValueIsNotInDoubt(t *testing.T) {
+	drawn := outcomes(confidence.Default(), steady(-6, 12, fair(nil)))
+	given := drawn.Given(steady(-9, 0, values{rule.WindSpeed: 10}))
+	for _, c := range []struct {
+		rules    string
+		measured bool
+	}{
+		{"wind_speed_kmh < 11 during start-6h..start", true},
+		{"temperature_c > 17.5 during start-6h..start", false},
+		{"wind_speed_kmh < 11", false},
+	} {
+		rules := parse(t, c.rules)
+		before, got := drawn.Chance(rules, 1, noon), given.Chance(rules, 1, noon)
+		if before > 0.7 || c.measured && got < 0.998 || !c.measured && got != before {
+			t.Errorf("%s: the chance went from %v to %v", c.rules, before, got)
+		}
+	}
+}

@@ -29,7 +29,7 @@ type airports struct {
 	stations []forecast.Station
 	measure  func(id string, o *forecast.Observation) // adjusts a light, dry hour; may be nil
 	down     atomic.Bool
-	hang     chan struct{} // if set, each request says so here and never ends
+	hang     bool // no request is ever answered
 
 	searches, polls atomic.Int64
 }
@@ -38,8 +38,7 @@ func (*airports) Info() forecast.Info { return forecast.Info{Name: "airports", H
 
 func (a *airports) answer(ctx context.Context, up *forecast.Upstream, count *atomic.Int64) error {
 	count.Add(1)
-	if a.hang != nil {
-		a.hang <- struct{}{}
+	if a.hang {
 		<-ctx.Done()
 		return ctx.Err()
 	}

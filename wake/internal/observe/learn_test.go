@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/google/go-cmp/cmp"
@@ -170,26 +171,28 @@ func TestAStationThatIsDownFarOrSilentChangesOnlyTheBasis(t *testing.T) {
 }
 
 func TestAHungObserverDelaysNoCheck(t *testing.T) {
-	observer, delivered := &airports{hang: make(chan struct{}, 1)}, make(chan struct{}, 2)
-	w := waketest.New(t, waketest.Config{
-		Forecast: forecast.Config{Observers: []forecast.Observer{observer}},
-		Engine: wake.Config{Notifier: wake.NotifierFunc(func(context.Context, webhook.Message) error {
-			delivered <- struct{}{}
-			return nil
-		})},
+	synctest.Test(t, func(t *testing.T) {
+		observer := &airports{hang: true}
+		w := newWorld(t, observer)
+		ctx, stop := context.WithCancel(t.Context())
+		var running sync.WaitGroup
+		defer running.Wait()
+		defer stop()
+		nextSecond := func() {
+			synctest.Wait()
+			w.Clock.Advance(time.Second)
+			synctest.Wait()
+		}
+		w.MustRegister(lift(""))
+		running.Go(func() { _ = w.Run(ctx) })
+		if nextSecond(); observer.searches.Load() != 1 {
+			t.Fatal("the worker has not asked the observer")
+		}
+		w.MustRegister(lift("KRDU"))
+		if nextSecond(); len(w.Events()) != 2 {
+			t.Errorf("while the observer hangs, %d of 2 events were delivered", len(w.Events()))
+		}
 	})
-	ctx, stop := context.WithCancel(t.Context())
-	var running sync.WaitGroup
-	defer running.Wait()
-	defer stop()
-	w.MustRegister(lift(""))
-	running.Go(func() { _ = w.Run(ctx) })
-	<-delivered
-	<-observer.hang
-
-	w.MustRegister(lift("KRDU"))
-	w.Clock.Advance(time.Second)
-	<-delivered
 }
 
 func TestTheNearestStationAtTheSitesHeightIsChosen(t *testing.T) {

@@ -53,7 +53,7 @@ func TestOutcomes(t *testing.T) {
 			if w.pass(2 * time.Hour); w.status(k).Outcome != nil {
 				t.Fatal("there is an outcome while the window is under way")
 			}
-			w.pass(7 * time.Hour)
+			w.pass(12 * time.Hour)
 			o := w.status(k).Outcome
 			if o == nil || o.Result != c.result || o.Station != "KRDU" || *o.DistanceKM != 17.3 || len(w.Events()) != 1 {
 				t.Fatalf("got the outcome %+v after %d events, want %s", o, len(w.Events()), c.result)
@@ -125,7 +125,7 @@ func TestTheTrackRecord(t *testing.T) {
 		"all":         {counts(record.All), {{5, 2, 2, 1, 3}}},
 		"sites":       {counts(record.Sites...), {{4, 2, 2, 0, 3}, {1, 0, 0, 1, 0}}},
 		"tags":        {counts(record.Tags...), {{4, 2, 2, 0, 3}, {1, 0, 1, 0, 0}}},
-		"one tag":     {counts(must(w.TrackRecord(t.Context(), "Photo", nil)).All), {{1, 0, 1, 0, 0}}},
+		"one tag":     {counts(must(w.TrackRecord(t.Context(), " photo", nil)).All), {{1, 0, 1, 0, 0}}},
 		"one site":    {counts(must(w.TrackRecord(t.Context(), "", &elsewhere.Site)).All), {{1, 0, 0, 1, 0}}},
 		"its owner":   {counts(must(w.For("acme").TrackRecord(t.Context(), "", nil)).All), {{4, 2, 2, 0, 3}}},
 		"other owner": {counts(must(w.For("rival").TrackRecord(t.Context(), "cranes", nil)).All), {{0, 0, 0, 0, 0}}},

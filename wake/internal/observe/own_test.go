@@ -1,6 +1,7 @@
 package observe_test
 
 import (
+	"encoding/json"
 	"errors"
 	"math"
 	"strings"
@@ -138,7 +139,7 @@ func TestOnce25mmHasFallenSinceMonday(t *testing.T) {
 		w.pass(2 * day)
 		must(w.Observe(t.Context(), "gauge", w.hours(0, 48, rule.Precip, rain)))
 		if p := w.preview(lift("gauge", sinceMonday)); p.Window == nil || *p.Confidence < 0.99 || len(p.Warnings) > 0 {
-			t.Errorf("36 mm were measured, but the window is %v, the chance %v and the warnings %q", p.Window, p.Confidence, p.Warnings)
+			t.Errorf("36 mm were measured, but the preview is %.600s", must(json.Marshal(p)))
 		}
 	})
 	t.Run("a station that is down leaves the forecast's hours", func(t *testing.T) {

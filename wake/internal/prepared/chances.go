@@ -62,7 +62,7 @@ func (r hourRange) outcomes() *confidence.Outcomes {
 	draws, ok := f.cache.draws.Get(r)
 	if !ok {
 		series := rule.NewSeries(f.Series.Hours(r.from, r.until), placeOf(f.Fetched, f.Location))
-		draws = f.model.Outcomes(series, confidence.MadeAt(f.Fetched))
+		draws = f.model.Outcomes(series, confidence.MadeAt(f.Fetched)).Given(f.measured)
 		f.cache.draws.Add(r, draws)
 	}
 	return draws

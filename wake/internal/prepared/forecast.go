@@ -31,6 +31,8 @@ type Forecast struct {
 	model *confidence.Model
 	basis string // empty for the model's own
 
+	measured []rule.Hour // the values in Series that a station gave
+
 	mu       sync.Mutex
 	chances  map[chanceKey]float64
 	versions map[Local]*Forecast // with what stations add

@@ -54,7 +54,8 @@ func (f *Forecast) With(local Local) *Forecast {
 	}
 	ready := &Forecast{Forecast: f.Forecast, Fetched: f.Fetched, cache: f.cache, model: cmp.Or(local.Model, f.model), basis: local.Basis}
 	if local.Past != nil {
-		ready.Series = rule.NewSeries(local.Past.before(f.Fetched.Hours), placeOf(f.Fetched, f.Location))
+		ready.measured = alignedTo(f.Fetched.Hours[0].Start, local.Past.Measured)
+		ready.Series = rule.NewSeries(withPast(f.Fetched.Hours, local.Past.Forecast, ready.measured), placeOf(f.Fetched, f.Location))
 	}
 	if f.versions == nil || len(f.versions) >= maxLocalVersions {
 		f.versions = map[Local]*Forecast{}
@@ -63,13 +64,22 @@ func (f *Forecast) With(local Local) *Forecast {
 	return ready
 }
 
-// before returns a forecast's hours with the past hours before and over them. A
+// alignedTo moves whole hours to the minute on which a source's hours begin,
+// which for some is half past.
+func alignedTo(first time.Time, hours []rule.Hour) []rule.Hour {
+	hours = slices.Clone(hours)
+	for i := range hours {
+		hours[i].Start = hours[i].Start.Add(first.Sub(first.Truncate(time.Hour)))
+	}
+	return hours
+}
+
+// withPast returns a forecast's hours with the earlier ones before them. A
 // measured value takes the place of any forecast of it.
-func (p *PastHours) before(forecast []rule.Hour) []rule.Hour {
+func withPast(forecast, earlier, measured []rule.Hour) []rule.Hour {
 	first := forecast[0].Start
-	offset := first.Sub(first.Truncate(time.Hour)) // some sources' hours begin at half past
 	byStart := map[int64]rule.Hour{}
-	for _, h := range p.Forecast {
+	for _, h := range earlier {
 		if h.Start.Before(first) && h.Start.Sub(first)%time.Hour == 0 {
 			byStart[h.Start.Unix()] = h
 		}
@@ -77,15 +87,14 @@ func (p *PastHours) before(forecast []rule.Hour) []rule.Hour {
 	for _, h := range forecast {
 		byStart[h.Start.Unix()] = h
 	}
-	for _, measured := range p.Measured {
-		start := measured.Start.Add(offset)
-		h := byStart[start.Unix()]
-		h.Start = start
-		for m := range measured.Metrics().All() {
-			v, _ := measured.Value(m)
+	for _, read := range measured {
+		h := byStart[read.Start.Unix()]
+		h.Start = read.Start
+		for m := range read.Metrics().All() {
+			v, _ := read.Value(m)
 			h.Set(m, v)
 		}
-		byStart[start.Unix()] = h
+		byStart[read.Start.Unix()] = h
 	}
 	return slices.SortedFunc(maps.Values(byStart), func(a, b rule.Hour) int { return a.Start.Compare(b.Start) })
 }
