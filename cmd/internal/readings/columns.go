@@ -22,6 +22,9 @@ var timeColumns = []string{"start", "timestamp", "datetime", "date_time", "time"
 // blanks are the ways to write that a value is missing.
 var blanks = []string{"", "null", "none", "nan", "na", "n/a", "#n/a", "m", "-", "--", "---", "–", "—"}
 
+// faults are what loggers and spreadsheets write where a sensor or a formula failed.
+var faults = []string{"inf", "-inf", "infinity", "-infinity", "#div/0!", "#value!", "#num!", "#ref!"}
+
 var unitSymbols = strings.NewReplacer("km/h", "kmh", "kph", "kmh", "m/s", "ms", "knots", "kt", "%", " pct", "(°)", " deg")
 
 // columnName returns a column's name as a rule would spell it, so that "Wind
@@ -108,6 +111,9 @@ func (c columns) read(table *sheet.Sheet, row sheet.Row, outOfRange *int) (readi
 		cell, m := row.Cells[column.index], column.metric
 		switch {
 		case slices.Contains(blanks, strings.ToLower(cell)):
+			continue
+		case slices.Contains(faults, strings.ToLower(cell)):
+			*outOfRange++
 			continue
 		case r.Hour.Metrics().Has(m):
 			return r, fmt.Errorf("two columns give %s; keep one", m)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -14,9 +15,13 @@ import (
 // maxKeys bounds the table that JSON objects with ever new keys would make.
 const maxKeys = 100
 
+// notFinite finds the bare NaN and Infinity that Python writes, and JSON lacks.
+var notFinite = regexp.MustCompile(`(": *)(NaN|-?Infinity)( *[,}\n])`)
+
 // parseJSON lays out JSON lines, or one array of objects, as a table with a
 // column for each key, so that both formats are read by the same rules.
 func parseJSON(text string) (*sheet.Sheet, error) {
+	text = notFinite.ReplaceAllString(text, `$1"$2"$3`)
 	table := &sheet.Sheet{Separator: ','}
 	objects := json.NewDecoder(strings.NewReader(text))
 	if strings.HasPrefix(strings.TrimSpace(text), "[") {

@@ -34,6 +34,9 @@ func Read(r io.Reader, zone *time.Location) (File, error) {
 	if err != nil {
 		return File{}, err
 	}
+	for len(table.Rows) > 0 && isUnitsRow(table.Rows[0]) {
+		table.Rows = table.Rows[1:]
+	}
 	if len(table.Rows) == 0 {
 		return File{}, errors.New("it holds no readings")
 	}
@@ -73,6 +76,12 @@ func parseTable(text string) (*sheet.Sheet, error) {
 		return nil, fmt.Errorf("%w; expected JSON lines, or CSV with %s and %s", err, wantTime, wantValue)
 	}
 	return table, err
+}
+
+// isUnitsRow reports whether a row has only words, as have the rows of units that
+// loggers put under the header. A reading has digits in its time.
+func isUnitsRow(row sheet.Row) bool {
+	return !strings.ContainsAny(strings.Join(row.Cells, ""), "0123456789")
 }
 
 // reading is one row. Its Hour.Start is the row's time, at any minute.

@@ -32,6 +32,9 @@ func TestEveryWayOfSavingGivesTheSameHours(t *testing.T) {
 		"seconds since 70": "start,wind_speed_kmh,precip_mm\n1804978800,18,0\n1804982400000,NaN,2.54\n",
 		"repeated rows":    "start,wind_speed_kmh,precip_mm\n2027-03-13T23:00Z,18,0\nstart,wind_speed_kmh,precip_mm\n2027-03-13T23:00Z,18,0\n2027-03-14T00:00Z,,2.54\n",
 		"JSON lines":       "\n" + `{"start":"2027-03-13T23:00:00Z","wind_speed_kmh":18,"precip_mm":"0"}` + "\r\n\r\n" + `{"start":"2027-03-14T00:00:00Z","wind_speed_kmh":null,"precip_mm":2.54,"x":{}}`,
+		"a row of units":   "start,wind_speed_kmh,precip_mm\nTS,km/h,mm\n,Avg,Tot\n2027-03-13T23:00Z,18,0\n2027-03-14T00:00Z,INF,2.54\n",
+		"a failed formula": "start,wind_speed_kmh,precip_mm\n2027-03-13T23:00Z,18,0\n2027-03-14T00:00Z,#DIV/0!,2.54\n",
+		"Python's NaN":     `{"start": "2027-03-13T23:00Z", "wind_speed_kmh": 18, "precip_mm": 0}{"start": "2027-03-14T00:00Z", "wind_speed_kmh": NaN, "precip_mm": 2.54}`,
 		"a JSON array":     want,
 	} {
 		if got, _, err := read(text, "Europe/Oslo"); err != nil || got != want {
