@@ -64,6 +64,10 @@ func TestScenarios(t *testing.T) {
 				met("Paving", 3, 7, 13, true), met("Line painting", 3, 7, 13, true), met("Trenching", 3, 7, 13, true),
 			},
 		},
+		"windy-site": {
+			Checks: 5, UpstreamCalls: 5, CallsPerDay: 200, BusiestDay: 3,
+			Wakes: []demo.Outcome{met("Monday's lift", 1, 5, 11, false), met("Thursday's lift", 1, 77, 83, false), met("Sunday's lift", 3, 157, 163, true)},
+		},
 	}
 	figures := cmp.Options{cmpopts.IgnoreFields(demo.Result{}, "Name", "Story", "Timeline"), cmpopts.IgnoreFields(demo.Delivery{}, "WebhookID")}
 	results, err := open(t).Play(t.Context(), demo.Scenarios()...)
@@ -112,7 +116,10 @@ func checkPrinted(t *testing.T, results []demo.Result) {
 			t.Errorf("wider than 80 columns: %q", line)
 		}
 	}
-	for _, want := range []string{"at hour 6 never came", "21 checks took 9 upstream calls", "3 checks waited for the next UTC day", "not a safety authority"} {
+	for _, want := range []string{
+		"at hour 6 never came", "21 checks took 9 upstream calls", "3 checks waited for the next UTC day", "not a safety authority",
+		"the window failed; DEMO measured 23", "a second worker takes over", "against what DEMO (3 km away) measured",
+	} {
 		if !strings.Contains(strings.Join(strings.Fields(out.String()), " "), want) {
 			t.Errorf("the output lacks %q:\n%s", want, &out)
 		}

@@ -27,7 +27,7 @@ const (
 )
 
 // printLearningCurve prints the mean gap over the jobs after some days of learning.
-func printLearningCurve(ctx context.Context, w io.Writer, a *archive.Archive) error {
+func printLearningCurve(ctx context.Context, w io.Writer, a *archive.Archive, jobs []job) error {
 	lengths := []int{0, 7, 14, 30, 90}
 	first, last := a.Span()
 	from := first.Truncate(day).Add(time.Duration(1+slices.Max(lengths)) * day)
@@ -45,12 +45,12 @@ func printLearningCurve(ctx context.Context, w io.Writer, a *archive.Archive) er
 			models = append(models, learnBetween(a, start.AddDate(0, 0, -days), start))
 		}
 		mean := 0.0
-		for _, j := range jobs() {
+		for _, j := range jobs {
 			gap, err := gapOf(ctx, a, j, registered, func(at time.Time) *confidence.Model { return models[at.Sub(from)/stretch] })
 			if err != nil {
 				return err
 			}
-			mean += gap / float64(len(jobs()))
+			mean += gap / float64(len(jobs))
 		}
 		fmt.Fprintf(w, "| %d | %.3f |\n", days, mean)
 	}

@@ -39,9 +39,10 @@ func (j job) spec() wake.Spec {
 	return wake.Spec{Rules: j.rules, ForHours: j.forHours, Confidence: target}
 }
 
-// jobs are on sustained wind, which a station measures in every hour.
-func jobs() []job {
-	const dry = "precip_mm <= 0"
+const dry = "precip_mm <= 0"
+
+// typicalJobs are on sustained wind, which a station measures in every hour.
+func typicalJobs() []job {
 	return []job{
 		{"lift", 3, []string{dry, "wind_speed_kmh < 20"}},
 		{"drone", 2, []string{dry, "wind_speed_kmh < 14"}},
@@ -51,7 +52,20 @@ func jobs() []job {
 	}
 }
 
+// otherJobs had no part in shaping the model. Several wait for rough weather.
+func otherJobs() []job {
+	return []job{
+		{"sail", 3, []string{"wind_speed_kmh >= 18"}},
+		{"frost", 1, []string{"temperature_c <= 0"}},
+		{"heat", 2, []string{"temperature_c >= 28"}},
+		{"dry air", 3, []string{"relative_humidity_pct < 45"}},
+		{"dry day", 24, []string{dry}},
+		{"soak", 6, []string{"sum precip_mm >= 3 during start..end"}},
+	}
+}
+
 type options struct {
+	jobs  []job
 	brief bool
 	bias  float64
 	plot  string
@@ -59,7 +73,8 @@ type options struct {
 
 func main() {
 	log.SetFlags(0)
-	var o options
+	o := options{jobs: typicalJobs()}
+	flag.BoolFunc("other-jobs", "try six other jobs in place of the five typical ones", func(string) error { o.jobs = otherJobs(); return nil })
 	flag.BoolVar(&o.brief, "brief", false, "leave out require_confidence and the days of learning")
 	flag.Float64Var(&o.bias, "bias", 1, "multiply each station's mean bias by this: 0 removes it, and -1 reverses it")
 	flag.StringVar(&o.plot, "plot", "", "draw the reliability of both models in this SVG `file`")
@@ -79,7 +94,7 @@ func run(ctx context.Context, o options, forecasts string, truths []string) (err
 		if stations[i], err = openStation(ctx, forecasts, truth, o.bias); err != nil {
 			return err
 		}
-		r, err := runJobs(ctx, stations[i], false)
+		r, err := runJobs(ctx, stations[i], o.jobs, false)
 		if err != nil {
 			return err
 		}
@@ -99,14 +114,14 @@ func run(ctx context.Context, o options, forecasts string, truths []string) (err
 		return nil
 	}
 	for i, a := range stations {
-		required, err := runJobs(ctx, a, true)
+		required, err := runJobs(ctx, a, o.jobs, true)
 		if err != nil {
 			return err
 		}
 		fmt.Printf("\n## %s, further\n", filepath.Base(truths[i]))
 		heading(os.Stdout, "With `require_confidence`")
 		required.printMeans(os.Stdout)
-		if err := printLearningCurve(ctx, os.Stdout, a); err != nil {
+		if err := printLearningCurve(ctx, os.Stdout, a, o.jobs); err != nil {
 			return err
 		}
 	}
@@ -114,13 +129,16 @@ func run(ctx context.Context, o options, forecasts string, truths []string) (err
 }
 
 // results holds a report for each job, under each model.
-type results struct{ builtIn, learned []*backtest.Report }
+type results struct {
+	jobs             []job
+	builtIn, learned []*backtest.Report
+}
 
-func runJobs(ctx context.Context, a *archive.Archive, require bool) (results, error) {
-	r := results{make([]*backtest.Report, len(jobs())), make([]*backtest.Report, len(jobs()))}
+func runJobs(ctx context.Context, a *archive.Archive, jobs []job, require bool) (results, error) {
+	r := results{jobs, make([]*backtest.Report, len(jobs)), make([]*backtest.Report, len(jobs))}
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i, j := range jobs() {
+	for i, j := range jobs {
 		group.Go(func() (err error) {
 			cfg := backtest.Config{Archive: a, Spec: j.spec()}
 			cfg.Spec.RequireConfidence = require
@@ -146,7 +164,7 @@ func (r results) print(w io.Writer) {
 	row(w, "no `confidence`", meanOf(r.builtIn, func(r *backtest.Report) figures { return scoreFigures(r.Default) }))
 	r.printMeans(w)
 	heading(w, "Job")
-	for i, j := range jobs() {
+	for i, j := range r.jobs {
 		row(w, j.name+", built-in", chosenFigures(r.builtIn[i]))
 		row(w, j.name+", learning", chosenFigures(r.learned[i]))
 	}

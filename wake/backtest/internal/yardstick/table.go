@@ -12,6 +12,7 @@ import (
 const (
 	sureHeld = iota
 	surePooled
+	sureCount
 	sureShare
 	gap
 	lean
@@ -23,7 +24,7 @@ const (
 )
 
 var columns = [columnCount]struct{ heading, format string }{
-	{"Sure wakes that held, %", "%.1f"}, {"Sure wakes", "%.0f"}, {"Share that are sure, %", "%.1f"}, {"Gap", "%.3f"}, {"Stated less held", "%+.3f"},
+	{"Sure wakes that held, %", "%.1f"}, {"Pooled, %", "%.1f"}, {"Sure wakes", "%.0f"}, {"Share that are sure, %", "%.1f"}, {"Gap", "%.3f"}, {"Stated less held", "%+.3f"},
 	{"False, %", "%.1f"}, {"Missed, %", "%.1f"}, {"Wait, h", "%.1f"}, {"Calls", "%.1f"},
 }
 
@@ -32,7 +33,7 @@ type figures [columnCount]float64
 
 func scoreFigures(s backtest.Score) figures {
 	none := math.NaN()
-	return figures{none, none, none, none, none, s.FalsePct, s.MissedPct, s.WaitHours, s.Calls}
+	return figures{none, none, none, none, none, none, s.FalsePct, s.MissedPct, s.WaitHours, s.Calls}
 }
 
 func chosenFigures(r *backtest.Report) figures {
@@ -44,16 +45,22 @@ func chosenFigures(r *backtest.Report) figures {
 		}
 	}
 	f := scoreFigures(r.Chosen)
-	f[sureHeld], f[surePooled], f[sureShare] = 100*held/sure, sure, 100*sure/float64(r.Chosen.Wakes)
+	f[sureHeld], f[sureCount], f[sureShare] = 100*held/sure, sure, 100*sure/float64(r.Chosen.Wakes)
 	f[gap], f[lean] = math.Abs(excess/stated), excess/stated
 	return f
 }
 
-// meanOf returns each figure's mean over the jobs that have it.
+// meanOf returns each figure's mean over the jobs that have it. There a job with
+// five sure wakes weighs as much as one with 500, so the sure wakes are also pooled.
 func meanOf(reports []*backtest.Report, of func(*backtest.Report) figures) (mean figures) {
 	var count figures
+	var held float64
 	for _, r := range reports {
-		for i, v := range of(r) {
+		f := of(r)
+		if f[sureCount] > 0 {
+			held += f[sureCount] * f[sureHeld]
+		}
+		for i, v := range f {
 			if !math.IsNaN(v) {
 				mean[i], count[i] = mean[i]+v, count[i]+1
 			}
@@ -62,6 +69,8 @@ func meanOf(reports []*backtest.Report, of func(*backtest.Report) figures) (mean
 	for i := range mean {
 		mean[i] /= count[i]
 	}
+	mean[sureCount] *= count[sureCount]
+	mean[surePooled] = held / mean[sureCount]
 	return mean
 }
 
