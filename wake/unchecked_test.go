@@ -70,6 +70,7 @@ func TestAWakeThatNoForecastCouldJudgeExpiresWithNoForecast(t *testing.T) {
 			if tc.reason == "no_forecast" {
 				contains(t, "waiting", waiting, "wind_gust_kmh")
 				contains(t, "the last error", r.get(id).LastError.Message, "wind_gust_kmh")
+				contains(t, "the event's summary", r.events[0].Summary, "wind_gust_kmh")
 			}
 		})
 	}

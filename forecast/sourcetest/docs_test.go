@@ -38,7 +38,8 @@ func TestDocsAgreeWithTheSources(t *testing.T) {
 		if !metric.Info().Computed {
 			metrics += fmt.Sprintf("| `%s` |", metric)
 			for _, s := range sources {
-				metrics += " " + yes[s.Info().Metrics.Has(metric)] + " |"
+				_, hasAlerts := s.(lookup.AlertSource)
+				metrics += " " + yes[s.Info().Metrics.Has(metric) || metric == rule.Warning && hasAlerts] + " |"
 			}
 			metrics += "\n"
 		}

@@ -9,6 +9,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 	"time"
 
@@ -20,21 +21,28 @@ import (
 // service takes even after escaping.
 const (
 	maxLabel  = 256
+	maxList   = 170 // of readings or rules; a summary has up to three
 	maxDetail = 240
 )
 
+// Details are what a summary tells beyond the event's own fields.
+type Details struct {
+	Readings []string // of an announced window, from [Readings]
+	Lacking  string   // what the last forecast of an expired wake lacked
+}
+
 // Of returns the summary of an event, with its times in zone. It starts with
-// the event's [Label], if there is one. The readings, from [Readings], may be nil.
-func Of(e *webhook.Event, zone *time.Location, readings []string) string {
+// the event's [Label], if there is one.
+func Of(e *webhook.Event, zone *time.Location, details Details) string {
 	s := sentences{e, cmp.Or(zone, time.UTC)}
 	var text string
 	switch {
 	case e.Type == webhook.Test:
 		text = "this is a test of the target, and is about no wake."
 	case e.Type == webhook.Expired:
-		text = s.expired()
+		text = s.expired(details.Lacking)
 	case e.Type == webhook.Met && e.Window != nil:
-		text = s.met(readings)
+		text = s.met(details.Readings)
 	case e.Type == webhook.Revoked && e.Window != nil:
 		text = "your conditions are no longer forecast for " + s.window() + "." + s.failure("That window now fails ")
 	case e.Type == webhook.Interrupted && e.Window != nil:
@@ -77,13 +85,13 @@ func (s sentences) met(readings []string) string {
 	e := s.event
 	text := "your conditions are forecast for " + s.window()
 	if len(readings) > 0 {
-		text += ", with " + plain.Line(list(readings), maxDetail)
+		text += ", with " + list(readings)
 	}
 	var notes []string
 	if e.Confidence != nil {
 		note := "the chance that they hold is " + Percent(*e.Confidence)
 		if len(e.Unmodelled) > 0 {
-			note += ", not counting " + plain.Line(list(e.Unmodelled), maxDetail)
+			note += ", leaving aside " + list(metricsOf(e.Unmodelled))
 		}
 		notes = append(notes, note)
 	}
@@ -91,7 +99,7 @@ func (s sentences) met(readings []string) string {
 		notes = append(notes, "the forecast shows them until "+s.after(w.ClearUntil, w.End))
 	}
 	if len(e.Unchecked) > 0 {
-		notes = append(notes, "there was no data for "+plain.Line(list(e.Unchecked), maxDetail))
+		notes = append(notes, "there was no data for "+list(e.Unchecked))
 	}
 	if len(notes) == 0 {
 		return text + "."
@@ -100,7 +108,21 @@ func (s sentences) met(readings []string) string {
 	return text + ". " + strings.ToUpper(second[:1]) + second[1:] + "."
 }
 
-func (s sentences) expired() string {
+// metricsOf names what some canonical rules read. A rule itself can list a
+// screenful of conditions.
+func metricsOf(rules []string) (names []string) {
+	for _, text := range rules {
+		for side := range strings.SplitSeq(text, " or ") {
+			name, _, _ := strings.Cut(strings.TrimPrefix(side, "sum "), " ")
+			if name = `"` + name + `"`; !slices.Contains(names, name) {
+				names = append(names, name)
+			}
+		}
+	}
+	return names
+}
+
+func (s sentences) expired(lacking string) string {
 	e := s.event
 	deadline := s.site() + " by " + s.moment(e.Condition.ExpiresAt)
 	switch e.Reason {
@@ -109,7 +131,10 @@ func (s sentences) expired() string {
 	case webhook.NoForecast:
 		if gap := e.Gap; gap != nil {
 			return "no window was announced " + deadline + ", because no forecast could be checked " + s.span(gap.From, gap.Until) +
-				" (" + gap.Cause + "). The weather may have met your conditions."
+				" (" + plain.Line(gap.Cause, maxDetail) + "). The weather may have met your conditions."
+		}
+		if lacking != "" {
+			return "no window was announced " + deadline + ", because " + plain.Line(lacking, maxDetail) + ". The weather may have met your conditions."
 		}
 		return "no window was announced " + deadline + ", because no forecast could be checked when it mattered. The weather may have met your conditions."
 	case webhook.Unconfirmed:
@@ -143,6 +168,9 @@ func (s sentences) failure(opening string) string {
 // Percent writes a chance. It rounds down, and never claims certainty.
 func Percent(chance float64) string {
 	const roundingError = 1e-9 // 0.57*100 is just under 57
+	if chance+roundingError < 0.01 {
+		return "under 1%"
+	}
 	return fmt.Sprintf("%.0f%%", min(math.Floor(chance*100+roundingError), 99))
 }
 
@@ -197,8 +225,9 @@ func sameDay(a, b time.Time) bool { return a.Year() == b.Year() && a.YearDay() =
 
 func list(items []string) string {
 	last := len(items) - 1
-	if last == 0 {
-		return items[0]
+	text := items[last]
+	if last > 0 {
+		text = strings.Join(items[:last], ", ") + " and " + text
 	}
-	return strings.Join(items[:last], ", ") + " and " + items[last]
+	return plain.Line(text, maxList)
 }

@@ -73,6 +73,10 @@ func TestSummaries(t *testing.T) {
 			webhook.Event{Type: webhook.Expired, Reason: webhook.Completed}, "UTC", nil,
 			"The wake has run its course, and announces no further forecast window" + site + " by Wed 4 Mar 12:00 UTC.",
 		},
+		{
+			webhook.Event{Type: webhook.Met, Window: window(1, 4, 4), Confidence: new(0.004), Unmodelled: []string{"condition not_in FOG,HAIL", "sum snow_cm < 1 or condition in SNOW"}}, "UTC", nil,
+			"Your conditions are forecast for Mon 2 Mar 13:00-16:00 UTC" + site + `. The chance that they hold is under 1%, leaving aside "condition" and "snow_cm".`,
+		},
 		{webhook.Event{Type: "wake.new"}, "UTC", nil, "There is news of the forecast" + site + " (wake.new)."},
 	} {
 		zone, err := time.LoadLocation(tc.zone)
@@ -80,7 +84,7 @@ func TestSummaries(t *testing.T) {
 			t.Fatal(err)
 		}
 		tc.event.Condition = webhook.Condition{Location: webhook.Location{Latitude: 35.7796, Longitude: -78.6382}, ExpiresAt: hour(48), Confidence: 0.9}
-		if got := summary.Of(&tc.event, zone, tc.readings); got != tc.want {
+		if got := summary.Of(&tc.event, zone, summary.Details{Readings: tc.readings}); got != tc.want {
 			t.Errorf(" got %s\nwant %s", got, tc.want)
 		}
 	}
@@ -88,8 +92,8 @@ func TestSummaries(t *testing.T) {
 
 func TestTheLongestSummaryFitsEveryService(t *testing.T) {
 	long := slices.Repeat([]string{strings.Repeat("x", rule.MaxRuleBytes)}, rule.MaxRules)
-	e := webhook.Event{Type: webhook.Met, Label: long[0], Window: window(100, 268, 300), Confidence: new(0.5), Unchecked: long}
-	if n := utf8.RuneCountInString(summary.Of(&e, nil, long)); n >= 1000 {
+	e := webhook.Event{Type: webhook.Met, Label: long[0], Window: window(100, 268, 300), Confidence: new(0.5), Unchecked: long, Unmodelled: long}
+	if n := utf8.RuneCountInString(summary.Of(&e, nil, summary.Details{Readings: long})); n >= 1000 {
 		t.Errorf("it has %d characters", n)
 	}
 }

@@ -145,9 +145,10 @@ func TestOrdinaryRequestsTakeOneCall(t *testing.T) {
 	})
 	t.Run("stop me if a severe warning is issued", func(t *testing.T) {
 		w, c := inSpring(t)
-		c.OK(t, "register_wake", `{"location":`+yard+`,"rules":["wind_gust_kmh < 30","warning not_in SEVERE,EXTREME"],"for_hours":4,"guard":true}`)
+		r := c.OK(t, "register_wake", `{"location":`+yard+`,"rules":["wind_gust_kmh < 30","warning not_in SEVERE,EXTREME"],"for_hours":4,"guard":true}`)
 		w.Advance(11 * time.Hour)
 		expectEvents(t, w, "met 3 Mar 13:00Z, interrupted 3 Mar 13:00Z")
+		c.OK(t, "wake_status", id(r)).Says(t, `{"answer":"The wake was interrupted Wed 3 Mar 09:`)
 	})
 }
 
@@ -209,4 +210,9 @@ func TestFindWindowsNamesWhatIsWrong(t *testing.T) {
 	} {
 		c.Fail(t, "find_windows", `{"rules":["precip_mm <= 0"],`+locations+`}`, says)
 	}
+}
+
+func TestASourceWithAlertsListsWarning(t *testing.T) {
+	_, c := inSpring(t)
+	c.OK(t, "list_wake_metrics", `{"topic":"sources"}`).Says(t, `"warning"`)
 }

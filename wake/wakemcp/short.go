@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/weatherwake/weatherwake/internal/mcptool"
+	"github.com/weatherwake/weatherwake/internal/summary"
 	"github.com/weatherwake/weatherwake/internal/unescaped"
 	"github.com/weatherwake/weatherwake/wake"
 	"github.com/weatherwake/weatherwake/wake/internal/operation"
@@ -45,6 +46,9 @@ func shortPreview(engine *wake.Engine, in operation.PreviewArgs, p wake.Preview)
 		text.Closest = &missText{m.Summary, m.Start, m.End, m.Suggestion}
 	}
 	text.Answer = answer(text.Window, p.Condition, p.Timezone, p.Confidence, p.ChanceOfAny)
+	if p.Window == nil && len(p.Unreached) > 0 {
+		text.Answer += " The forecast does not yet reach every hour."
+	}
 	if len(in.Fields) > 0 || in.Units != "" {
 		text.Hours = p.Hours
 		return text
@@ -56,29 +60,21 @@ func shortPreview(engine *wake.Engine, in operation.PreviewArgs, p wake.Preview)
 
 // answer says in a sentence or two whether there is a window, and how likely.
 func answer(w *wake.Window, c webhook.Condition, zone string, chance, ofAny *float64) string {
-	local := func(t time.Time) string { return t.In(prepared.ZoneOrUTC(zone)).Format("Mon 2 Jan 15:04 MST") }
-	text := fmt.Sprintf("The forecast shows no window of %d h by %s.", c.ForHours, local(c.ExpiresAt))
+	text := fmt.Sprintf("The forecast shows no window of %d h by %s.", c.ForHours, localTime(c.ExpiresAt, zone))
 	if w != nil {
-		text = fmt.Sprintf("A window of %d h opens %s, and the rules hold until %s.", c.ForHours, local(w.Start), local(w.ClearUntil))
+		text = fmt.Sprintf("A window of %d h opens %s, and the rules hold until %s.", c.ForHours, localTime(w.Start, zone), localTime(w.ClearUntil, zone))
 	}
 	if ofAny != nil {
-		text += " Chance that some window comes by the deadline: " + percent(*ofAny) + "."
+		text += " Chance that some window comes by the deadline: " + summary.Percent(*ofAny) + "."
 	}
 	if chance != nil {
-		text += " Chance that this one holds: " + percent(*chance) + "."
+		text += " Chance that this one holds: " + summary.Percent(*chance) + "."
 	}
 	return text
 }
 
-// percent rounds a chance to a whole percent, but never to a certainty.
-func percent(chance float64) string {
-	switch {
-	case chance > 0 && chance < 0.01:
-		return "under 1%"
-	case chance > 0.99 && chance < 1:
-		return "over 99%"
-	}
-	return fmt.Sprintf("%.0f%%", chance*100)
+func localTime(t time.Time, zone string) string {
+	return t.In(prepared.ZoneOrUTC(zone)).Format("Mon 2 Jan 15:04 MST")
 }
 
 // statusText is a wake with a sentence or two in front.
@@ -93,6 +89,8 @@ func shortStatus(_ *wake.Engine, _ operation.IDArgs, w wake.Wake) statusText {
 	case w.Reason != "":
 		parts[0] = fmt.Sprintf("The wake expired (%s).", w.Reason)
 	case w.Status == wake.Cancelled:
+	case w.Status == wake.Met && !w.InterruptedAt.IsZero():
+		parts[0] = "The wake was interrupted " + localTime(w.InterruptedAt, w.Timezone) + ": the forecast no longer met the rules for the rest of its window."
 	case w.Window != nil || w.ChanceOfAny != nil:
 		parts = append(parts, answer(w.Window, w.Condition, w.Timezone, w.Confidence, w.ChanceOfAny))
 	default:

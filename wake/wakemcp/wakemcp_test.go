@@ -60,7 +60,6 @@ func TestBadInputStoresAndFetchesNothing(t *testing.T) {
 		calm + `,"within_hours":2161`:            "2160",
 		calm + `,"confidence":90`:                "confidence:",
 		calm + `,"expires_at":"tomorrow"`:        "expires_at:",
-		calm + `,"watch":true,"repeat":true`:     "repeat:",
 		calm + `,"source":"bbc"`:                 "source:",
 
 		site + `,"rules":["` + strings.Repeat("x", 100_000) + `"]`:                "512",

@@ -59,9 +59,9 @@ func adapters() map[string]adapter {
 
 func TestAdaptersPassOnEveryEventThatAWaitCanTake(t *testing.T) {
 	for name, a := range adapters() {
-		for _, kind := range []webhook.EventType{webhook.Met, webhook.Expired} {
+		for _, kinds := range [][2]webhook.EventType{{webhook.Met, webhook.Revoked}, {webhook.Met, webhook.Interrupted}, {webhook.Expired, webhook.Revoked}} {
 			var got log
-			first, later := event(kind, "a", 1, a.value), event(webhook.Revoked, "a", 2, a.value)
+			first, later := event(kinds[0], "a", 1, a.value), event(kinds[1], "a", 2, a.value)
 			r := newRig(t, resume.Config{Resumer: a.open(serve(t, a.server(&got)))}).accept(first, later).tick()
 
 			want, second := []string{string(first.Body), string(later.Body)}, a.success

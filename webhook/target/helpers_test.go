@@ -35,7 +35,7 @@ func message(t *testing.T, kind webhook.EventType, sequence int, label string) (
 		Condition: webhook.Condition{Location: webhook.Location{Latitude: 35.7796, Longitude: -78.6382}},
 		Window:    &webhook.Window{Start: noon.Add(time.Hour), End: noon.Add(4 * time.Hour)},
 	}
-	e.Summary = summary.Of(&e, nil, nil)
+	e.Summary = summary.Of(&e, nil, summary.Details{})
 	body, err := e.Encode()
 	if err != nil {
 		t.Fatal(err)

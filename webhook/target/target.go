@@ -137,7 +137,7 @@ func readEvent(m webhook.Message) (*webhook.Event, error) {
 	}
 	if e.Summary == "" { // an earlier release stored the event
 		zone, _ := time.LoadLocation(cmp.Or(e.Timezone, e.Condition.Timezone)) // nil stands for UTC
-		e.Summary = summary.Of(&e, zone, nil)
+		e.Summary = summary.Of(&e, zone, summary.Details{})
 	}
 	return &e, nil
 }

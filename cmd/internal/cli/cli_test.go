@@ -33,7 +33,7 @@ func TestBadInputExitsWith2AndStoresNothing(t *testing.T) {
 		"register " + lift + "--source google":        "GOOGLE_MAPS_API_KEY",
 		"register " + lift + "--expires-at tomorrow":  "year first",
 		"register --rule 'precip_mm <= 0'":            "--location-id",
-		"wait " + lift + "--watch --repeat":           "cannot be combined",
+		"wait " + lift + "--notify pager":             "notify (--notify)",
 		"status":                                      "1 arg",
 		"status wk_nothing":                           "no such wake",
 		"list --status done":                          "pending, watching",

@@ -73,7 +73,7 @@ func sendTestEvent(ctx context.Context, to *target.Target, now time.Time) error 
 		Type: webhook.Test, Timestamp: now.Truncate(time.Second), WebhookID: "msg_test_" + strings.ToLower(rand.Text()),
 		Label: "a test from weatherwake doctor", Notice: webhook.Notice,
 	}
-	event.Summary = summary.Of(&event, nil, nil)
+	event.Summary = summary.Of(&event, nil, summary.Details{})
 	body, err := event.Encode()
 	if err != nil {
 		return err

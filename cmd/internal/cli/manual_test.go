@@ -54,7 +54,7 @@ func TestTheManualsCommands(t *testing.T) {
 		}
 	}
 
-	s, ran := newShell(t), 0
+	s, ran := newShell(t, "WEATHERWAKE_TARGET_PHONE="+newPhone(t).address), 0
 	for _, line := range slices.Compact(slices.Sorted(slices.Values(lines))) {
 		cmd, args, err := cli.Commands().Find(words(line))
 		if err == nil {
@@ -79,6 +79,9 @@ func TestTheManualsCommands(t *testing.T) {
 
 // runnable returns a form of the line that can run here, or "".
 func runnable(cmd *cobra.Command, line string) string {
+	if cmd.Flags().Changed("from") && cmd.Name() == "register" {
+		return "" // the sheet is the reader's
+	}
 	switch cmd.Name() {
 	case "register", "list", "secret", "jobs":
 		return line

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/weatherwake/weatherwake/cmd/internal/render"
+	"github.com/weatherwake/weatherwake/forecast/lookup"
 	"github.com/weatherwake/weatherwake/internal/recipes"
 	"github.com/weatherwake/weatherwake/rule"
 	"github.com/weatherwake/weatherwake/wake"
@@ -102,7 +103,8 @@ func (a *app) metricsCommand() *cobra.Command {
 				info := m.Info()
 				entry := metric{info.Name, info.Kind, info.Unit, info.Meaning, info.Spellings, info.Categories, info.Computed, nil}
 				for _, s := range sources {
-					if about := s.Info(); about.Metrics.Has(m) && about.Name != "synthetic" {
+					_, hasAlerts := s.(lookup.AlertSource)
+					if about := s.Info(); (about.Metrics.Has(m) || m == rule.Warning && hasAlerts) && about.Name != "synthetic" {
 						entry.Sources = append(entry.Sources, about.Name)
 					}
 				}

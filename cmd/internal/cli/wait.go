@@ -27,7 +27,8 @@ func (a *app) waitCommand() *cobra.Command {
 The exit status is 0 if the wake was met, and 3 if it expired or was interrupted.
 Under --watch it waits until the window starts, under --guard until the window
 ends, and under --repeat for the first window only. The wake lasts as long as the
-process. It shares the store's budget and forecasts, but no worker sees it. Its events go only to the targets that --notify names.`,
+process. It shares the store's budget and forecasts, but no worker sees it.
+Its events go only to the targets that --notify names.`,
 		Example: `  weatherwake wait --lat 35.7796 --lng -78.6382 --rule 'wind_gust_kmh < 30' \
     --rule 'precip_mm <= 0' --for-hours 3 && ./start-the-lift`,
 		Args: cobra.NoArgs,

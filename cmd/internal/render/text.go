@@ -5,13 +5,13 @@ package render
 import (
 	"fmt"
 	"io"
-	"math"
 	"strings"
 	"time"
 	"unicode/utf8"
 
 	"github.com/weatherwake/weatherwake/forecast"
 	"github.com/weatherwake/weatherwake/internal/plain"
+	"github.com/weatherwake/weatherwake/internal/summary"
 )
 
 const (
@@ -81,18 +81,15 @@ func chance(p *float64, basis string) string {
 	if p == nil {
 		return ""
 	}
-	return finePercent(*p) + " that it holds. " + basis
+	return summary.Percent(*p) + " that it holds. " + basis
 }
 
 func chanceOfAny(p *float64) string {
 	if p == nil {
 		return ""
 	}
-	return finePercent(*p) + " that some window comes."
+	return summary.Percent(*p) + " that some window comes."
 }
-
-// finePercent writes a chance to a tenth of a percent.
-func finePercent(chance float64) string { return fmt.Sprintf("%.3g%%", math.Round(chance*1000)/10) }
 
 func unmodelled(w io.Writer, rules []string) {
 	if len(rules) > 0 {

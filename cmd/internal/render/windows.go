@@ -3,11 +3,13 @@ package render
 import (
 	"fmt"
 	"io"
+	"math"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/weatherwake/weatherwake/internal/plain"
+	"github.com/weatherwake/weatherwake/internal/summary"
 	"github.com/weatherwake/weatherwake/rule"
 	"github.com/weatherwake/weatherwake/wake"
 	"github.com/weatherwake/weatherwake/webhook"
@@ -22,10 +24,10 @@ func Windows(w io.Writer, found wake.Windows, colour bool) {
 	for i, item := range found.Items {
 		text := item.Label + ": " + window(item.Start, item.End, item.ClearUntil, found.Sites[item.Site].Timezone) + "."
 		if item.Confidence != nil {
-			text += " " + finePercent(*item.Confidence) + " that it holds."
+			text += " " + summary.Percent(*item.Confidence) + " that it holds."
 		}
 		if item.LeastMargin != nil {
-			text += fmt.Sprintf(" Least margin: %.3g on %s.", *item.LeastMargin, item.LeastMarginRule)
+			text += fmt.Sprintf(" Least margin: %v on %s.", math.Round(*item.LeastMargin*100)/100, item.LeastMarginRule)
 		}
 		if len(item.Unchecked) > 0 {
 			text += " Passed only for want of data: " + strings.Join(item.Unchecked, "; ")

@@ -39,12 +39,12 @@ func (e *Explainer) Event(w *record.Wake, result decision.Result, f *prepared.Fo
 	if p.Updates > 0 {
 		event.Revision = p.Updates + 1
 	}
-	var readings []string
+	var details summary.Details
 	switch result.Event {
 	case decision.EventMet:
 		event.Window, event.Unchecked = wireWindow(f, *s.Window), uncheckedRules(f, p, *s.Window)
 		event.Confidence, event.Basis, event.Unmodelled = s.Chance, s.Basis, p.Unmodelled
-		readings = summary.Readings(p.Set.Rules(), f.Series, s.Window.Start, s.Window.End)
+		details.Readings = summary.Readings(p.Set.Rules(), f.Series, s.Window.Start, s.Window.End)
 	case decision.EventRevoked:
 		lost := *result.Lost
 		if f == nil { // an update ruled the window out, and no forecast was to be had
@@ -58,8 +58,11 @@ func (e *Explainer) Event(w *record.Wake, result decision.Result, f *prepared.Fo
 	case decision.EventExpired:
 		event.Reason, event.Closest, event.Unreached = webhook.Reason(s.Reason), w.Misses.Closest, w.Misses.Unreached
 		event.Gap = Gap(s)
+		if s.Error != nil && s.Error.Kind == string(decision.NoCoverage) {
+			details.Lacking = s.Error.Message
+		}
 	}
-	event.Summary = summary.Of(&event, prepared.ZoneOrUTC(cmp.Or(event.Timezone, "UTC")), readings)
+	event.Summary = summary.Of(&event, prepared.ZoneOrUTC(cmp.Or(event.Timezone, "UTC")), details)
 	body, err := event.Encode()
 	return &store.Event{ID: event.WebhookID, WakeID: event.WakeID, Sequence: event.Sequence, State: store.Pending, CreatedAt: now, Due: now, Body: body}, err
 }
