@@ -14,6 +14,8 @@ package wake
 import (
 	"github.com/weatherwake/weatherwake/forecast"
 	"github.com/weatherwake/weatherwake/forecast/confidence"
+	"github.com/weatherwake/weatherwake/forecast/lookup"
+	"github.com/weatherwake/weatherwake/rule"
 	"github.com/weatherwake/weatherwake/wake/internal/admit"
 	"github.com/weatherwake/weatherwake/wake/internal/alerts"
 	"github.com/weatherwake/weatherwake/wake/internal/check"
@@ -92,11 +94,16 @@ func New(cfg Config) (*Engine, error) {
 	}, nil
 }
 
-// Sources describes the sources that a wake may name.
+// Sources describes the sources that a wake may name. The metrics of one that has
+// official alerts include [rule.Warning].
 func (e *Engine) Sources() []forecast.Info {
 	var infos []forecast.Info
 	for _, s := range e.cfg.Forecast.Sources() {
-		infos = append(infos, s.Info())
+		info := s.Info()
+		if _, hasAlerts := s.(lookup.AlertSource); hasAlerts {
+			info.Metrics |= rule.MetricsOf(rule.Warning)
+		}
+		infos = append(infos, info)
 	}
 	return infos
 }

@@ -27,7 +27,7 @@ func TestBadInputExitsWith2AndStoresNothing(t *testing.T) {
 		"register " + lift + "--lat 35,7":             "not a comma",
 		"register " + lift + "--lat NaN":              "finite",
 		"register " + lift + "--lat 1e999":            "finite",
-		"register " + lift + "--lat 91":               "-90 to 90",
+		"register --lat 91 --lng 0":                   "-90 to 90",
 		"register " + lift + "--resume {run:1}":       "resume (--resume): must be JSON",
 		"register " + lift + "--rule 'wind < 3'":      "rules (--rule)",
 		"register " + lift + "--source google":        "GOOGLE_MAPS_API_KEY",

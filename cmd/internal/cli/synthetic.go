@@ -20,7 +20,7 @@ const madeUpHours = 7 * 24
 func (madeUp) Info() forecast.Info {
 	info := synthetic.New().Info()
 	sample := madeUpHour(time.Time{})
-	info.Metrics, info.Horizon = sample.Metrics(), madeUpHours*time.Hour
+	info.Metrics, info.Horizon, info.Zones = sample.Metrics(), madeUpHours*time.Hour, true
 	return info
 }
 

@@ -62,6 +62,9 @@ func (a *app) targetNames() map[string]wake.Notifier {
 // targets returns the targets for an engine that delivers. If there is none, or
 // a webhook lacks a secret, it only warns: checks go on, and the events wait.
 func (a *app) targets() (map[string]wake.Notifier, error) {
+	if _, err := a.secrets(); err != nil && !errors.Is(err, errNoSecret) {
+		return nil, err // even if no target uses it yet
+	}
 	if len(a.settings.Targets) == 0 {
 		a.log.Warn("events will wait in the store", "why", errNoTarget)
 	}

@@ -61,16 +61,13 @@ func comparedFields(t *decision.Terms) []field {
 		{"rules", strings.Join(t.Rules, "; ")},
 		deadline,
 		{"min_notice_hours", show(t.MinNoticeHours)}, // before lead_hours, whose default follows from it
-		{"resume", "`" + string(t.Resume) + "`"},
-		{"label", show(t.Label)},
-		{"tags", fmt.Sprintf("%q", t.Tags)},
 	}
 	// Every option is in the event's condition, so a new option is compared too.
 	for option, value := range reflect.ValueOf(c).Fields() {
 		name, _, _ := strings.Cut(option.Tag.Get("json"), ",")
 		fields = append(fields, field{name, show(value.Interface())})
 	}
-	return fields
+	return append(fields, field{"resume", "`" + string(t.Resume) + "`"}, field{"label", show(t.Label)}, field{"tags", fmt.Sprintf("%q", t.Tags)})
 }
 
 func show(value any) string {
