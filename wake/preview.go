@@ -10,6 +10,7 @@ import (
 	"github.com/weatherwake/weatherwake/wake/internal/explain"
 	"github.com/weatherwake/weatherwake/wake/internal/prepared"
 	"github.com/weatherwake/weatherwake/wake/internal/record"
+	"github.com/weatherwake/weatherwake/wake/internal/wakeerr"
 	"github.com/weatherwake/weatherwake/webhook"
 )
 
@@ -79,10 +80,10 @@ func (e *Engine) Preview(ctx context.Context, spec Spec) (Preview, error) {
 // [from, until). It makes no upstream call, so the chart has no traces if the
 // wake has not been checked, or its forecast is no longer kept.
 func (e *Engine) Chart(ctx context.Context, w Wake, from, until time.Time) (Chart, error) {
-	if e.scope.Err != nil {
-		return Chart{}, publicError(e.scope.Err)
+	if !e.scope.All() && (e.scope.Err != nil || w.Owner != e.scope.Owner) {
+		return Chart{}, publicError(cmp.Or(e.scope.Err, wakeerr.NotFound(w.ID)))
 	}
-	chart, err := e.explainer.Chart(ctx, w.Condition, cmp.Or(e.scope.Owner, w.Owner), w.Source, from, until)
+	chart, err := e.explainer.Chart(ctx, w.Condition, w.Owner, w.Source, from, until)
 	if err == nil && chart.Zone == nil {
 		chart.Zone = prepared.ZoneOrUTC(w.Timezone)
 	}

@@ -81,7 +81,8 @@ type app struct {
 
 	envFile string
 	json    bool
-	parsed  bool // the command line was understood
+	owner   *string // from --owner; nil for the operator
+	parsed  bool    // the command line was understood
 
 	settings settings.Settings
 	log      *slog.Logger
@@ -102,10 +103,11 @@ func (a *app) root(only string) *cobra.Command {
 	}
 	commands := []*cobra.Command{
 		a.demoCommand(), a.secretCommand(), a.placesCommand(), a.metricsCommand(), a.recipesCommand(), a.previewCommand(), a.windowsCommand(),
-		a.registerCommand(), a.statusCommand(), a.listCommand(), a.cancelCommand(), a.redeliverCommand(), a.waitCommand(),
+		a.registerCommand(), a.statusCommand(), a.listCommand(), a.updateCommand(), a.cancelCommand(), a.redeliverCommand(), a.waitCommand(),
 		a.workerCommand(), a.receiverCommand(), a.serveCommand(), a.doctorCommand(), a.migrateCommand(),
 		a.observeCommand(), a.outcomesCommand(), a.backtestCommand(), a.recordCommand(), a.calibrateCommand(),
 	}
+	a.addOwnerFlag(commands)
 	if i := slices.IndexFunc(commands, func(c *cobra.Command) bool { return c.Name() == only }); i >= 0 {
 		root = commands[i]
 		root.Use = strings.Replace(root.Use, only, "weatherwake-"+strings.Replace(only, "serve", "mcp", 1), 1)
@@ -204,7 +206,7 @@ func describe(err error, cmd *cobra.Command) string {
 	if !ok {
 		return err.Error()
 	}
-	flag := strings.NewReplacer("rules", "rule", "idempotency_key", "key", "_", "-").Replace(bad.Field)
+	flag := strings.NewReplacer("rules", "rule", "tags", "tag", "idempotency_key", "key", "_", "-").Replace(bad.Field)
 	switch {
 	case bad.Field == "location":
 		return fmt.Sprintf("location (--lat and --lng, or --location-id): %v", bad.Err)

@@ -21,6 +21,7 @@ import (
 	"github.com/weatherwake/weatherwake/cmd/internal/cli"
 	"github.com/weatherwake/weatherwake/forecast"
 	"github.com/weatherwake/weatherwake/forecast/synthetic"
+	"github.com/weatherwake/weatherwake/rule"
 	"github.com/weatherwake/weatherwake/store/sqlite"
 	"github.com/weatherwake/weatherwake/wake"
 	"github.com/weatherwake/weatherwake/wake/waketest"
@@ -35,8 +36,9 @@ type deployment struct {
 	engine    *wake.Engine
 }
 
-// acmesWakes names a live wake, and one that was met and whose event failed.
-type acmesWakes struct{ live, met wake.Wake }
+// acmesWakes names a live wake, one that was met and whose event failed, and one
+// whose window has passed and was measured by acme's own instrument.
+type acmesWakes struct{ live, met, measured wake.Wake }
 
 const calmJSON = `"location":{"latitude":35.7796,"longitude":-78.6382},"source":"synthetic","rules":["wind_gust_kmh < 30"]`
 
@@ -47,6 +49,23 @@ func orPanic[T any](v T, err error) T {
 	return v
 }
 
+// lookingBack is a rule that the mast's hours break, and the forecast's do not.
+const lookingBack = "wind_gust_kmh < 24 during start-4h..end"
+
+func atTheMast(text string) wake.Spec {
+	return wake.Spec{Site: forecast.Site{Lat: 35.7796, Lng: -78.6382}, Rules: []string{text}, Source: "synthetic", Station: "mast"}
+}
+
+// gustsOf returns the last eight whole hours, each with the same gust.
+func gustsOf(kmh float64, now time.Time) []forecast.Observation {
+	hours := make([]forecast.Observation, 8)
+	for i := range hours {
+		hours[i].Hour.Start = now.Truncate(time.Hour).Add(time.Duration(i-len(hours)) * time.Hour)
+		hours[i].Hour.Set(rule.WindGust, kmh)
+	}
+	return hours
+}
+
 // deploy starts a deployment, in which acme has wakes if filled is set.
 func deploy(t *testing.T, filled bool) (d deployment, acme acmesWakes) {
 	dir, target := t.TempDir(), httptest.NewServer(http.NotFoundHandler())
@@ -55,10 +74,22 @@ func deploy(t *testing.T, filled bool) (d deployment, acme acmesWakes) {
 		"WEATHERWAKE_WEBHOOK_URL="+target.URL, "WEATHERWAKE_WEBHOOK_SECRET="+webhook.NewSecret())
 	d.db = orPanic(sqlite.Open(t.Context(), filepath.Join(dir, "weatherwake.db")))
 	t.Cleanup(func() { _ = d.db.Close() })
-	d.engine = waketest.New(t, waketest.Config{
-		Start: d.clock.Now(), Engine: wake.Config{Store: d.db}, Forecast: forecast.Config{Sources: []forecast.Source{synthetic.New()}},
-	}).Engine
+	const earlier = 8 * time.Hour
+	calm := synthetic.Issuance{IssuedAt: d.clock.Now().Add(-earlier), Hours: make([]rule.Hour, 72)}
+	for i := range calm.Hours {
+		calm.Hours[i].Start = calm.IssuedAt.Truncate(time.Hour).Add(time.Duration(i) * time.Hour)
+		calm.Hours[i].Set(rule.WindGust, 10)
+	}
+	world := waketest.New(t, waketest.Config{
+		Start: calm.IssuedAt, Engine: wake.Config{Store: d.db}, Forecast: forecast.Config{Sources: []forecast.Source{synthetic.New(calm)}},
+	})
+	d.engine = world.Engine
 	if filled {
+		acme.measured = orPanic(d.engine.For("acme").Register(t.Context(), atTheMast("wind_gust_kmh < 30")))
+	}
+	world.Advance(earlier)
+	if filled {
+		orPanic(d.engine.For("acme").Observe(t.Context(), "mast", gustsOf(25, d.clock.Now())))
 		acme.live = value[wake.Wake](d.shell, "register --owner acme --key k1 --tag crane --label Tower "+lift)
 		acme.met = value[wake.Wake](d.shell, "register --owner acme --key k2 --tag crane --label Tower --lead-hours 12 "+lift)
 		for i := range 4 {
@@ -112,7 +143,16 @@ func probesOf(t *testing.T, acme acmesWakes) []probe {
 		return wake.Spec{Site: forecast.Site{Lat: 35.7796, Lng: -78.6382}, Rules: []string{"wind_gust_kmh < 30"}, Source: "synthetic", Key: key}
 	}
 	relabel := func(s *wake.Spec) { s.Label += "!" }
-	const oneSite = `"locations":[{"latitude":35.7796,"longitude":-78.6382}],"source":"synthetic","rules":["wind_gust_kmh < 30"]`
+	const (
+		site      = `{"latitude":35.7796,"longitude":-78.6382}`
+		mastJSON  = `"source":"synthetic","station":"mast","rules":["` + lookingBack + `"]`
+		preview   = `"location":` + site + `,` + mastJSON
+		windows   = `"locations":[` + site + `],` + mastJSON
+		mastFlags = " --lat 35.7796 --lng -78.6382 --source synthetic --station mast --rule '" + lookingBack + "'"
+		mastHours = `{"start":"2027-03-01T02:00:00Z","wind_gust_kmh":99}`
+	)
+	hoursFile := filepath.Join(t.TempDir(), "mast.jsonl")
+	orPanic(0, os.WriteFile(hoursFile, []byte(mastHours), 0o600))
 
 	return []probe{
 		method("Get", func(_ deployment, e *wake.Engine) (any, error) { return e.Get(ctx, live) }),
@@ -127,8 +167,7 @@ func probesOf(t *testing.T, acme acmesWakes) []probe {
 		}),
 		method("Health", func(_ deployment, e *wake.Engine) (any, error) { return e.Health(ctx) }).orBlind(),
 		method("Sources", func(_ deployment, e *wake.Engine) (any, error) { return len(e.Sources()), nil }).orBlind(),
-		method("Validate", func(_ deployment, e *wake.Engine) (any, error) { return nil, e.Validate(ctx, spec("")) }).orBlind(),
-		method("Validate", func(_ deployment, e *wake.Engine) (any, error) { return nil, e.Validate(ctx, spec("k1")) }).orBlind(),
+		method("Validate", func(_ deployment, e *wake.Engine) (any, error) { return nil, e.Validate(ctx, spec("k1")) }),
 		tool("wake_status", `"wake_id":"`+met+`"`),
 		tool("list_wakes", `"tag":"crane"`),
 		tool("list_wakes", `"key":"k1"`),
@@ -139,18 +178,41 @@ func probesOf(t *testing.T, acme acmesWakes) []probe {
 		page("GET /{$}", "/"),
 		page("GET /{$}", "/?wake="+live),
 		page("GET /{$}", "/?state=met"),
+		page("GET /{$}", "/?wake="+acme.measured.ID),
+		page("GET /{$}", "/?view=record"),
+		page("GET /{$}", "/?attention=failed"),
+		page("GET /{$}", "/?search=tower&tag=crane"),
 		page("GET /metrics", "/metrics").orBlind(),
 		command("status " + live),
 		command("list --tag crane"),
+		command("list --csv"),
+		page("GET /calendar.ics", "/calendar.ics"),
+		page("GET /calendar.ics", "/calendar.ics?owner=acme&tag=crane"),
+		method("Count", func(_ deployment, e *wake.Engine) (any, error) { return e.Count(ctx, wake.Query{}) }),
+		method("Count", func(_ deployment, e *wake.Engine) (any, error) { return e.Count(ctx, wake.Query{Attention: "failed"}) }),
+		method("TrackRecord", func(_ deployment, e *wake.Engine) (any, error) { return e.TrackRecord(ctx, "", nil) }),
+		method("Measured", func(d deployment, e *wake.Engine) (any, error) {
+			measured, err := e.Measured(ctx, acme.measured.ID, d.clock.Now().Add(-24*time.Hour), d.clock.Now())
+			return measured.Hours, err
+		}),
+		command("outcomes"),
 
-		tool("preview_wake", calmJSON).orBlind(),
-		tool("find_windows", oneSite).orBlind(),
-		route("POST /v1/previews", "", "", calmJSON).orBlind(),
-		route("POST /v1/windows", "", "", oneSite).orBlind(),
-		method("Preview", func(_ deployment, e *wake.Engine) (any, error) { return e.Preview(ctx, spec("k1")) }).orBlind(),
+		// Each of these names acme's instrument.
+		tool("preview_wake", preview),
+		tool("find_windows", windows),
+		route("POST /v1/previews", "", "", preview),
+		route("POST /v1/windows", "", "", windows),
+		command("preview" + mastFlags),
+		command("windows" + mastFlags),
+		method("Preview", func(_ deployment, e *wake.Engine) (any, error) { return e.Preview(ctx, atTheMast(lookingBack)) }),
 		method("FindWindows", func(_ deployment, e *wake.Engine) (any, error) {
-			return e.FindWindows(ctx, wake.WindowQuery{Specs: []wake.Spec{spec("k1")}})
+			return e.FindWindows(ctx, wake.WindowQuery{Specs: []wake.Spec{atTheMast(lookingBack)}})
+		}),
+		method("Observe", func(d deployment, e *wake.Engine) (any, error) {
+			return e.Observe(ctx, "mast", gustsOf(99, d.clock.Now()))
 		}).orBlind(),
+		route("POST /v1/observations", "", "", `"station":"mast","hours":[`+mastHours+`]`).orBlind(),
+		command("observe --station mast " + hoursFile).orBlind(),
 
 		// Each of these uses a key of acme's with another request.
 		method("Register", func(_ deployment, e *wake.Engine) (any, error) { return e.Register(ctx, spec("k1")) }),
@@ -246,11 +308,13 @@ func TestTheWrongOwnerLearnsNothing(t *testing.T) {
 		}
 	}
 
-	acmesOwn := func() string { return shared.expect("list --json --owner acme", 0) }
+	acmesOwn := func() string {
+		return shared.expect("list --json --owner acme", 0) + shared.expect("outcomes --json --owner acme", 0)
+	}
 	before := acmesOwn()
 	ask := func(p probe, d deployment, owner string) string {
 		return regexp.MustCompile(`wk_\w+`).ReplaceAllStringFunc(p.try(d, owner), func(id string) string {
-			return map[string]string{acme.live.ID: "live", acme.met.ID: "met"}[id] // new ids are random
+			return map[string]string{acme.live.ID: "live", acme.met.ID: "met", acme.measured.ID: "measured"}[id] // new ids are random
 		})
 	}
 	told := make([]string, len(probes))
@@ -311,6 +375,7 @@ func TestUpdateCommand(t *testing.T) {
 	} {
 		s.expect("update "+id+" "+flags, 2, want)
 	}
+	s.expect("update "+id+" --recipe crane-lift --clear source --for-hours 2", 0, "Revision 3", "Tags b, c", "2 h at 1, 2")
 	s.expect("list --tag b --search LIFT --order soonest", 0, id)
 	s.expect("list --owner ''", 2, "is empty")
 }

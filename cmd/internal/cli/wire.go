@@ -98,8 +98,9 @@ func (a *app) engineConfig(ctx context.Context) (cfg wake.Config, err error) {
 	s := a.settings
 	cfg = wake.Config{
 		RetryAll: s.Retry == "standard", MaxLive: s.MaxPending, Retention: time.Duration(s.RetentionDays) * 24 * time.Hour,
-		MaxLivePerOwner: func(string) int { return s.MaxPendingPerOwner },
-		Targets:         a.targetNames(), Clock: a.Clock, Logger: a.log,
+		MaxLivePerOwner:  func(string) int { return s.MaxPendingPerOwner },
+		MaxCallsPerOwner: func(string) int { return s.MaxCallsPerOwner },
+		Targets:          a.targetNames(), Clock: a.Clock, Logger: a.log,
 	}
 	if cfg.Calibration, err = a.calibration(); err != nil {
 		return cfg, err
@@ -116,5 +117,9 @@ func (a *app) openEngine(ctx context.Context) (*wake.Engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	return wake.New(cfg)
+	engine, err := wake.New(cfg)
+	if err != nil || a.owner == nil {
+		return engine, err
+	}
+	return engine.For(*a.owner), nil
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"strconv"
 	"strings"
 	"text/tabwriter"
 
@@ -20,6 +21,11 @@ func Wake(w io.Writer, k wake.Wake) {
 	}
 	row(w, "Wake", k.ID)
 	row(w, "Label", k.Label)
+	row(w, "Owner", k.Owner)
+	row(w, "Tags", strings.Join(k.Tags, ", "))
+	if k.Revision > 1 {
+		row(w, "Revision", strconv.Itoa(k.Revision))
+	}
 	row(w, "Status", status)
 	row(w, "Waiting", k.Waiting)
 	if k.Window != nil {

@@ -32,6 +32,7 @@ type Settings struct {
 	MaxLookupsPerDay   int `env:"WEATHERWAKE_MAX_LOOKUPS_PER_DAY" envDefault:"1000"`
 	MaxPending         int `env:"WEATHERWAKE_MAX_PENDING" envDefault:"100000"`
 	MaxPendingPerOwner int `env:"WEATHERWAKE_MAX_PENDING_PER_OWNER"`
+	MaxCallsPerOwner   int `env:"WEATHERWAKE_MAX_CALLS_PER_OWNER"`
 	RetentionDays      int `env:"WEATHERWAKE_RETENTION_DAYS" envDefault:"30"`
 
 	Sources      string `env:"WEATHERWAKE_SOURCES" envDefault:"nws,google,open-meteo,met-norway"`
@@ -128,6 +129,8 @@ func (s Settings) check() error {
 		return errors.New("WEATHERWAKE_MAX_PENDING must be 1 or more")
 	case s.MaxPendingPerOwner < 0:
 		return errors.New("WEATHERWAKE_MAX_PENDING_PER_OWNER must be 1 or more, or 0 for no cap")
+	case s.MaxCallsPerOwner < 0:
+		return errors.New("WEATHERWAKE_MAX_CALLS_PER_OWNER must be 1 or more, or 0 for no cap")
 	case s.RetentionDays < 1 || s.RetentionDays > maxRetentionDays:
 		return fmt.Errorf("WEATHERWAKE_RETENTION_DAYS must be from 1 to %d", maxRetentionDays)
 	case s.Retry != "" && s.Retry != "standard":
