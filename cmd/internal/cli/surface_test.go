@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"flag"
 	"fmt"
+	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
@@ -69,6 +70,74 @@ func (s *surface) addSchema(path string, schema, root *jsonschema.Schema, input 
 	}
 }
 
+// openAPI is the part of an OpenAPI document that a client depends on.
+type openAPI struct {
+	Paths map[string]map[string]struct {
+		OperationID string
+		Parameters  []struct {
+			Name, In string
+			Required bool
+			Schema   *jsonschema.Schema
+		}
+		RequestBody openAPIBody
+		Responses   map[string]openAPIBody
+	}
+	Components struct{ Schemas map[string]*jsonschema.Schema }
+}
+
+type openAPIBody struct {
+	Content map[string]struct{ Schema *jsonschema.Schema }
+}
+
+// addRoutes adds each route, and each named schema once: a generated client knows
+// a schema by its name.
+func (s *surface) addRoutes(doc openAPI) {
+	for name, schema := range doc.Components.Schemas {
+		s.addSchema("schema "+name, withoutReferences(schema), nil, strings.HasSuffix(name, "Request"))
+	}
+	for path, methods := range doc.Paths {
+		for method, op := range methods {
+			route := "route " + strings.ToUpper(method) + " " + path
+			s.add("%s is named %s", route, op.OperationID)
+			var required []string
+			for _, p := range op.Parameters {
+				if s.addSchema(route+" "+p.In+" "+p.Name, p.Schema, nil, true); p.Required {
+					required = append(required, p.Name)
+				}
+			}
+			s.add("%s requires only the parameters %v", route, required)
+			for media, content := range op.RequestBody.Content {
+				s.addSchema(route+" body as "+media, withoutReferences(content.Schema), nil, true)
+			}
+			for status, response := range op.Responses {
+				for media, content := range response.Content {
+					s.addSchema(route+" answer "+status+" as "+media, withoutReferences(content.Schema), nil, false)
+				}
+			}
+		}
+	}
+}
+
+// withoutReferences returns a copy of a schema in which each reference has become
+// a type of that name.
+func withoutReferences(schema *jsonschema.Schema) *jsonschema.Schema {
+	if schema == nil {
+		return nil
+	}
+	if schema.Ref != "" {
+		return &jsonschema.Schema{Type: filepath.Base(schema.Ref)}
+	}
+	flat := schema.CloneSchemas()
+	flat.Items = withoutReferences(flat.Items)
+	for name, property := range flat.Properties {
+		flat.Properties[name] = withoutReferences(property)
+	}
+	for i, alternative := range flat.OneOf {
+		flat.OneOf[i] = withoutReferences(alternative)
+	}
+	return flat
+}
+
 func currentSurface(t *testing.T) (s surface) {
 	eachCommand(cli.Commands(), func(cmd *cobra.Command) {
 		s.add("command %s", cmd.CommandPath())
@@ -96,12 +165,17 @@ func currentSurface(t *testing.T) (s surface) {
 		}
 	}
 	var event jsonschema.Schema
+	var api openAPI
+	_, document := request(t, http.MethodGet, sh.serve("serve --http 127.0.0.1:0")+"/v1/openapi.json", "")
 	data, err := os.ReadFile(filepath.Join(testenv.Root(t), "webhook", "event.schema.json"))
-	for _, err := range []error{err, json.Unmarshal(data, &event), json.Unmarshal([]byte(sh.expect("serve", 0)), &listed)} {
+	for _, err := range []error{
+		err, json.Unmarshal(data, &event), json.Unmarshal([]byte(sh.expect("serve", 0)), &listed), json.Unmarshal([]byte(document), &api),
+	} {
 		if err != nil {
 			t.Fatal(err)
 		}
 	}
+	s.addRoutes(api)
 	s.addSchema("event", &event, &event, false)
 	for _, tool := range listed.Result.Tools {
 		s.addSchema("tool "+tool.Name+" input", tool.InputSchema, tool.InputSchema, true)
