@@ -54,6 +54,7 @@ const snippetPrelude = `
 var (
 	ctx context.Context; engine *wake.Engine; mux *http.ServeMux; s *server.MCPServer; svc *lookup.Service
 	onEvent func(context.Context, webhook.Message) error
+	pool *pgxpool.Pool; wakes *postgres.Store; id string; day time.Time; customerOf func(*http.Request) (string, error)
 	requireStaff func(http.Handler) http.Handler
 	openEmptyStore func(*testing.T) store.Store
 	mine struct{ New func(baseURL, key string) (forecast.Source, error) }
@@ -62,13 +63,14 @@ var (
 `
 
 func snippetFile(page, code string) string {
-	imports := `"context"; "net/http"; "os"; "testing"; "time"; "github.com/mark3labs/mcp-go/server"`
+	imports := `"context"; "net/http"; "os"; "testing"; "time"; "github.com/mark3labs/mcp-go/server"
+		"github.com/jackc/pgx/v5"; "github.com/jackc/pgx/v5/pgxpool"`
 	sqlite := "store/sqlite"
 	if strings.Contains(code, "webhook/resume/sqlite") {
 		sqlite = "webhook/resume/sqlite"
 	}
 	for pkg := range strings.FieldsSeq(sqlite + ` forecast forecast/forecastmcp forecast/lookup forecast/nws forecast/sourcetest
-		rule store store/storetest wake wake/statuspage wake/wakemcp webhook webhook/resume webhook/target`) {
+		rule store store/postgres store/storetest wake wake/statuspage wake/wakehttp wake/wakemcp wake/waketest webhook webhook/resume webhook/target`) {
 		imports += fmt.Sprintf("; %q", version.Module+"/"+pkg)
 	}
 	if !strings.HasPrefix(code, "func ") && !strings.HasPrefix(code, "var (") {
