@@ -54,18 +54,14 @@ func (l *Learner) Days() int { return int(l.state.Days) }
 // It changes only when [Learner.Days] does.
 func (l *Learner) Model(basis string) *Model { return l.state.Evidence.model(basis) }
 
-// Wants reports whether [Learner.AddForecast] would take f. It takes the first
-// forecast fetched in each quarter of a UTC day.
-func (l *Learner) Wants(f *forecast.Forecast) bool {
-	return len(f.Hours) > 0 && f.FetchedAt.Unix()/periodSeconds > l.state.Period
-}
-
 // AddForecast keeps a fetched forecast until its hours have been measured, and
-// reports whether the learner changed. keep is the source's [forecast.Info.Keep]:
-// if it is set, only sums over each day are kept, which teach the site's mean
-// bias and nothing about precipitation.
+// reports whether the learner changed. It takes only the first forecast fetched
+// in each quarter of a UTC day.
+//
+// keep is the source's [forecast.Info.Keep]. If it is set, only sums over each day
+// are kept, which teach the site's mean bias and nothing about precipitation.
 func (l *Learner) AddForecast(f *forecast.Forecast, keep time.Duration) (changed bool) {
-	if !l.Wants(f) {
+	if len(f.Hours) == 0 || f.FetchedAt.Unix()/periodSeconds <= l.state.Period {
 		return false
 	}
 	l.state.Period = f.FetchedAt.Unix() / periodSeconds

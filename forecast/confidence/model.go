@@ -43,13 +43,6 @@ func newModel(file calibration) *Model {
 // Basis returns one sentence that names what the model's figures rest on.
 func (m *Model) Basis() string { return m.file.Basis }
 
-// WithBasis returns the same model with another sentence for [Model.Basis].
-func (m *Model) WithBasis(basis string) *Model {
-	reworded := *m
-	reworded.file.Basis = basis
-	return &reworded
-}
-
 // Metrics returns the metrics whose errors the model draws.
 func (m *Model) Metrics() rule.Metrics { return m.Fitted() | builtInMetrics | derived }
 

@@ -30,6 +30,8 @@ func TestReplayDecidesAsARunningEngineDoes(t *testing.T) {
 		"required":       {Confidence: 0.5, RequireConfidence: true},
 		"watch":          {Watch: true, LeadHours: 24},
 		"repeat":         {Repeat: true},
+		"watch, sure":    {Watch: true, LeadHours: 24, Confidence: 0.8},
+		"repeat, sure":   {Repeat: true, Confidence: 0.8},
 		"notify_between": {NotifyBetween: "07:00..18:00", Timezone: "America/New_York"},
 	} {
 		spec.Site, spec.Source, spec.Rules, spec.ForHours = a.At(0).Site, "synthetic", []string{"wind_gust_kmh < 22", "precip_mm <= 0"}, 5
@@ -38,7 +40,9 @@ func TestReplayDecidesAsARunningEngineDoes(t *testing.T) {
 			if diff := cmp.Diff(live(t, source, spec, replayed.RegisteredAt), replayed); diff != "" {
 				t.Errorf("%s: %s", name, diff)
 			}
-			types[replayed.Type] = true
+			if types[replayed.Type] = true; replayed.Type == webhook.Met && replayed.Confidence == nil {
+				t.Errorf("%s: the wake of %s states no chance to compare", name, replayed.RegisteredAt)
+			}
 		}
 		if len(types) != 2 {
 			t.Errorf("%s: only %v was compared", name, types)

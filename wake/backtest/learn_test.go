@@ -60,7 +60,7 @@ func TestLearningRefuses(t *testing.T) {
 	}{
 		{backtest.Config{Archive: archiveOf(t, nil, forecasts...)}, "needs measured hours"},
 		{backtest.Config{Archive: measured, CrossValidate: true}, "starts from the built-in model"},
-		{backtest.Config{Archive: measured, Calibration: confidence.Default().WithBasis("Mine.")}, "starts from the built-in model"},
+		{backtest.Config{Archive: measured, Calibration: new(confidence.Learner).Model("Mine.")}, "starts from the built-in model"},
 	} {
 		c.cfg.Spec.Rules, c.cfg.Learn = calm, true
 		_, err := backtest.Run(t.Context(), c.cfg)

@@ -111,7 +111,7 @@ func TestWhatOneWorkerLearnsAnotherStates(t *testing.T) {
 
 func TestACalibrationOfTheUsersOwnIsKept(t *testing.T) {
 	w := waketest.New(t, waketest.Config{
-		Engine:   wake.Config{Calibration: confidence.Default().WithBasis("Our own.")},
+		Engine:   wake.Config{Calibration: new(confidence.Learner).Model("Our own.")},
 		Forecast: forecast.Config{Observers: []forecast.Observer{&airports{stations: []forecast.Station{rdu}, measure: windier}}},
 	})
 	w.MustRegister(waitingWake(""))
