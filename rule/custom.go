@@ -10,9 +10,9 @@ import (
 	"slices"
 )
 
-// MaxCustomMetrics bounds the metrics that sources declare themselves, and the
+// maxCustomMetrics bounds the metrics that sources declare themselves, and the
 // values of them in an [Hour].
-const MaxCustomMetrics = 64
+const maxCustomMetrics = 64
 
 // customID is the Metric of every definition that a source declares.
 const customID Metric = 63
@@ -61,8 +61,8 @@ func defineCustom(declared []Info) (defined []*definition, err error) {
 			return nil, fmt.Errorf("metric %s is declared twice, in different ways", d.name)
 		}
 	}
-	if len(defined) > MaxCustomMetrics {
-		return nil, fmt.Errorf("at most %d metrics can be declared, not %d", MaxCustomMetrics, len(defined))
+	if len(defined) > maxCustomMetrics {
+		return nil, fmt.Errorf("at most %d metrics can be declared, not %d", maxCustomMetrics, len(defined))
 	}
 	return defined, nil
 }
@@ -106,7 +106,7 @@ func (h *Hour) SetCustom(m Info, v float64) {
 			kept, count = kept.with(name, old), count+1
 		}
 	}
-	if v = roundTo(v, 6); v >= m.Min && v <= m.Max && math.Abs(v) <= maxNumber && count < MaxCustomMetrics && validCustomName(m.Name) {
+	if v = roundTo(v, 6); v >= m.Min && v <= m.Max && math.Abs(v) <= maxNumber && count < maxCustomMetrics && validCustomName(m.Name) {
 		kept = kept.with(m.Name, v)
 	}
 	h.custom = kept

@@ -67,3 +67,12 @@ func (h *Hour) Metrics() Metrics {
 func (h Hour) Equal(other Hour) bool {
 	return h.Start.Equal(other.Start) && h.known == other.known && h.steps == other.steps && h.custom == other.custom
 }
+
+// MetricsIn returns the metrics that have a value in any of the hours.
+func MetricsIn(hours []Hour) Metrics {
+	var held Metrics
+	for i := range hours {
+		held |= hours[i].Metrics()
+	}
+	return held
+}

@@ -126,3 +126,11 @@ func (s *Set) filter(keep func(*Rule) bool) []Rule {
 // windowLength takes a length below 1 as 1, and keeps sums of lengths from
 // overflowing.
 func windowLength(forHours int) int { return max(1, min(forHours, MaxSeriesHours+1)) }
+
+// Reading returns the rules that read any of some source metrics, directly or
+// through a computed metric.
+func (s *Set) Reading(sources Metrics) []Rule {
+	return s.filter(func(r *Rule) bool {
+		return slices.ContainsFunc(r.tests, func(t test) bool { return t.metric.inputs&sources != 0 })
+	})
+}

@@ -134,3 +134,8 @@ func TestARecipeIsAStartingPoint(t *testing.T) {
 		t.Errorf("got %+v", got)
 	}
 }
+
+func TestATimeOnAnotherDayHasItsDateAndZone(t *testing.T) {
+	newShell(t).expect("preview --lat 1 --lng 2 --source synthetic --rule 'wind_gust_kmh < 30' --for-hours 3 --not-before 2027-03-05T12:00:00Z --within-hours 168", 0,
+		"Window Fri 5 Mar 20:00 UTC to Fri 23:00, clear until Sat 6 Mar 11:00 UTC", "Any window")
+}
