@@ -123,7 +123,7 @@ func TestWorthDecidesHowFarAheadARequestMayRun(t *testing.T) {
 	midnight := time.Date(2027, 3, 1, 0, 0, 0, 0, time.UTC)
 	for _, tc := range []struct {
 		worth   float64
-		hour    time.Duration
+		hour    int
 		allowed int
 	}{
 		{1, 0, 113}, {0.1, 0, 0}, {1, 12, 155}, {0.1, 12, 98}, {0.01, 12, 42}, {0, 12, 0}, {math.NaN(), 12, 0}, {1, 23, 193},
@@ -132,7 +132,7 @@ func TestWorthDecidesHowFarAheadARequestMayRun(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		now, pace, taken := midnight.Add(tc.hour*time.Hour), budget.ByWorth(tc.worth), 0
+		now, pace, taken := midnight.Add(time.Duration(tc.hour)*time.Hour), budget.ByWorth(tc.worth), 0
 		for b.Check(t.Context(), now, pace) == nil && b.Take(t.Context(), now, pace) == nil {
 			taken++
 		}

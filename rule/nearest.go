@@ -35,10 +35,10 @@ var synonyms = map[string]string{
 // writtenUnit returns the ending for the unit that the next tokens spell, if any.
 func (l lexer) writtenUnit() (ending string) {
 	const longest = 3 // tokens, as in km/h
-	text := ""
+	var text strings.Builder
 	for range longest {
-		text += l.token.text
-		if found, ok := unitWords[text]; ok {
+		text.WriteString(l.token.text)
+		if found, ok := unitWords[text.String()]; ok {
 			ending = found
 		}
 		l.advance()

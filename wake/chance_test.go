@@ -31,7 +31,7 @@ func TestEveryRecipeTakesAConfidence(t *testing.T) {
 }
 
 func TestAChanceLeavesOutTheUnmodelledRulesAndNamesThem(t *testing.T) {
-	const clear = "cloud_cover_pct < 50"
+	const fewClouds = "cloud_cover_pct < 50"
 	w := waketest.New(t, waketest.Config{})
 	w.Set(rule.CloudCover, 10)
 	spec := wake.Spec{Site: forecast.Site{Lat: 35.8, Lng: -78.6}, Rules: []string{"wind_gust_kmh < 30"}, Confidence: 0.5}
@@ -44,7 +44,7 @@ func TestAChanceLeavesOutTheUnmodelledRulesAndNamesThem(t *testing.T) {
 	}
 	want := preview().Confidence
 
-	spec.Rules = append(spec.Rules, clear)
+	spec.Rules = append(spec.Rules, fewClouds)
 	previewed, id := preview(), w.MustRegister(spec).ID
 	w.Advance(time.Hour)
 	status, err := w.Get(t.Context(), id)
@@ -53,7 +53,7 @@ func TestAChanceLeavesOutTheUnmodelledRulesAndNamesThem(t *testing.T) {
 	}
 	event := w.Events()[0]
 	equal(t, "the chances", []*float64{previewed.Confidence, status.Confidence, event.Confidence}, []*float64{want, want, want})
-	equal(t, "the rules", [][]string{previewed.Unmodelled, status.Unmodelled, event.Unmodelled}, [][]string{{clear}, {clear}, {clear}})
+	equal(t, "the rules", [][]string{previewed.Unmodelled, status.Unmodelled, event.Unmodelled}, [][]string{{fewClouds}, {fewClouds}, {fewClouds}})
 }
 
 func TestAnOldForecastStatesALowerChance(t *testing.T) {

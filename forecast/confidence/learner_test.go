@@ -207,15 +207,15 @@ func TestUnreportedGustsFlatterNoRule(t *testing.T) {
 		return func(_ int, h *rule.Hour) float64 { v, _ := h.Value(rule.WindSpeed); return factor * v }
 	}
 	silent := newSite(60, 0, 1.4, 0.7)
-	real, bounded := silent.with(rule.WindGust, times(1.6)), silent.with(rule.WindGust, times(1))
+	actual, bounded := silent.with(rule.WindGust, times(1.6)), silent.with(rule.WindGust, times(1))
 	for i := range bounded.measured {
 		bounded.measured[i].GustIsLowerBound = true
-		if gust, _ := real.measured[i].Hour.Value(rule.WindGust); gust > 35 {
-			bounded.measured[i] = real.measured[i]
+		if gust, _ := actual.measured[i].Hour.Value(rule.WindGust); gust > 35 {
+			bounded.measured[i] = actual.measured[i]
 		}
 	}
 	for name, s := range map[string]site{"only strong gusts": bounded, "no gusts": silent} {
-		if stated, held := real.score(t, s.teach(30, 24, 0).Model("learned"), "wind_gust_kmh < 20", 2, 30, 60); stated > held+0.01 || stated < held/2 {
+		if stated, held := actual.score(t, s.teach(30, 24, 0).Model("learned"), "wind_gust_kmh < 20", 2, 30, 60); stated > held+0.01 || stated < held/2 {
 			t.Errorf("from a station that reports %s: stated %.3f, and %.3f held", name, stated, held)
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -102,7 +103,7 @@ func openMeteoWetAndDry(t *testing.T, body []byte) map[int64]bool {
 			OldCode       []float64 `json:"weathercode"`
 		}
 	}](t, body)
-	sent, codes := map[int64]bool{}, append(file.Hourly.Code, file.Hourly.OldCode...)
+	sent, codes := map[int64]bool{}, slices.Concat(file.Hourly.Code, file.Hourly.OldCode)
 	for i := range min(len(codes), len(file.Hourly.Precipitation)) {
 		label, err := time.Parse(`"2006-01-02T15:04"`, string(file.Hourly.Time[i]))
 		end := label.Unix() - file.Offset/3600*3600

@@ -21,7 +21,7 @@ type hostConn struct {
 }
 
 func (h hostConn) Read(ctx context.Context, each func(*sql.Rows) error, query string, args ...any) error {
-	rows, err := h.tx.QueryContext(ctx, query, args...) //nolint:rowserrcheck // Each checks it
+	rows, err := h.tx.QueryContext(ctx, query, args...)
 	if err == nil {
 		err = Each(rows, each)
 	}

@@ -53,7 +53,7 @@ func (s Schema) parts(ctx context.Context) ([]string, error) {
 			return nil, err
 		}
 	}
-	rows, err := model.QueryContext(ctx, listParts) //nolint:rowserrcheck // Each checks it
+	rows, err := model.QueryContext(ctx, listParts)
 	if err != nil {
 		return nil, err
 	}

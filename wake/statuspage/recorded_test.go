@@ -14,7 +14,7 @@ import (
 // The recording gives London 20.3 °C at 13:00 UTC, after 19.6 at noon, and no rain.
 func TestOverARecordedForecast(t *testing.T) {
 	reply := testenv.Recorded(t, "met-norway/complete-london.json")
-	service := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.Write(reply) }))
+	service := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(reply) }))
 	t.Cleanup(service.Close)
 	source, err := metnorway.New(metnorway.Config{BaseURL: service.URL})
 	if err != nil {

@@ -99,11 +99,11 @@ func (t table) within(bytes int) (rows []string) {
 // rows returns a header, then a row for each step of local hours. A row is left
 // out if it says the same as the one before it.
 func (t table) rows(step int) []string {
-	header := "from local hour"
+	header := []string{"from local hour"}
 	for _, c := range t.columns {
-		header += "|" + c.heading
+		header = append(header, c.heading)
 	}
-	rows, points := []string{header + "|rules that fail"}, t.traces[0].Points
+	rows, points := []string{strings.Join(header, "|") + "|rules that fail"}, t.traces[0].Points
 	previousDay, previous := "", ""
 	for from := 0; from < len(points); {
 		start := points[from].Start.In(t.zone)

@@ -9,7 +9,7 @@ import (
 )
 
 func TestTriggerDevNamesItsBranchInEveryRequest(t *testing.T) {
-	for branch, want := range map[string][]string{"": nil, " feature/x\n": {"feature/x"}} {
+	for branch, want := range map[string][]string{"": nil, "\tfeature/x\n": {"feature/x"}} {
 		engine := triggerDevServer(new(log))
 		url := serve(t, http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
 			equal(t, "the branch of "+req.URL.Path, req.Header.Values("x-trigger-branch"), want)

@@ -103,7 +103,7 @@ func TestURLsAsPeopleTypeThem(t *testing.T) {
 	m, _ := message(t, webhook.Met, 1, "Roof")
 	host, requests := record(t, accept)
 	for form, want := range map[string]string{
-		" NTFY+HTTP://%s/roof/ \r\n":                         "/",
+		"\tNTFY+HTTP://%s/roof/ \r\n":                        "/",
 		"ntfy+http://%s/behind/proxy/roof?auth=abc":          "/behind/proxy/?auth=abc",
 		"discord+http://%s/api/webhooks/1/t?thread_id=7":     "/api/webhooks/1/t?thread_id=7&wait=true",
 		"discord+http://%s/api/webhooks/1/t?wait=false":      "/api/webhooks/1/t?wait=true",

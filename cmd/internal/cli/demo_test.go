@@ -62,9 +62,9 @@ func TestStatusPageIsBehindTheGuard(t *testing.T) {
 		if line == "worker" {
 			continue
 		}
-		_, newest := request(t, http.MethodGet, url+"/"+regexp.MustCompile(`\?wake=\w+`).FindString(list), "", asBrowser)
-		if plots := strings.Count(newest, "<figure>"); plots != 3 || strings.Contains(list, "Yard lift") {
-			t.Errorf("the demo's newest wake has %d plots, want 3, and none of the user's wakes may show", plots)
+		_, crane := request(t, http.MethodGet, url+"/"+regexp.MustCompile(`(\?wake=\w+)"><bdi>Tower crane`).FindStringSubmatch(list)[1], "", asBrowser)
+		if plots := strings.Count(crane, "<figure>"); plots != 3 || strings.Contains(list, "Yard lift") {
+			t.Errorf("the demo's crane has %d plots, want 3, and none of the user's wakes may show", plots)
 		}
 	}
 }

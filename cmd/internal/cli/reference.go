@@ -117,15 +117,15 @@ func (a *app) metricsCommand() *cobra.Command {
 
 func printMetrics(w io.Writer, list []metric) {
 	for _, m := range list {
-		text := m.Meaning + "."
+		sentences := []string{m.Meaning + "."}
 		for _, part := range []struct {
 			lead  string
 			items []string
-		}{{" Also ", m.OtherUnits}, {" One of ", m.Values}, {" From ", m.Sources}} {
+		}{{"Also ", m.OtherUnits}, {"One of ", m.Values}, {"From ", m.Sources}} {
 			if len(part.items) > 0 {
-				text += part.lead + strings.Join(part.items, ", ") + "."
+				sentences = append(sentences, part.lead+strings.Join(part.items, ", ")+".")
 			}
 		}
-		render.Field(w, fmt.Sprintf("%-30s", m.Name), text)
+		render.Field(w, fmt.Sprintf("%-30s", m.Name), strings.Join(sentences, " "))
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/weatherwake/weatherwake/forecast"
@@ -59,11 +60,11 @@ func (r *run) tellStation(was, w wake.Wake) {
 	if !r.awaitsOutcome(was) || r.awaitsOutcome(w) {
 		return
 	}
-	text := fmt.Sprintf("%s: the window %s", w.Label, w.Outcome.Result)
+	parts := []string{fmt.Sprintf("%s: the window %s", w.Label, w.Outcome.Result)}
 	for _, measured := range w.Outcome.Rules {
 		if measured.Worst != nil {
-			text += fmt.Sprintf("; %s measured %v against %s", w.Outcome.Station, *measured.Worst, measured.Rule)
+			parts = append(parts, fmt.Sprintf("%s measured %v against %s", w.Outcome.Station, *measured.Worst, measured.Rule))
 		}
 	}
-	r.say("station", "%s", text)
+	r.say("station", "%s", strings.Join(parts, "; "))
 }

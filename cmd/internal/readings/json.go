@@ -46,7 +46,7 @@ func parseJSON(text string) (*sheet.Sheet, error) {
 		return nil, fmt.Errorf("line %d: expected one JSON object on each line, and nothing else", line)
 	}
 	for i, row := range table.Rows {
-		table.Rows[i].Cells = append(row.Cells, make([]string, len(table.Header)-len(row.Cells))...)
+		table.Rows[i].Cells = append(table.Rows[i].Cells, make([]string, len(table.Header)-len(row.Cells))...)
 	}
 	return table, nil
 }

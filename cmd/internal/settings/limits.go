@@ -20,7 +20,8 @@ func (s Settings) Limits() (map[string]forecast.Limits, error) {
 		name, value, _ := strings.Cut(item, "=")
 		source, limit, _ := strings.Cut(name, ".")
 		source = strings.ReplaceAll(source, "_", "-")
-		l, want := limits[source], ""
+		l := limits[source]
+		var want string
 		switch strings.ReplaceAll(limit, "-", "_") {
 		case "at_once":
 			l.AtOnce, want = wholeNumber(value, 256)

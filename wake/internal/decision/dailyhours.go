@@ -11,7 +11,7 @@ const (
 	day = 24 * time.Hour
 
 	// Shorter hours could open and close between a failed check and its retry.
-	shortestDailyHours = 30 * time.Minute
+	shortestDailySpan = 30 * time.Minute
 )
 
 // DailyHours is the same stretch of local time on every day. It may wrap past
@@ -37,8 +37,8 @@ func ParseDailyHours(text string) (DailyHours, error) {
 		return DailyHours{}, fmt.Errorf("is %.40q; it must be two local times, such as 07:00..20:00", text)
 	case from == until:
 		return DailyHours{}, errors.New("starts and ends at the same time of day; leave it out to allow every hour")
-	case h.length() < shortestDailyHours:
-		return DailyHours{}, fmt.Errorf("is %s; it must span at least %.0f minutes", h, shortestDailyHours.Minutes())
+	case h.length() < shortestDailySpan:
+		return DailyHours{}, fmt.Errorf("is %s; it must span at least %.0f minutes", h, shortestDailySpan.Minutes())
 	}
 	return h, nil
 }

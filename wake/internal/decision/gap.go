@@ -56,7 +56,8 @@ func (p *Plan) noteGap(s *State, now time.Time) {
 	late, unseen := gap.Until.Sub(gap.From) > allowedLateness, p.startPassedUnseen(s, now)
 	// The usual cadence leaves no start unseen, so there any lateness that does counts.
 	usual := p.Confidence == 0 && !s.LastForecast.CheckedAt.IsZero()
-	if p.onlyWatches(s) || !(unseen && (late || usual) || late && !gap.Expected.IsZero()) {
+	matters := unseen && (late || usual) || late && !gap.Expected.IsZero()
+	if p.onlyWatches(s) || !matters {
 		return
 	}
 	switch old := s.Gap; {

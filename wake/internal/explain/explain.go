@@ -38,9 +38,9 @@ type Explainer struct {
 // In returns an explainer that reads only in a caller's transaction. It does
 // without the kept forecasts, which would take a second connection.
 func (e *Explainer) In(tx store.Store) *Explainer {
-	in := *e
-	in.Store, in.Heartbeat.Store, in.inTx = tx, tx, true
-	return &in
+	in := &Explainer{Store: tx, Clock: e.Clock, Rules: e.Rules, Fetcher: e.Fetcher, Heartbeat: e.Heartbeat, inTx: true}
+	in.Heartbeat.Store = tx
+	return in
 }
 
 // Batch explains many wakes, reading each site's kept forecast once. It lasts for

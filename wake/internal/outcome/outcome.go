@@ -110,9 +110,9 @@ func (j *Judge) outcome(ctx context.Context, w *record.Wake, a announcement, mea
 	from, until := o.Start, o.End
 	for _, text := range c.Rules {
 		parsed, err := j.Rules.Parse([]string{text}, c.ForHours)
-		if err != nil { // it reads a metric that this engine's sources lack
+		if err != nil {
 			o.Reason = err.Error()
-			return o, nil
+			return o, nil //nolint:nilerr // the rule reads a metric that this engine's sources lack, so the outcome is unknown
 		}
 		needs := parsed.Set.NeedsAt(c.ForHours, o.Start, zone)
 		from, until = decision.Earlier(from, o.Start.Add(-decision.Hours(needs.Before))), decision.Later(until, o.End.Add(decision.Hours(needs.After)))

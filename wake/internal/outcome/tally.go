@@ -97,7 +97,7 @@ func (j *Judge) TrackRecord(ctx context.Context, each func(func(store.Wake) erro
 	err := each(func(row store.Wake) error {
 		w, unreadable := record.Decode(row, j.Rules)
 		if unreadable != nil {
-			return nil // its status says so
+			return nil //nolint:nilerr // one unreadable wake must not hide the others, and its status says so
 		}
 		passed, err := j.passed(ctx, w)
 		for _, a := range passed {

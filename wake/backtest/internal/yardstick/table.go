@@ -83,12 +83,12 @@ func heading(w io.Writer, first string) {
 }
 
 func row(w io.Writer, name string, f figures) {
-	line := "| " + name + " |"
+	fmt.Fprintf(w, "| %s |", name)
 	for i, v := range f {
 		if !math.IsNaN(v) {
-			line += " " + fmt.Sprintf(columns[i].format, v)
+			fmt.Fprintf(w, " "+columns[i].format, v)
 		}
-		line += " |"
+		fmt.Fprint(w, " |")
 	}
-	fmt.Fprintln(w, line)
+	fmt.Fprintln(w)
 }
