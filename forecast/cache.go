@@ -1,12 +1,8 @@
 package forecast
 
 import (
-	"bytes"
 	"context"
-	"crypto/rand"
 	"time"
-
-	"github.com/weatherwake/weatherwake/internal/timeout"
 )
 
 const (
@@ -16,10 +12,6 @@ const (
 
 	// Wakes that are due together share a failure as they would a forecast.
 	shareFailureFor = time.Minute
-
-	fetchLease    = 20 * time.Second
-	releaseWithin = 5 * time.Second
-	fetchPoll     = 50 * time.Millisecond
 )
 
 type cacheKey struct {
@@ -36,7 +28,7 @@ type recentFailure struct {
 
 // shared returns a source's forecast for a site: from memory, else from the
 // store, else from the source, with one caller fetching while the others wait.
-func (c *Client) shared(ctx context.Context, s *sourceState, q Query, t *tally) (*entry, *Error) {
+func (c *Client) shared(ctx context.Context, s *sourceState, q Query, t *tally) (e *entry, failure *Error) {
 	key, scope := cacheKey{s.Name, q.Site.Cell()}, q.scopeFor(s.Info)
 	if e, ok := c.decoded.Get(key); ok && e.serves(scope, c.clock.Now()) {
 		return e, nil
@@ -57,19 +49,18 @@ func (c *Client) shared(ctx context.Context, s *sourceState, q Query, t *tally) 
 		return nil, last.err
 	}
 
-	old, release, err := c.awaitOrLease(ctx, key, scope)
+	old, lease, err := c.awaitOrLease(ctx, key, scope)
 	if err != nil {
 		return nil, blame(s.Name, err)
 	}
-	if release == nil {
+	if lease == nil {
 		c.decoded.Add(key, old.withoutHistory())
 		return old, nil
 	}
-	defer release()
+	defer func() { c.endLease(ctx, lease, e) }()
 
 	f := &fetch{req: Request{Site: q.Site.rounded(1e4), Scope: scope}, tally: t, fallback: s.Name != q.reliedOn()}
-	e, failure := c.refresh(ctx, s, key, old, f)
-	if failure != nil {
+	if e, failure = c.refresh(ctx, s, key, old, f); failure != nil {
 		if now := c.clock.Now(); failure.Kind != OverBudget && !q.Preview && ctx.Err() == nil {
 			c.failures.Add(key, recentFailure{failure, now, failureLasts(failure, now)})
 		}
@@ -77,42 +68,6 @@ func (c *Client) shared(ctx context.Context, s *sourceState, q Query, t *tally) 
 	}
 	c.decoded.Add(key, e.withoutHistory())
 	return e, nil
-}
-
-// awaitOrLease returns a stored entry that serves the scope, or else takes the
-// lease to fetch one, and returns the old entry, if any, and the lease's release.
-func (c *Client) awaitOrLease(ctx context.Context, key cacheKey, scope Scope) (old *entry, release func(), err error) {
-	leaseKey, holder := "fetching/"+key.String(), []byte(rand.Text())
-	for {
-		// The entry is read again under the lease: the last holder may have
-		// stored it and let go since the read before.
-		old, err = c.reload(ctx, key, old)
-		now := c.clock.Now()
-		if err != nil || old.serves(scope, now) {
-			if release != nil {
-				release()
-			}
-			return old, nil, err
-		}
-		if release != nil {
-			return old, release, nil
-		}
-		won, err := c.store.Swap(ctx, leaseKey, nil, holder, now, now.Add(fetchLease))
-		if err == nil && !won {
-			err = c.sleep(ctx, fetchPoll)
-		}
-		if err != nil {
-			return nil, nil, err
-		}
-		if won {
-			release = func() {
-				ctx, cancel := timeout.After(context.WithoutCancel(ctx), c.clock, releaseWithin)
-				defer cancel()
-				now := c.clock.Now()
-				_, _ = c.store.Swap(ctx, leaseKey, holder, nil, now, now) // else it lapses
-			}
-		}
-	}
 }
 
 // refresh stores and returns the entry that follows old, which may be nil.
@@ -147,17 +102,9 @@ func (c *Client) refresh(ctx context.Context, s *sourceState, key cacheKey, old 
 }
 
 func (c *Client) load(ctx context.Context, key cacheKey) (*entry, error) {
-	return c.reload(ctx, key, nil)
-}
-
-// reload is load, but returns last, which may be nil, if the store still holds it.
-func (c *Client) reload(ctx context.Context, key cacheKey, last *entry) (*entry, error) {
 	data, err := c.store.Load(ctx, key.String(), c.clock.Now())
 	if err != nil {
 		return nil, err
-	}
-	if last != nil && bytes.Equal(data, last.stored) {
-		return last, nil
 	}
 	return decodeEntry(data), nil
 }
@@ -170,7 +117,9 @@ func (c *Client) replace(ctx context.Context, key cacheKey, old, next *entry) {
 		expected = old.stored
 	}
 	value := next.encode()
-	if swapped, _ := c.store.Swap(ctx, key.String(), expected, value, c.clock.Now(), next.keepUntil); !swapped {
+	if swapped, _ := c.store.Swap(ctx, key.String(), expected, value, c.clock.Now(), next.keepUntil); swapped {
+		next.stored = value
+	} else {
 		c.put(ctx, key.String(), value, next.keepUntil)
 	}
 }

@@ -116,12 +116,13 @@ func (c *Client) fetchForLookup(ctx context.Context, s *sourceState, req Request
 		return nil, blame(s.Name, err)
 	}
 	defer unlock()
-	old, release, err := c.awaitOrLease(ctx, key, req.Scope)
+	var next *entry
+	old, lease, err := c.awaitOrLease(ctx, key, req.Scope)
 	switch {
 	case err != nil:
 		return nil, blame(s.Name, err)
-	case release != nil:
-		defer release()
+	case lease != nil:
+		defer func() { c.endLease(ctx, lease, next) }()
 	case c.clock.Now().Before(old.forecast.Expires):
 		return old.forecast, nil
 	}
@@ -134,8 +135,8 @@ func (c *Client) fetchForLookup(ctx context.Context, s *sourceState, req Request
 		return err
 	})
 	if err == nil && f.Expires.After(f.FetchedAt) {
-		e := old.followedBy(f, s.Keep)
-		c.replace(ctx, key, old, e)
+		next = old.followedBy(f, s.Keep)
+		c.replace(ctx, key, old, next)
 	}
 	return f, err
 }

@@ -20,7 +20,7 @@ type entry struct {
 	history    []rule.Hour  // from earlier forecasts, before the first of this one
 	freshUntil time.Time
 	keepUntil  time.Time
-	stored     []byte // what it was decoded from, if it was
+	stored     []byte // what the store holds for it, if that is known
 }
 
 func newEntry(f *Forecast, history []rule.Hour, freshUntil time.Time) *entry {

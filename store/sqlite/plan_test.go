@@ -50,6 +50,7 @@ func TestPlans(t *testing.T) {
 		readCounter:       "(name=?)",
 		sweepCounters:     "counters_expires(expires<?)",
 		loadValue:         "values_1(key=?)",
+		changeValue:       "values_1(key=?)",
 		deleteValue:       "values_1(key=?)",
 		sweepValues:       "values_expires(expires<?)",
 	}

@@ -1,7 +1,6 @@
 package sqlite
 
 import (
-	"bytes"
 	"context"
 	"time"
 
@@ -14,9 +13,12 @@ const (
 		ON CONFLICT DO UPDATE SET count = count + 1`
 	sweepCounters = `DELETE FROM weatherwake_counters WHERE expires <= ?`
 
-	loadValue   = `SELECT value FROM weatherwake_values WHERE key = ? AND expires > ?`
-	saveValue   = `REPLACE INTO weatherwake_values (key, expires, value) VALUES (?, ?, ?)`
-	deleteValue = `DELETE FROM weatherwake_values WHERE key = ?`
+	liveValue   = ` WHERE key = ?1 AND expires > ?2`
+	loadValue   = `SELECT value FROM weatherwake_values` + liveValue
+	changeValue = `UPDATE OR FAIL weatherwake_values SET value = ?4, expires = ?5` + liveValue + ` AND value = ?3`
+	deleteValue = `DELETE FROM weatherwake_values` + liveValue + ` AND value = ?3`
+	addValue    = `INSERT INTO weatherwake_values (key, value, expires) VALUES (?1, ?3, ?4)
+		ON CONFLICT DO UPDATE SET value = excluded.value, expires = excluded.expires WHERE expires <= ?2`
 	sweepValues = `DELETE FROM weatherwake_values WHERE expires <= ?`
 )
 
@@ -52,20 +54,22 @@ func (s *Store) Load(ctx context.Context, key string, now time.Time) ([]byte, er
 
 // Swap implements [store.Store].
 func (s *Store) Swap(ctx context.Context, key string, old, next []byte, now, expires time.Time) (swapped bool, err error) {
+	query, args := changeValue, []any{key, now.UnixMicro(), old, next, expires.UnixMicro()}
+	switch {
+	case len(old) == 0 && len(next) == 0:
+		current, err := s.Load(ctx, key, now)
+		return current == nil && err == nil, err
+	case len(old) == 0:
+		query, args = addValue, []any{key, now.UnixMicro(), next, expires.UnixMicro()}
+	case len(next) == 0:
+		query, args = deleteValue, []any{key, now.UnixMicro(), old}
+	}
+	var changed int64
 	err = s.db.Write(ctx, func(tx *sqlite.Tx) (err error) {
-		var current []byte
-		if err := tx.Read(sqlite.Into(&current), loadValue, key, now.UnixMicro()); err != nil || !bytes.Equal(current, old) {
-			return err
-		}
-		swapped = true
-		if len(next) == 0 {
-			_, err = tx.Exec(deleteValue, key)
-		} else {
-			_, err = tx.Exec(saveValue, key, expires.UnixMicro(), next)
-		}
+		changed, err = tx.Exec(query, args...)
 		return err
 	})
-	return swapped && err == nil, err
+	return changed == 1 && err == nil, err
 }
 
 // Sweep implements [store.Store].

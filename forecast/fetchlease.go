@@ -1,0 +1,67 @@
+package forecast
+
+import (
+	"bytes"
+	"context"
+	"crypto/rand"
+	"fmt"
+	"hash/crc32"
+	"time"
+
+	"github.com/weatherwake/weatherwake/internal/timeout"
+)
+
+const (
+	fetchLeaseLasts = 20 * time.Second
+	releaseWithin   = 5 * time.Second
+	fetchPoll       = 50 * time.Millisecond
+)
+
+// fetchLease is one caller's right to replace one stored version of an entry.
+//
+// Once that version is replaced, the lease is left to lapse. It then stops only
+// the callers who read the old version, and they find the new one when they read
+// again. That saves each fetch a write, and a second read under the lease.
+type fetchLease struct {
+	key      string
+	holder   []byte
+	replaces []byte
+}
+
+// awaitOrLease returns a stored entry that serves the scope. Otherwise it returns
+// the old entry, if there is one, and the lease to fetch the next.
+func (c *Client) awaitOrLease(ctx context.Context, key cacheKey, scope Scope) (*entry, *fetchLease, error) {
+	for {
+		stored, err := c.store.Load(ctx, key.String(), c.clock.Now())
+		if err != nil {
+			return nil, nil, err
+		}
+		old, now := decodeEntry(stored), c.clock.Now()
+		if old.serves(scope, now) {
+			return old, nil, nil
+		}
+		l := &fetchLease{fmt.Sprintf("fetching/%s/%x", key, crc32.ChecksumIEEE(stored)), []byte(rand.Text()), stored}
+		won, err := c.store.Swap(ctx, l.key, nil, l.holder, now, now.Add(fetchLeaseLasts))
+		if won {
+			return old, l, nil
+		}
+		if err == nil {
+			err = c.sleep(ctx, fetchPoll)
+		}
+		if err != nil {
+			return nil, nil, err
+		}
+	}
+}
+
+// endLease lets another caller fetch, unless next, which may be nil, has replaced
+// the version that the lease was for.
+func (c *Client) endLease(ctx context.Context, l *fetchLease, next *entry) {
+	if next != nil && next.stored != nil && !bytes.Equal(next.stored, l.replaces) {
+		return
+	}
+	ctx, cancel := timeout.After(context.WithoutCancel(ctx), c.clock, releaseWithin)
+	defer cancel()
+	now := c.clock.Now()
+	_, _ = c.store.Swap(ctx, l.key, l.holder, nil, now, now) // else it lapses
+}
