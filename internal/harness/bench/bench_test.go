@@ -39,7 +39,7 @@ func TestEveryJobDoesItsWork(t *testing.T) {
 func TestReport(t *testing.T) {
 	f := []figure{summarise("ours", 1500, 900, 1234.5, 1200, 1300), summarise("theirs", 0.04567)}
 	var out strings.Builder
-	err := report{"a machine", []row{{"Work", perSecond, f, []goal{atLeast("quick", 2, 2), atMost("small", 1.51, 1.5)}}}}.print(&out)
+	err := printRows(&out, []row{{"Work", perSecond, f, []goal{atLeast("quick", 2, 2), atMost("small", 1.51, 1.5)}}})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -11,6 +11,7 @@ package main
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"flag"
 	"fmt"
 	"io"
@@ -19,6 +20,7 @@ import (
 	"regexp"
 	"runtime"
 	"runtime/pprof"
+	"slices"
 	"time"
 )
 
@@ -81,7 +83,7 @@ func run(out io.Writer) error {
 	z, only := fullSize(), regexp.MustCompile("")
 	asJSON := flag.Bool("json", false, "print one JSON value")
 	profile := flag.String("cpuprofile", "", "write a CPU profile to this `file`; samples are labelled by contender")
-	flag.TextVar(only, "only", only, "run the jobs that match this `regexp`: verify, find, and register, steady, check, deliver, hanging, backlog or scale, each with /sqlite or /postgres")
+	flag.TextVar(only, "only", only, "run the jobs that match this `regexp`: verify, find, and register, steady, check, deliver, hanging, backlog, list or scale, each with /sqlite or /postgres")
 	flag.IntVar(&z.rounds, "rounds", z.rounds, "how often each contender runs")
 	shrink := flag.Int("shrink", 1, "divide the numbers of wakes and sites by this, for a quick profile")
 	flag.Parse()
@@ -107,23 +109,36 @@ func run(out io.Writer) error {
 	if url == "" {
 		fmt.Fprintln(os.Stderr, "PostgreSQL is left out: set", postgresSetting, "to measure it")
 	}
+	chosen := slices.DeleteFunc(jobs(url), func(j job) bool { return !only.MatchString(j.name) })
+	if len(chosen) == 0 {
+		return fmt.Errorf("--only %q matches no job; --help lists them", only)
+	}
+	return runJobs(ctx, out, chosen, z, *asJSON)
+}
+
+// runJobs prints text as each job ends, and goes on after a job fails, so that a
+// long run loses nothing that it has measured.
+func runJobs(ctx context.Context, out io.Writer, jobs []job, z sizes, asJSON bool) (failures error) {
 	r := report{Machine: fmt.Sprintf("%s %s/%s, %d cores", runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.GOMAXPROCS(0))}
-	for _, j := range jobs(url) {
-		if !only.MatchString(j.name) {
-			continue
-		}
-		fmt.Fprintln(os.Stderr, "measuring", j.name)
+	text := out
+	if asJSON {
+		text = io.Discard
+	}
+	fmt.Fprintf(text, "%s. Each figure is a median, with its lowest and highest round.\n", r.Machine)
+	for _, j := range jobs {
+		began := time.Now()
 		rows, err := j.run(ctx, z)
 		if err != nil {
-			return fmt.Errorf("%s: %w", j.name, err)
+			failures = errors.Join(failures, fmt.Errorf("%s: %w", j.name, err))
 		}
-		r.Rows = append(r.Rows, rows...)
+		if ctx.Err() != nil {
+			break
+		}
+		r.Rows, failures = append(r.Rows, rows...), errors.Join(failures, printRows(text, rows))
+		fmt.Fprintln(os.Stderr, j.name, "took", time.Since(began).Round(time.Second))
 	}
-	switch {
-	case len(r.Rows) == 0:
-		return fmt.Errorf("--only %q matches no job; --help lists them", only)
-	case *asJSON:
-		return json.NewEncoder(out).Encode(r)
+	if asJSON {
+		return errors.Join(failures, json.NewEncoder(out).Encode(r))
 	}
-	return r.print(out)
+	return failures
 }

@@ -69,10 +69,9 @@ func (u unit) fromNanoseconds(n float64) float64 {
 	return n
 }
 
-func (r report) print(out io.Writer) error {
+func printRows(out io.Writer, rows []row) error {
 	w := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-	fmt.Fprintf(w, "%s. Each figure is a median, with its lowest and highest round.\n", r.Machine)
-	for _, row := range r.Rows {
+	for _, row := range rows {
 		fmt.Fprintf(w, "\n%s\n", row.Work)
 		for _, f := range row.Figures {
 			spread := ""
