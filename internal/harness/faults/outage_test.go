@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/weatherwake/weatherwake/forecast"
+	"github.com/weatherwake/weatherwake/store"
 	"github.com/weatherwake/weatherwake/wake"
 	"github.com/weatherwake/weatherwake/webhook"
 )
@@ -138,6 +139,26 @@ func TestAWindowThatPassedUnseenIsNotBlamedOnTheWeather(t *testing.T) {
 	}
 }
 
+// A dead worker's lease moves the due time, which must not pass for the wake's own.
+func TestALeaseThatOutlastsAnUncheckedWakeHidesNoGap(t *testing.T) {
+	for _, updated := range []bool{false, true} {
+		inBubble(t, func(t *testing.T, w *world) {
+			h, spec := w.host(), likely(1)
+			spec.WithinHours = 4
+			id := h.mustRegister(spec)
+			if updated {
+				must(h.Update(t.Context(), id, func(s *wake.Spec) { s.Rules = []string{"wind_speed_kmh < 25"} }))
+			}
+			w.pass(3*time.Hour - time.Second)
+			must(w.store.ClaimWakes(t.Context(), store.Claim{Now: w.clock.Now(), Until: w.clock.Now().Add(100 * time.Second), Limit: 1}))
+			h.tickFor(takeover, takeover)
+			if v := h.expect(id, "expired/delivered"); v.Reason != webhook.NoForecast || v.Gap == nil || !v.Gap.From.Equal(morning) {
+				t.Errorf("updated %t: the reason is %s, with the gap %+v", updated, v.Reason, v.Gap)
+			}
+		})
+	}
+}
+
 func TestAPauseThatHidNoWindowLeavesNoGap(t *testing.T) {
 	inBubble(t, func(t *testing.T, w *world) {
 		h := w.host()
@@ -215,7 +236,7 @@ func TestAWorkerThatCannotCheckIsNotHealthy(t *testing.T) {
 }
 
 func TestASlowSourcesBacklogDelaysNoOtherWake(t *testing.T) {
-	t.Run("four at once", func(t *testing.T) { testBacklog(t, 2000, forecast.Limits{AtOnce: 4}, 150*time.Second) })
+	t.Run("two at once", func(t *testing.T) { testBacklog(t, 1000, forecast.Limits{AtOnce: 2}, 150*time.Second) })
 	t.Run("four a second", func(t *testing.T) { testBacklog(t, 600, forecast.Limits{PerSecond: 4}, 150*time.Second) })
 }
 

@@ -1,3 +1,5 @@
+//go:build integration
+
 package faults_test
 
 import (
@@ -14,6 +16,9 @@ import (
 	"github.com/weatherwake/weatherwake/webhook"
 	"github.com/weatherwake/weatherwake/webhook/resume"
 )
+
+// With the slow tests, the simulation runs more seeds unless a flag says otherwise.
+func init() { *seeds = 500 }
 
 func TestSimulationCatchesPlantedBugs(t *testing.T) {
 	for _, bug := range []struct {
@@ -34,7 +39,7 @@ func TestSimulationCatchesPlantedBugs(t *testing.T) {
 		{"an expiry that always blames the weather", announcedOrExplained, func(w *world) { w.store = blamedWeather{w.store} }},
 	} {
 		t.Run(bug.name, func(t *testing.T) {
-			const limit = 200
+			const limit = 500
 			for seed := range uint64(limit) {
 				breaches := simulate(t, 1+seed, bug.plant).breaches
 				if i := slices.IndexFunc(breaches, func(b breach) bool { return b.promise == bug.breaks }); i >= 0 {

@@ -13,7 +13,7 @@ import (
 func (h host) as(owner string) host { return host{h.For(owner), h.w} }
 
 func TestOneOwnersSitesDoNotMakeAnothersWakeLate(t *testing.T) {
-	onStores(t, func(t *testing.T, w *world) {
+	inBubble(t, func(t *testing.T, w *world) {
 		midnight := w.toMidnight()
 		w.wind = func(lat string, hour, now time.Time) int {
 			if lat == "5" && now.Sub(midnight) > 12*time.Hour { // the window shows late, so no check can be skipped

@@ -25,7 +25,7 @@ import (
 )
 
 var (
-	seeds     = flag.Uint64("seeds", 200, "how many seeds TestSimulation runs")
+	seeds     = flag.Uint64("seeds", 40, "how many seeds TestSimulation runs")
 	firstSeed = flag.Uint64("seed", 1, "the first of them")
 )
 

@@ -61,7 +61,7 @@ func (p *Plan) reasonToExpire(s *State) Reason {
 	switch {
 	case p.Repeat && s.Sequence > 0:
 		return Completed
-	case s.Checks == 0 && s.Error == nil && !s.Due.Before(last):
+	case s.Checks == 0 && s.Error == nil && !p.UncheckedSince(s).Before(last):
 		return NoWindow // the wake's terms left no time for a first check
 	case s.Gap != nil, s.lastForecastLacked():
 		return NoForecast

@@ -14,7 +14,7 @@ import (
 func (p *Plan) Revise(old *Plan, s State, now time.Time) State {
 	s.Watched = slices.SortedFunc(slices.Values(old.revocable(&s, now)), func(a, b WatchedWindow) int { return a.Start.Compare(b.Start) })
 	s.Due, s.Reason, s.Error, s.Failures = now, "", nil, 0
-	s.MissedSince, s.Gap, s.Outlook = time.Time{}, nil, Outlook{}
+	s.MissedSince, s.Gap, s.Outlook = p.FirstCheck(now), nil, Outlook{}
 	s.Expected, s.Streak, s.CountedAt = nil, 0, time.Time{}
 	s.LastForecast = LastForecast{Zone: s.LastForecast.Zone}
 	if p.Site != old.Site {

@@ -57,7 +57,7 @@ type State struct {
 	LastForecast LastForecast
 	Error        *CheckError // of the last check
 	Failures     int         // transient failures in a row
-	MissedSince  time.Time   // when the first of the failed checks in a row was due
+	MissedSince  time.Time   // when the check fell due that has failed since, or that an update asked for
 	Gap          *Gap        // the worst stretch without a forecast; nil if none mattered
 	Outlook      Outlook
 
