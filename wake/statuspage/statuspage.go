@@ -41,11 +41,6 @@ type Config struct {
 	// Engine is what the page shows. It need not be running. Required.
 	Engine *wake.Engine
 
-	// Owner tells whose request it is, from its credential. The page then shows only
-	// that owner's wakes. An error or an empty owner is answered with 401. If Owner
-	// is nil, the page shows all that Engine sees.
-	Owner func(*http.Request) (string, error)
-
 	// Clock defaults to the real one. Give Engine the same.
 	Clock clockwork.Clock
 
@@ -59,7 +54,6 @@ type Config struct {
 // It is safe for concurrent use.
 type Handler struct {
 	engine *wake.Engine
-	owner  func(*http.Request) (string, error)
 	clock  clockwork.Clock
 	log    *slog.Logger
 	views  *template.Template
@@ -81,7 +75,6 @@ func New(cfg Config) (*Handler, error) {
 	hash := sha256.Sum256([]byte(style))
 	return &Handler{
 		engine: cfg.Engine,
-		owner:  cfg.Owner,
 		clock:  cmp.Or(cfg.Clock, clockwork.NewRealClock()),
 		log:    cmp.Or(cfg.Logger, slog.New(slog.DiscardHandler)),
 		views:  views,
@@ -121,19 +114,7 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 
-	engine, err := owner.Handle(h.engine, h.owner, r)
-	if err != nil {
-		http.Error(w, err.Error(), http.StatusUnauthorized)
-		return
-	}
-	own := *h
-	own.engine = engine
-	own.draw(w, r)
-}
-
-// draw answers a request with what the handler's engine sees.
-func (h *Handler) draw(w http.ResponseWriter, r *http.Request) {
-	header, now := w.Header(), h.clock.Now()
+	now := h.clock.Now()
 	p := page{Style: h.style, At: addressOf(r.URL.Query()), Now: local{now, time.UTC}.moment(now), Notice: webhook.Notice}
 	status := h.fill(r.Context(), &p, now)
 	var body bytes.Buffer
@@ -148,6 +129,22 @@ func (h *Handler) draw(w http.ResponseWriter, r *http.Request) {
 	header.Set("Content-Type", "text/html; charset=utf-8")
 	w.WriteHeader(status)
 	_, _ = body.WriteTo(w) // the browser has gone
+}
+
+// ByOwner returns a handler that shows each request only its owner's wakes.
+// identify tells whose request it is, from its credential. An error, whose text
+// is not shown, or an empty owner is answered with 401.
+func (h *Handler) ByOwner(identify func(*http.Request) (string, error)) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		engine, err := owner.Handle(h.engine, identify, r)
+		if err != nil {
+			http.Error(w, err.Error(), http.StatusUnauthorized)
+			return
+		}
+		own := *h
+		own.engine = engine
+		own.ServeHTTP(w, r)
+	})
 }
 
 // fill adds the view that p.At asks for, and returns the HTTP status.

@@ -113,7 +113,11 @@ func (a *app) work(ctx context.Context, cfg wake.Config, addr string) error {
 			return err
 		}
 		page, pageErr := guard.WrapForOwners(func(owner httpserve.OwnerFunc) (http.Handler, error) {
-			return statuspage.New(statuspage.Config{Engine: engine, Owner: owner, Clock: a.Clock, Logger: a.log})
+			page, err := statuspage.New(statuspage.Config{Engine: engine, Clock: a.Clock, Logger: a.log})
+			if err != nil {
+				return nil, err
+			}
+			return page.ByOwner(owner), nil
 		})
 		calendar, calendarErr := a.calendar(guard, engine)
 		if err := errors.Join(pageErr, calendarErr); err != nil {
