@@ -122,8 +122,8 @@ func TestTrace(t *testing.T) {
 			Name: "precipitation", Unit: "in", Kind: rule.Amount, Limits: []float64{0, 0.1}, Points: []rule.Point{
 				{at(1), rule.Fails, 1, true}, {at(2), rule.Holds, 0.5, true}, {at(3), rule.Missing, 0, false}, {at(4), rule.Holds, 0, true},
 			},
-			Or: []rule.Trace{{Name: "time of day", Kind: rule.TimeOfDay, Limits: []float64{120, 180}, Points: []rule.Point{
-				{at(1), rule.Fails, 60, true}, {at(2), rule.Holds, 120, true}, {at(3), rule.Missing, 180, true}, {at(4), rule.Holds, 240, true},
+			Or: []rule.Trace{{Name: "time of day", Kind: rule.TimeOfDay, Limits: []float64{2, 3}, Points: []rule.Point{
+				{at(1), rule.Fails, 1, true}, {at(2), rule.Holds, 2, true}, {at(3), rule.Missing, 3, true}, {at(4), rule.Holds, 4, true},
 			}}},
 		},
 		"sum precip_in < 1 missing ok": {
