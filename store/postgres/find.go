@@ -23,20 +23,24 @@ var dialect = rows.Dialect{
 	Leads: "%s = ANY (ARRAY[%s])",
 }
 
-func findWakes(q store.Query) (sql string, args []any) {
-	from, args := dialect.Find(q)
+func findWakes(search rows.Search) (sql string, args []any) {
+	from, args := dialect.Find(search)
 	return `SELECT ` + wakeColumns + ` FROM (SELECT w.* ` + from + `) w, ` + headOfWake, args
 }
 
 // Find implements [store.Finder].
 func (s *Store) Find(ctx context.Context, q store.Query) ([]store.Wake, error) {
-	sql, args := findWakes(q)
+	search, err := rows.NewSearch(ctx, s, q)
+	if err != nil {
+		return nil, err
+	}
+	sql, args := findWakes(search)
 	return query(ctx, s.db, wakeScanner(), sql, args...)
 }
 
 // Count implements [store.Finder]. Its time grows with the answer.
 func (s *Store) Count(ctx context.Context, q store.Query) (int, error) {
-	from, args := dialect.Find(q)
+	from, args := dialect.Find(rows.Search{Query: q})
 	return s.count(ctx, `SELECT count(*) FROM (SELECT `+from+`) found`, args...)
 }
 

@@ -12,6 +12,7 @@ import (
 
 	"github.com/weatherwake/weatherwake/internal/postgres/postgrestest"
 	"github.com/weatherwake/weatherwake/store"
+	"github.com/weatherwake/weatherwake/store/internal/rows"
 )
 
 // Whatever the statistics say, each query must search these indexes, in this
@@ -56,17 +57,19 @@ func TestPlans(t *testing.T) {
 		{Unindexed: true}:                "wakes_unindexed* ",
 		{Delivery: store.Failed}:         "wake_events_undelivered " + events + wakes,
 	} {
-		sql, _ := findWakes(q)
+		sql, _ := findWakes(rows.Search{Query: q})
 		plans[sql] = want + heads
 		q.AfterID, q.AfterWindow = "a", now
 		for _, q.Reverse = range []bool{false, true} {
-			sql, _ = findWakes(q)
+			sql, _ = findWakes(rows.Search{Query: q})
 			plans[sql] = strings.Replace(want, "* ", " ", 1) + heads
 			if q.Key != "" {
 				plans[sql] = want + heads
 			}
 		}
 	}
+	commonTag, _ := findWakes(rows.Search{Query: store.Query{Tag: "t", Soonest: true}, CommonTag: true})
+	plans[commonTag] = "wakes_window wake_tags_pkey " + heads
 	const analyse = `ANALYZE {schema}.wake_tags, {schema}.wakes, {schema}.wake_heads, {schema}.wake_events, {schema}.wake_values, {schema}.wake_counters`
 	pool, name := postgrestest.New(t)
 	s, err := Open(t.Context(), Config{Pool: pool, Schema: name})

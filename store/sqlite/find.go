@@ -26,13 +26,17 @@ var dialect = rows.Dialect{
 
 // Find implements [store.Finder].
 func (s *Store) Find(ctx context.Context, q store.Query) ([]store.Wake, error) {
-	from, args := dialect.Find(q)
+	search, err := rows.NewSearch(ctx, s, q)
+	if err != nil {
+		return nil, err
+	}
+	from, args := dialect.Find(search)
 	return s.readWakes(ctx, `SELECT `+wakeColumns+from, args...)
 }
 
 // Count implements [store.Finder]. Its time grows with the answer.
 func (s *Store) Count(ctx context.Context, q store.Query) (int, error) {
-	from, args := dialect.Find(q)
+	from, args := dialect.Find(rows.Search{Query: q})
 	var n int
 	err := s.db.Read(ctx, sqlite.Into(&n), `SELECT count(*) FROM (SELECT 1 `+from+`)`, args...)
 	return n, err

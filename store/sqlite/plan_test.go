@@ -12,6 +12,7 @@ import (
 
 	"github.com/weatherwake/weatherwake/internal/sqlite"
 	"github.com/weatherwake/weatherwake/store"
+	"github.com/weatherwake/weatherwake/store/internal/rows"
 )
 
 // Each query must search these indexes by these columns, and neither scan nor
@@ -72,9 +73,11 @@ func TestPlans(t *testing.T) {
 		{Delivery: store.Failed}:    "events_undelivered(state=?,wake_id<?) events_wake(wake_id=?) " + joined,
 	} {
 		q.AfterID = "a"
-		from, _ := dialect.Find(q)
+		from, _ := dialect.Find(rows.Search{Query: q})
 		plans[`SELECT `+wakeColumns+from] = want
 	}
+	commonTag, _ := dialect.Find(rows.Search{Query: store.Query{Tag: "t", Soonest: true}, CommonTag: true})
+	plans[`SELECT `+wakeColumns+commonTag] = "wakes_window(window_start>?) (tag=?,wake_id=?)"
 	for query, want := range plans {
 		if diff := cmp.Diff(strings.Fields(want), plan(t, s, query)); diff != "" {
 			t.Errorf("%s\n(-want +got):\n%s", query, diff)

@@ -28,17 +28,17 @@ type Dialect struct {
 	Time func(time.Time) any // a time as an argument
 }
 
-// Find returns a query's SQL from FROM to LIMIT, in which w is the table of
-// wakes. The text depends only on which of the query's fields are set.
+// Find returns a search's SQL from FROM to LIMIT, in which w is the table of
+// wakes. The text depends only on which of the search's fields are set.
 //
 // One filter, the one likely to pass the fewest wakes, chooses the index to
 // walk. The other filters are tested on each wake that the walk meets.
-func (d *Dialect) Find(q store.Query) (sql string, args []any) {
-	b := builder{Dialect: d, id: "w.id"}
+func (d *Dialect) Find(search Search) (sql string, args []any) {
+	b, q := builder{Dialect: d, id: "w.id"}, search.Query
 	if !Storable(q.Owner, q.State, q.Tag, q.Search, q.Key, q.AfterID) {
 		q = store.Query{} // its limit of 0 finds nothing
 	}
-	b.chooseIndex(&q)
+	b.chooseIndex(&q, search.CommonTag)
 	b.filter(&q)
 	order := b.page(&q)
 	return fmt.Sprintf("FROM %s WHERE %s ORDER BY %s LIMIT %s",
@@ -59,7 +59,7 @@ type builder struct {
 
 // chooseIndex picks the index, and clears the filters of q that it answers.
 // Each partial index's own condition is repeated, so that no other can serve.
-func (b *builder) chooseIndex(q *store.Query) {
+func (b *builder) chooseIndex(q *store.Query, commonTag bool) {
 	switch {
 	case q.Key != "":
 		b.walk("wakes_key")
@@ -86,7 +86,7 @@ func (b *builder) chooseIndex(q *store.Query) {
 		b.walkJoined(b.Tags, "tags_owner")
 		b.leads("t.owner", take(&q.Owner))
 		b.add("t.owner <> '' AND t.tag = %s", take(&q.Tag))
-	case q.Tag != "":
+	case q.Tag != "" && !commonTag:
 		b.walkJoined(b.Tags, "tags_tag")
 		b.leads("t.tag", take(&q.Tag))
 	case q.Soonest:
