@@ -182,6 +182,21 @@ func TestEveryFieldCanBeUpdatedAlone(t *testing.T) {
 	}
 }
 
+func TestARevocationBlamesTheUpdateOrTheWeather(t *testing.T) {
+	for patch, want := range map[string]string{
+		`{"not_before":"2027-03-02T00:00:00Z"}`: "After a change to your conditions",
+		`{"for_hours":5}`:                       "After a change to your conditions",
+		`{"rules":["wind_gust_kmh < 5"]}`:       "now fails only on gusts",
+	} {
+		w := waketest.New(t, waketest.Config{})
+		id := w.MustRegister(lift(wake.Spec{Watch: true, NotBefore: hour(5)})).ID
+		w.Advance(time.Hour)
+		contains(t, "the reason for waiting", must(w.Patch(t.Context(), id, json.RawMessage(patch))).Waiting, "Updated")
+		w.Advance(0)
+		contains(t, "the summary", w.Events()[1].Summary, want)
+	}
+}
+
 func TestUpdateRefusals(t *testing.T) {
 	w := waketest.New(t, waketest.Config{})
 	before := w.MustRegister(lift(wake.Spec{Key: "k", NotBefore: hour(30)}))

@@ -43,6 +43,8 @@ func Of(e *webhook.Event, zone *time.Location, details Details) string {
 		text = s.expired(details.Lacking)
 	case e.Type == webhook.Met && e.Window != nil:
 		text = s.met(details.Readings)
+	case e.Type == webhook.Revoked && e.Window != nil && e.Revision > 1 && e.Closest == nil: // the weather is not the cause
+		text = "after a change to your conditions, the window " + s.window() + " is withdrawn."
 	case e.Type == webhook.Revoked && e.Window != nil:
 		text = "your conditions are no longer forecast for " + s.window() + "." + s.failure("That window now fails ")
 	case e.Type == webhook.Interrupted && e.Window != nil:

@@ -19,6 +19,8 @@ func waiting(v *View) string {
 		return ""
 	case s.Error != nil:
 		return "The last check got no forecast: " + s.Error.Message + "."
+	case s.Revised:
+		return "Updated. The next check revokes any announced window that no longer fits."
 	case s.Status == decision.Watching && p.Guard:
 		return "Announced a window for " + local(v.Window.Start) + ", and checks it until it ends."
 	case s.Status == decision.Watching:
