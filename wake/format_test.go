@@ -1,6 +1,7 @@
 package wake_test
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"flag"
@@ -15,6 +16,7 @@ import (
 	"github.com/weatherwake/weatherwake/forecast"
 	"github.com/weatherwake/weatherwake/internal/postgres/postgrestest"
 	"github.com/weatherwake/weatherwake/internal/testenv"
+	"github.com/weatherwake/weatherwake/rule"
 	"github.com/weatherwake/weatherwake/store"
 	"github.com/weatherwake/weatherwake/store/postgres"
 	"github.com/weatherwake/weatherwake/store/sqlite"
@@ -24,7 +26,7 @@ import (
 
 // testdata holds stores that each version of the format wrote, beside what that
 // version read from them. Never rewrite one: add the next with -sample.
-var sample = flag.String("sample", "", "write stores under this name, such as v2, to testdata")
+var sample = flag.String("sample", "", "write stores under this name, such as v3, to testdata")
 
 const (
 	sampledAt    = 13.5
@@ -34,6 +36,7 @@ const (
 func sampleRig(t *testing.T, db store.Store) *rig {
 	return newRig(t, calmDuring(16, 22, 30, 40), func(r *rig, _ *forecast.Config) {
 		r.cfg.Store, r.source.info.Keep = db, time.Hour // so that nothing is read from the cache
+		r.cfg.Targets = map[string]wake.Notifier{"phone": wake.NotifierFunc(func(context.Context, webhook.Message) error { return nil })}
 	})
 }
 
@@ -57,25 +60,43 @@ func fill(t *testing.T, db store.Store) []byte {
 	}
 	_, err := r.Cancel(t.Context(), r.register(wake.Spec{Label: "cancelled"}))
 	r.ok(err)
+	fillForOwner(r)
 	r.runTo(12)
 	r.clock.Advance(hour(sampledAt).Sub(r.clock.Now()))
-	data, err := json.MarshalIndent(r.all(), "", "\t")
+	data, err := json.MarshalIndent(r.all(false), "", "\t")
 	r.ok(err)
 	return append(data, '\n')
 }
 
-func (r *rig) all() []wake.Wake {
+// fillForOwner adds what version 1 could not hold: an owner's updated standing wake
+// with two targets, and a window that the owner's own instrument measured.
+func fillForOwner(r *rig) {
+	acme := r.For("acme")
+	standing := must(acme.Register(r.Context(), lift(wake.Spec{
+		Label: "standing", Key: "k", Tags: []string{"crane", "north"}, Notify: []string{"default", "phone"},
+		Guard: true, Repeat: true, NotifyBetween: "07:00..20:00",
+	})))
+	must(acme.Update(r.Context(), standing.ID, func(spec *wake.Spec) { spec.ForHours = 2 }))
+	must(acme.Register(r.Context(), lift(wake.Spec{Label: "measured", Rules: []string{"wind_gust_kmh < 60"}, ForHours: 1, Station: "mast"})))
+	r.runTo(2)
+	measured := rule.Hour{Start: hour(0)}
+	measured.Set(rule.WindGust, 64)
+	must(acme.Observe(r.Context(), "mast", []forecast.Observation{{Hour: measured}}))
+}
+
+// all returns every wake. firstRelease leaves out what that release did not show.
+func (r *rig) all(firstRelease bool) []wake.Wake {
 	page, err := r.List(r.Context(), wake.Query{})
 	r.ok(err)
 	for i, listed := range page.Items {
 		w := r.get(listed.ID)
 		w.Waiting, w.Warnings, w.Delivery.Waiting, w.Notice = "", nil, "", "" // worded when read, not stored
-
-		// The first release did not show these.
-		w.Confirmed = 0
-		for j := range w.Delivery.Events {
-			e := &w.Delivery.Events[j]
-			e.Target, e.Summary, e.Window = "", "", nil
+		if firstRelease {
+			w.Revision, w.Confirmed = 0, 0
+			for j := range w.Delivery.Events {
+				e := &w.Delivery.Events[j]
+				e.Target, e.Summary, e.Window = "", "", nil
+			}
 		}
 		page.Items[i] = w
 	}
@@ -89,10 +110,8 @@ func checkSample(t *testing.T, path string, db store.Store) {
 	r.ok(err)
 	var want []wake.Wake
 	r.ok(json.Unmarshal(data, &want))
-	for i := range want {
-		want[i].Revision = max(1, want[i].Revision) // the first release did not show it
-	}
-	equal(t, "the wakes", string(must(json.MarshalIndent(r.all(), "", "\t"))), string(must(json.MarshalIndent(want, "", "\t"))))
+	firstRelease := strings.HasPrefix(filepath.Base(path), "v1.")
+	equal(t, "the wakes", string(must(json.MarshalIndent(r.all(firstRelease), "", "\t"))), string(must(json.MarshalIndent(want, "", "\t"))))
 
 	// Its keys, its budget and its work carry on.
 	_, err = r.Register(t.Context(), lift(wake.Spec{Key: "k"}))
@@ -105,9 +124,15 @@ func checkSample(t *testing.T, path string, db store.Store) {
 	for _, e := range r.events {
 		got[e.Label] += string(e.Type) + " "
 	}
-	equal(t, "the events that followed", got, map[string]string{
+	followed := map[string]string{
 		"failed": "wake.met ", "retrying": "wake.met ", "repeating": "wake.met wake.expired ", "confirming": "wake.met ", "confident": "wake.met ",
-	})
+	}
+	if !firstRelease {
+		followed["standing"] = "wake.met wake.expired "
+		found := must(r.For("acme").List(t.Context(), wake.Query{Tag: "north", Search: "STAND", Key: "k"}))
+		equal(t, "the owner's wakes that were found", len(found.Items), 1)
+	}
+	equal(t, "the events that followed", got, followed)
 }
 
 func eachSample(t *testing.T, pattern string, open func(t *testing.T, data []byte) store.Store) {
