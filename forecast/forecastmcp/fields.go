@@ -66,11 +66,11 @@ func unknownMetric(name string) error {
 	return problem.Invalid("fields", "%q is not a metric;%s the metrics are %s", name, hint, rule.AllMetrics)
 }
 
-// fromSource returns those of the fields that a source supplies.
+// fromSource returns those of the fields that a source supplies with its hours.
 func (chosen fields) fromSource() rule.Metrics {
 	var metrics rule.Metrics
 	for _, f := range chosen {
-		if !f.metric.Info().Computed {
+		if !f.metric.Info().Computed && f.metric != rule.Warning {
 			metrics |= rule.MetricsOf(f.metric)
 		}
 	}
@@ -81,5 +81,8 @@ func (chosen fields) fromSource() rule.Metrics {
 func (a *about) noteLacking(chosen fields, hours []rule.Hour) {
 	if lacking := chosen.fromSource() &^ rule.MetricsIn(hours); lacking != 0 {
 		a.note("This source has no %s for these hours. Another source may.", lacking)
+	}
+	if slices.ContainsFunc(chosen, func(f metricFormat) bool { return f.metric == rule.Warning }) {
+		a.note("Official warnings were not looked up, and some may be in force. Call weather_get_alerts for them.")
 	}
 }

@@ -292,4 +292,5 @@ func TestFieldsTakeEveryNameThatRulesDo(t *testing.T) {
 	r := w.OK(t, hourly, `{`+oslo+`,"source":"open-meteo","fields":["dew_spread_c","dew_spread_f"]}`)
 	r.Has(t, want{"items.0.dew_spread_c": "5", "items.0.dew_spread_f": "9"})
 	r.Says(t, "| 5 °C | 9 °F |")
+	w.OK(t, hourly, `{`+oslo+`,"source":"open-meteo","fields":["warning"]}`).Says(t, "Official warnings were not looked up")
 }

@@ -38,6 +38,17 @@ func TestAllTheToolsCostUnder22000Bytes(t *testing.T) {
 		if !strings.HasPrefix(schema, `{"type":"object"`) || strings.Contains(schema, `Of"`) {
 			t.Errorf("%s has a schema that some models refuse: %s", name, schema)
 		}
+		var arguments struct {
+			Properties map[string]struct{ Type string }
+		}
+		if err := json.Unmarshal(tool.RawInputSchema, &arguments); err != nil {
+			t.Fatal(err)
+		}
+		for argument, property := range arguments.Properties {
+			if property.Type == "" {
+				t.Errorf("%s's %s has no type, so some models refuse every tool", name, argument)
+			}
+		}
 	}
 	t.Logf("%d bytes", size)
 	if n := len(w.Tools()); n < 14 || size >= 22_000 {

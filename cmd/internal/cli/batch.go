@@ -7,6 +7,7 @@ import (
 	"io"
 	"iter"
 	"os"
+	"regexp"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -113,17 +114,26 @@ type batch struct {
 func printBatch(w io.Writer, b batch) {
 	render.Page(w, wake.Page{Items: b.Items})
 	fmt.Fprintf(w, "Registered %d. Already there: %d.\n", b.Created, b.Existing)
+	// Warnings that differ only in their figures, as those on the budget do from
+	// row to row, are shown once.
 	const mostWarnings = 10
-	seen := map[string]bool{}
+	var kinds []string
+	count, latest := map[string]int{}, map[string]string{}
 	for _, k := range b.Items {
 		for _, warning := range k.Warnings {
-			if !seen[warning] && len(seen) < mostWarnings {
-				seen[warning] = true
-				render.Field(w, "Warning     ", fmt.Sprintf("%s (first for %s)", warning, k.ID))
+			kind := figures.ReplaceAllString(warning, "")
+			if count[kind]++; count[kind] == 1 {
+				kinds = append(kinds, kind)
 			}
+			latest[kind] = fmt.Sprintf("%s (Wakes with such a warning: %d. This one is for %s.)", warning, count[kind], k.ID)
 		}
 	}
+	for _, kind := range kinds[:min(len(kinds), mostWarnings)] {
+		render.Field(w, "Warning     ", latest[kind])
+	}
 }
+
+var figures = regexp.MustCompile(`[0-9]+`)
 
 // registerSheet checks every row of a sheet, and only then stores them.
 func (a *app) registerSheet(ctx context.Context, engine *wake.Engine, path string, flags *wakeFlags) (b batch, _ error) {

@@ -81,6 +81,14 @@ func TestASheetIsLoadedOnceExportedAndCancelled(t *testing.T) {
 	}
 }
 
+func TestASheetsRepeatedWarningIsShownOnce(t *testing.T) {
+	s := newShell(t, "WEATHERWAKE_MAX_CALLS_PER_DAY=10")
+	s.stdin = "lat,lng\n1,1\n2,2\n3,3\n4,4\n5,5\n"
+	if out := s.expect(fromSheet, 0, "5 live sites", "Wakes with such a warning: 5."); strings.Count(out, "does not fit") != 1 {
+		t.Errorf("want one warning on the budget:\n%s", out)
+	}
+}
+
 func TestABadSheetStoresNothingAndNamesTheCause(t *testing.T) {
 	s := newShell(t)
 	const good = "lat,lng,key,for_hours,rule\n1,2,a,,\n"
