@@ -65,7 +65,9 @@ func (s *service) targets(_ context.Context, customer string) (map[string]wake.N
 		if err != nil {
 			return err
 		}
-		sender, err := webhook.NewSender(webhook.SenderConfig{URL: endpoint, Secrets: secrets})
+		// One client for all, so that connections are reused. If customers can set their
+		// own endpoints, use a client that cannot reach your private network.
+		sender, err := webhook.NewSender(webhook.SenderConfig{URL: endpoint, Secrets: secrets, HTTPClient: http.DefaultClient})
 		if err != nil {
 			return err
 		}

@@ -50,7 +50,7 @@ func orPanic[T any](v T, err error) T {
 }
 
 // lookingBack is a rule that the mast's hours break, and the forecast's do not.
-const lookingBack = "wind_gust_kmh < 24 during start-4h..end"
+const lookingBack = "wind_gust_kmh < 30 during start-4h..end missing ok"
 
 func atTheMast(text string) wake.Spec {
 	return wake.Spec{Site: forecast.Site{Lat: 35.7796, Lng: -78.6382}, Rules: []string{text}, Source: "synthetic", Station: "mast"}
@@ -89,7 +89,7 @@ func deploy(t *testing.T, filled bool) (d deployment, acme acmesWakes) {
 	}
 	world.Advance(earlier)
 	if filled {
-		orPanic(d.engine.For("acme").Observe(t.Context(), "mast", gustsOf(25, d.clock.Now())))
+		orPanic(d.engine.For("acme").Observe(t.Context(), "mast", gustsOf(45, d.clock.Now())))
 		acme.live = value[wake.Wake](d.shell, "register --owner acme --key k1 --tag crane --label Tower "+lift)
 		acme.met = value[wake.Wake](d.shell, "register --owner acme --key k2 --tag crane --label Tower --lead-hours 12 "+lift)
 		for i := range 4 {
@@ -149,7 +149,7 @@ func probesOf(t *testing.T, acme acmesWakes) []probe {
 		preview   = `"location":` + site + `,` + mastJSON
 		windows   = `"locations":[` + site + `],` + mastJSON
 		mastFlags = " --lat 35.7796 --lng -78.6382 --source synthetic --station mast --rule '" + lookingBack + "'"
-		mastHours = `{"start":"2027-03-01T02:00:00Z","wind_gust_kmh":99}`
+		mastHours = `{"start":"2027-03-01T02:00:00Z","wind_gust_kmh":5}`
 	)
 	hoursFile := filepath.Join(t.TempDir(), "mast.jsonl")
 	orPanic(0, os.WriteFile(hoursFile, []byte(mastHours), 0o600))
@@ -209,7 +209,7 @@ func probesOf(t *testing.T, acme acmesWakes) []probe {
 			return e.FindWindows(ctx, wake.WindowQuery{Specs: []wake.Spec{atTheMast(lookingBack)}})
 		}),
 		method("Observe", func(d deployment, e *wake.Engine) (any, error) {
-			return e.Observe(ctx, "mast", gustsOf(99, d.clock.Now()))
+			return e.Observe(ctx, "mast", gustsOf(5, d.clock.Now()))
 		}).orBlind(),
 		route("POST /v1/observations", "", "", `"station":"mast","hours":[`+mastHours+`]`).orBlind(),
 		command("observe --station mast " + hoursFile).orBlind(),
@@ -243,13 +243,15 @@ func probesOf(t *testing.T, acme acmesWakes) []probe {
 
 // noWayToWakes lists the ways in that need no probe, each with the reason.
 var noWayToWakes = map[string]string{
-	"method Tick":       "does a worker's work, and returns only the store's error",
-	"method Run":        "the same",
-	"path GET /healthz": "says ok",
-	"path GET /readyz":  "says ok",
-	"path /mcp":         "leads to the tools",
-	"path /mcp/{$}":     "the same",
-	"path /v1/":         "leads to the routes",
+	"method Tick":               "does a worker's work, and returns only the store's error",
+	"method Run":                "the same",
+	"path GET /healthz":         "says ok",
+	"path GET /readyz":          "says ok",
+	"path /mcp":                 "leads to the tools",
+	"path /mcp/{$}":             "the same",
+	"path GET /v1/openapi.json": "is the same for all",
+	"path /":                    "says that there is no such route",
+	"path /v1/":                 "leads to the routes",
 }
 
 // everyWayIn asks the program itself, so that nothing new can be left out.
@@ -276,7 +278,7 @@ func everyWayIn(t *testing.T, d deployment) (ways []string) {
 			ways = append(ways, "route "+strings.ToUpper(method)+" "+path)
 		}
 	}
-	for _, file := range orPanic(filepath.Glob("*.go")) {
+	for _, file := range slices.Concat(orPanic(filepath.Glob("*.go")), orPanic(filepath.Glob("../../../wake/wakehttp/*.go"))) {
 		for _, m := range regexp.MustCompile(`mux\.Handle(?:Func)?\("([^"]+)"`).FindAllSubmatch(orPanic(os.ReadFile(file)), -1) {
 			if file != "receiver.go" && !strings.HasSuffix(file, "_test.go") { // the receiver has no engine
 				ways = append(ways, "path "+string(m[1]))

@@ -73,7 +73,7 @@ type transaction struct {
 	commit, rollBack func() error
 }
 
-func TestRegisteringInTheCallersTransaction(t *testing.T) {
+func TestWorkingInTheCallersTransaction(t *testing.T) {
 	t.Parallel()
 	test := func(begin func() transaction) func(*testing.T, *world) {
 		return func(t *testing.T, w *world) {
@@ -95,6 +95,21 @@ func TestRegisteringInTheCallersTransaction(t *testing.T) {
 			absent(kept.ID, "before the commit")
 			equal(t, "committing", tx.commit(), nil)
 			w.acknowledged(kept)
+
+			relabel := func(s *wake.Spec) { s.Label += "moved" }
+			tx = begin()
+			must(h.UpdateIn(t.Context(), tx.Creator, kept.ID, relabel))
+			equal(t, "the status in the transaction", must(h.CancelIn(t.Context(), tx.Creator, kept.ID)).Status, wake.Cancelled)
+			equal(t, "rolling back the changes", tx.rollBack(), nil)
+
+			tx = begin()
+			must(h.UpdateIn(t.Context(), tx.Creator, kept.ID, relabel))
+			dropped := must(h.CancelIn(t.Context(), tx.Creator, must(h.RegisterIn(t.Context(), tx.Creator, likely(2))).ID))
+			equal(t, "the revision before the commit", h.get(kept.ID).Revision, 1)
+			equal(t, "committing the changes", tx.commit(), nil)
+			equal(t, "the label", h.get(kept.ID).Label, spec.Label+"moved")
+			equal(t, "the other wake", h.get(dropped.ID).Status, wake.Cancelled)
+
 			h.mustTick()
 			h.expect(kept.ID, "met/delivered")
 			equal(t, "events sent", len(w.sends), 1)
