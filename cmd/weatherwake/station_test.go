@@ -32,8 +32,8 @@ func windyAirport(clock clockwork.Clock) http.Handler {
 	mux.HandleFunc("/hook", func(http.ResponseWriter, *http.Request) {})
 	mux.HandleFunc("/v1/forecast", func(w http.ResponseWriter, _ *http.Request) {
 		var times []string
-		for i := range time.Duration(72) {
-			times = append(times, fmt.Sprint(clock.Now().Truncate(time.Hour).Add(i*time.Hour).Unix()))
+		for i := range 72 {
+			times = append(times, fmt.Sprint(clock.Now().Truncate(time.Hour).Add(time.Duration(i)*time.Hour).Unix()))
 		}
 		fmt.Fprintf(w, `{"timezone":"GMT","hourly_units":{"wind_speed_10m":"km/h"},"hourly":{"time":[%s],"wind_speed_10m":[%s12]}}`,
 			strings.Join(times, ","), strings.Repeat("12,", len(times)-1))

@@ -227,8 +227,8 @@ func (hill) Info() forecast.Info {
 
 func (hill) Fetch(_ context.Context, up *forecast.Upstream, _ forecast.Request) (*forecast.Forecast, error) {
 	f := &forecast.Forecast{Elevation: new(900.0)}
-	for i := range time.Duration(72) {
-		f.Hours = append(f.Hours, hourOf(up.Now().Truncate(time.Hour).Add(i*time.Hour), map[rule.Metric]float64{rule.Temperature: 15}).Hour)
+	for i := range 72 {
+		f.Hours = append(f.Hours, hourOf(up.Now().Truncate(time.Hour).Add(time.Duration(i)*time.Hour), map[rule.Metric]float64{rule.Temperature: 15}).Hour)
 	}
 	return f, nil
 }

@@ -52,7 +52,7 @@ func typicalJobs() []job {
 	}
 }
 
-// otherJobs had no part in shaping the model. Several wait for rough weather.
+// otherJobs were chosen after the model was fixed. Several wait for rough weather.
 func otherJobs() []job {
 	return []job{
 		{"sail", 3, []string{"wind_speed_kmh >= 18"}},
