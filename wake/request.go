@@ -42,11 +42,12 @@ type Request struct {
 // Spec converts the request, or returns a [*FieldError]. A time is RFC 3339, or
 // a date and time in the request's zone, if it has one.
 func (r Request) Spec() (Spec, error) {
-	s, err := r.spec()
+	s, err := r.spec("")
 	return s, publicError(err)
 }
 
-func (r Request) spec() (Spec, error) {
+// spec reads times in siteZone if the request has no zone of its own.
+func (r Request) spec(siteZone string) (Spec, error) {
 	place, err := r.Location.Place()
 	if err != nil {
 		return Spec{}, wakeerr.Field("location", err)
@@ -71,10 +72,10 @@ func (r Request) spec() (Spec, error) {
 	case isZero(r.Confidence):
 		return Spec{}, admit.BadConfidence(0)
 	}
-	if s.NotBefore, err = admit.ParseTime("not_before", r.NotBefore, s.Timezone); err != nil {
+	if s.NotBefore, err = admit.ParseTime("not_before", r.NotBefore, cmp.Or(s.Timezone, siteZone)); err != nil {
 		return Spec{}, err
 	}
-	if s.ExpiresAt, err = admit.ParseTime("expires_at", r.ExpiresAt, s.Timezone); err != nil {
+	if s.ExpiresAt, err = admit.ParseTime("expires_at", r.ExpiresAt, cmp.Or(s.Timezone, siteZone)); err != nil {
 		return Spec{}, err
 	}
 	return s, nil

@@ -8,6 +8,7 @@ import (
 	"github.com/weatherwake/weatherwake/wake/internal/admit"
 	"github.com/weatherwake/weatherwake/wake/internal/decision"
 	"github.com/weatherwake/weatherwake/wake/internal/explain"
+	"github.com/weatherwake/weatherwake/wake/internal/manage"
 )
 
 // Update changes a live wake. It hands edit the wake's spec, with the deadline in
@@ -63,13 +64,16 @@ func (e *Engine) Patch(ctx context.Context, id string, changes json.RawMessage) 
 
 // changeTerms returns a function that applies patch, and then edit, to a wake's
 // terms. It goes through a Request, so that it knows of no option by name.
-func changeTerms(patch admit.Patch, edit func(*Spec)) func(*decision.Terms) (decision.Terms, error) {
-	return func(current *decision.Terms) (decision.Terms, error) {
+func changeTerms(patch admit.Patch, edit func(*Spec)) manage.Change {
+	return func(current *decision.Terms, siteZone string) (decision.Terms, error) {
 		var r Request
 		if err := patch.Apply(current, &r); err != nil {
 			return decision.Terms{}, err
 		}
-		spec, err := r.spec()
+		if patch["location"] != nil {
+			siteZone = ""
+		}
+		spec, err := r.spec(siteZone)
 		if err == nil {
 			edit(&spec)
 		}

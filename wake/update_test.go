@@ -233,6 +233,20 @@ func TestUpdateRefusals(t *testing.T) {
 	}
 }
 
+func TestAnUpdateReadsATimeInTheSitesZone(t *testing.T) {
+	w := waketest.New(t, waketest.Config{Timezone: "Asia/Tokyo"})
+	w.Set(rule.WindGust, gale)
+	id := w.MustRegister(lift(wake.Spec{})).ID
+	const friday = `"expires_at":"2027-03-05 18:00"`
+	_, err := w.Patch(t.Context(), id, json.RawMessage(`{`+friday+`}`))
+	refused(t, err, "expires_at", "no UTC offset") // no forecast has told the zone yet
+	w.Advance(time.Minute)
+	_, err = w.Patch(t.Context(), id, json.RawMessage(`{`+friday+`,"location":{"latitude":1,"longitude":2}}`))
+	refused(t, err, "expires_at", "no UTC offset")
+	moved := must(w.Patch(t.Context(), id, json.RawMessage(`{`+friday+`}`)))
+	equal(t, "the deadline", moved.Condition.ExpiresAt, hour(4*24+9))
+}
+
 func TestTheFirstRequestStillFindsAnUpdatedWake(t *testing.T) {
 	w := waketest.New(t, waketest.Config{})
 	first := lift(wake.Spec{Key: "k", Label: "first", WithinHours: 40, NotBefore: hour(20)})

@@ -23,17 +23,21 @@ func (m Manager) In(tx store.Creator) *Manager {
 	return &m
 }
 
+// Change returns a wake's new terms. siteZone is the zone that the last forecast
+// gave for the site, or "".
+type Change func(current *decision.Terms, siteZone string) (decision.Terms, error)
+
 // Update replaces a live wake's terms with those that change returns. The write
 // names the version that was read, so a check that was under way on the old terms
 // can commit nothing afterwards.
-func (m *Manager) Update(ctx context.Context, admitter *admit.Admitter, id string, change func(*decision.Terms) (decision.Terms, error)) (explain.View, error) {
+func (m *Manager) Update(ctx context.Context, admitter *admit.Admitter, id string, change Change) (explain.View, error) {
 	var warnings []string
 	view, err := m.changeLive(ctx, id, func(row store.Wake) (*store.Wake, error) {
 		w, err := record.Decode(row, admitter.Rules)
 		if err != nil {
 			return nil, err
 		}
-		requested, err := change(&w.Plan.Terms)
+		requested, err := change(&w.Plan.Terms, w.State.LastForecast.Zone)
 		if err != nil {
 			return nil, err
 		}
