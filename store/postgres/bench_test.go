@@ -52,7 +52,7 @@ func BenchmarkFind(b *testing.B) {
 			numbers AS (SELECT i, 'wk_' || lpad(i::text, 25, '0') AS id FROM generate_series(0, $1 - 1) i),
 			heads AS (INSERT INTO `+schema+`.wake_heads (id, due) SELECT id, now() FROM numbers)
 			INSERT INTO `+schema+`.wakes (id, state, body, owner, tags, window_start, unindexed)
-				SELECT id, 'pending', $2, 'o' || i % 50, json_build_array('t' || i % 3), to_timestamp(i * 7 % 384 * 3600), false
+				SELECT id, 'pending', $2, 'o' || i % 50, json_build_array('t' || i % 3), to_timestamp(i % 383 * 3600), false
 				FROM numbers`, n, storebench.Body())
 		ok(b, err)
 		return db

@@ -53,7 +53,7 @@ func BenchmarkFind(b *testing.B) {
 		path := newPath(b)
 		db := open(b, path)
 		_, err := openAsHost(b, path).Exec(`PRAGMA cache_size = -500000;`+numbers+`INSERT INTO weatherwake_wakes (id, state, due, body, owner, tags, window_start, unindexed)
-			SELECT format('wk_%025d', i), 'pending', 1, zeroblob(?2), 'o' || (i % 50), json_array('t' || (i % 3)), i * 7 % 384 * 3600000000, 0
+			SELECT format('wk_%025d', i), 'pending', 1, zeroblob(?2), 'o' || (i % 50), json_array('t' || (i % 3)), i % 383 * 3600000000, 0
 			FROM numbers`, n, storebench.BodyBytes)
 		ok(b, err)
 		return db

@@ -10,7 +10,7 @@ import (
 
 // OpenOwned returns a store with n pending wakes. Wake i, from 0, has the id ID(i),
 // a body of BodyBytes, the owner "o" and i % 50, the one tag "t" and i % 3, and a
-// window that starts i * 7 % 384 hours after 1970 began.
+// window that starts i % 383 hours after 1970 began.
 type OpenOwned func(b *testing.B, n int) store.Finder
 
 // Find times a full page among 10,000 and among 1,000,000 wakes. The two take
