@@ -273,6 +273,14 @@ func TestOneOutageDoesNotBlindAGuardToTheRest(t *testing.T) {
 		r.runTo(9)
 		equal(t, "the second event", r.events[1].Type, webhook.Interrupted)
 	})
+	t.Run("and does so after an update", func(t *testing.T) {
+		r := newRig(t, calmDuring(4, 8).until(6, calmDuring(4, 7)), (&alerting{alerts: downFrom(5, 99, alertsFrom(nil))}).install, noRetryWait)
+		id := r.register(spec)
+		r.runTo(5.5)
+		must(r.Update(t.Context(), id, func(s *wake.Spec) { s.WithinHours = 60 }))
+		r.runTo(9)
+		equal(t, "the second event", r.events[1].Type, webhook.Interrupted)
+	})
 	t.Run("with no forecast, a warning interrupts", func(t *testing.T) {
 		service := &alerting{alerts: alertsFrom(map[float64][]lookup.Alert{6: alert(lookup.SeverityExtreme, 6, 7)})}
 		r := newRig(t, calmDuring(4, 8), service.install, noRetryWait)
