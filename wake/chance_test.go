@@ -14,7 +14,7 @@ import (
 
 func TestEveryRecipeTakesAConfidence(t *testing.T) {
 	unmodelled := map[string][]string{
-		"Drone survey":     {"visibility_mi >= 3", "ceiling_m >= 275 missing ok"},
+		"Drone survey":     {"visibility_mi >= 3", "cloud_cover_pct <= 50"},
 		"Crew transfer":    {"wave_height_m <= 1.5 during start-2h..end+2h", "visibility_km >= 1"},
 		"Astrophotography": {"cloud_cover_pct < 15"},
 		"Prescribed burn":  {"mixing_height_m >= 520"},

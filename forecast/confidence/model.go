@@ -15,6 +15,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/weatherwake/weatherwake/internal/thunder"
 	"github.com/weatherwake/weatherwake/rule"
 )
 
@@ -57,15 +58,20 @@ func (m *Model) Fitted() (own rule.Metrics) {
 
 // Unmodelled returns the rules that read a metric with no error model. A chance
 // takes such a metric as forecast, so it is the chance of the other rules. Local
-// time, sun, moon and probabilities are exact, and need no model.
+// time, sun, moon and probabilities are exact, and need no model. So is a rule
+// that only rules out conditions with thunder.
 func (m *Model) Unmodelled(rules *rule.Set) []rule.Rule {
-	return rules.Reading(^(m.Metrics() | exact))
+	return slices.DeleteFunc(rules.Reading(^(m.Metrics()|exact)), thunder.IsVeto)
 }
 
 // Supports returns nil if no rule is [Model.Unmodelled], and otherwise an error
 // that names the metrics with no error model.
 func (m *Model) Supports(rules *rule.Set) error {
-	if lacking := rules.Needs(1).Metrics &^ (m.Metrics() | exact); lacking != 0 {
+	lacking, condition := rules.Needs(1).Metrics&^(m.Metrics()|exact), rule.MetricsOf(rule.Condition)
+	if len(slices.DeleteFunc(rules.Reading(condition), thunder.IsVeto)) == 0 {
+		lacking &^= condition
+	}
+	if lacking != 0 {
 		return fmt.Errorf("there is no error model for %s; a chance can be stated for %s, what is computed from those, probabilities, local time, sun and moon", lacking, m.Metrics())
 	}
 	return nil

@@ -41,6 +41,7 @@ func TestOutcomes(t *testing.T) {
 		"no instrument for it": {[]string{"cloud_cover_pct < 50", "temperature_c > 5"}, set(1, rule.Precip, 0), "unknown", "cloud_cover_pct"},
 		"nothing is measured":  {[]string{"uv_index < 5 missing ok"}, set(1, rule.Precip, 0), "unknown", "measured nothing"},
 		"a forecast's chance":  {[]string{"precip_probability_pct < 20", "local_time in 00:00..06:00", "temperature_c > 5"}, set(1, rule.Precip, 0), "held", `"rules":[{"rule":"temperature_c`},
+		"no thunder forecast":  {[]string{"condition not_in THUNDERSTORM", "temperature_c > 5"}, set(1, rule.Precip, 0), "held", `"rules":[{"rule":"temperature_c`},
 		"no gust, far below":   {[]string{"wind_gust_kmh < 30"}, unreported(12), "held", `"worst":12`},
 		"no gust, low limit":   {[]string{"wind_gust_kmh < 20"}, unreported(12), "unknown", "only a lower bound"},
 		"no gust, near limit":  {[]string{"wind_gust_kmh < 30"}, unreported(24), "unknown", "only a lower bound"},

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/weatherwake/weatherwake/forecast"
+	"github.com/weatherwake/weatherwake/internal/thunder"
 	"github.com/weatherwake/weatherwake/rule"
 )
 
@@ -82,8 +83,8 @@ func (o *Outcome) judge(rules []*rule.Set, b bounds, over bool) {
 	var unmeasured, undecided []string
 	for _, set := range rules {
 		needs := set.Needs(forHours)
-		if needs.Metrics&^unmeasurable == 0 { // the clock, the sky and the forecast's own chances need no instrument
-			continue
+		if needs.Metrics&^unmeasurable == 0 || thunder.IsVeto(set.Rules()[0]) {
+			continue // the clock, the sky and what is about the forecast itself need no instrument
 		}
 		r := Rule{Rule: set.Rules()[0].String(), Result: Unknown}
 		low, high := set.Judge(b.low, o.Start, forHours), set.Judge(b.high, o.Start, forHours)
