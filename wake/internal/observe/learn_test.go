@@ -244,4 +244,8 @@ func TestStationsLeaveHalfTheLookupsToUsers(t *testing.T) {
 	if w.Advance(time.Hour); observer.searches.Load() != 5 || len(w.Events()) != 20 {
 		t.Errorf("got %d searches and %d events", observer.searches.Load(), len(w.Events()))
 	}
+	w.MustRegister(lift("KRDU", sinceMonday))
+	if w.Advance(3 * time.Hour); observer.polls.Load() > 0 {
+		t.Errorf("a wake that reads past hours made %d more requests", observer.polls.Load())
+	}
 }

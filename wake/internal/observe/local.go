@@ -90,7 +90,7 @@ func (t *Tracker) basis(c *candidate, source string, model *confidence.Model, da
 func (t *Tracker) catchUp(ctx context.Context, c *candidate) bool {
 	hour := t.now().Truncate(time.Hour)
 	due := func(r *stationRecord) bool { return r.Failure == "" && r.Tried.Before(hour) }
-	if !c.airport || t.observer == nil || c.tooFar() || !due(&c.record) {
+	if !c.airport || t.observer == nil || c.tooFar() || !due(&c.record) || !t.withinShare(ctx) {
 		return false
 	}
 	limited, cancel := timeout.After(ctx, t.Clock, catchUpWithin)

@@ -28,12 +28,17 @@ const (
 	overlap = 3 * time.Hour
 )
 
-// mayAsk reports whether the observer may be asked now. Half of the budget for
-// lookups is left to previews and tools, however many airports there are.
+// mayAsk reports whether [Tracker.Work] may ask the observer now.
 func (t *Tracker) mayAsk(ctx context.Context) bool {
 	if now := t.now(); t.observer == nil || now.Before(t.restUntil) && t.restUntil.Sub(now) <= restFor {
 		return false
 	}
+	return t.withinShare(ctx)
+}
+
+// withinShare reports whether under half of the day's lookups are spent. The rest
+// are left to previews and tools, however many airports there are.
+func (t *Tracker) withinShare(ctx context.Context) bool {
 	_, lookups, err := t.Client.Usage(ctx)
 	return err == nil && 2*lookups.Used < lookups.PerDay
 }
