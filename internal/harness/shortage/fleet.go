@@ -29,7 +29,8 @@ type fleet struct {
 	wakes       int
 	gust        int
 	callsPerDay int
-	together    bool
+	together    bool // every site's wake is registered at the same time
+	hour        int  // in UTC, if they are
 
 	watch    bool
 	notifier wake.Notifier // may be nil
@@ -115,8 +116,7 @@ func (f fleet) play(ctx context.Context, callsPerDay int) ([]wake.Wake, error) {
 // registeredAfter returns the time from the start to the registration of wake n.
 func (f fleet) registeredAfter(n int) time.Duration {
 	if f.together {
-		const officeOpens = 14 * time.Hour // 09:00 in New York
-		return time.Duration(n/f.sites)*wakeEvery + officeOpens
+		return time.Duration(n/f.sites)*wakeEvery + time.Duration(f.hour)*time.Hour
 	}
 	return time.Duration(n) * (wakeEvery / time.Duration(f.sites))
 }

@@ -27,6 +27,7 @@ func main() {
 	flag.IntVar(&f.callsPerDay, "calls", 200, "the budget")
 	flag.IntVar(&f.wakes, "wakes", 1200, "about how many wakes each fleet gets")
 	flag.BoolVar(&f.together, "together", false, "register every site's wake at the same hour, not spread over the two days")
+	flag.IntVar(&f.hour, "hour", 14, "that hour, in UTC; 14 is 09:00 in New York")
 	flag.Parse()
 	if flag.NArg() != 1 {
 		log.Fatal("usage: shortage [flags] ARCHIVE")
