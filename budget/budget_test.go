@@ -126,7 +126,8 @@ func TestWorthDecidesHowFarAheadARequestMayRun(t *testing.T) {
 		hour    int
 		allowed int
 	}{
-		{1, 0, 113}, {0.1, 0, 0}, {1, 12, 155}, {0.1, 12, 98}, {0.01, 12, 42}, {0, 12, 0}, {math.NaN(), 12, 0}, {1, 23, 193},
+		{1, 0, 187}, {0.9, 0, 165}, {0.1, 0, 98}, {0.05, 0, 0}, {1, 12, 192}, {0.05, 12, 98}, {0.01, 12, 0}, {0.01, 22, 115},
+		{0, 23, 0}, {math.NaN(), 12, 0}, {1, 23, 196},
 	} {
 		b, err := budget.New(budget.Config{Name: "checks", PerDay: 200, Counter: memory.New()})
 		if err != nil {

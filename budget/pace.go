@@ -36,11 +36,17 @@ func ByWorth(chance float64) Pace {
 	return firstByWorth + Pace(math.Ceil(min(chance, 1)*worthSteps))
 }
 
-// headroom returns the part of the rest of the day's allowance by which a pace
-// made by [ByWorth] may run ahead. It is negative for one that must stay behind.
-func (p Pace) headroom() float64 {
-	const evenWorth, slope = 0.1, 0.25 // the worth that keeps level; the gain for e times the worth
-	return slope * math.Log(max(float64(p-firstByWorth), 1)/worthSteps/evenWorth)
+// heldBack returns how much a pace made by [ByWorth] must leave for the rest of
+// the day, as a multiple of what an even spread would leave.
+func (p Pace) heldBack() float64 {
+	const (
+		evenWorth  = 0.05 // the worth that keeps level with the clock
+		forCertain = 0.16 // only a request that is sure to matter may leave less
+	)
+	if p >= firstByWorth+worthSteps {
+		return evenWorth
+	}
+	return max(forCertain, evenWorth*worthSteps/max(float64(p-firstByWorth), 1))
 }
 
 // released returns how many of the day's units may be gone by now.
@@ -51,7 +57,7 @@ func (p Pace) released(perDay int, now time.Time) int {
 	elapsed := float64(now.Sub(midnight(now))) / float64(day)
 	if p >= firstByWorth {
 		const unpacedShare = 50 // is kept to the end of the day for requests that are not paced
-		return int(math.Ceil(float64(perDay-perDay/unpacedShare) * max(0, elapsed+p.headroom()*(1-elapsed))))
+		return int(math.Ceil(float64(perDay-perDay/unpacedShare) * max(0, 1-p.heldBack()*(1-elapsed))))
 	}
 	reserve := perDay / reserveShare
 	routine := perDay - reserve

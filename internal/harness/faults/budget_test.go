@@ -34,7 +34,7 @@ func TestMoreSitesThanCalls(t *testing.T) {
 			quarters[r.at.Sub(w.requests[0].at)/(6*time.Hour)]++
 			looks[r.lat]++
 		}
-		if quarters[0] < 25 || quarters[3] < 5 || quarters[7] < 5 {
+		if quarters[0] < 25 || quarters[3] < 3 || quarters[7] < 3 {
 			t.Errorf("the calls of each six hours are %v, want most first checks at once, and calls left each evening", quarters)
 		}
 		equal(t, "the first sites served", w.requests[0].lat+" "+w.requests[1].lat+" "+w.requests[2].lat, "0.3 0.29 0.28")
@@ -47,6 +47,9 @@ func TestMoreSitesThanCalls(t *testing.T) {
 func TestTheReserveServesWakesAboutToBeDecided(t *testing.T) {
 	onStores(t, func(t *testing.T, w *world) {
 		h, _ := overloadedWorld(w)
+		for n := range 20 { // with these, first checks alone would take the whole day's calls
+			h.mustRegister(likely(200 + n))
+		}
 		h.tickFor(40*time.Minute, 40*time.Minute)
 		var urgent []string
 		for n := range w.checksPerDay / 10 {
@@ -54,7 +57,7 @@ func TestTheReserveServesWakesAboutToBeDecided(t *testing.T) {
 			spec.WithinHours = 1.4 // the one window starts in 20 minutes
 			urgent = append(urgent, h.mustRegister(spec))
 		}
-		routine := h.mustRegister(likely(200))
+		routine := h.mustRegister(likely(300))
 		h.mustTick()
 		for _, id := range urgent {
 			h.expect(id, "met/delivered")

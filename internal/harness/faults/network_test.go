@@ -28,6 +28,10 @@ func steady(kmh int) windFunc { return func(string, time.Time, time.Time) int { 
 // weatherService answers as Open-Meteo does, with 16 hours of wind.
 func weatherService(wind windFunc, now time.Time) http.HandlerFunc {
 	return func(w http.ResponseWriter, req *http.Request) {
+		if latitude(req) == "" { // as after a redirect that drops the query
+			http.Error(w, "no site", http.StatusBadRequest)
+			return
+		}
 		var times, speeds []string
 		for i := range 16 {
 			hour := now.Truncate(time.Hour).Add(time.Duration(i) * time.Hour)

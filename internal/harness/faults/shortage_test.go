@@ -102,6 +102,32 @@ func TestAShortBudgetGoesToTheWakesNearAWindow(t *testing.T) {
 	})
 }
 
+func TestABusyFleetSavesCallsAfterARush(t *testing.T) {
+	for _, tc := range []struct{ rush, sites, checks int }{
+		{rush: 6, sites: 4, checks: 1}, // hopeless checks are skipped, though the day would pay for them
+		{rush: 6, sites: 2, checks: 4},
+		{rush: 5, sites: 4, checks: 4},
+	} {
+		inBubble(t, func(t *testing.T, w *world) {
+			w.checksPerDay, w.wind = 40, steady(10)
+			h := w.host()
+			for n := range tc.rush {
+				h.mustRegister(likely(100 + n))
+			}
+			h.mustTick()
+			w.toMidnight()
+			h = w.host()
+			w.wind = steady(90)
+			var id string
+			for n := range tc.sites {
+				id = h.mustRegister(likely(n))
+			}
+			h.tickFor(9*time.Hour, time.Hour)
+			equal(t, fmt.Sprintf("checks with %+v", tc), h.get(id).Stats.Checks, tc.checks)
+		})
+	}
+}
+
 func TestRaisingTheBudgetReleasesDeferredChecks(t *testing.T) {
 	onStores(t, func(t *testing.T, w *world) {
 		w.checksPerDay = 1

@@ -21,13 +21,14 @@ func TestOnRealForecasts(t *testing.T) {
 		t.Fatal(err)
 	}
 
-	t.Run("a hundred sites on the default budget", func(t *testing.T) {
-		l, err := fleet{archive: recorded, sites: 100, wakes: 400, gust: 14, callsPerDay: 200}.measure(t.Context())
-		// The limits are wider than the goals of 3% and 10%, as the sample is small.
-		if t.Logf("%+v", l); err != nil || l.windows < 200 || l.missed > 0.05 || l.late > 0.1 {
-			t.Errorf("too many windows were missed or late; the error is %v", err)
-		}
-	})
+	for name, together := range map[string]bool{"spread out": false, "all at 14:00": true} {
+		t.Run("a hundred sites on the default budget, "+name, func(t *testing.T) {
+			l, err := fleet{archive: recorded, sites: 100, wakes: 800, gust: 14, callsPerDay: 200, together: together, hour: 14}.measure(t.Context())
+			if t.Logf("%+v", l); err != nil || l.windows < 500 || l.missed > 0.03 || l.late > 0.1 {
+				t.Errorf("want at most 3%% of the windows missed and 10%% late; the error is %v", err)
+			}
+		})
+	}
 
 	t.Run("revocations leave time to act", func(t *testing.T) {
 		var mu sync.Mutex

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/weatherwake/weatherwake/budget"
+	"github.com/weatherwake/weatherwake/cadence"
 )
 
 // A share is never smaller than what two sites want. Many tiny shares would leave
@@ -24,7 +25,7 @@ type Allowance struct {
 // failure to make one only means that an older one is used.
 func (e *Estimator) Allowance(ctx context.Context, now time.Time) Allowance {
 	_ = e.refresh(ctx, e.Store, now, true)
-	usage := e.usage(ctx, now)
+	usage, rushed := e.usage(ctx, now), e.lastRush(ctx, now)
 	dayLeft := float64(now.UTC().Truncate(day).Add(day).Sub(now)) / float64(day)
 
 	e.mu.Lock()
@@ -34,7 +35,9 @@ func (e *Estimator) Allowance(ctx context.Context, now time.Time) Allowance {
 	if e.load.partial {
 		expected = max(expected, float64(usage.Used)*dayLeft/max(1-dayLeft, 0.25))
 	}
-	a := Allowance{Short: e.load.wanted > usage.PerDay || expected > float64(usage.Left()), estimator: e}
+	// No estimate foresees a rush of new wakes, so a fleet that has had one saves for the next.
+	busy := max(e.load.wanted, len(e.load.bySite)*int(day/cadence.Longest)) > usage.PerDay/2
+	a := Allowance{Short: e.load.wanted > usage.PerDay || expected > float64(usage.Left()) || busy && rushed > usage.PerDay, estimator: e}
 	if a.Short && len(e.load.owners) > 1 {
 		a.fairShare = e.load.fairShare(usage.PerDay)
 	}

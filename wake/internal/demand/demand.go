@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/weatherwake/weatherwake/budget"
@@ -41,6 +42,7 @@ type Estimator struct {
 
 	lastUsage budget.Usage
 	usageAt   time.Time
+	rush      atomic.Pointer[rush]
 }
 
 // Summary is the state of the live wakes, as far as they were sampled.
