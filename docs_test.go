@@ -69,7 +69,7 @@ func snippetFile(page, code string) string {
 	if strings.Contains(code, "webhook/resume/sqlite") {
 		sqlite = "webhook/resume/sqlite"
 	}
-	for pkg := range strings.FieldsSeq(sqlite + ` forecast forecast/forecastmcp forecast/lookup forecast/nws forecast/sourcetest
+	for pkg := range strings.FieldsSeq(sqlite + ` forecast forecast/forecastmcp forecast/lookup forecast/metar forecast/nws forecast/sourcetest
 		rule store store/postgres store/storetest wake wake/statuspage wake/wakehttp wake/wakemcp wake/waketest webhook webhook/resume webhook/target`) {
 		imports += fmt.Sprintf("; %q", version.Module+"/"+pkg)
 	}
