@@ -19,13 +19,15 @@ type database struct {
 	name, title string
 	// The goals for first checks and the steady state, as multiples of River's rate.
 	overRiver, steadyOverRiver float64
-	open                       func(context.Context) (place, error)
+	// What a List of 50 took in the first release, on the machine of docs/performance.md.
+	releasedListMicroseconds float64
+	open                     func(context.Context) (place, error)
 }
 
 func databases(postgresURL string) []database {
-	all := []database{{"sqlite", "SQLite", 10, 8, openFolder}}
+	all := []database{{"sqlite", "SQLite", 10, 8, 4100, openFolder}}
 	if postgresURL != "" {
-		all = append(all, database{"postgres", "PostgreSQL", 1, 1, func(ctx context.Context) (place, error) { return openServer(ctx, postgresURL) }})
+		all = append(all, database{"postgres", "PostgreSQL", 1, 1, 13_400, func(ctx context.Context) (place, error) { return openServer(ctx, postgresURL) }})
 	}
 	return all
 }

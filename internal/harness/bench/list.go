@@ -26,18 +26,28 @@ func list(ctx context.Context, z sizes, db database) ([]row, error) {
 		return nil, err
 	}
 	figures, err := race(ctx, z.rounds, microseconds,
-		contender{"any page, in the worker's process", medianOf(z.reads, f.list)},
-		contender{"one page again, in a server", medianOf(z.reads, func(ctx context.Context) error {
+		contender{"the same page again", medianOf(z.reads, func(ctx context.Context) error {
 			return listPage(ctx, server, wake.Query{})
 		})},
-		contender{"any page, in a new process", medianOf(z.reads, func(ctx context.Context) error {
+		contender{"a page for the first time", func(ctx context.Context) (float64, error) {
+			// A server remembers what it has listed, so each round has a new one, and turns its pages.
 			fresh, err := f.newServer()
 			if err != nil {
-				return err
+				return 0, err
 			}
-			return listPage(ctx, fresh, f.anyPage())
-		})})
-	return []row{{Work: "List of 50 wakes on 50 sites, " + db.title, Unit: microseconds, Figures: figures}}, err
+			left := len(f.ids)
+			return medianOf((left-1)/pageSize, func(ctx context.Context) error {
+				defer func() { left -= pageSize }()
+				return listPage(ctx, fresh, wake.Query{Cursor: f.ids[left-1]})
+			})(ctx)
+		}})
+	if err != nil {
+		return nil, err
+	}
+	return []row{{"List of 50 wakes on 50 sites, " + db.title, microseconds, figures, []goal{
+		atMost("again, over the first release's", figures[0].Median/db.releasedListMicroseconds, 0.25),
+		atMost("first time, over the first release's", figures[1].Median/db.releasedListMicroseconds, 0.25),
+	}}}, nil
 }
 
 // newServer returns an engine on the fleet's store that has nothing in memory.

@@ -24,22 +24,23 @@ const (
 // warnings and the chance of a window that is not yet announced. Most of its time
 // goes to reading forecasts, so it explains several sites at once.
 func (e *Explainer) Page(ctx context.Context, rows []store.Wake) ([]View, error) {
-	bySite := map[forecast.Site][]int{}
+	views, wakes, bySite := make([]View, len(rows)), make([]*record.Wake, len(rows)), map[forecast.Site][]int{}
 	for i, row := range rows {
-		var cell forecast.Site // unreadable wakes go together
-		if w, err := record.Decode(row, e.Rules); err == nil {
-			cell = forecast.Site(w.Plan.Site).Cell()
+		var err error
+		if wakes[i], err = record.Decode(row, e.Rules); err == nil {
+			cell := forecast.Site(wakes[i].Plan.Site).Cell()
+			bySite[cell] = append(bySite[cell], i)
+		} else if views[i], err = e.NewBatch().unreadableView(ctx, row, err, false); err != nil {
+			return nil, err
 		}
-		bySite[cell] = append(bySite[cell], i)
 	}
-	views := make([]View, len(rows))
 	var g errgroup.Group
 	g.SetLimit(sitesAtOnce)
 	for _, positions := range bySite {
 		g.Go(func() (err error) {
 			b := e.NewBatch()
 			for _, i := range positions {
-				if views[i], err = b.view(ctx, rows[i], false); err != nil {
+				if views[i], err = b.view(ctx, wakes[i], false); err != nil {
 					return err
 				}
 			}

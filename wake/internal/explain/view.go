@@ -64,18 +64,23 @@ func (e *Explainer) Summary(w *record.Wake) View {
 
 // Detail returns all that is known of a wake.
 func (e *Explainer) Detail(ctx context.Context, row store.Wake) (View, error) {
-	return e.NewBatch().view(ctx, row, true)
+	w, err := record.Decode(row, e.Rules)
+	if err != nil {
+		return e.NewBatch().unreadableView(ctx, row, err, true)
+	}
+	return e.NewBatch().view(ctx, w, true)
 }
 
-func (b *Batch) view(ctx context.Context, row store.Wake, detailed bool) (View, error) {
+func (b *Batch) unreadableView(ctx context.Context, row store.Wake, cause error, detailed bool) (v View, err error) {
 	now := record.Now(b.Clock)
-	w, err := record.Decode(row, b.Rules)
-	if err != nil {
-		v := unreadable(row, err, now)
-		v.Delivery, err = b.delivery(ctx, row.ID, detailed, now)
-		return v, err
-	}
-	v := b.Summary(w)
+	v = unreadable(row, cause, now)
+	v.Delivery, err = b.delivery(ctx, row.ID, detailed, now)
+	return v, err
+}
+
+func (b *Batch) view(ctx context.Context, w *record.Wake, detailed bool) (v View, err error) {
+	now := record.Now(b.Clock)
+	v = b.Summary(w)
 	if w.State.Status == decision.Pending && !detailed && v.Window == nil {
 		b.addListedMiss(ctx, &v, now)
 	}
@@ -89,7 +94,7 @@ func (b *Batch) view(ctx context.Context, row store.Wake, detailed bool) (View, 
 		}
 	}
 	if w.State.Sequence > 0 {
-		if v.Delivery, err = b.delivery(ctx, row.ID, detailed, now); err != nil {
+		if v.Delivery, err = b.delivery(ctx, w.Row.ID, detailed, now); err != nil {
 			return View{}, err
 		}
 	}
