@@ -3,6 +3,7 @@ package decision
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 	"time"
 )
@@ -35,6 +36,8 @@ func ParseDailyHours(text string) (DailyHours, error) {
 	switch {
 	case !fromOK || !untilOK:
 		return DailyHours{}, fmt.Errorf("is %.40q; it must be two local times, such as 07:00..20:00", text)
+	case mayMeanAfternoon(first, second, h):
+		return DailyHours{}, fmt.Errorf("is %.40q, which can be read in two ways; give am or pm with both times, as in 9am..5pm, or use the 24-hour clock, as in 09:00..17:00", text)
 	case from == until:
 		return DailyHours{}, errors.New("starts and ends at the same time of day; leave it out to allow every hour")
 	case h.length() < shortestDailySpan:
@@ -56,6 +59,20 @@ func parseTimeOfDay(text string) (minutes int, ok bool) {
 	}
 	return 0, false
 }
+
+// mayMeanAfternoon reports whether two times that were read as h may be meant on
+// the 12-hour clock. Taken as written, "9-5" and "1-5pm" would both allow the night.
+func mayMeanAfternoon(first, second string, h DailyHours) bool {
+	const onePM = 13 * 60
+	hasAMOrPM := func(text string) bool { return strings.HasSuffix(text, "m") }
+	if bareHour.MatchString(second) {
+		return hasAMOrPM(first) || h.From < onePM && h.Until <= h.From
+	}
+	return bareHour.MatchString(first) && hasAMOrPM(second)
+}
+
+// bareHour matches a time that both clocks write alike, such as "5" or "8:30".
+var bareHour = regexp.MustCompile(`^([1-9]([:.]\d\d)?|1[0-2])$`)
 
 // String returns the canonical form, or "" for the whole day.
 func (h DailyHours) String() string {

@@ -19,7 +19,10 @@ func TestParseDailyHours(t *testing.T) {
 		"22:00..06:00": "22:00..06:00", "18..24:00": "18:00..00:00", " ": "",
 
 		"7": "two local times", "7..25": "two local times", "7.5..20": "two local times", "07:00..20:60": "two local times",
-		"7..9..20": "two local times", "7..7": "same time of day", "00:00..24:00": "leave it out", "23:50..00:10": "at least 30 minutes",
+		"7..9..20": "two local times", "07:00..07:00": "same time of day", "00:00..24:00": "leave it out", "23:50..00:10": "at least 30 minutes",
+
+		"9-5": "two ways", "8:30 to 5:30": "two ways", "12-5": "two ways", "7..7": "two ways", "7am-10": "two ways", "1-5pm": "two ways", "10-6am": "two ways",
+		"22-6": "22:00..06:00", "7-12": "07:00..12:00", "7am-20:00": "07:00..20:00", "09:00..05:00": "09:00..05:00", "11:00..10:00": "11:00..10:00",
 	} {
 		hours, err := decision.ParseDailyHours(text)
 		if err == nil && hours.String() != want || err != nil && (want == "" || !strings.Contains(err.Error(), want)) {
