@@ -155,7 +155,7 @@ func TestTagsAreASet(t *testing.T) {
 	equal(t, "the repeat", w.MustRegister(lift(wake.Spec{Key: "k", Tags: []string{"a", "b"}})).ID, first.ID)
 	for want, tags := range map[string][]string{
 		"whose tags is": {"a"}, "an empty tag": {" "}, "the limit is 64": {strings.Repeat("é", 33)}, "control": {"a\nb"},
-		"the limit is 16": strings.Split("abcdefghijklmnopq", ""),
+		"the limit is 16": strings.Split("abcdefghijklmnopq", ""), "a comma": {"a,b"}, "a semicolon": {"a; b"},
 	} {
 		_, err := w.Register(t.Context(), lift(wake.Spec{Key: "k", Tags: tags}))
 		contains(t, "the error", fmt.Sprint(err), want)

@@ -24,6 +24,8 @@ func canonicalTags(given []string) (tags []string, err error) {
 			return nil, wakeerr.Fieldf("tags", "%q is %d bytes long; the limit is %d", plain.Line(tag, 30), len(tag), maxTagBytes)
 		case !utf8.ValidString(tag) || strings.ContainsFunc(tag, unicode.IsControl):
 			return nil, wakeerr.Fieldf("tags", "%q must be UTF-8 text with no control characters", tag)
+		case strings.ContainsAny(tag, ",;"): // which part the items of a list, in a spreadsheet and as people type one
+			return nil, wakeerr.Fieldf("tags", "%q holds a comma or a semicolon; give each tag by itself", tag)
 		}
 		tags = append(tags, tag)
 	}
