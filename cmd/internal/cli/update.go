@@ -32,6 +32,9 @@ list. --watch=false turns an option off, and --clear restores any default.`,
 	cmd.Flags().VisitAll(func(f *pflag.Flag) { ownFlags = append(ownFlags, f.Name) })
 	cleared := cmd.Flags().StringSlice("clear", nil, "return the `field` with this name, such as not-before, to its default; repeat for more")
 	cmd.RunE = onEngine(a, render.Wake, func(ctx context.Context, engine *wake.Engine, args []string) (wake.Wake, error) {
+		if err := refuseBlankFlags(cmd, ownFlags); err != nil {
+			return wake.Wake{}, badInput(err)
+		}
 		patch, err := flags.patch(ownFlags, *cleared)
 		if err != nil {
 			return wake.Wake{}, badInput(err)
@@ -39,6 +42,17 @@ list. --watch=false turns an option off, and --clear restores any default.`,
 		return engine.Patch(ctx, args[0], patch)
 	})
 	return cmd
+}
+
+// refuseBlankFlags keeps an unset variable in a script from resetting a field,
+// such as the deadline. A blank label is a label.
+func refuseBlankFlags(cmd *cobra.Command, names []string) error {
+	for _, name := range names {
+		if f := cmd.Flags().Lookup(name); f.Changed && name != "label" && strings.TrimSpace(f.Value.String()) == "" {
+			return fmt.Errorf("--%s is blank; give it a value, or restore its default with --clear %[1]s", name)
+		}
+	}
+	return nil
 }
 
 // patch returns the changes that the flags with these names ask for, and a null

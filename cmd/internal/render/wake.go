@@ -10,6 +10,7 @@ import (
 
 	"github.com/weatherwake/weatherwake/internal/plain"
 	"github.com/weatherwake/weatherwake/wake"
+	"github.com/weatherwake/weatherwake/webhook"
 )
 
 // Wake prints one wake in full.
@@ -56,6 +57,7 @@ func Wake(w io.Writer, k wake.Wake) {
 	if len(c.Rules) > 0 {
 		row(w, "Wanted", fmt.Sprintf("%d h at %v, %v, ending by %s", c.ForHours, c.Location.Latitude, c.Location.Longitude, Time(c.ExpiresAt, zone)))
 	}
+	row(w, "Options", strings.Join(options(c, zone), "; "))
 	row(w, "Notify", strings.Join(c.Notify, ", "))
 	row(w, "Resume", string(k.Resume))
 	row(w, "Next check", Time(k.NextCheck, zone))
@@ -66,6 +68,27 @@ func Wake(w io.Writer, k wake.Wake) {
 		row(w, "Warning", warning)
 	}
 	Field(w, "", k.Notice)
+}
+
+// options lists the terms that a wake has beyond its rules, site and deadline.
+func options(c webhook.Condition, zone string) (set []string) {
+	add := func(isSet bool, format string, args ...any) {
+		if isSet {
+			set = append(set, fmt.Sprintf(format, args...))
+		}
+	}
+	add(!c.NotBefore.IsZero(), "not before %s", Time(c.NotBefore, zone))
+	add(c.LeadHours > 0, "lead %d h", c.LeadHours)
+	add(c.MinNoticeHours > 0, "notice %d h", c.MinNoticeHours)
+	add(c.Confirmations > 1, "%d confirmations", c.Confirmations)
+	add(c.Confidence > 0 && !c.RequireConfidence, "confidence %v", c.Confidence)
+	add(c.RequireConfidence, "confidence %v required", c.Confidence)
+	add(c.Watch, "watch")
+	add(c.Guard, "guard")
+	add(c.Repeat, "repeat")
+	add(c.NotifyBetween != "", "notify between %s", c.NotifyBetween)
+	add(c.Station != "", "station %s", c.Station)
+	return set
 }
 
 func unreached(w io.Writer, rules []string) {
