@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -21,6 +22,7 @@ type observed struct {
 	Metrics        []string               `json:"metrics"`
 	IgnoredColumns []string               `json:"ignored_columns,omitempty"`
 	OutOfRange     int                    `json:"out_of_range,omitempty"`
+	PartialHours   int                    `json:"partial_hours,omitempty"`
 	Read           []forecast.Observation `json:"read,omitempty"` // under --dry-run
 }
 
@@ -44,7 +46,10 @@ Name the column of times "start" if a row begins then, or "time" if it was read 
 		if err != nil {
 			return badInput(err)
 		}
-		result := observed{IgnoredColumns: file.IgnoredColumns, OutOfRange: file.OutOfRange, Metrics: metricsOf(file.Hours)}
+		result := observed{IgnoredColumns: file.IgnoredColumns, OutOfRange: file.OutOfRange, PartialHours: file.PartialHours, Metrics: metricsOf(file.Hours)}
+		if len(file.Hours) == 0 {
+			return badInput(errors.New(strings.Join(append([]string{"the readings give no hour a value."}, result.leftOut()...), " ")))
+		}
 		if *dryRun {
 			result.Station, result.Read = *station, file.Hours
 			return show(a, result, printObserved)
@@ -103,15 +108,26 @@ func printObserved(w io.Writer, o observed) {
 		render.Field(w, "", fmt.Sprintf("Stored %d h of %s for %s, from %s to %s.",
 			o.Hours, strings.Join(o.Metrics, ", "), o.Station, render.Time(o.From, "UTC"), render.Time(o.Until, "UTC")))
 	}
+	for _, note := range o.leftOut() {
+		render.Field(w, "", note)
+	}
+}
+
+// leftOut tells, a sentence for each cause, what the file held and no hour got.
+func (o observed) leftOut() (notes []string) {
 	if o.TooOld > 0 {
-		render.Field(w, "", fmt.Sprintf("Left out %d h that no wake can use any more.", o.TooOld))
+		notes = append(notes, fmt.Sprintf("Left out %d h that no wake can use any more.", o.TooOld))
+	}
+	if o.PartialHours > 0 {
+		notes = append(notes, fmt.Sprintf("Left out gusts or amounts in %d h, as the rows must cover 55 minutes of an hour to give those.", o.PartialHours))
 	}
 	if o.OutOfRange > 0 {
-		render.Field(w, "", fmt.Sprintf("Left out values that no instrument could read: %d.", o.OutOfRange))
+		notes = append(notes, fmt.Sprintf("Left out values that no instrument could read: %d.", o.OutOfRange))
 	}
 	if len(o.IgnoredColumns) > 0 {
-		render.Field(w, "", "Ignored, as they name no metric and unit: "+strings.Join(o.IgnoredColumns, ", "))
+		notes = append(notes, "Ignored, as they name no metric and unit: "+strings.Join(o.IgnoredColumns, ", "))
 	}
+	return notes
 }
 
 func (a *app) outcomesCommand() *cobra.Command {

@@ -30,3 +30,17 @@ func TestAnInstrumentsFileSettlesAWake(t *testing.T) {
 	s.expect("outcomes", 0, "all 1 0 1 0", "north-mast 1 0 1 0", "tag cranes 1 0 1 0")
 	s.expect("outcomes --tag other", 0, "No announced window has passed")
 }
+
+func TestObserveTellsWhatItLeftOut(t *testing.T) {
+	s := newShell(t)
+	s.stdin = "time,temperature_c,precip_mm\n2027-02-28T09:10Z,3,0\n2027-02-28T09:20Z,4,0.2\n"
+	s.expect("observe --station mast -", 0, "Stored 1 h of temperature_c", "Left out gusts or amounts in 1 h", "55 minutes")
+	for text, cause := range map[string]string{
+		"time,wind_gust_ms\n2027-02-28T09:10Z,4\n2027-02-28T09:20Z,5\n": "55 minutes",
+		"start,wind_gust_ms\n2027-02-28T09:00Z,-999\n":                  "no instrument could read",
+	} {
+		s.stdin = text
+		s.expect("observe --station mast -", 2, "no hour a value", cause)
+		s.expect("observe --station mast --dry-run -", 2, "no hour a value", cause)
+	}
+}

@@ -23,10 +23,11 @@ type hour struct {
 
 // hoursOf turns readings, in order, into hours. A reading's gust and amounts
 // are for the period that it starts or ends, and its other values for its moment.
-func hoursOf(all []reading, timeIsStart bool) ([]forecast.Observation, error) {
+// It also counts the hours that lost a gust or an amount for want of cover.
+func hoursOf(all []reading, timeIsStart bool) (whole []forecast.Observation, partial int, _ error) {
 	period := usualGap(all)
 	if period.Round(10*time.Minute) > time.Hour && !timeIsStart {
-		return nil, errors.New(`the readings are over an hour apart; if each row is one hour, name the column of times "start"`)
+		return nil, 0, errors.New(`the readings are over an hour apart; if each row is one hour, name the column of times "start"`)
 	}
 	period = min(period, time.Hour)
 	toMiddle := period / 2
@@ -52,13 +53,16 @@ func hoursOf(all []reading, timeIsStart bool) ([]forecast.Observation, error) {
 		}
 	}
 
-	var whole []forecast.Observation
 	for _, start := range slices.SortedFunc(maps.Keys(hours), time.Time.Compare) {
-		if o := hours[start].whole(max(period/2, 10*time.Minute)); o.Hour.Metrics() != 0 {
+		o := hours[start].whole(max(period/2, 10*time.Minute))
+		if o.Hour.Metrics() != 0 {
 			whole = append(whole, o)
 		}
+		if hours[start].Hour.Metrics()&ofPeriod != o.Hour.Metrics()&ofPeriod {
+			partial++
+		}
 	}
-	return whole, nil
+	return whole, partial, nil
 }
 
 // usualGap returns the median time between readings, or an hour if there is only one.

@@ -22,6 +22,7 @@ type File struct {
 	Hours          []forecast.Observation
 	IgnoredColumns []string // those whose names mean nothing here
 	OutOfRange     int      // values that were left out, such as -999
+	PartialHours   int      // whose rows cover too little of them to give a gust or an amount
 }
 
 // Read reads a file. Times with no offset are in zone, and are refused if zone is nil.
@@ -59,7 +60,7 @@ func Read(r io.Reader, zone *time.Location) (File, error) {
 	if all, err = inOrder(all); err != nil {
 		return File{}, err
 	}
-	file.Hours, err = hoursOf(all, columns.timeIsStart)
+	file.Hours, file.PartialHours, err = hoursOf(all, columns.timeIsStart)
 	return file, err
 }
 

@@ -57,7 +57,7 @@ func (t *Tracker) Observe(ctx context.Context, owner, name string, hours []forec
 	case r.TooOld > 0:
 		return Receipt{}, wakeerr.Fieldf("hours", "are all over %.0f days old, and no wake can use them; older hours belong in an archive's truth file", t.keepHours().Hours()/24)
 	default:
-		return Receipt{}, wakeerr.Fieldf("hours", "hold no value; name each for its metric and unit, such as wind_speed_kmh or precip_mm")
+		return Receipt{}, wakeerr.Fieldf("hours", "hold no value that an instrument could read; name each for its metric and unit, such as wind_speed_kmh or precip_mm")
 	}
 	r.Hours = len(m.Hours)
 	key := ownKey(owner, r.Station)
