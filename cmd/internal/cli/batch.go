@@ -78,6 +78,7 @@ func (a *app) readSheet(path string, flags *wakeFlags, check func(wake.Spec) err
 	if err != nil {
 		return nil, err
 	}
+	recipeRules := defaults.Rules[:len(defaults.Rules)-len(flags.request.Rules)] // they stand before those of --rule
 	in := a.Stdin
 	if path != "-" {
 		file, err := os.Open(path)
@@ -88,7 +89,7 @@ func (a *app) readSheet(path string, flags *wakeFlags, check func(wake.Spec) err
 		in = file
 	}
 	var failure error // of the store, and no fault of the sheet
-	rows, unread, err := wakesheet.Read(in, defaults, func(spec wake.Spec) error {
+	rows, unread, err := wakesheet.Read(in, defaults, recipeRules, func(spec wake.Spec) error {
 		err := check(spec)
 		if err != nil && !isBadInput(err) {
 			failure = err

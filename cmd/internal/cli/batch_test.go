@@ -64,6 +64,9 @@ func TestASheetIsLoadedOnceExportedAndCancelled(t *testing.T) {
 	s.stdin = cleanSheet + "New,10,10,new,,,,\n"
 	s.expect(fromSheet+" --confirmations 2", 2, `row 2, column "key"`, "confirmations is 1, not 2")
 
+	s.stdin = s.expect("list --csv --key yard", 0)
+	s.expect("register --from -", 2, "whose within_hours is 48, not the expires_at 2027-")
+
 	other := newShell(t)
 	other.stdin = s.expect("list --csv", 0)
 	other.expect("register --from -", 0, "Registered 3.")
@@ -78,6 +81,19 @@ func TestASheetIsLoadedOnceExportedAndCancelled(t *testing.T) {
 	s.expect("cancel --tag may", 0, "Cancelled: 2")
 	if left := value[wake.Page](s, "list --status pending").Items; len(left) != 1 {
 		t.Errorf("%d wakes are left, want the one with no tag", len(left))
+	}
+}
+
+func TestARowsRulesReplaceTheRuleFlagAndAddToTheRecipe(t *testing.T) {
+	s := newShell(t)
+	const flags = " --source synthetic --recipe frost --rule "
+	s.stdin = "lat,lng,rules\n1,2,precip_mm <= 0\n1,2,\n"
+	rows := value[wake.Page](s, "register --from -"+flags+"'wind_gust_kmh < 30'").Items
+	for i, rule := range []string{"'precip_mm <= 0'", "'wind_gust_kmh < 30'"} {
+		want := value[wake.Wake](s, "register --lat 1 --lng 2"+flags+rule).Condition.Rules
+		if got := rows[i].Condition.Rules; len(got) < 2 || !cmp.Equal(got, want) {
+			t.Errorf("row %d has the rules %q, want %q", i+2, got, want)
+		}
 	}
 }
 
@@ -100,6 +116,7 @@ func TestABadSheetStoresNothingAndNamesTheCause(t *testing.T) {
 		good + "35,78,-78,64,b,1,":                    {"line 3 has 7 cells"},
 		good + `"35,779",2`:                           {"row 3", "thousands or a decimal"},
 		"lat,lng,for_hour\n1,2,3":                     {"did you mean for_hours?"},
+		"lat,lng,duration\n1,2,3":                     {"the columns are", "for_hours"},
 		"lat,lng,Max wind\n1,2,3":                     {`column "Max wind" is no field`},
 		"lat,lng,latitude\n1,2,3":                     {"both give latitude"},
 		"lat,lng,expires_at\n1,2,03/04/2027":          {`row 2, column "expires_at"`, "year first"},

@@ -111,7 +111,7 @@ func columnsOf(s *sheet.Sheet) (columns []column, unread []string, err error) {
 			unread = append(unread, heading)
 		case !known:
 			hint := "the columns are " + strings.Join(names, ", ")
-			if nearest := spelling.Nearest(sheet.Name(heading), names); nearest != "" {
+			if nearest := spelling.Nearest(sheet.Name(heading), names); nearest != "" && spelling.Resembles(sheet.Name(heading), nearest) {
 				hint = "did you mean " + nearest + "?"
 			}
 			return nil, nil, fmt.Errorf("column %.60q is no field of a wake (begin its heading with # to leave it out); %s", heading, hint)

@@ -30,9 +30,10 @@ type Row struct {
 }
 
 // Read returns a sheet's wakes, and the headings of the columns that it passed
-// over. A row's empty cells take their values from defaults.
+// over. A row's empty cells take their values from defaults, and a row's own
+// rules are added to recipeRules.
 // Every row must also pass check, and the error lists all that do not.
-func Read(r io.Reader, defaults wake.Request, check func(wake.Spec) error) (_ []Row, unread []string, _ error) {
+func Read(r io.Reader, defaults wake.Request, recipeRules []string, check func(wake.Spec) error) (_ []Row, unread []string, _ error) {
 	s, err := parse(r)
 	if err != nil {
 		return nil, nil, err
@@ -44,7 +45,7 @@ func Read(r io.Reader, defaults wake.Request, check func(wake.Spec) error) (_ []
 	rows, keys := make([]Row, len(s.Rows)), map[string]int{}
 	var faults []error
 	for i, row := range s.Rows {
-		spec, err := specOf(s, columns, row.Cells, defaults)
+		spec, err := specOf(s, columns, row.Cells, defaults, recipeRules)
 		if first, repeated := keys[spec.Key]; err == nil && repeated && spec.Key != "" {
 			err = &wake.FieldError{Field: "idempotency_key", Err: fmt.Errorf("row %d has the same key; each wake needs its own", first)}
 		} else if err == nil {
@@ -108,7 +109,7 @@ func origin(name string, columns []column, cells []string) string {
 }
 
 // specOf lays a row's cells over the defaults. An error is a [*wake.FieldError].
-func specOf(s *sheet.Sheet, columns []column, cells []string, defaults wake.Request) (wake.Spec, error) {
+func specOf(s *sheet.Sheet, columns []column, cells []string, defaults wake.Request, recipeRules []string) (wake.Spec, error) {
 	var own wake.Request
 	var given []field
 	for _, c := range columns {
@@ -125,6 +126,7 @@ func specOf(s *sheet.Sheet, columns []column, cells []string, defaults wake.Requ
 		defaults.WithinHours, defaults.ExpiresAt = nil, ""
 	}
 	own.Tags = slices.Concat(defaults.Tags, own.Tags) // so that a tag marks the whole batch
+	own.Rules = slices.Concat(recipeRules, own.Rules)
 	for _, f := range given {
 		f.in(&defaults).Set(f.in(&own))
 	}

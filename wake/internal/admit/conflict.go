@@ -26,6 +26,9 @@ func sameRequest(wakeID string, stored, requested *decision.Terms) error {
 	}
 	got := comparedFields(requested)
 	for i, had := range comparedFields(stored) {
+		if had.name != got[i].name { // the deadline was given in the other way
+			got[i].value = "the " + got[i].name + " " + got[i].value
+		}
 		if had != got[i] {
 			return conflict(wakeID, had.name, had.value, got[i].value)
 		}
