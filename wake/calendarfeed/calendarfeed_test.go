@@ -149,6 +149,20 @@ func TestARepeatingWakeHasAnEntryForEachWindow(t *testing.T) {
 	}
 }
 
+func TestAnUpdateRaisesTheRevisionBeforeAnyCheck(t *testing.T) {
+	s := subscribe(t)
+	s.calmOnly(24, 27)
+	id := s.MustRegister(lift()).ID
+	s.expectAt(1, "TENTATIVE 24-27")
+	if _, err := s.Update(t.Context(), id, func(spec *wake.Spec) { spec.Label = "Roof" }); err != nil {
+		t.Fatal(err)
+	}
+	after := parse(t, s.World, serve(t, calendarfeed.Config{Engine: s.Engine}, ""))[0]
+	if before := s.seen[after.uid]; after.title == before.title || after.revision <= before.revision {
+		t.Errorf("%+v followed %+v", after, before)
+	}
+}
+
 func TestALabelStaysText(t *testing.T) {
 	for _, label := range []string{"a\r\nEND:VEVENT\nBEGIN:VEVENT", `north; upper, \n <b>@crew</b>`, strings.Repeat("🌩", 64)} {
 		w, spec := waketest.New(t, waketest.Config{}), lift()

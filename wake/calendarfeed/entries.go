@@ -32,9 +32,9 @@ func entriesOf(w *wake.Wake) (entries []calendar.Entry) {
 	}
 
 	// A calendar ignores a change unless the revision rises. Every change comes
-	// with a check, an event or the wake's end, and each of those raises this sum.
+	// with a check, an event, an update or the wake's end, and each raises this sum.
 	changedAt := slices.MaxFunc([]time.Time{w.CreatedAt, w.CheckedAt, w.SettledAt}, time.Time.Compare)
-	revision := w.Stats.Checks + last
+	revision := w.Stats.Checks + last + w.Revision - 1
 	if !w.SettledAt.IsZero() {
 		revision++
 	}
