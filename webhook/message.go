@@ -67,6 +67,9 @@ func (e *Event) normalised() *Event {
 	if w := n.Window; w != nil {
 		n.Window = &Window{ClearUntil: w.ClearUntil.UTC(), End: w.End.UTC(), Hours: orEmpty(w.Hours), Start: w.Start.UTC()}
 	}
+	if g := n.Gap; g != nil {
+		n.Gap = &Gap{Cause: g.Cause, ExpectedStart: g.ExpectedStart.UTC(), From: g.From.UTC(), Until: g.Until.UTC()}
+	}
 	if n.Closest != nil {
 		n.Closest = n.Closest.normalised()
 	}

@@ -69,6 +69,7 @@ func TestEncodeWritesUTC(t *testing.T) {
 		&e.Timestamp, &e.Condition.ExpiresAt, &e.Condition.NotBefore,
 		&e.Window.Start, &e.Window.End, &e.Window.ClearUntil, &e.Window.Hours[0].Start,
 		&e.Closest.Start, &e.Closest.End, &e.Closest.Failures[0].Hours[0], &e.Closest.Suggestion.Start,
+		&e.Gap.From, &e.Gap.Until, &e.Gap.ExpectedStart,
 	} {
 		*at = at.In(time.FixedZone("", 19800))
 	}

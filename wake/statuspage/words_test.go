@@ -25,7 +25,7 @@ func TestWords(t *testing.T) {
 		{l.relative(in(-100)), "4 days ago"},
 		{percent(new(1.0)), "99%"},
 		{percent(new(0.654)), "65%"},
-		{percent(new(0.0)), "0%"},
+		{percent(new(0.0)), "under 1%"},
 		{figure(-1e-9), "0"},
 		{figure(0.0004), "0.0004"},
 		{axisLabel(0.0004), ".0004"},
