@@ -78,6 +78,9 @@ func TestASheetIsLoadedOnceExportedAndCancelled(t *testing.T) {
 	}
 
 	s.expect("cancel --tag ''", 2, "not blank")
+	for _, line := range []string{"list --tag ''", "list --csv --key ' '", "outcomes --tag ''"} {
+		s.expect(line, 2, "is blank")
+	}
 	s.expect("cancel --tag may", 0, "Cancelled: 2")
 	if left := value[wake.Page](s, "list --status pending").Items; len(left) != 1 {
 		t.Errorf("%d wakes are left, want the one with no tag", len(left))
@@ -145,6 +148,7 @@ func TestWindowsDrawsSitesAgainstHours(t *testing.T) {
 	}
 	s.expect(ask+"--from -", 0, "Oslo No forecast")
 	s.expect(ask+"--site Yard", 2, "LABEL=LAT,LNG")
+	s.expect(ask+"--site 1,2 --label Yard", 2, "[label site]")
 	s.expect(ask+"--site 1,2 --order best", 2, "soonest or likeliest")
 	s.expect("list", 0, "No wakes.")
 }

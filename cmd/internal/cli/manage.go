@@ -66,7 +66,7 @@ func (a *app) listCommand() *cobra.Command {
 		Use:     "list",
 		Short:   "List and find wakes",
 		Example: "  weatherwake list --status pending\n  weatherwake list --tag crane --order soonest",
-		Args:    cobra.NoArgs,
+		Args:    cobra.MatchAll(cobra.NoArgs, noBlankFilter("tag", "key")),
 		RunE: onEngine(a, render.Page, func(ctx context.Context, engine *wake.Engine, _ []string) (wake.Page, error) {
 			if q.Limit == 0 {
 				return wake.Page{}, badInput(errors.New("--limit is 0; it must be from 1 to 500"))
@@ -85,6 +85,18 @@ func (a *app) listCommand() *cobra.Command {
 	complete(cmd, "status", "pending", "watching", "met", "expired", "cancelled")
 	a.addListCSV(cmd, &q)
 	return cmd
+}
+
+// noBlankFilter keeps an unset variable in a script from selecting every wake.
+func noBlankFilter(names ...string) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, _ []string) error {
+		for _, name := range names {
+			if isBlank(cmd.Flags().Lookup(name)) {
+				return fmt.Errorf("--%s is blank; give it a value, or leave it out to take every wake", name)
+			}
+		}
+		return nil
+	}
 }
 
 func (a *app) cancelCommand() *cobra.Command {

@@ -135,7 +135,7 @@ func (a *app) outcomesCommand() *cobra.Command {
 		Use:     "outcomes",
 		Short:   "Show how often announced windows held, by site and tag, beside the chance stated",
 		Example: "  weatherwake outcomes\n  weatherwake outcomes --tag cranes --json",
-		Args:    cobra.NoArgs,
+		Args:    cobra.MatchAll(cobra.NoArgs, noBlankFilter("tag")),
 	}
 	var location forecast.Location
 	tag := cmd.Flags().String("tag", "", "count only the wakes with this `tag`")

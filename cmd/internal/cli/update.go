@@ -48,12 +48,15 @@ list. --watch=false turns an option off, and --clear restores any default.`,
 // such as the deadline. A blank label is a label.
 func refuseBlankFlags(cmd *cobra.Command, names []string) error {
 	for _, name := range names {
-		if f := cmd.Flags().Lookup(name); f.Changed && name != "label" && strings.TrimSpace(f.Value.String()) == "" {
+		if name != "label" && isBlank(cmd.Flags().Lookup(name)) {
 			return fmt.Errorf("--%s is blank; give it a value, or restore its default with --clear %[1]s", name)
 		}
 	}
 	return nil
 }
+
+// isBlank reports whether a flag was given with no text.
+func isBlank(f *pflag.Flag) bool { return f.Changed && strings.TrimSpace(f.Value.String()) == "" }
 
 // patch returns the changes that the flags with these names ask for, and a null
 // for each field to be cleared.

@@ -26,7 +26,7 @@ func (a *app) windowsCommand() *cobra.Command {
 	flags := addWakeFlags(cmd)
 	sites := cmd.Flags().StringArray("site", nil, "a `site` as LABEL=LAT,LNG or LABEL=LOCATION_ID, in place of --lat and --lng; repeat for more")
 	from := addFromFlag(cmd)
-	for _, other := range []string{"from", "lat", "lng", "location-id"} {
+	for _, other := range []string{"from", "lat", "lng", "location-id", "label"} {
 		cmd.MarkFlagsMutuallyExclusive("site", other)
 	}
 	var limit *int
