@@ -63,20 +63,20 @@ var (
 `
 
 func snippetFile(page, code string) string {
-	imports := `"context"; "net/http"; "os"; "testing"; "time"; "github.com/mark3labs/mcp-go/server"
-		"github.com/jackc/pgx/v5"; "github.com/jackc/pgx/v5/pgxpool"`
+	imports := []string{`"context"; "net/http"; "os"; "testing"; "time"; "github.com/mark3labs/mcp-go/server"
+		"github.com/jackc/pgx/v5"; "github.com/jackc/pgx/v5/pgxpool"`}
 	sqlite := "store/sqlite"
 	if strings.Contains(code, "webhook/resume/sqlite") {
 		sqlite = "webhook/resume/sqlite"
 	}
 	for pkg := range strings.FieldsSeq(sqlite + ` forecast forecast/forecastmcp forecast/lookup forecast/metar forecast/nws forecast/sourcetest
 		rule store store/postgres store/storetest wake wake/statuspage wake/wakehttp wake/wakemcp wake/waketest webhook webhook/resume webhook/target`) {
-		imports += fmt.Sprintf("; %q", version.Module+"/"+pkg)
+		imports = append(imports, fmt.Sprintf("%q", version.Module+"/"+pkg))
 	}
 	if !strings.HasPrefix(code, "func ") && !strings.HasPrefix(code, "var (") {
 		code = "func _() error {\n" + code + "return nil\n}"
 	}
-	return fmt.Sprintf("package snippets\nimport (%s)\n//line %s:1\n%s\n", imports, page, code)
+	return fmt.Sprintf("package snippets\nimport (%s)\n//line %s:1\n%s\n", strings.Join(imports, "; "), page, code)
 }
 
 // Snippets leave out imports and error checks, so what is unused is forgiven.

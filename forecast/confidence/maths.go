@@ -1,6 +1,9 @@
 package confidence
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // A distribution's shape is its quantiles at knots that are evenly spaced on
 // the normal scale, which puts many of them in the tails.
@@ -55,7 +58,7 @@ func solve(matrix [][]float64, b []float64) []float64 {
 	for i := range x {
 		x[i] = (b[i] - dot(x[:i], root[i])) / root[i][i]
 	}
-	for i := len(x) - 1; i >= 0; i-- {
+	for i := range slices.Backward(x) {
 		for j := i + 1; j < len(x); j++ {
 			x[i] -= root[j][i] * x[j]
 		}

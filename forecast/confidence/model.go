@@ -61,7 +61,7 @@ func (m *Model) Fitted() (own rule.Metrics) {
 // time, sun, moon and probabilities are exact, and need no model. So is a rule
 // that only rules out conditions with thunder.
 func (m *Model) Unmodelled(rules *rule.Set) []rule.Rule {
-	return slices.DeleteFunc(rules.Reading(^(m.Metrics()|exact)), thunder.IsVeto)
+	return slices.DeleteFunc(rules.Reading(^(m.Metrics() | exact)), thunder.IsVeto)
 }
 
 // Supports returns nil if no rule is [Model.Unmodelled], and otherwise an error

@@ -42,7 +42,8 @@ func model(zone string, offset time.Duration) http.Handler {
 			end, _ := time.Parse(time.DateOnly, q.Get("end_date"))
 			first, days = start, int(end.Sub(start).Hours()/24)+1
 		}
-		body := fmt.Sprintf(`{"utc_offset_seconds": %d, "timezone": %q`, int(offset.Seconds()), zone)
+		var body strings.Builder
+		fmt.Fprintf(&body, `{"utc_offset_seconds": %d, "timezone": %q`, int(offset.Seconds()), zone)
 		for section, step := range map[string]int{"hourly": 1, "daily": 24} {
 			if q.Has(section) {
 				var stamps []string
@@ -50,13 +51,13 @@ func model(zone string, offset time.Duration) http.Handler {
 					stamps = append(stamps, fmt.Sprint(first.Add(time.Duration(hour)*time.Hour-offset).Unix()))
 				}
 				ones := `": [1` + strings.Repeat(",1", len(stamps)-1) + `], "`
-				body += fmt.Sprintf(`, %q: {"%stime": [%s]}`, section, strings.ReplaceAll(q.Get(section)+",", ",", ones), strings.Join(stamps, ","))
+				fmt.Fprintf(&body, `, %q: {"%stime": [%s]}`, section, strings.ReplaceAll(q.Get(section)+",", ",", ones), strings.Join(stamps, ","))
 			}
 		}
 		if q.Has("current") {
-			body += fmt.Sprintf(`, "current": {"%stime": %d, "interval": 900}`, strings.ReplaceAll(q.Get("current")+",", ",", `": 1, "`), noon.Unix())
+			fmt.Fprintf(&body, `, "current": {"%stime": %d, "interval": 900}`, strings.ReplaceAll(q.Get("current")+",", ",", `": 1, "`), noon.Unix())
 		}
-		return body + "}"
+		return body.String() + "}"
 	})
 }
 

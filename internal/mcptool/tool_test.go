@@ -131,21 +131,18 @@ func TestNumbersStayExactOnEveryTransport(t *testing.T) {
 	web := httptest.NewServer(server.NewStreamableHTTPServer(s))
 	t.Cleanup(web.Close)
 
-	for name, connect := range map[string]func(*testing.T) (*client.Client, error){
-		"in process": func(*testing.T) (*client.Client, error) { return client.NewInProcessClient(s) },
-		"http":       func(*testing.T) (*client.Client, error) { return client.NewStreamableHttpClient(web.URL) },
-		"stdio": func(t *testing.T) (*client.Client, error) {
-			serverIn, clientOut := io.Pipe()
-			clientIn, serverOut := io.Pipe()
-			go func() { serverOut.CloseWithError(server.NewStdioServer(s).Listen(t.Context(), serverIn, serverOut)) }()
-			return client.NewClient(transport.NewIO(clientIn, clientOut, io.NopCloser(strings.NewReader("")))), nil
-		},
-	} {
+	serverIn, clientOut := io.Pipe()
+	clientIn, serverOut := io.Pipe()
+	go func() { serverOut.CloseWithError(server.NewStdioServer(s).Listen(t.Context(), serverIn, serverOut)) }()
+	stdio := client.NewClient(transport.NewIO(clientIn, clientOut, io.NopCloser(strings.NewReader(""))))
+	inProcess, inProcessErr := client.NewInProcessClient(s)
+	overHTTP, httpErr := client.NewStreamableHttpClient(web.URL)
+	if err := errors.Join(inProcessErr, httpErr); err != nil {
+		t.Fatal(err)
+	}
+
+	for name, c := range map[string]*client.Client{"in process": inProcess, "http": overHTTP, "stdio": stdio} {
 		t.Run(name, func(t *testing.T) {
-			c, err := connect(t)
-			if err != nil {
-				t.Fatal(err)
-			}
 			tooltest.Start(t, c)
 			const resume = `"resume":{"id":9007199254740993,"price":0.10000000000000000001,"s":"🌧\u0000"}`
 			result, err := c.CallTool(t.Context(), tooltest.Request("echo", "{"+resume+"}"))
