@@ -19,15 +19,17 @@ type database struct {
 	name, title string
 	// The goals for first checks and the steady state, as multiples of River's rate.
 	overRiver, steadyOverRiver float64
-	// What a List of 50 took in the first release, on the machine of docs/performance.md.
-	releasedListMicroseconds float64
-	open                     func(context.Context) (place, error)
+	// River gets one job for this many of our wakes, so that its rounds take no longer.
+	wakesPerJob int
+	writers     int // transactions that can fill it at once
+	open        func(context.Context) (place, error)
 }
 
 func databases(postgresURL string) []database {
-	all := []database{{"sqlite", "SQLite", 10, 8, 4100, openFolder}}
+	all := []database{{name: "sqlite", title: "SQLite", overRiver: 10, steadyOverRiver: 8, wakesPerJob: 4, writers: 1, open: openFolder}}
 	if postgresURL != "" {
-		all = append(all, database{"postgres", "PostgreSQL", 1, 1, 13_400, func(ctx context.Context) (place, error) { return openServer(ctx, postgresURL) }})
+		open := func(ctx context.Context) (place, error) { return openServer(ctx, postgresURL) }
+		all = append(all, database{name: "postgres", title: "PostgreSQL", overRiver: 1, steadyOverRiver: 1, wakesPerJob: 1, writers: 3, open: open})
 	}
 	return all
 }

@@ -65,7 +65,7 @@ func check(ctx context.Context, z sizes, db database) ([]row, error) {
 	f, err := race(ctx, z.rounds, perSecond,
 		contender{"Engine.Tick", r.firstChecks(z.due, waits)},
 		contender{"Engine.Tick, each making an event", r.firstChecks(z.due, fires)},
-		contender{"River, empty jobs", r.queue.jobs(z.due, riverWorkers)},
+		contender{"River, empty jobs", r.queue.jobs(z.due/db.wakesPerJob, riverWorkers)},
 		contender{"bare batched updates", r.table.updates(z.due)})
 	if err != nil {
 		return nil, err

@@ -5,10 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"sync/atomic"
 	"time"
 
 	"github.com/jonboulle/clockwork"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/weatherwake/weatherwake/forecast"
 	"github.com/weatherwake/weatherwake/forecast/synthetic"
@@ -48,22 +50,22 @@ const (
 // time round, so that sites which fall due together have no rows side by side.
 type fleet struct {
 	place
-	config wake.Config
-	engine *wake.Engine
-	clock  *clockwork.FakeClock
-	sites  int
+	config  wake.Config
+	engine  *wake.Engine
+	clock   *clockwork.FakeClock
+	sites   int
+	writers int
 
 	rareEvery int // if set, one wake in so many has an owner, a tag and a window
 
 	order                       []int // of the sites, this time round
-	last                        []int // the numbers of the last site's wakes, which fall due last
 	ids                         []string
 	round                       int // of the steady state
 	checks, calls, events, sent atomic.Int64
 }
 
 func openFleet(ctx context.Context, db database, sites int) (_ *fleet, err error) {
-	f := &fleet{sites: sites, clock: clockwork.NewFakeClockAt(time.Now().Add(-headStart))}
+	f := &fleet{sites: sites, writers: db.writers, clock: clockwork.NewFakeClockAt(time.Now().Add(-headStart))}
 	if f.place, err = db.open(ctx); err != nil {
 		return nil, err
 	}
@@ -131,9 +133,6 @@ func (f *fleet) nextSpec(p prospect) wake.Spec {
 		}
 		site = f.order[n%f.sites]
 	}
-	if site == f.sites-1 {
-		f.last = append(f.last, n)
-	}
 	spec := wake.Spec{
 		Site:     forecast.Site{Lat: 47 + float64(site/40)/4, Lng: 6 + float64(site%40)/4},
 		Rules:    []string{fmt.Sprint("wind_gust_kmh < ", 30+n/f.sites%20), string(p)},
@@ -171,21 +170,29 @@ func (f *fleet) register(ctx context.Context) error {
 
 // fill adds n wakes, many to a commit.
 func (f *fleet) fill(ctx context.Context, n int, p prospect) error {
-	for ; n > 0; n -= fillBatch {
-		err := f.inTx(ctx, func(tx store.Creator) error {
-			for range min(n, fillBatch) {
-				spec := f.nextSpec(p)
-				if err := f.note(f.engineFor(spec).RegisterIn(ctx, tx, spec)); err != nil {
-					return err
-				}
-			}
-			return nil
-		})
-		if err != nil {
-			return err
+	f.ids = slices.Grow(f.ids, n) // so that the batches' parts of it stay in place
+	g, ctx := errgroup.WithContext(ctx)
+	g.SetLimit(f.writers)
+	for ; n > 0 && ctx.Err() == nil; n -= fillBatch {
+		specs := make([]wake.Spec, min(n, fillBatch))
+		for i := range specs {
+			specs[i] = f.nextSpec(p)
+			f.ids = append(f.ids, "")
 		}
+		ids := f.ids[len(f.ids)-len(specs):]
+		g.Go(func() error {
+			return f.inTx(ctx, func(tx store.Creator) error {
+				for i, spec := range specs {
+					w, err := f.engineFor(spec).RegisterIn(ctx, tx, spec)
+					if ids[i] = w.ID; err != nil {
+						return err
+					}
+				}
+				return nil
+			})
+		})
 	}
-	return nil
+	return g.Wait()
 }
 
 // visitSites gives each site a wake and a forecast. Each is first fetched at a

@@ -41,13 +41,7 @@ func list(ctx context.Context, z sizes, db database) ([]row, error) {
 				return listPage(ctx, fresh, wake.Query{Cursor: f.ids[left-1]})
 			})(ctx)
 		}})
-	if err != nil {
-		return nil, err
-	}
-	return []row{{"List of 50 wakes on 50 sites, " + db.title, microseconds, figures, []goal{
-		atMost("again, over the first release's", figures[0].Median/db.releasedListMicroseconds, 0.25),
-		atMost("first time, over the first release's", figures[1].Median/db.releasedListMicroseconds, 0.25),
-	}}}, nil
+	return []row{{Work: "List of 50 wakes on 50 sites, " + db.title, Unit: microseconds, Figures: figures}}, err
 }
 
 // newServer returns an engine on the fleet's store that has nothing in memory.

@@ -36,17 +36,18 @@ type sizes struct {
 	sites   int   // over which the wakes are spread
 	fleets  []int // pending wakes in the scale table, ascending
 
-	rest time.Duration // for which an idle worker is watched
+	watch time.Duration // for which a worker's memory is watched
 }
 
 func fullSize() sizes {
 	return sizes{
-		rounds: 5, loops: 50_000, commits: 1000, reads: 50, due: 20_000, sites: 1000,
-		fleets: []int{10_000, 100_000, 1_000_000}, rest: 10 * time.Second,
+		rounds: 3, loops: 50_000, commits: 1000, reads: 50, due: 20_000, sites: 1000,
+		fleets: []int{10_000, 100_000, 1_000_000}, watch: 30 * time.Second,
 	}
 }
 
 func (z *sizes) shrink(by int) {
+	z.watch /= time.Duration(by)
 	z.due, z.sites = z.due/by/wakesPerSite*wakesPerSite, z.sites/by
 	for i := range z.fleets {
 		z.fleets[i] /= by

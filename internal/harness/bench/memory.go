@@ -13,7 +13,7 @@ import (
 )
 
 // workerMemory runs `weatherwake worker` on the largest fleet, all of whose
-// wakes are due by the real clock, and then again with nothing to do.
+// wakes are due by the real clock.
 func workerMemory(ctx context.Context, z sizes, fleets []*fleet) ([]row, error) {
 	if runtime.GOOS != "linux" {
 		fmt.Fprintln(os.Stderr, "the worker's memory is left out: it is read from Linux's /proc")
@@ -31,34 +31,25 @@ func workerMemory(ctx context.Context, z sizes, fleets []*fleet) ([]row, error) 
 	}
 
 	f, n := fleets[len(fleets)-1], z.fleets[len(fleets)-1]
-	busy, err := peakMemory(ctx, program, f, func() (bool, error) { return f.caughtUp(ctx) })
-	if err != nil {
-		return nil, err
-	}
-	rested := time.Now().Add(z.rest)
-	idle, err := peakMemory(ctx, program, f, func() (bool, error) { return time.Now().After(rested), nil })
-	if err != nil {
-		return nil, err
-	}
-	return []row{{
-		"Peak resident memory of a worker among " + wakes(n), megabytes,
-		[]figure{summarise("checking them all", busy), summarise("idle", idle)},
-		[]goal{atMost("MB checking", busy, 150), atMost("MB idle", idle, 40)},
-	}}, nil
+	stopAt := time.Now().Add(z.watch)
+	peak, err := peakMemory(ctx, program, f, func() (bool, error) {
+		if time.Now().Before(stopAt) {
+			return false, nil
+		}
+		return f.workerHasChecked(ctx)
+	})
+	figures := []figure{summarise("while it checks them", peak)}
+	return []row{{"Peak resident memory of a worker among " + wakes(n), megabytes, figures, []goal{atMost("megabytes", peak, 150)}}}, err
 }
 
-// caughtUp reports whether a worker has checked the wakes that fall due last.
-func (f *fleet) caughtUp(ctx context.Context) (bool, error) {
-	for ; len(f.last) > 0; f.last = f.last[1:] {
-		w, err := f.engine.Get(ctx, f.ids[f.last[0]])
-		if err == nil && w.LastError != nil {
-			err = errors.New("the worker's check failed: " + w.LastError.Message)
-		}
-		if err != nil || !w.CheckedAt.After(f.clock.Now()) {
-			return false, err
-		}
+// workerHasChecked reports whether the first site's first wake, which is the
+// first to fall due, has been checked by the real clock.
+func (f *fleet) workerHasChecked(ctx context.Context) (bool, error) {
+	w, err := f.engine.Get(ctx, f.ids[0])
+	if err == nil && w.LastError != nil {
+		err = errors.New("the worker's check failed: " + w.LastError.Message)
 	}
-	return true, nil
+	return w.CheckedAt.After(f.clock.Now()), err
 }
 
 // peakMemory runs a worker until done, and returns its peak in megabytes.

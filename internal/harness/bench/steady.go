@@ -29,7 +29,7 @@ func steady(ctx context.Context, z sizes, db database) ([]row, error) {
 	}
 	f, err := race(ctx, z.rounds, perSecond,
 		contender{"Engine.Tick", r.steadyRound},
-		contender{"River, empty jobs", r.queue.jobs(z.due, riverWorkers)})
+		contender{"River, empty jobs", r.queue.jobs(z.due/db.wakesPerJob, riverWorkers)})
 	if err != nil {
 		return nil, err
 	}
