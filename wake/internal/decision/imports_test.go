@@ -14,7 +14,7 @@ import (
 // a lock or a logger.
 func TestDecisionsCanReachNoIO(t *testing.T) {
 	const module = "github.com/weatherwake/weatherwake"
-	allowed := []string{"cmp", "errors", "fmt", "iter", "math", "slices", "strings", "time", module + "/cadence", module + "/rule"}
+	allowed := []string{"cmp", "errors", "fmt", "iter", "math", "regexp", "slices", "strings", "time", module + "/cadence", module + "/rule"}
 	forbidden := map[string][]string{
 		"time": {"Now", "Since", "Until", "Sleep", "After", "AfterFunc", "Tick", "NewTimer", "NewTicker", "LoadLocation", "Local"},
 		"fmt":  {"Print", "Printf", "Println"},
