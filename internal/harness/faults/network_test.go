@@ -25,21 +25,33 @@ type windFunc func(lat string, hour, now time.Time) int
 
 func steady(kmh int) windFunc { return func(string, time.Time, time.Time) int { return kmh } }
 
-// weatherService answers as Open-Meteo does, with 16 hours of wind.
+// weatherService answers as Open-Meteo does, with 16 hours of wind for each site.
 func weatherService(wind windFunc, now time.Time) http.HandlerFunc {
 	return func(w http.ResponseWriter, req *http.Request) {
 		if latitude(req) == "" { // as after a redirect that drops the query
 			http.Error(w, "no site", http.StatusBadRequest)
 			return
 		}
-		var times, speeds []string
-		for i := range 16 {
-			hour := now.Truncate(time.Hour).Add(time.Duration(i) * time.Hour)
-			times = append(times, strconv.FormatInt(hour.Unix(), 10))
-			speeds = append(speeds, strconv.Itoa(wind(latitude(req), hour, now)))
+		var sites []string
+		for lat := range strings.SplitSeq(latitude(req), ",") {
+			sites = append(sites, windAt(lat, wind, now))
 		}
-		fmt.Fprintf(w, `{"timezone":"GMT","hourly":{"time":[%s],"wind_speed_10m":[%s]}}`, strings.Join(times, ","), strings.Join(speeds, ","))
+		if len(sites) == 1 {
+			fmt.Fprint(w, sites[0])
+		} else {
+			fmt.Fprintf(w, "[%s]", strings.Join(sites, ","))
+		}
 	}
+}
+
+func windAt(lat string, wind windFunc, now time.Time) string {
+	var times, speeds []string
+	for i := range 16 {
+		hour := now.Truncate(time.Hour).Add(time.Duration(i) * time.Hour)
+		times = append(times, strconv.FormatInt(hour.Unix(), 10))
+		speeds = append(speeds, strconv.Itoa(wind(lat, hour, now)))
+	}
+	return fmt.Sprintf(`{"timezone":"GMT","hourly":{"time":[%s],"wind_speed_10m":[%s]}}`, strings.Join(times, ","), strings.Join(speeds, ","))
 }
 
 func latitude(req *http.Request) string { return req.URL.Query().Get("latitude") }

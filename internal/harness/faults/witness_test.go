@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -106,10 +107,13 @@ func (w *witness) sentSoFar() []string {
 	return slices.Clone(w.sends)
 }
 
-func (w *witness) requested(at time.Time, lat string, lookup bool) {
+// requested counts a request once for each of its sites, as each costs a unit.
+func (w *witness) requested(at time.Time, lats string, lookup bool) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.requests = append(w.requests, request{at.UTC(), lat, lookup})
+	for lat := range strings.SplitSeq(lats, ",") {
+		w.requests = append(w.requests, request{at.UTC(), lat, lookup})
+	}
 }
 
 func (w *witness) see(where string, text []byte) {
