@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -239,6 +240,31 @@ func TestAHangingTargetsBacklogDelaysNoOther(t *testing.T) {
 			}
 		}
 	})
+}
+
+// walkCounter counts the claims that pass over a backlog, each of which costs a
+// database a walk through it.
+type walkCounter struct {
+	*memory.Store
+	walks atomic.Int64
+}
+
+func (s *walkCounter) ClaimEventsExcept(ctx context.Context, c store.Claim, skip store.Skip) ([]store.Event, error) {
+	if len(skip.Routes) > 0 {
+		s.walks.Add(1)
+	}
+	return s.Store.ClaimEventsExcept(ctx, c, skip)
+}
+
+func TestABacklogIsNotWalkedForEachBatch(t *testing.T) {
+	db, hook := &walkCounter{Store: memory.New()}, &inbox{}
+	w := worldWith(t, wake.Config{Store: db, Notifier: hook})
+	for range 2000 {
+		w.MustRegister(roof())
+	}
+	if w.Advance(0); len(hook.events) != 2000 || db.walks.Load() > 2 {
+		t.Errorf("delivered %d of 2000 events, and walked the backlog %d times", len(hook.events), db.walks.Load())
+	}
 }
 
 func TestOwnersHaveTheirOwnTargetsAndSenders(t *testing.T) {

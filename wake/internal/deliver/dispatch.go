@@ -19,6 +19,11 @@ type dispatcher struct {
 	unknown store.Skip // targets that this engine lacks
 	cutoff  time.Time  // events that are due by then are claimed
 
+	// backlogs is what a claim passed over when it took all the rest, or nil if
+	// other events may be due by now. While all of these are busy, another claim
+	// would walk through their events for nothing.
+	backlogs *store.Skip
+
 	mayBeDue             bool // a claim might find an event
 	claiming, committing bool
 
@@ -29,6 +34,7 @@ type dispatcher struct {
 
 type claimResult struct {
 	jobs []job
+	skip *store.Skip
 	full bool // more may be due
 	err  error
 }
@@ -60,7 +66,7 @@ func (d *dispatcher) run(ctx context.Context, poll <-chan struct{}, fail func(er
 		var err error
 		select {
 		case <-poll:
-			d.cutoff, d.mayBeDue = record.Now(d.Clock), true
+			d.cutoff, d.mayBeDue, d.backlogs = record.Now(d.Clock), true, nil
 		case result := <-d.claimed:
 			err = d.afterClaim(result)
 		case u := <-d.sent:
@@ -110,8 +116,13 @@ func (d *dispatcher) startCommit(ctx context.Context) {
 
 func (d *dispatcher) afterCommit(result commitResult) error {
 	d.committing = false
-	// A route with room may have a backlog, or a wake's next event that was held back.
-	d.mayBeDue = d.mayBeDue || slices.ContainsFunc(result.updates, func(u update) bool { return !d.queue.busy(u.route()) })
+	// A route may have a backlog, or a wake's next event that was held back.
+	for _, u := range result.updates {
+		d.mayBeDue = d.mayBeDue || !d.queue.busy(u.route())
+		if d.backlogs != nil && !skips(*d.backlogs, u.route()) {
+			d.backlogs = nil
+		}
+	}
 	return result.err
 }
 
@@ -126,19 +137,37 @@ func (d *dispatcher) startClaim(ctx context.Context) {
 		return
 	}
 	skip.Targets, skip.Routes = append(skip.Targets, d.unknown.Targets...), append(skip.Routes, d.unknown.Routes...)
+	if d.backlogs == nil {
+		d.backlogs = &skip // unless the claim turns out full
+	} else if skipsAll(skip, *d.backlogs) {
+		return
+	}
 	d.claiming = true
 	go func(cutoff time.Time) {
 		jobs, err := d.claim(ctx, cutoff, limit, skip)
-		d.claimed <- claimResult{jobs, len(jobs) == limit, err}
+		d.claimed <- claimResult{jobs, &skip, len(jobs) == limit, err}
 	}(d.cutoff)
 }
 
 func (d *dispatcher) afterClaim(result claimResult) error {
 	d.claiming, d.mayBeDue = false, d.mayBeDue || result.full
+	if d.backlogs == result.skip && (result.full || result.err != nil) {
+		d.backlogs = nil
+	}
 	for _, j := range result.jobs {
 		d.queue.add(j)
 	}
 	return result.err
+}
+
+func skips(s store.Skip, r store.Route) bool {
+	return slices.Contains(s.Targets, r.Target) || slices.Contains(s.Routes, r)
+}
+
+// skipsAll reports whether s passes over every event that other does.
+func skipsAll(s, other store.Skip) bool {
+	return !slices.ContainsFunc(other.Targets, func(target string) bool { return !slices.Contains(s.Targets, target) }) &&
+		!slices.ContainsFunc(other.Routes, func(r store.Route) bool { return !skips(s, r) })
 }
 
 // withGrace returns a context for sends, which ends StopGrace after ctx does.
