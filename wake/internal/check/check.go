@@ -73,7 +73,8 @@ func (c *Checker) release(cl *claim, rows int) {
 
 // CheckDue checks wakes until none is due. With onBacklog set, it defers the sites
 // that a slow source cannot reach soon, and calls onBacklog whenever a full claim
-// has had some deferred: more wakes may be due, and another call can take them.
+// is slow or has had some deferred: more wakes may be due, and another call can
+// take them.
 func (c *Checker) CheckDue(ctx context.Context, onBacklog func()) error {
 	return lease.Drain(ctx, c.Clock, batchSize, func(work context.Context, l lease.Lease) (int, error) {
 		claimed, err := c.claimAndCheck(work, &claim{Lease: l, onBacklog: onBacklog})
@@ -95,6 +96,8 @@ func (c *Checker) claimAndCheck(ctx context.Context, cl *claim) (claimed int, er
 	}
 	if c.release(cl, batchSize-len(rows)); len(rows) < batchSize && cl.onBacklog != nil {
 		cl.onBacklog = func() {} // this claim took all that was due
+	} else if cl.onBacklog != nil {
+		defer c.Clock.AfterFunc(requeueInterval, cl.onBacklog).Stop()
 	}
 
 	// Wakes that need no forecast are committed first, so that no source can delay them.

@@ -22,7 +22,7 @@ type claim struct {
 	allowance demand.Allowance
 	held      int // rows that are not yet committed; guarded by the checker's mutex
 
-	// onBacklog is called when sites have been deferred. If it is nil, none are.
+	// onBacklog asks for another claim beside this one. If it is nil, no site is deferred.
 	onBacklog func()
 }
 
