@@ -240,6 +240,30 @@ func TestASlowSourcesBacklogDelaysNoOtherWake(t *testing.T) {
 	t.Run("four a second", func(t *testing.T) { testBacklog(t, 600, forecast.Limits{PerSecond: 4}, 150*time.Second) })
 }
 
+// Four claims stand before the new wake. The first is too short for any site to be
+// deferred, and too slow to end before the next poll.
+func TestSlowClaimsDoNotWaitForTheNextPoll(t *testing.T) {
+	inBubble(t, func(t *testing.T, w *world) {
+		w.limits = map[string]forecast.Limits{"main": {AtOnce: 64}}
+		w.sources, w.checksPerDay = []string{"main", "spare"}, 100_000
+		w.source = mishap(func(req *http.Request, healthy wire) (*http.Response, error) {
+			time.Sleep(300 * time.Millisecond)
+			return healthy(req)
+		}).only("/main/")
+		h := w.host()
+		for n := range 2000 {
+			h.mustRegister(hopeless(n, day))
+		}
+		defer h.run()()
+		time.Sleep(10 * time.Millisecond)
+		spec := likely(2000)
+		spec.Source = "spare"
+		id := h.mustRegister(spec)
+		time.Sleep(900 * time.Millisecond)
+		h.expect(id, "met/delivered")
+	})
+}
+
 // testBacklog has sites fall due together on a source that takes 300 ms a request,
 // and whose limits allow them all in the given time.
 func testBacklog(t *testing.T, sites int, limits forecast.Limits, allowed time.Duration) {
