@@ -6,9 +6,8 @@ import (
 )
 
 const (
-	shareFor      = 20 * time.Minute
-	keepFor       = 24 * time.Hour // for showing, long after it is too old to act on
-	sitesInMemory = 1200
+	shareFor = 20 * time.Minute
+	keepFor  = 24 * time.Hour // for showing, long after it is too old to act on
 
 	// Wakes that are due together share a failure as they would a forecast.
 	shareFailureFor = time.Minute
@@ -54,7 +53,7 @@ func (c *Client) shared(ctx context.Context, s *sourceState, q Query, t *tally) 
 		return nil, blame(s.Name, err)
 	}
 	if lease == nil {
-		c.decoded.Add(key, old.withoutHistory())
+		c.remember(key, old)
 		return old, nil
 	}
 	defer func() { c.endLease(ctx, lease, e) }()
@@ -66,8 +65,12 @@ func (c *Client) shared(ctx context.Context, s *sourceState, q Query, t *tally) 
 		}
 		return nil, failure
 	}
-	c.decoded.Add(key, e.withoutHistory())
+	c.remember(key, e)
 	return e, nil
+}
+
+func (c *Client) remember(key cacheKey, e *entry) {
+	c.decoded.Add(key, e.withoutHistory(), len(e.forecast.Hours))
 }
 
 // refresh stores and returns the entry that follows old, which may be nil.
@@ -143,9 +146,5 @@ func (c *Client) Kept(ctx context.Context, source string, site Site) (*Forecast,
 // which their source's terms forbid keeping. An engine calls it as it works.
 func (c *Client) Sweep() {
 	now := c.clock.Now()
-	for _, key := range c.decoded.Keys() {
-		if e, _ := c.decoded.Peek(key); !e.fresh(now) {
-			c.decoded.Remove(key)
-		}
-	}
+	c.decoded.DeleteFunc(func(e *entry) bool { return !e.fresh(now) })
 }

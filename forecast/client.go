@@ -15,6 +15,7 @@ import (
 	"github.com/jonboulle/clockwork"
 
 	"github.com/weatherwake/weatherwake/budget"
+	"github.com/weatherwake/weatherwake/internal/hourcache"
 	"github.com/weatherwake/weatherwake/internal/keyedmutex"
 	"github.com/weatherwake/weatherwake/internal/plain"
 	"github.com/weatherwake/weatherwake/internal/version"
@@ -102,7 +103,7 @@ type Client struct {
 
 	callsPerDay int
 
-	decoded  *lru.Cache[cacheKey, *entry]
+	decoded  *hourcache.Cache[cacheKey, *entry]
 	failures *lru.Cache[cacheKey, recentFailure]
 	locks    keyedmutex.Mutex
 }
@@ -120,17 +121,17 @@ func New(cfg Config) (*Client, error) {
 		userAgent: "weatherwake/" + version.String() + " (" + contact + ")",
 		retryWait: cmp.Or(cfg.RetryWait, 500*time.Millisecond),
 		clock:     cmp.Or(cfg.Clock, clockwork.NewRealClock()),
+		decoded:   hourcache.New[cacheKey, *entry](),
 		log:       cmp.Or(cfg.Logger, slog.New(slog.DiscardHandler)),
 	}
 	callsPerDay := max(0, cmp.Or(cfg.MaxCallsPerDay, 200))
 	c.callsPerDay = callsPerDay
-	var errs [6]error
+	var errs [5]error
 	errs[0] = cmp.Or(c.setSources(cfg, callsPerDay), c.setObservers(cfg.Observers))
 	c.checks, errs[1] = budget.New(budget.Config{Name: "checks", PerDay: callsPerDay, Counter: cfg.Store})
 	c.lookups, errs[2] = budget.New(budget.Config{Name: "lookups", PerDay: max(0, cmp.Or(cfg.MaxLookupsPerDay, 1000)), Counter: cfg.Store})
-	c.decoded, errs[3] = lru.New[cacheKey, *entry](sitesInMemory)
-	c.failures, errs[4] = lru.New[cacheKey, recentFailure](sitesInMemory)
-	c.probes, errs[5] = budget.New(budget.Config{Name: "probes", PerDay: max(callsPerDay/probeShare, minProbes), Counter: cfg.Store})
+	c.failures, errs[3] = lru.New[cacheKey, recentFailure](hourcache.MaxSites)
+	c.probes, errs[4] = budget.New(budget.Config{Name: "probes", PerDay: max(callsPerDay/probeShare, minProbes), Counter: cfg.Store})
 	if err := errors.Join(errs[:]...); err != nil {
 		return nil, err
 	}

@@ -35,19 +35,16 @@ type sizes struct {
 	due     int   // wakes, jobs or events in a round
 	sites   int   // over which the wakes are spread
 	fleets  []int // pending wakes in the scale table, ascending
-
-	watch time.Duration // for which a worker's memory is watched
 }
 
 func fullSize() sizes {
 	return sizes{
 		rounds: 3, loops: 50_000, commits: 1000, reads: 50, due: 20_000, sites: 1000,
-		fleets: []int{10_000, 100_000, 1_000_000}, watch: 30 * time.Second,
+		fleets: []int{10_000, 100_000, 1_000_000},
 	}
 }
 
 func (z *sizes) shrink(by int) {
-	z.watch /= time.Duration(by)
 	z.due, z.sites = z.due/by/wakesPerSite*wakesPerSite, z.sites/by
 	for i := range z.fleets {
 		z.fleets[i] /= by

@@ -31,29 +31,23 @@ func workerMemory(ctx context.Context, z sizes, fleets []*fleet) ([]row, error) 
 	}
 
 	f, n := fleets[len(fleets)-1], z.fleets[len(fleets)-1]
-	stopAt := time.Now().Add(z.watch)
-	peak, err := peakMemory(ctx, program, f, func() (bool, error) {
-		if time.Now().Before(stopAt) {
-			return false, nil
-		}
-		return f.workerHasChecked(ctx)
-	})
+	peak, err := peakMemory(ctx, program, f)
 	figures := []figure{summarise("while it checks them", peak)}
 	return []row{{"Peak resident memory of a worker among " + wakes(n), megabytes, figures, []goal{atMost("megabytes", peak, 150)}}}, err
 }
 
-// workerHasChecked reports whether the first site's first wake, which is the
-// first to fall due, has been checked by the real clock.
+// workerHasChecked reports whether the last site's first wake, which is among the
+// last to fall due, has been checked by the real clock.
 func (f *fleet) workerHasChecked(ctx context.Context) (bool, error) {
-	w, err := f.engine.Get(ctx, f.ids[0])
+	w, err := f.engine.Get(ctx, f.ids[f.sites-1])
 	if err == nil && w.LastError != nil {
 		err = errors.New("the worker's check failed: " + w.LastError.Message)
 	}
 	return w.CheckedAt.After(f.clock.Now()), err
 }
 
-// peakMemory runs a worker until done, and returns its peak in megabytes.
-func peakMemory(ctx context.Context, program string, f *fleet, done func() (bool, error)) (peak float64, err error) {
+// peakMemory runs a worker through a round of checks, and returns its peak in megabytes.
+func peakMemory(ctx context.Context, program string, f *fleet) (peak float64, err error) {
 	ctx, stop := context.WithCancel(ctx)
 	worker := exec.CommandContext(ctx, program, "worker")
 	worker.Dir, worker.Stderr = filepath.Dir(program), os.Stderr
@@ -71,8 +65,8 @@ func peakMemory(ctx context.Context, program string, f *fleet, done func() (bool
 		_ = worker.Wait() // it reports the interrupt
 	}()
 	for finished := false; !finished && err == nil; {
-		time.Sleep(100 * time.Millisecond)
-		if finished, err = done(); err == nil {
+		time.Sleep(time.Second / 4)
+		if finished, err = f.workerHasChecked(ctx); err == nil {
 			peak, err = highWaterMark(worker.Process.Pid)
 		}
 	}

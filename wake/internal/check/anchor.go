@@ -7,6 +7,7 @@ import (
 	lru "github.com/hashicorp/golang-lru/v2"
 
 	"github.com/weatherwake/weatherwake/forecast"
+	"github.com/weatherwake/weatherwake/internal/hourcache"
 	"github.com/weatherwake/weatherwake/store"
 	"github.com/weatherwake/weatherwake/wake/internal/prepared"
 	"github.com/weatherwake/weatherwake/wake/internal/record"
@@ -24,7 +25,7 @@ type Anchors struct {
 
 // NewAnchors returns anchors that all the workers on a store share.
 func NewAnchors(s store.Store) *Anchors {
-	return &Anchors{s, prepared.NewLRU[string, time.Time](8 * prepared.SitesInMemory)}
+	return &Anchors{s, prepared.NewLRU[string, time.Time](8 * hourcache.MaxSites)}
 }
 
 // of returns the anchor of f's site, and sets it if the site has none. If the

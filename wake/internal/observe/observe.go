@@ -17,6 +17,7 @@ import (
 
 	"github.com/weatherwake/weatherwake/forecast"
 	"github.com/weatherwake/weatherwake/forecast/confidence"
+	"github.com/weatherwake/weatherwake/internal/hourcache"
 	"github.com/weatherwake/weatherwake/store"
 	"github.com/weatherwake/weatherwake/wake/internal/prepared"
 )
@@ -67,7 +68,7 @@ type Tracker struct {
 
 // New returns a tracker that reads the client's first observer, if it has any.
 func New(cfg Config) *Tracker {
-	const size = 2 * prepared.SitesInMemory
+	const size = 2 * hourcache.MaxSites
 	t := &Tracker{
 		Config: cfg,
 		recent: prepared.NewLRU[string, recentValue](size), models: prepared.NewLRU[modelKey, *confidence.Model](size),

@@ -9,17 +9,13 @@ import (
 
 	"github.com/weatherwake/weatherwake/forecast"
 	"github.com/weatherwake/weatherwake/forecast/confidence"
+	"github.com/weatherwake/weatherwake/internal/hourcache"
 	"github.com/weatherwake/weatherwake/rule"
 	"github.com/weatherwake/weatherwake/wake/internal/decision"
 )
 
-const (
-	// SitesInMemory is how many prepared forecasts are kept.
-	SitesInMemory = 1200
-
-	// Random draws are far larger than their forecasts, so few sets are kept.
-	drawsInMemory = 16
-)
+// Random draws are far larger than their forecasts, so few sets are kept.
+const drawsInMemory = 16
 
 // Forecast is one forecast made ready for rules. The wakes on a site share it.
 // It is a [decision.Chances].
@@ -41,7 +37,7 @@ type Forecast struct {
 // Forecasts prepares forecasts, and keeps the latest for each site.
 type Forecasts struct {
 	model  *confidence.Model
-	latest *lru.Cache[Key, *Forecast]
+	latest *hourcache.Cache[Key, *Forecast]
 	draws  *lru.Cache[hourRange, *confidence.Outcomes]
 }
 
@@ -53,7 +49,7 @@ type Key struct {
 
 // NewForecasts returns an empty cache whose chances come from the model.
 func NewForecasts(model *confidence.Model) *Forecasts {
-	return &Forecasts{model, NewLRU[Key, *Forecast](SitesInMemory), NewLRU[hourRange, *confidence.Outcomes](drawsInMemory)}
+	return &Forecasts{model, hourcache.New[Key, *Forecast](), NewLRU[hourRange, *confidence.Outcomes](drawsInMemory)}
 }
 
 // Shared returns f prepared in the named zone, or else in f's own zone.
@@ -62,7 +58,7 @@ func (c *Forecasts) Shared(f *forecast.Forecast, zone string) *Forecast {
 	ready, ok := c.latest.Get(key)
 	if !ok || ready.Fetched != f {
 		ready = c.Prepare(f, zone)
-		c.latest.Add(key, ready)
+		c.latest.Add(key, ready, len(f.Hours))
 	}
 	return ready
 }
@@ -82,11 +78,7 @@ func (c *Forecasts) Prepare(f *forecast.Forecast, zoneName string) *Forecast {
 
 // Sweep forgets the forecasts that were fetched before a time, and all draws.
 func (c *Forecasts) Sweep(before time.Time) {
-	for _, key := range c.latest.Keys() {
-		if f, ok := c.latest.Peek(key); ok && f.FetchedAt.Before(before) {
-			c.latest.Remove(key)
-		}
-	}
+	c.latest.DeleteFunc(func(f *Forecast) bool { return f.FetchedAt.Before(before) })
 	c.draws.Purge()
 }
 
