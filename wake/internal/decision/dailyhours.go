@@ -15,6 +15,8 @@ const (
 	shortestDailySpan = 30 * time.Minute
 )
 
+var tidyRange = strings.NewReplacer(" ", "", "to", "..", "-", "..", "–", "..", "…", "..")
+
 // DailyHours is the same stretch of local time on every day. It may wrap past
 // midnight. The zero value is the whole day.
 type DailyHours struct {
@@ -25,7 +27,7 @@ type DailyHours struct {
 // ParseDailyHours reads "07:00..20:00", and such spellings as "7-20" and
 // "7am to 8pm". Blank text is the whole day.
 func ParseDailyHours(text string) (DailyHours, error) {
-	tidy := strings.NewReplacer(" ", "", "to", "..", "-", "..", "–", "..", "…", "..").Replace(strings.ToLower(strings.TrimSpace(text)))
+	tidy := tidyRange.Replace(strings.ToLower(strings.TrimSpace(text)))
 	if tidy == "" {
 		return DailyHours{}, nil
 	}
