@@ -26,7 +26,8 @@ const (
 	maxReaders  = 4
 	minPageSize = 512
 
-	readerOptions = "_busy_timeout=10000&_query_only=1"
+	// A reader's cache is small, because every commit empties it.
+	readerOptions = "_busy_timeout=10000&_query_only=1&_pragma=cache_size(-512)"
 
 	// The writer has no busy timeout, because it does its own waiting.
 	writerOptions = "_busy_timeout=0"

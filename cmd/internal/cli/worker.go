@@ -7,6 +7,9 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"runtime/debug"
+	"slices"
+	"strings"
 	"sync"
 
 	"github.com/spf13/cobra"
@@ -19,6 +22,10 @@ import (
 	"github.com/weatherwake/weatherwake/wake"
 	"github.com/weatherwake/weatherwake/wake/statuspage"
 )
+
+// Most of a busy worker's heap is cached forecasts, which Go's default would let
+// garbage double.
+const workerGCPercent = 50
 
 func (a *app) workerCommand() *cobra.Command {
 	var once bool
@@ -35,6 +42,9 @@ func (a *app) workerCommand() *cobra.Command {
 			}
 			if cfg.Targets, err = a.targets(); err != nil {
 				return err
+			}
+			if !slices.ContainsFunc(a.Environ, func(v string) bool { return strings.HasPrefix(v, "GOGC=") }) {
+				defer debug.SetGCPercent(debug.SetGCPercent(workerGCPercent))
 			}
 			if once {
 				return a.workOnce(cmd.Context(), cfg)
