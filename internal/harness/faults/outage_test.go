@@ -243,7 +243,7 @@ func TestASlowSourcesBacklogDelaysNoOtherWake(t *testing.T) {
 // Four claims stand before the new wake. The first is too short for any site to be
 // deferred, and too slow to end before the next poll.
 func TestSlowClaimsDoNotWaitForTheNextPoll(t *testing.T) {
-	inBubble(t, func(t *testing.T, w *world) {
+	inBubble(t, func(_ *testing.T, w *world) {
 		w.limits = map[string]forecast.Limits{"main": {AtOnce: 64}}
 		w.sources, w.checksPerDay = []string{"main", "spare"}, 100_000
 		w.source = mishap(func(req *http.Request, healthy wire) (*http.Response, error) {
