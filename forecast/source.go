@@ -88,6 +88,11 @@ type Forecast struct {
 	Tag      string      // for the source to recognise a [Request.Previous] by
 	Warning  string      // something that the operator should know; usually empty
 
+	// Members are the forecasts of a source that has several models. Such a source
+	// leaves Hours out, and the client makes it their blend. Members is empty
+	// where only one model answered.
+	Members []Member
+
 	// Scope is what the reply answers for: asking again for anything inside it
 	// would bring nothing new. A source sets only what goes beyond the request.
 	Scope Scope
@@ -108,4 +113,11 @@ type Forecast struct {
 	Attribution string
 	Site        Site
 	FetchedAt   time.Time
+}
+
+// Member is one model's part of a [Forecast]. It may lack any metric or hour
+// that the others have.
+type Member struct {
+	Model string      // such as "ecmwf_ifs"
+	Hours []rule.Hour // ascending; there may be gaps
 }
