@@ -17,7 +17,7 @@ import (
 	"github.com/weatherwake/weatherwake/budget"
 	"github.com/weatherwake/weatherwake/internal/hourcache"
 	"github.com/weatherwake/weatherwake/internal/keyedmutex"
-	"github.com/weatherwake/weatherwake/internal/plain"
+	"github.com/weatherwake/weatherwake/internal/textutil"
 	"github.com/weatherwake/weatherwake/internal/version"
 )
 
@@ -114,7 +114,7 @@ func New(cfg Config) (*Client, error) {
 		return nil, errors.New("forecast: Config.Store is required")
 	}
 	const maxContact = 200
-	contact := cmp.Or(plain.Line(cfg.Contact, maxContact), "https://"+version.Module)
+	contact := cmp.Or(textutil.Line(cfg.Contact, maxContact), "https://"+version.Module)
 	c := &Client{
 		store:     cfg.Store,
 		http:      withoutRedirects(cfg.HTTPClient),
@@ -230,7 +230,7 @@ func (c *Client) named(name string) (*sourceState, error) {
 	if state := c.states[name]; state != nil {
 		return state, nil
 	}
-	return nil, Errorf(Permanent, "there is no source named %q; there are %s", plain.Line(name, 40), c.names())
+	return nil, Errorf(Permanent, "there is no source named %q; there are %s", textutil.Line(name, 40), c.names())
 }
 
 func (c *Client) names() string {

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/weatherwake/weatherwake/budget"
-	"github.com/weatherwake/weatherwake/internal/plain"
+	"github.com/weatherwake/weatherwake/internal/textutil"
 )
 
 // Kind tells what to do about an [Error].
@@ -90,7 +90,7 @@ func blame(source string, err error) *Error {
 	} else if spent, ok := errors.AsType[*budget.ExhaustedError](err); ok {
 		out.Kind, out.RetryAt = OverBudget, spent.RetryAt
 	}
-	out.Source, out.Detail = source, plain.Line(out.Detail, maxDetail)
+	out.Source, out.Detail = source, textutil.Line(out.Detail, maxDetail)
 	return &out
 }
 

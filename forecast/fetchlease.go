@@ -8,7 +8,7 @@ import (
 	"hash/crc32"
 	"time"
 
-	"github.com/weatherwake/weatherwake/internal/timeout"
+	"github.com/weatherwake/weatherwake/internal/timeutil"
 )
 
 const (
@@ -60,7 +60,7 @@ func (c *Client) endLease(ctx context.Context, l *fetchLease, next *entry) {
 	if next != nil && next.stored != nil && !bytes.Equal(next.stored, l.replaces) {
 		return
 	}
-	ctx, cancel := timeout.After(context.WithoutCancel(ctx), c.clock, releaseWithin)
+	ctx, cancel := timeutil.WithTimeout(context.WithoutCancel(ctx), c.clock, releaseWithin)
 	defer cancel()
 	now := c.clock.Now()
 	_, _ = c.store.Swap(ctx, l.key, l.holder, nil, now, now) // else it lapses

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/weatherwake/weatherwake/internal/plain"
+	"github.com/weatherwake/weatherwake/internal/textutil"
 )
 
 // Site is a point on Earth, in WGS 84 degrees.
@@ -63,7 +63,7 @@ func ParsePlace(id string) (Place, error) {
 	lat, latErr := strconv.ParseFloat(strings.TrimSpace(latText), 64)
 	lng, lngErr := strconv.ParseFloat(strings.TrimSpace(lngText), 64)
 	if latErr != nil || lngErr != nil {
-		return Place{}, fmt.Errorf("%q is not an id from a place search, such as 59.9127,10.7461,Europe/Oslo", plain.Line(id, 60))
+		return Place{}, fmt.Errorf("%q is not an id from a place search, such as 59.9127,10.7461,Europe/Oslo", textutil.Line(id, 60))
 	}
 	place := Place{Site: Site{lat, lng}}
 	if err := place.Site.Validate(); err != nil {

@@ -10,8 +10,8 @@ import (
 	"net/url"
 	"time"
 
-	"github.com/weatherwake/weatherwake/internal/retryafter"
-	"github.com/weatherwake/weatherwake/internal/timeout"
+	"github.com/weatherwake/weatherwake/internal/textutil"
+	"github.com/weatherwake/weatherwake/internal/timeutil"
 )
 
 const (
@@ -58,7 +58,7 @@ func (r *Reply) Failure(detail string) *Error {
 		return err
 	}
 	err.Kind = Transient
-	if at, ok := retryafter.Parse(r.Header, r.at); ok {
+	if at, ok := textutil.RetryAfter(r.Header, r.at); ok {
 		err.RetryAt = at
 	} else if r.Status == http.StatusTooManyRequests {
 		err.RetryAt = r.at.Add(defaultBackOff)
@@ -138,7 +138,7 @@ func (u *Upstream) request(ctx context.Context, target *url.URL, call Call) (*Re
 	if err := u.Spend(ctx); err != nil {
 		return nil, err
 	}
-	timed, cancel := timeout.After(ctx, u.client.clock, requestTimeout)
+	timed, cancel := timeutil.WithTimeout(ctx, u.client.clock, requestTimeout)
 	defer cancel()
 	req, err := http.NewRequestWithContext(timed, call.Method, target.String(), bytes.NewReader(call.Body))
 	if err != nil {

@@ -7,7 +7,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/weatherwake/weatherwake/internal/plain"
+	"github.com/weatherwake/weatherwake/internal/textutil"
 )
 
 var (
@@ -33,7 +33,7 @@ func LoadZone(name string) (*time.Location, error) {
 			}
 		}
 	}
-	return nil, fmt.Errorf("%q is not an IANA time zone, such as Europe/Oslo or UTC", plain.Line(name, 60))
+	return nil, fmt.Errorf("%q is not an IANA time zone, such as Europe/Oslo or UTC", textutil.Line(name, 60))
 }
 
 func spellZoneWord(word string) string {

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/weatherwake/weatherwake/internal/spelling"
+	"github.com/weatherwake/weatherwake/internal/textutil"
 )
 
 // unitWords gives the ending of a metric's name for each way to write a unit,
@@ -111,7 +111,7 @@ func closestMetrics(parts []string, known []*definition) (matches []match) {
 			own = own[:len(own)-1]
 		}
 		foreign := func(word string) bool {
-			return !slices.ContainsFunc(own, func(part string) bool { return spelling.Resembles(word, part) })
+			return !slices.ContainsFunc(own, func(part string) bool { return textutil.Resembles(word, part) })
 		}
 		switch {
 		case strings.Join(words, "") == strings.Join(own, ""):

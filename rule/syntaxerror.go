@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/weatherwake/weatherwake/internal/spelling"
+	"github.com/weatherwake/weatherwake/internal/textutil"
 )
 
 // SyntaxError tells why a text is not a rule.
@@ -70,7 +70,7 @@ func (p *parser) unknownCategory(d *definition) {
 	}
 	name := strings.ToUpper(p.token.text)
 	p.fail(p.token, "a name for "+d.name, "")
-	if p.err.Nearest = spelling.Nearest(name, d.categories); p.err.Nearest == "" {
+	if p.err.Nearest = textutil.Nearest(name, d.categories); p.err.Nearest == "" {
 		p.err.Hint = "the choices are " + strings.Join(d.categories, ", ")
 	}
 }

@@ -5,11 +5,11 @@ import (
 	"context"
 	"time"
 
+	"github.com/weatherwake/weatherwake/internal/timeutil"
 	"github.com/weatherwake/weatherwake/store"
-	"github.com/weatherwake/weatherwake/wake/internal/decision"
+	"github.com/weatherwake/weatherwake/wake/internal/deliver"
 	"github.com/weatherwake/weatherwake/wake/internal/explain"
 	"github.com/weatherwake/weatherwake/wake/internal/record"
-	"github.com/weatherwake/weatherwake/wake/internal/targets"
 	"github.com/weatherwake/weatherwake/webhook"
 )
 
@@ -58,7 +58,7 @@ func deliveryOf(d explain.Delivery) Delivery {
 		decoded, _ := webhook.Message{Body: event.Body}.Event() // a bad body only leaves the type blank
 		shown := EventDelivery{
 			WebhookID: event.ID, Type: decoded.Type, Sequence: event.Sequence, Status: event.State,
-			NextAttempt: decision.RoundUp(event.Due, time.Second), Target: targets.Name(event.Target), Summary: decoded.Summary,
+			NextAttempt: timeutil.RoundUp(event.Due, time.Second), Target: deliver.TargetName(event.Target), Summary: decoded.Summary,
 		}
 		if w := decoded.Window; w != nil {
 			shown.Window = &Window{Start: w.Start, End: w.End, ClearUntil: w.ClearUntil}

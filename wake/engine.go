@@ -17,19 +17,14 @@ import (
 	"github.com/weatherwake/weatherwake/forecast/lookup"
 	"github.com/weatherwake/weatherwake/rule"
 	"github.com/weatherwake/weatherwake/wake/internal/admit"
-	"github.com/weatherwake/weatherwake/wake/internal/alerts"
 	"github.com/weatherwake/weatherwake/wake/internal/check"
 	"github.com/weatherwake/weatherwake/wake/internal/deliver"
-	"github.com/weatherwake/weatherwake/wake/internal/demand"
 	"github.com/weatherwake/weatherwake/wake/internal/explain"
-	"github.com/weatherwake/weatherwake/wake/internal/heartbeat"
+	"github.com/weatherwake/weatherwake/wake/internal/lease"
 	"github.com/weatherwake/weatherwake/wake/internal/manage"
 	"github.com/weatherwake/weatherwake/wake/internal/observe"
-	"github.com/weatherwake/weatherwake/wake/internal/outcome"
-	"github.com/weatherwake/weatherwake/wake/internal/prepared"
+	"github.com/weatherwake/weatherwake/wake/internal/predict"
 	"github.com/weatherwake/weatherwake/wake/internal/scope"
-	"github.com/weatherwake/weatherwake/wake/internal/targets"
-	"github.com/weatherwake/weatherwake/wake/internal/worker"
 )
 
 // Engine registers, checks and delivers wakes. It is safe for concurrent use.
@@ -38,8 +33,8 @@ type Engine struct {
 	admitter  *admit.Admitter
 	manager   *manage.Manager
 	explainer *explain.Explainer
-	worker    *worker.Worker
-	judge     *outcome.Judge
+	worker    *check.Worker
+	judge     *observe.Judge
 	scope     scope.Scope // whose wakes this handle sees
 }
 
@@ -50,24 +45,24 @@ func New(cfg Config) (*Engine, error) {
 		return nil, err
 	}
 	db, clock := cfg.Store, cfg.Clock
-	directory, err := targets.New(db, cfg.Notifier, cfg.Targets, cfg.OwnerTargets)
+	directory, err := deliver.NewDirectory(db, cfg.Notifier, cfg.Targets, cfg.OwnerTargets)
 	if err != nil {
 		return nil, err
 	}
-	custom, err := prepared.DeclaredBy(cfg.Forecast)
+	custom, err := predict.DeclaredBy(cfg.Forecast)
 	if err != nil {
 		return nil, err
 	}
-	rules := prepared.NewRules(cfg.Calibration, custom...)
-	warnings := &alerts.Reader{Client: cfg.Forecast, Store: db, Clock: clock}
-	fetcher := &prepared.Fetcher{Client: cfg.Forecast, Alerts: warnings, Cache: prepared.NewForecasts(cfg.Calibration), Clock: clock}
+	rules := predict.NewRules(cfg.Calibration, custom...)
+	warnings := &predict.AlertReader{Client: cfg.Forecast, Store: db, Clock: clock}
+	fetcher := &predict.Fetcher{Client: cfg.Forecast, Alerts: warnings, Cache: predict.NewForecasts(cfg.Calibration), Clock: clock}
 	stations := observe.New(observe.Config{
 		Store: db, Client: cfg.Forecast, Clock: clock, Log: cfg.Logger, Learn: cfg.Calibration == confidence.Default(), Retention: cfg.Retention,
 	})
 	fetcher.Stations = stations
-	monitor := heartbeat.Monitor{Store: db, StoreName: cfg.StoreName}
-	pulse := &heartbeat.Pulse{Monitor: monitor}
-	estimator := &demand.Estimator{Store: db, Fetcher: fetcher, Rules: rules, MaxCallsPerOwner: cfg.MaxCallsPerOwner}
+	monitor := lease.Monitor{Store: db, StoreName: cfg.StoreName}
+	pulse := &lease.Pulse{Monitor: monitor}
+	estimator := &check.Estimator{Store: db, Fetcher: fetcher, Rules: rules, MaxCallsPerOwner: cfg.MaxCallsPerOwner}
 	explainer := &explain.Explainer{Store: db, Clock: clock, Rules: rules, Fetcher: fetcher, Heartbeat: monitor}
 	admitter := &admit.Admitter{
 		Store: db, Clock: clock, Rules: rules, Fetcher: fetcher, Explainer: explainer,
@@ -81,7 +76,7 @@ func New(cfg Config) (*Engine, error) {
 		Store: db, Clock: clock, Log: cfg.Logger, Targets: directory, RetryAll: cfg.RetryAll, StopGrace: cfg.StopGrace,
 		OnAttempt: cfg.Hooks.onAttempt,
 	}
-	maintainer := &worker.Maintainer{
+	maintainer := &check.Maintainer{
 		Store: db, Clock: clock, Fetcher: fetcher, Rules: rules, Demand: estimator, Heartbeat: pulse, Targets: directory, Retention: cfg.Retention,
 	}
 	return &Engine{
@@ -89,8 +84,8 @@ func New(cfg Config) (*Engine, error) {
 		admitter:  admitter,
 		manager:   &manage.Manager{Store: db, Clock: clock, Explainer: explainer},
 		explainer: explainer,
-		judge:     &outcome.Judge{Store: db, Clock: clock, Rules: rules, Stations: stations},
-		worker:    &worker.Worker{Clock: clock, Log: cfg.Logger, Checker: checker, Deliverer: deliverer, Maintainer: maintainer, Stations: stations},
+		judge:     &observe.Judge{Store: db, Clock: clock, Rules: rules, Stations: stations},
+		worker:    &check.Worker{Clock: clock, Log: cfg.Logger, Checker: checker, Deliverer: deliverer, Maintainer: maintainer, Stations: stations},
 	}, nil
 }
 

@@ -5,14 +5,14 @@ import (
 
 	"github.com/weatherwake/weatherwake/store"
 	"github.com/weatherwake/weatherwake/wake/internal/decision"
-	"github.com/weatherwake/weatherwake/wake/internal/wakeerr"
+	"github.com/weatherwake/weatherwake/wake/spec"
 )
 
 // ErrNotFound is returned for an id that names no wake.
 var ErrNotFound = store.ErrNotFound
 
 // ErrFull is returned by Register when [Config.MaxLive] is reached.
-var ErrFull = wakeerr.ErrFull
+var ErrFull = spec.ErrFull
 
 // FieldError reports bad input. Nothing was stored.
 type FieldError struct {
@@ -21,7 +21,7 @@ type FieldError struct {
 }
 
 // Error names the field and the fault.
-func (e *FieldError) Error() string { return (*wakeerr.FieldError)(e).Error() }
+func (e *FieldError) Error() string { return (*spec.FieldError)(e).Error() }
 
 // Unwrap returns the fault.
 func (e *FieldError) Unwrap() error { return e.Err }
@@ -36,7 +36,7 @@ type ConflictError struct {
 
 // Error names the difference.
 func (e *ConflictError) Error() string {
-	return (&wakeerr.ConflictError{WakeID: e.WakeID, Field: e.Field, Had: e.had, Got: e.got}).Error()
+	return (&spec.ConflictError{WakeID: e.WakeID, Field: e.Field, Had: e.had, Got: e.got}).Error()
 }
 
 // SettledError reports that a wake could not be changed, as it had settled.
@@ -47,18 +47,18 @@ type SettledError struct {
 
 // Error tells how the wake settled.
 func (e *SettledError) Error() string {
-	return (&wakeerr.SettledError{WakeID: e.WakeID, Status: decision.Status(e.Status)}).Error()
+	return (&spec.SettledError{WakeID: e.WakeID, Status: decision.Status(e.Status)}).Error()
 }
 
 // publicError turns an error of the engine's parts into its exported twin.
 func publicError(err error) error {
-	if e, ok := errors.AsType[*wakeerr.FieldError](err); ok {
+	if e, ok := errors.AsType[*spec.FieldError](err); ok {
 		return (*FieldError)(e)
 	}
-	if e, ok := errors.AsType[*wakeerr.ConflictError](err); ok {
+	if e, ok := errors.AsType[*spec.ConflictError](err); ok {
 		return &ConflictError{e.WakeID, e.Field, e.Had, e.Got}
 	}
-	if e, ok := errors.AsType[*wakeerr.SettledError](err); ok {
+	if e, ok := errors.AsType[*spec.SettledError](err); ok {
 		return &SettledError{e.WakeID, Status(e.Status)}
 	}
 	return err

@@ -6,9 +6,9 @@ import (
 
 	"github.com/weatherwake/weatherwake/store"
 	"github.com/weatherwake/weatherwake/wake/internal/check"
+	"github.com/weatherwake/weatherwake/wake/internal/deliver"
 	"github.com/weatherwake/weatherwake/wake/internal/explain"
 	"github.com/weatherwake/weatherwake/wake/internal/record"
-	"github.com/weatherwake/weatherwake/wake/internal/targets"
 	"github.com/weatherwake/weatherwake/webhook"
 )
 
@@ -82,7 +82,7 @@ func (h Hooks) onCheck(ctx context.Context, r check.Report) {
 func (h Hooks) onAttempt(ctx context.Context, event store.Event, attempt record.Attempt, took time.Duration) {
 	report := AttemptReport{
 		WakeID: event.WakeID, WebhookID: event.ID, Attempt: Attempt(attempt), State: event.State,
-		Target: targets.Name(event.Target), Owner: event.Owner, Duration: took,
+		Target: deliver.TargetName(event.Target), Owner: event.Owner, Duration: took,
 	}
 	if h.Attempted != nil {
 		h.Attempted(report)

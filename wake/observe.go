@@ -7,7 +7,7 @@ import (
 	"github.com/weatherwake/weatherwake/forecast"
 	"github.com/weatherwake/weatherwake/rule"
 	"github.com/weatherwake/weatherwake/store"
-	"github.com/weatherwake/weatherwake/wake/internal/outcome"
+	"github.com/weatherwake/weatherwake/wake/internal/observe"
 )
 
 // Observed tells what [Engine.Observe] kept.
@@ -53,7 +53,7 @@ type RuleOutcome struct {
 	By     *float64 `json:"by,omitempty"` // how far Worst is from Limit
 }
 
-func outcomeOf(o *outcome.Outcome) *Outcome {
+func outcomeOf(o *observe.Outcome) *Outcome {
 	if o == nil {
 		return nil
 	}
@@ -120,5 +120,5 @@ func (e *Engine) Measured(ctx context.Context, id string, from, until time.Time)
 		return Measured{}, publicError(err)
 	}
 	m, traces, err := e.judge.Traces(ctx, w, from, until)
-	return Measured{m.Station, outcome.Rounded(m.DistanceKM), m.Hours, traces}, err
+	return Measured{m.Station, observe.Rounded(m.DistanceKM), m.Hours, traces}, err
 }

@@ -8,9 +8,9 @@ import (
 
 	"github.com/weatherwake/weatherwake/rule"
 	"github.com/weatherwake/weatherwake/wake/internal/explain"
-	"github.com/weatherwake/weatherwake/wake/internal/prepared"
+	"github.com/weatherwake/weatherwake/wake/internal/predict"
 	"github.com/weatherwake/weatherwake/wake/internal/record"
-	"github.com/weatherwake/weatherwake/wake/internal/wakeerr"
+	"github.com/weatherwake/weatherwake/wake/spec"
 	"github.com/weatherwake/weatherwake/webhook"
 )
 
@@ -81,11 +81,11 @@ func (e *Engine) Preview(ctx context.Context, spec Spec) (Preview, error) {
 // wake has not been checked, or its forecast is no longer kept.
 func (e *Engine) Chart(ctx context.Context, w Wake, from, until time.Time) (Chart, error) {
 	if !e.scope.All() && (e.scope.Err != nil || w.Owner != e.scope.Owner) {
-		return Chart{}, publicError(cmp.Or(e.scope.Err, wakeerr.NotFound(w.ID)))
+		return Chart{}, publicError(cmp.Or(e.scope.Err, spec.NotFound(w.ID)))
 	}
 	chart, err := e.explainer.Chart(ctx, w.Condition, w.Owner, w.Source, from, until)
 	if err == nil && chart.Zone == nil {
-		chart.Zone = prepared.ZoneOrUTC(w.Timezone)
+		chart.Zone = predict.ZoneOrUTC(w.Timezone)
 	}
 	return Chart(chart), publicError(err)
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/weatherwake/weatherwake/forecast"
 	"github.com/weatherwake/weatherwake/rule"
 	"github.com/weatherwake/weatherwake/wake/internal/admit"
-	"github.com/weatherwake/weatherwake/wake/internal/wakeerr"
+	"github.com/weatherwake/weatherwake/wake/spec"
 )
 
 // Request is a [Spec] as it arrives from outside a program: as JSON, or from a
@@ -50,7 +50,7 @@ func (r Request) Spec() (Spec, error) {
 func (r Request) spec(siteZone string) (Spec, error) {
 	place, err := r.Location.Place()
 	if err != nil {
-		return Spec{}, wakeerr.Field("location", err)
+		return Spec{}, spec.Invalid("location", err)
 	}
 	s := Spec{
 		Site: place.Site, Rules: r.Rules, Source: r.Source, Resume: r.Resume, Key: r.Key, Label: r.Label, Tags: r.Tags, Notify: r.Notify,
@@ -62,11 +62,11 @@ func (r Request) spec(siteZone string) (Spec, error) {
 	// In a Spec these zeros would mean the default.
 	switch {
 	case isZero(r.ForHours):
-		return Spec{}, wakeerr.Between("for_hours", 0, 1, rule.MaxForHours)
+		return Spec{}, spec.Between("for_hours", 0, 1, rule.MaxForHours)
 	case isZero(r.LeadHours):
-		return Spec{}, wakeerr.Between("lead_hours", 0, 1, admit.MaxLeadHours)
+		return Spec{}, spec.Between("lead_hours", 0, 1, admit.MaxLeadHours)
 	case isZero(r.Confirmations):
-		return Spec{}, wakeerr.Between("confirmations", 0, 1, admit.MaxConfirmations)
+		return Spec{}, spec.Between("confirmations", 0, 1, admit.MaxConfirmations)
 	case isZero(r.WithinHours):
 		return Spec{}, admit.BadWithinHours(0, r.Repeat)
 	case isZero(r.Confidence):

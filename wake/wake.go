@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/weatherwake/weatherwake/wake/internal/decision"
+	"github.com/weatherwake/weatherwake/internal/timeutil"
 	"github.com/weatherwake/weatherwake/wake/internal/explain"
 	"github.com/weatherwake/weatherwake/webhook"
 )
@@ -88,7 +88,7 @@ func wakeOf(v explain.View) Wake {
 		ID: v.Row.ID, Status: Status(s.Status), Label: p.Label, Key: p.Key, Condition: explain.Condition(&p.Terms), Resume: p.Resume,
 		Owner: p.Owner, Tags: p.Tags, Revision: p.Updates + 1, Created: v.Created,
 		CreatedAt: p.CreatedAt.Truncate(time.Second), CheckedAt: s.LastForecast.CheckedAt.Truncate(time.Second),
-		NextCheck: decision.RoundUp(s.Due, time.Second), SettledAt: v.Row.SettledAt.Truncate(time.Second),
+		NextCheck: timeutil.RoundUp(s.Due, time.Second), SettledAt: v.Row.SettledAt.Truncate(time.Second),
 		InterruptedAt: s.InterruptedAt.Truncate(time.Second),
 		Waiting:       v.Waiting, Window: (*Window)(v.Window), Confidence: v.Chance, Basis: v.Basis, ChanceOfAny: v.AnyChance,
 		Confirmed: v.Confirmed, Likeliest: (*Window)(v.Likeliest), LikeliestConfidence: v.LikeliestChance,

@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/weatherwake/weatherwake/internal/unescaped"
+	"github.com/weatherwake/weatherwake/internal/textutil"
 )
 
 const startKey = "start"
@@ -64,7 +64,7 @@ func (h Hour) appendField(out []byte, name string) ([]byte, error) {
 func appendString(out []byte, s string) ([]byte, error) {
 	for i := range len(s) {
 		if c := s[i]; c < ' ' || c > '~' || c == '"' || c == '\\' {
-			text, err := unescaped.JSON(s)
+			text, err := textutil.JSON(s)
 			return append(out, text...), err
 		}
 	}
@@ -78,7 +78,7 @@ func appendNumber(out []byte, v float64) ([]byte, error) {
 	if size := math.Abs(v); size >= 1e-6 && size < 1e21 {
 		return strconv.AppendFloat(out, v, 'f', -1, 64), nil
 	}
-	text, err := unescaped.JSON(v)
+	text, err := textutil.JSON(v)
 	return append(out, text...), err
 }
 

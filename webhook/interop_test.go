@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/weatherwake/weatherwake/internal/testenv"
+	"github.com/weatherwake/weatherwake/internal/harness/testenv"
 	"github.com/weatherwake/weatherwake/webhook"
 )
 

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/weatherwake/weatherwake/internal/unescaped"
+	"github.com/weatherwake/weatherwake/internal/textutil"
 )
 
 // Message is an event as it travels. Every attempt to deliver it has the same
@@ -47,7 +47,7 @@ func (e *Event) Key() string {
 // Encode returns the event as canonical JSON: keys sorted, no white space, no
 // HTML escaping and times in UTC. The keys inside Resume keep their order.
 func (e *Event) Encode() ([]byte, error) {
-	body, err := unescaped.JSON(e.normalised())
+	body, err := textutil.JSON(e.normalised())
 	if err != nil {
 		return nil, fmt.Errorf("encode event: %w", err)
 	}

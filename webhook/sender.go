@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/weatherwake/weatherwake/internal/retryafter"
+	"github.com/weatherwake/weatherwake/internal/textutil"
 	"github.com/weatherwake/weatherwake/webhook/internal/outbound"
 )
 
@@ -98,7 +98,7 @@ func (s *Sender) Notify(ctx context.Context, m Message) error {
 	if resp.StatusCode/100 == 2 {
 		return nil
 	}
-	retryAt, _ := retryafter.Parse(resp.Header, s.now())
+	retryAt, _ := textutil.RetryAfter(resp.Header, s.now())
 	return &StatusError{Status: resp.StatusCode, RetryAt: retryAt}
 }
 

@@ -18,7 +18,7 @@ import (
 
 	"github.com/weatherwake/weatherwake/cmd/internal/cli"
 	"github.com/weatherwake/weatherwake/internal/harness/e2e/programs"
-	"github.com/weatherwake/weatherwake/internal/testenv"
+	"github.com/weatherwake/weatherwake/internal/harness/testenv"
 	"github.com/weatherwake/weatherwake/wake"
 	"github.com/weatherwake/weatherwake/webhook"
 )

@@ -9,9 +9,9 @@ import (
 	"time"
 
 	"github.com/weatherwake/weatherwake/forecast/lookup"
-	"github.com/weatherwake/weatherwake/internal/input"
+	"github.com/weatherwake/weatherwake/internal/api"
 	"github.com/weatherwake/weatherwake/internal/mcptool"
-	"github.com/weatherwake/weatherwake/internal/plain"
+	"github.com/weatherwake/weatherwake/internal/textutil"
 )
 
 type alertsArgs struct {
@@ -43,7 +43,7 @@ type alertItem struct {
 }
 
 func (t tools) alerts() mcptool.Tool[alertsArgs, alertsReply] {
-	severity := input.Field{Doc: "The least severity to list."}
+	severity := api.Field{Doc: "The least severity to list."}
 	for s := lookup.SeverityMinor; s <= lookup.SeverityExtreme; s++ {
 		severity.Enum = append(severity.Enum, s.String())
 	}
@@ -52,7 +52,7 @@ func (t tools) alerts() mcptool.Tool[alertsArgs, alertsReply] {
 		Title: "Weather alerts",
 		Description: "Official weather alerts in force or announced, most severe first. Covers the US, and further countries with source google. " +
 			"An error, such as no coverage, never means all clear.",
-		Fields: t.siteFields().With(input.Fields{"severity": severity, "limit": input.Count("", 1, 50, 10), "offset": offsetField()}),
+		Fields: t.siteFields().With(api.Fields{"severity": severity, "limit": api.Count("", 1, 50, 10), "offset": offsetField()}),
 		Run:    t.runAlerts,
 	}
 }
@@ -106,7 +106,7 @@ func describeAlert(a lookup.Alert, zone *time.Location) string {
 	} {
 		// Four parts at this length leave room for the position line and the credit.
 		if text := mcptool.Escape(part.text); text != "" {
-			fmt.Fprintf(&b, "\n- %s: %s", part.label, plain.Clip(text, mcptool.MaxText/5))
+			fmt.Fprintf(&b, "\n- %s: %s", part.label, textutil.Clip(text, mcptool.MaxText/5))
 		}
 	}
 	return b.String()

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/weatherwake/weatherwake/forecast/lookup"
-	"github.com/weatherwake/weatherwake/internal/input"
+	"github.com/weatherwake/weatherwake/internal/api"
 	"github.com/weatherwake/weatherwake/internal/mcptool"
 	"github.com/weatherwake/weatherwake/rule"
 )
@@ -57,9 +57,9 @@ func (t tools) daily() mcptool.Tool[dailyArgs, dailyReply] {
 		Title: "Daily forecast",
 		Description: "The forecast by the location's dates, from today: high, low, total precipitation, " +
 			"the day's highest chance of it, wind, gusts and UV, sunrise, sunset and a summary. An absent value is unknown, not zero.",
-		Fields: t.weatherFields().With(input.Fields{
-			"days":   input.Count("How many days to return.", 1, lookup.MaxDays, 7),
-			"offset": input.Count("Days to skip: 1 starts tomorrow.", 0, maxOffset, 0),
+		Fields: t.weatherFields().With(api.Fields{
+			"days":   api.Count("How many days to return.", 1, lookup.MaxDays, 7),
+			"offset": api.Count("Days to skip: 1 starts tomorrow.", 0, maxOffset, 0),
 		}),
 		Run: t.runDaily,
 	}

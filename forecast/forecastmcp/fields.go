@@ -5,18 +5,16 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/weatherwake/weatherwake/internal/input"
-	"github.com/weatherwake/weatherwake/internal/plain"
-	"github.com/weatherwake/weatherwake/internal/problem"
-	"github.com/weatherwake/weatherwake/internal/spelling"
+	"github.com/weatherwake/weatherwake/internal/api"
+	"github.com/weatherwake/weatherwake/internal/textutil"
 	"github.com/weatherwake/weatherwake/rule"
 )
 
 // fields is the values that a caller wants of each hour. Nil means all.
 type fields []metricFormat
 
-func fieldsField() input.Field {
-	return input.Field{Doc: `Only these metrics, named as in rules, such as ["temperature_c", "precip_mm", "wind_gust_kt", "condition"].`}
+func fieldsField() api.Field {
+	return api.Field{Doc: `Only these metrics, named as in rules, such as ["temperature_c", "precip_mm", "wind_gust_kt", "condition"].`}
 }
 
 // metricsByName holds every name that a rule can use.
@@ -41,7 +39,7 @@ func parseFields(names []string, u system) (fields, error) {
 	}
 	chosen := fields{}
 	for _, typed := range names {
-		name := input.Fold(typed)
+		name := api.Fold(typed)
 		m, ok := metricsByName[name]
 		if !ok {
 			return nil, unknownMetric(name)
@@ -59,11 +57,11 @@ func parseFields(names []string, u system) (fields, error) {
 }
 
 func unknownMetric(name string) error {
-	name, hint := plain.Clip(name, 60), ""
-	if nearest := spelling.Nearest(name, slices.Sorted(maps.Keys(metricsByName))); nearest != "" {
+	name, hint := textutil.Clip(name, 60), ""
+	if nearest := textutil.Nearest(name, slices.Sorted(maps.Keys(metricsByName))); nearest != "" {
 		hint = " the nearest is " + nearest + ", and"
 	}
-	return problem.Invalid("fields", "%q is not a metric;%s the metrics are %s", name, hint, rule.AllMetrics)
+	return api.Invalid("fields", "%q is not a metric;%s the metrics are %s", name, hint, rule.AllMetrics)
 }
 
 // fromSource returns those of the fields that a source supplies with its hours.

@@ -12,9 +12,8 @@ import (
 
 	"github.com/weatherwake/weatherwake/forecast"
 	"github.com/weatherwake/weatherwake/forecast/lookup"
-	"github.com/weatherwake/weatherwake/internal/input"
+	"github.com/weatherwake/weatherwake/internal/api"
 	"github.com/weatherwake/weatherwake/internal/mcptool"
-	"github.com/weatherwake/weatherwake/internal/problem"
 )
 
 // Add puts the tools on s. They check their own arguments, more forgivingly
@@ -35,12 +34,12 @@ type tools struct{ svc *lookup.Service }
 // add gives a tool what all seven share.
 func add[In interface{ wantsJSON() bool }, Out any](s *server.MCPServer, tool mcptool.Tool[In, Out]) {
 	tool.Hints = mcptool.Hints{ReadOnly: true, Idempotent: true, OpenWorld: true}
-	tool.Fields = tool.Fields.With(input.Fields{"response_format": input.Choice("", "markdown", "json")})
+	tool.Fields = tool.Fields.With(api.Fields{"response_format": api.Choice("", "markdown", "json")})
 	run := tool.Run
 	tool.Run = func(ctx context.Context, in In) (mcptool.Reply[Out], error) {
 		reply, err := run(ctx, in)
 		if bad, ok := errors.AsType[*lookup.FieldError](err); ok {
-			err = problem.Refuse(bad.Field, err)
+			err = api.Refuse(bad.Field, err)
 		}
 		reply.JSON = in.wantsJSON()
 		return reply, err
@@ -62,9 +61,9 @@ type siteArgs struct {
 	formatArg
 }
 
-func (t tools) siteFields() input.Fields {
-	return input.LocationFields().With(input.Fields{
-		"source":   input.Choice("", t.svc.Sources()...),
+func (t tools) siteFields() api.Fields {
+	return api.LocationFields().With(api.Fields{
+		"source":   api.Choice("", t.svc.Sources()...),
 		"timezone": {Doc: "IANA zone for times. Default: the location's."},
 	})
 }
@@ -72,7 +71,7 @@ func (t tools) siteFields() input.Fields {
 func (a siteArgs) query() (lookup.Query, error) {
 	place, err := a.Location.Place()
 	if err != nil {
-		return lookup.Query{}, problem.Invalid("location", "%v", err)
+		return lookup.Query{}, api.Invalid("location", "%v", err)
 	}
 	return lookup.Query{Place: place, Source: a.Source, Timezone: a.Timezone}, nil
 }
@@ -83,13 +82,13 @@ type weatherArgs struct {
 	Units system `json:"units,omitempty"`
 }
 
-func (t tools) weatherFields() input.Fields {
-	return t.siteFields().With(input.Fields{"units": input.Choice("", string(metric), string(imperial))})
+func (t tools) weatherFields() api.Fields {
+	return t.siteFields().With(api.Fields{"units": api.Choice("", string(metric), string(imperial))})
 }
 
 // maxOffset is beyond the end of any list.
 const maxOffset = 10_000
 
-func offsetField() input.Field {
-	return input.Count("Items to skip: the last reply's next_offset.", 0, maxOffset, 0)
+func offsetField() api.Field {
+	return api.Count("Items to skip: the last reply's next_offset.", 0, maxOffset, 0)
 }

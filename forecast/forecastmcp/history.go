@@ -8,9 +8,8 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"github.com/weatherwake/weatherwake/forecast/lookup"
-	"github.com/weatherwake/weatherwake/internal/input"
+	"github.com/weatherwake/weatherwake/internal/api"
 	"github.com/weatherwake/weatherwake/internal/mcptool"
-	"github.com/weatherwake/weatherwake/internal/problem"
 	"github.com/weatherwake/weatherwake/rule"
 )
 
@@ -40,12 +39,12 @@ func (t tools) history() mcptool.Tool[historyArgs, historyReply] {
 		Title: "Past weather",
 		Description: "Past weather since 1940, by the hour or the day, for up to 366 days. " +
 			"It is a model's reanalysis, not station readings. Prefer daily for more than a few days.",
-		Fields: t.weatherFields().With(input.Fields{
+		Fields: t.weatherFields().With(api.Fields{
 			"start_date": {Doc: "First local date, YYYY-MM-DD."},
 			"end_date":   {Doc: "Last local date, included."},
-			"resolution": input.Choice("", "hourly", "daily"),
+			"resolution": api.Choice("", "hourly", "daily"),
 			"fields":     fieldsField(),
-			"limit":      input.Count("", 1, maxOffset, 48),
+			"limit":      api.Count("", 1, maxOffset, 48),
 			"offset":     offsetField(),
 		}),
 		Shapes: mcptool.Shapes{reflect.TypeFor[pastItem](): &jsonschema.Schema{
@@ -66,7 +65,7 @@ func (t tools) runHistory(ctx context.Context, in historyArgs) (none mcptool.Rep
 	}
 	daily := in.Resolution == "daily"
 	if daily && chosen != nil {
-		return none, problem.Invalid("fields", "trims hours only; leave it out when resolution is daily")
+		return none, api.Invalid("fields", "trims hours only; leave it out when resolution is daily")
 	}
 	past, err := t.svc.History(ctx, q, in.StartDate, in.EndDate)
 	if err != nil {

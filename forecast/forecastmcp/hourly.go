@@ -10,7 +10,7 @@ import (
 
 	"github.com/weatherwake/weatherwake/forecast"
 	"github.com/weatherwake/weatherwake/forecast/lookup"
-	"github.com/weatherwake/weatherwake/internal/input"
+	"github.com/weatherwake/weatherwake/internal/api"
 	"github.com/weatherwake/weatherwake/internal/mcptool"
 	"github.com/weatherwake/weatherwake/rule"
 )
@@ -35,9 +35,9 @@ func (t tools) hourly() mcptool.Tool[hourlyArgs, hourlyReply] {
 		Title: "Hourly forecast",
 		Description: "The forecast hour by hour, from the hour under way. An amount covers the hour from its start. " +
 			"An absent value is unknown, not zero. To wait for weather, register a wake instead of polling this.",
-		Fields: t.weatherFields().With(input.Fields{
-			"start_hour_offset": input.Count("Hours to skip: the last reply's next_offset.", 0, lookup.MaxDays*24, 0),
-			"limit":             input.Count("", 1, 48, 24),
+		Fields: t.weatherFields().With(api.Fields{
+			"start_hour_offset": api.Count("Hours to skip: the last reply's next_offset.", 0, lookup.MaxDays*24, 0),
+			"limit":             api.Count("", 1, 48, 24),
 			"fields":            fieldsField(),
 		}),
 		Shapes: mcptool.Shapes{reflect.TypeFor[hourItem](): hourSchema()},

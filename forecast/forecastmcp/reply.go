@@ -7,8 +7,8 @@ import (
 
 	"github.com/weatherwake/weatherwake/forecast"
 	"github.com/weatherwake/weatherwake/forecast/lookup"
+	"github.com/weatherwake/weatherwake/internal/api"
 	"github.com/weatherwake/weatherwake/internal/mcptool"
-	"github.com/weatherwake/weatherwake/internal/paging"
 )
 
 // about is what every reply on a location states.
@@ -54,7 +54,7 @@ func (a about) markdown(title, body string) string {
 
 // position says which part of a list a reply holds, and how to go on.
 type position struct {
-	paging.Page
+	api.Page
 	More string `json:"more,omitempty" jsonschema:"How to get the rest."`
 }
 
@@ -77,7 +77,7 @@ type page struct {
 
 // list answers with one page of all, and with a shorter one if that is too long.
 func list[T, Out any](all []T, p page, build func([]T, position) (out Out, markdown string)) mcptool.Reply[Out] {
-	items, part := paging.Cut(all, p.offset, p.limit, p.further)
+	items, part := api.CutPage(all, p.offset, p.limit, p.further)
 	at := position{Page: part}
 	if at.HasMore {
 		at.More = fmt.Sprintf("For the rest, call again with %s %d.", p.argument, *at.NextOffset)

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/weatherwake/weatherwake/forecast/lookup"
-	"github.com/weatherwake/weatherwake/internal/input"
+	"github.com/weatherwake/weatherwake/internal/api"
 	"github.com/weatherwake/weatherwake/internal/mcptool"
 )
 
@@ -44,10 +44,10 @@ func (t tools) search() mcptool.Tool[searchArgs, searchReply] {
 		Title: "Search for places",
 		Description: "Find places by name. Each match has the location_id that the other tools take. " +
 			"Many places share a name: check region and country, and ask the user if in doubt.",
-		Fields: input.Fields{
+		Fields: api.Fields{
 			"query":        {Doc: `A name, such as "Oslo" or "Salem, Oregon".`, Min: new(float64(lookup.MinNameLength)), Max: new(float64(lookup.MaxNameLength))},
 			"country_code": {Doc: "Two letters, such as NO."},
-			"limit":        input.Count("", 1, 50, 10),
+			"limit":        api.Count("", 1, 50, 10),
 			"offset":       offsetField(),
 		},
 		Run: t.runSearch,

@@ -15,7 +15,7 @@ import (
 	"github.com/weatherwake/weatherwake/forecast/google"
 	"github.com/weatherwake/weatherwake/forecast/internal/rig"
 	"github.com/weatherwake/weatherwake/forecast/sourcetest"
-	"github.com/weatherwake/weatherwake/internal/standin"
+	"github.com/weatherwake/weatherwake/internal/harness/standin"
 )
 
 // The replies in this file are invented.

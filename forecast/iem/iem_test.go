@@ -10,7 +10,7 @@ import (
 	"github.com/weatherwake/weatherwake/forecast/internal/rig"
 	"github.com/weatherwake/weatherwake/forecast/sourcetest"
 	"github.com/weatherwake/weatherwake/internal/harness/airports"
-	"github.com/weatherwake/weatherwake/internal/testenv"
+	"github.com/weatherwake/weatherwake/internal/harness/testenv"
 	"github.com/weatherwake/weatherwake/rule"
 )
 

@@ -14,7 +14,7 @@ import (
 	"github.com/weatherwake/weatherwake/forecast/metar"
 	"github.com/weatherwake/weatherwake/forecast/sourcetest"
 	"github.com/weatherwake/weatherwake/internal/harness/airports"
-	"github.com/weatherwake/weatherwake/internal/testenv"
+	"github.com/weatherwake/weatherwake/internal/harness/testenv"
 )
 
 var now = rig.Time("2027-03-01T12:10:00Z")

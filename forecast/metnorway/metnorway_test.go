@@ -12,7 +12,7 @@ import (
 	"github.com/weatherwake/weatherwake/forecast/internal/rig"
 	"github.com/weatherwake/weatherwake/forecast/metnorway"
 	"github.com/weatherwake/weatherwake/forecast/sourcetest"
-	"github.com/weatherwake/weatherwake/internal/standin"
+	"github.com/weatherwake/weatherwake/internal/harness/standin"
 	"github.com/weatherwake/weatherwake/rule"
 )
 

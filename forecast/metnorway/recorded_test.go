@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/weatherwake/weatherwake/forecast/internal/rig"
-	"github.com/weatherwake/weatherwake/internal/testenv"
+	"github.com/weatherwake/weatherwake/internal/harness/testenv"
 	"github.com/weatherwake/weatherwake/rule"
 )
 

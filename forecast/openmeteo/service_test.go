@@ -16,7 +16,7 @@ import (
 	"github.com/weatherwake/weatherwake/forecast/lookup"
 	"github.com/weatherwake/weatherwake/forecast/openmeteo"
 	"github.com/weatherwake/weatherwake/forecast/sourcetest"
-	"github.com/weatherwake/weatherwake/internal/standin"
+	"github.com/weatherwake/weatherwake/internal/harness/standin"
 )
 
 // The replies in this file are invented.

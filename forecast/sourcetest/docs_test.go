@@ -15,7 +15,7 @@ import (
 	"github.com/weatherwake/weatherwake/forecast/metnorway"
 	"github.com/weatherwake/weatherwake/forecast/nws"
 	"github.com/weatherwake/weatherwake/forecast/openmeteo"
-	"github.com/weatherwake/weatherwake/internal/testenv"
+	"github.com/weatherwake/weatherwake/internal/harness/testenv"
 	"github.com/weatherwake/weatherwake/rule"
 )
 

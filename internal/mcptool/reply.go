@@ -10,8 +10,7 @@ import (
 
 	"github.com/mark3labs/mcp-go/mcp"
 
-	"github.com/weatherwake/weatherwake/internal/plain"
-	"github.com/weatherwake/weatherwake/internal/unescaped"
+	"github.com/weatherwake/weatherwake/internal/textutil"
 )
 
 // MaxText is the most text in a result. It is counted in bytes, so it holds
@@ -35,7 +34,7 @@ type Reply[Out any] struct {
 }
 
 func (r Reply[Out]) result() (*mcp.CallToolResult, error) {
-	structured, err := unescaped.JSON(r.Value)
+	structured, err := textutil.JSON(r.Value)
 	if err != nil {
 		return nil, fmt.Errorf("encoding the reply: %w", err)
 	}
@@ -54,7 +53,7 @@ func (r Reply[Out]) result() (*mcp.CallToolResult, error) {
 		return shorter.result()
 	case !r.JSON:
 		const note = "\n\nThe text was cut here. The structured content is complete."
-		text = plain.Clip(text, MaxText-len(note)) + note
+		text = textutil.Clip(text, MaxText-len(note)) + note
 	default:
 		if text, err = abridge(json.RawMessage(text)); err != nil {
 			return nil, fmt.Errorf("shortening the reply: %w", err)
@@ -86,10 +85,10 @@ func abridge(object json.RawMessage) (string, error) {
 	if err := json.Unmarshal(object, &members); err != nil {
 		return "", err
 	}
-	members["text_shortened"] = must(unescaped.JSON(fmt.Sprintf(
+	members["text_shortened"] = must(textutil.JSON(fmt.Sprintf(
 		"To fit %d characters, this text holds only part of: %s. The structured content is complete.",
-		MaxText, plain.Clip(strings.Join(cut, ", "), 150))))
-	text, err := unescaped.JSON(members)
+		MaxText, textutil.Clip(strings.Join(cut, ", "), 150))))
+	text, err := textutil.JSON(members)
 	return string(text), err
 }
 
@@ -113,16 +112,16 @@ func shorten(value json.RawMessage, path string) (json.RawMessage, string, error
 		} else if members[largest], path, err = shorten(members[largest], strings.TrimPrefix(path+"."+largest, ".")); err != nil {
 			return nil, "", err
 		}
-		value, err = unescaped.JSON(members)
+		value, err = textutil.JSON(members)
 	case json.Unmarshal(value, &items) == nil && len(items) == 1:
 		if items[0], path, err = shorten(items[0], path); err != nil {
 			return nil, "", err
 		}
-		value, err = unescaped.JSON(items)
+		value, err = textutil.JSON(items)
 	case len(items) > 1:
-		value, err = unescaped.JSON(items[:len(items)*3/4])
+		value, err = textutil.JSON(items[:len(items)*3/4])
 	case json.Unmarshal(value, &text) == nil && len(text) > 16:
-		value, err = unescaped.JSON(plain.Clip(text, len(text)*3/4))
+		value, err = textutil.JSON(textutil.Clip(text, len(text)*3/4))
 	default:
 		value = json.RawMessage("null")
 	}

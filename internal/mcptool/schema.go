@@ -5,7 +5,7 @@ import (
 
 	"github.com/google/jsonschema-go/jsonschema"
 
-	"github.com/weatherwake/weatherwake/internal/input"
+	"github.com/weatherwake/weatherwake/internal/api"
 )
 
 // Shapes holds schemas by the type that they describe.
@@ -28,8 +28,8 @@ func HourSchema() *jsonschema.Schema {
 // outputSchema leaves objects open, so that a client holding an older schema
 // still accepts a reply that has gained a field.
 func outputSchema[Out any](shapes Shapes) *jsonschema.Schema {
-	root := input.Infer[Out](shapes)
-	input.Walk(root, "", func(s *jsonschema.Schema, _ string) {
+	root := api.Infer[Out](shapes)
+	api.Walk(root, "", func(s *jsonschema.Schema, _ string) {
 		if s.AdditionalProperties != nil && s.AdditionalProperties.Not != nil {
 			s.AdditionalProperties = nil
 		}

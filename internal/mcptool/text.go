@@ -3,14 +3,14 @@ package mcptool
 import (
 	"strings"
 
-	"github.com/weatherwake/weatherwake/internal/plain"
+	"github.com/weatherwake/weatherwake/internal/textutil"
 )
 
 // Escape makes s plain text within a line or a table cell of Markdown: it can
 // start no block, link, tag or emphasis, and holds no control character.
 func Escape(s string) string {
 	var b strings.Builder
-	for _, r := range plain.Line(s, MaxText) {
+	for _, r := range textutil.Line(s, MaxText) {
 		if strings.ContainsRune("\\`*_[]<>|#~&", r) {
 			b.WriteByte('\\')
 		}

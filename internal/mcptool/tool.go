@@ -15,10 +15,8 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
 
-	"github.com/weatherwake/weatherwake/internal/input"
-	"github.com/weatherwake/weatherwake/internal/plain"
-	"github.com/weatherwake/weatherwake/internal/problem"
-	"github.com/weatherwake/weatherwake/internal/unescaped"
+	"github.com/weatherwake/weatherwake/internal/api"
+	"github.com/weatherwake/weatherwake/internal/textutil"
 )
 
 // Tool is a tool whose arguments are the struct In and whose structured
@@ -27,8 +25,8 @@ type Tool[In, Out any] struct {
 	Name, Title, Description string
 
 	Hints  Hints
-	Fields input.Fields // what each argument means and may hold
-	Shapes Shapes       // the schemas of types in Out that encode themselves
+	Fields api.Fields // what each argument means and may hold
+	Shapes Shapes     // the schemas of types in Out that encode themselves
 
 	Run func(context.Context, In) (Reply[Out], error)
 }
@@ -42,13 +40,13 @@ type Hints struct {
 // Add puts the tool on s. It panics if the tool's types and Fields make no
 // schema, which no input can cause.
 func (t Tool[In, Out]) Add(s *server.MCPServer) {
-	schema := input.Schema[In](t.Fields)
+	schema := api.Schema[In](t.Fields)
 	s.AddTool(mcp.Tool{
 		Name:            t.Name,
 		Title:           t.Title,
 		Description:     t.Description,
-		RawInputSchema:  must(unescaped.JSON(withTypes(schema))),
-		RawOutputSchema: must(unescaped.JSON(outputSchema[Out](t.Shapes))),
+		RawInputSchema:  must(textutil.JSON(withTypes(schema))),
+		RawOutputSchema: must(textutil.JSON(outputSchema[Out](t.Shapes))),
 		Annotations: mcp.ToolAnnotation{
 			Title:           t.Title,
 			ReadOnlyHint:    &t.Hints.ReadOnly,
@@ -70,7 +68,7 @@ func (t Tool[In, Out]) Add(s *server.MCPServer) {
 // argument has no type, so an argument that takes any JSON is shown as an object.
 func withTypes(schema *jsonschema.Schema) *jsonschema.Schema {
 	published := schema.CloneSchemas()
-	input.Walk(published, "", func(s *jsonschema.Schema, _ string) {
+	api.Walk(published, "", func(s *jsonschema.Schema, _ string) {
 		if s.Type == "" && len(s.Types) == 0 {
 			s.Type = "object"
 		}
@@ -83,20 +81,20 @@ func (t Tool[In, Out]) call(ctx context.Context, schema *jsonschema.Schema, req 
 		switch cause := recover().(type) {
 		case nil:
 		case runtime.Error:
-			err = problem.Bug(fmt.Errorf("%s broke down: %w", t.Name, cause))
+			err = api.Bug(fmt.Errorf("%s broke down: %w", t.Name, cause))
 		default: // any other value might hold a secret
-			err = problem.Bug(errors.New(t.Name + " broke down"))
+			err = api.Bug(errors.New(t.Name + " broke down"))
 		}
 	}()
 
 	// The parsed arguments have been through float64; the raw ones have not.
 	raw := req.Params.RawArguments
 	if len(raw) == 0 {
-		if raw, err = unescaped.JSON(req.Params.Arguments); err != nil {
-			return nil, problem.Invalid("arguments", "%v", err)
+		if raw, err = textutil.JSON(req.Params.Arguments); err != nil {
+			return nil, api.Invalid("arguments", "%v", err)
 		}
 	}
-	in, err := input.Decode[In](schema, raw)
+	in, err := api.Decode[In](schema, raw)
 	if err != nil {
 		return nil, err
 	}
@@ -110,8 +108,8 @@ func (t Tool[In, Out]) call(ctx context.Context, schema *jsonschema.Schema, req 
 // Failed words a failure for a model: what happened, what to do, and the code.
 // Programs find the code and the field in the result's _meta.
 func Failed(err error) *mcp.CallToolResult {
-	p := problem.Of(err)
-	what := strings.TrimSuffix(plain.Line(p.Error(), problem.MaxText), ".")
+	p := api.ErrorOf(err)
+	what := strings.TrimSuffix(textutil.Line(p.Error(), api.MaxText), ".")
 	result := mcp.NewToolResultError("Error: " + what + ".\n" + p.Advice + "\ncode: " + string(p.Code))
 	result.Meta = &mcp.Meta{AdditionalFields: map[string]any{"code": p.Code}}
 	if p.Field != "" {

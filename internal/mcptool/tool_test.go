@@ -17,7 +17,7 @@ import (
 	"github.com/mark3labs/mcp-go/server"
 
 	"github.com/weatherwake/weatherwake/forecast"
-	"github.com/weatherwake/weatherwake/internal/input"
+	"github.com/weatherwake/weatherwake/internal/api"
 	"github.com/weatherwake/weatherwake/internal/mcptool"
 	"github.com/weatherwake/weatherwake/internal/mcptool/tooltest"
 )
@@ -36,9 +36,9 @@ type args struct {
 func addEcho(s *server.MCPServer) {
 	mcptool.Tool[args, args]{
 		Name: "echo",
-		Fields: input.LocationFields().With(input.Fields{
-			"limit":  input.Count("", 1, 48, 24),
-			"source": input.Choice("", "auto", "open-meteo"),
+		Fields: api.LocationFields().With(api.Fields{
+			"limit":  api.Count("", 1, 48, 24),
+			"source": api.Choice("", "auto", "open-meteo"),
 		}),
 		Run: func(_ context.Context, in args) (mcptool.Reply[args], error) {
 			return mcptool.Reply[args]{Value: in, JSON: true}, nil

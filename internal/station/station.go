@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/weatherwake/weatherwake/forecast"
-	"github.com/weatherwake/weatherwake/internal/plain"
+	"github.com/weatherwake/weatherwake/internal/textutil"
 )
 
 // None is the name that asks for no station.
@@ -43,7 +43,7 @@ func ParseName(name string) (string, error) {
 		return None, nil
 	case name != "" && (len(name) > maxNameBytes || !validName.MatchString(name)):
 		return "", fmt.Errorf("%q must be an ICAO id such as KJFK, or an instrument's name of up to %d letters, digits, spaces, dots, dashes and underscores",
-			plain.Line(name, maxNameBytes+8), maxNameBytes)
+			textutil.Line(name, maxNameBytes+8), maxNameBytes)
 	}
 	return name, nil
 }

@@ -13,7 +13,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/weatherwake/weatherwake/internal/plain"
+	"github.com/weatherwake/weatherwake/internal/textutil"
 	"github.com/weatherwake/weatherwake/webhook"
 )
 
@@ -50,7 +50,7 @@ func Of(e *webhook.Event, zone *time.Location, details Details) string {
 	case e.Type == webhook.Interrupted && e.Window != nil:
 		text = "your conditions are no longer forecast for the rest of " + s.window() + "." + s.failure("The hours left fail ")
 	default:
-		text = fmt.Sprintf("there is news of the forecast %s (%s).", s.site(), plain.Line(string(e.Type), 40))
+		text = fmt.Sprintf("there is news of the forecast %s (%s).", s.site(), textutil.Line(string(e.Type), 40))
 	}
 	if label := Label(e.Label); label != "" {
 		return label + ": " + text
@@ -59,7 +59,7 @@ func Of(e *webhook.Event, zone *time.Location, details Details) string {
 }
 
 // Label returns a wake's label as a summary shows it: on one line.
-func Label(label string) string { return plain.Line(label, maxLabel) }
+func Label(label string) string { return textutil.Line(label, maxLabel) }
 
 // Headline names a type of event in a few words.
 func Headline(t webhook.EventType) string {
@@ -133,10 +133,10 @@ func (s sentences) expired(lacking string) string {
 	case webhook.NoForecast:
 		if gap := e.Gap; gap != nil {
 			return "no window was announced " + deadline + ", because no forecast could be checked " + s.span(gap.From, gap.Until) +
-				" (" + plain.Line(gap.Cause, maxDetail) + "). The weather may have met your conditions."
+				" (" + textutil.Line(gap.Cause, maxDetail) + "). The weather may have met your conditions."
 		}
 		if lacking != "" {
-			return "no window was announced " + deadline + ", because " + plain.Line(lacking, maxDetail) + ". The weather may have met your conditions."
+			return "no window was announced " + deadline + ", because " + textutil.Line(lacking, maxDetail) + ". The weather may have met your conditions."
 		}
 		return "no window was announced " + deadline + ", because no forecast could be checked when it mattered. The weather may have met your conditions."
 	case webhook.Unconfirmed:
@@ -164,7 +164,7 @@ func (s sentences) failure(opening string) string {
 		return ""
 	}
 	cause, _, _ = strings.Cut(cause, ". With ")
-	return " " + opening + plain.Line(cause, maxDetail) + "."
+	return " " + opening + textutil.Line(cause, maxDetail) + "."
 }
 
 // Percent writes a chance. It rounds down, and never claims certainty.
@@ -231,5 +231,5 @@ func list(items []string) string {
 	if last > 0 {
 		text = strings.Join(items[:last], ", ") + " and " + text
 	}
-	return plain.Line(text, maxList)
+	return textutil.Line(text, maxList)
 }

@@ -7,8 +7,8 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/weatherwake/weatherwake/internal/harness/testenv"
 	"github.com/weatherwake/weatherwake/internal/postgres/postgrestest"
-	"github.com/weatherwake/weatherwake/internal/testenv"
 	"github.com/weatherwake/weatherwake/store"
 	"github.com/weatherwake/weatherwake/store/internal/intx"
 	"github.com/weatherwake/weatherwake/store/postgres"

@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/weatherwake/weatherwake/internal/testenv"
+	"github.com/weatherwake/weatherwake/internal/harness/testenv"
 	"github.com/weatherwake/weatherwake/wake"
 	"github.com/weatherwake/weatherwake/wake/backtest"
 	"github.com/weatherwake/weatherwake/webhook"

@@ -17,7 +17,7 @@ import (
 
 	"github.com/weatherwake/weatherwake/internal/calendar"
 	"github.com/weatherwake/weatherwake/wake"
-	"github.com/weatherwake/weatherwake/wake/internal/owner"
+	"github.com/weatherwake/weatherwake/wake/internal/operation"
 )
 
 const (
@@ -64,7 +64,7 @@ func (f feed) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, "the calendar can only be read", http.StatusMethodNotAllowed)
 		return
 	}
-	engine, err := owner.Handle(f.Engine, f.Owner, r)
+	engine, err := operation.OwnerHandle(f.Engine, f.Owner, r)
 	if err != nil {
 		http.Error(w, "this calendar needs a valid token", http.StatusUnauthorized)
 		return

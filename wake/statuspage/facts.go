@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/weatherwake/weatherwake/internal/plain"
+	"github.com/weatherwake/weatherwake/internal/textutil"
 	"github.com/weatherwake/weatherwake/wake"
 )
 
@@ -45,9 +45,9 @@ func factsOf(w *wake.Wake, l local) []fact {
 	when("Last forecast", w.CheckedAt)
 	when("Interrupted", w.InterruptedAt)
 	when("Settled", w.SettledAt)
-	add(w.Owner != "", "Owner", plain.Line(w.Owner, longestText))
+	add(w.Owner != "", "Owner", textutil.Line(w.Owner, longestText))
 	add(w.Revision > 1, "Revision", fmt.Sprint(w.Revision))
-	add(w.Key != "", "Key", plain.Line(w.Key, longestText))
+	add(w.Key != "", "Key", textutil.Line(w.Key, longestText))
 	add(true, "Id", w.ID)
 	return facts
 }

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/weatherwake/weatherwake/cadence"
-	"github.com/weatherwake/weatherwake/internal/plain"
+	"github.com/weatherwake/weatherwake/internal/textutil"
 	"github.com/weatherwake/weatherwake/wake"
 )
 
@@ -37,7 +37,7 @@ func overviewOf(w *wake.Wake, l local) overview {
 		ID: w.ID, Name: w.ID, State: w.Status, Tags: w.Tags,
 		Rules: w.Condition.Rules, ForHours: w.Condition.ForHours, Delivery: w.Delivery.Status,
 	}
-	if label := plain.Line(w.Label, longestText); visible(label) {
+	if label := textutil.Line(w.Label, longestText); visible(label) {
 		s.Name = label
 	}
 	switch window := shownWindow(w, l.now); {
@@ -64,10 +64,10 @@ func overviewOf(w *wake.Wake, l local) overview {
 		s.Detail = "Closest: " + w.Closest.Summary
 	}
 	if gap := w.Gap; gap != nil && w.Status == wake.Expired {
-		s.Detail = "No forecast " + l.stretch(gap.From, gap.Until) + ": " + plain.Line(gap.Cause, longestText)
+		s.Detail = "No forecast " + l.stretch(gap.From, gap.Until) + ": " + textutil.Line(gap.Cause, longestText)
 	}
 	if w.LastError != nil {
-		s.Trouble = plain.Line(w.LastError.Message, longestText)
+		s.Trouble = textutil.Line(w.LastError.Message, longestText)
 	}
 	if !w.NextCheck.IsZero() {
 		s.NextCheck, s.NextCheckAt = l.due(w.NextCheck), l.brief(w.NextCheck)

@@ -8,7 +8,7 @@ import (
 
 	"github.com/weatherwake/weatherwake/forecast"
 	"github.com/weatherwake/weatherwake/forecast/metnorway"
-	"github.com/weatherwake/weatherwake/internal/testenv"
+	"github.com/weatherwake/weatherwake/internal/harness/testenv"
 )
 
 // The recording gives London 20.3 °C at 13:00 UTC, after 19.6 at noon, and no rain.

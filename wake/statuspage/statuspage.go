@@ -24,7 +24,7 @@ import (
 	"github.com/jonboulle/clockwork"
 
 	"github.com/weatherwake/weatherwake/wake"
-	"github.com/weatherwake/weatherwake/wake/internal/owner"
+	"github.com/weatherwake/weatherwake/wake/internal/operation"
 	"github.com/weatherwake/weatherwake/webhook"
 )
 
@@ -136,7 +136,7 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 // is not shown, or an empty owner is answered with 401.
 func (h *Handler) ByOwner(identify func(*http.Request) (string, error)) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		engine, err := owner.Handle(h.engine, identify, r)
+		engine, err := operation.OwnerHandle(h.engine, identify, r)
 		if err != nil {
 			http.Error(w, err.Error(), http.StatusUnauthorized)
 			return

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/weatherwake/weatherwake/internal/plain"
+	"github.com/weatherwake/weatherwake/internal/textutil"
 	"github.com/weatherwake/weatherwake/store"
 	"github.com/weatherwake/weatherwake/wake"
 )
@@ -99,7 +99,7 @@ func failureAdvice(w *wake.Wake) string {
 	what := "An earlier event was not delivered."
 	for _, e := range w.Delivery.Events {
 		if e.Status == store.Failed && len(e.Attempts) > 0 {
-			cause := plain.Line(e.Attempts[len(e.Attempts)-1].Error, longestText)
+			cause := textutil.Line(e.Attempts[len(e.Attempts)-1].Error, longestText)
 			what = fmt.Sprintf("%s was not delivered to the target %s: %s.", e.Type, cmp.Or(e.Target, "default"), cause)
 		}
 	}
@@ -165,7 +165,7 @@ func eventsOf(w *wake.Wake, l local) []event {
 			view.Next = l.due(e.NextAttempt)
 		}
 		for _, a := range e.Attempts {
-			tried := attempt{At: a.At.In(l.zone).Format("Mon 2 Jan 15:04:05 MST"), Result: plain.Line(a.Error, longestText), Taken: a.Error == ""}
+			tried := attempt{At: a.At.In(l.zone).Format("Mon 2 Jan 15:04:05 MST"), Result: textutil.Line(a.Error, longestText), Taken: a.Error == ""}
 			if tried.Taken {
 				tried.Result = "accepted"
 			}

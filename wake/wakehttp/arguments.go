@@ -12,10 +12,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/weatherwake/weatherwake/internal/inflight"
-	"github.com/weatherwake/weatherwake/internal/plain"
-	"github.com/weatherwake/weatherwake/internal/problem"
-	"github.com/weatherwake/weatherwake/internal/unescaped"
+	"github.com/weatherwake/weatherwake/internal/api"
+	"github.com/weatherwake/weatherwake/internal/textutil"
 )
 
 const (
@@ -40,25 +38,25 @@ func arguments(r *http.Request) (json.RawMessage, error) {
 	}
 	if id := r.PathValue("id"); id != "" {
 		if given, ok := args[idField]; ok && !bytes.Equal(given, quote(id)) {
-			return nil, problem.Invalid(idField, "differs from the id in the path; leave it out")
+			return nil, api.Invalid(idField, "differs from the id in the path; leave it out")
 		}
 		args[idField] = quote(id)
 	}
 	if r.Method == http.MethodPatch {
 		args.clearNulls()
 	}
-	return unescaped.JSON(args)
+	return textutil.JSON(args)
 }
 
 func fromQuery(r *http.Request) (members, error) {
 	query, err := url.ParseQuery(r.URL.RawQuery)
 	if err != nil {
-		return nil, problem.New(problem.MalformedRequest, "the query cannot be read: %v; percent-encode its values", err)
+		return nil, api.Errorf(api.MalformedRequest, "the query cannot be read: %v; percent-encode its values", err)
 	}
 	args := members{}
 	for _, name := range slices.Sorted(maps.Keys(query)) {
 		if values := query[name]; len(values) > 1 {
-			return nil, problem.Invalid(plain.Line(name, 60), "is given %d times; give it once", len(values))
+			return nil, api.Invalid(textutil.Line(name, 60), "is given %d times; give it once", len(values))
 		} else if values[0] != "" {
 			args[name] = quote(values[0])
 		}
@@ -68,24 +66,24 @@ func fromQuery(r *http.Request) (members, error) {
 
 func fromBody(r *http.Request) (members, error) {
 	if r.URL.RawQuery != "" {
-		return nil, problem.New(problem.MalformedRequest, "this route takes no query; put its fields in the JSON body")
+		return nil, api.Errorf(api.MalformedRequest, "this route takes no query; put its fields in the JSON body")
 	}
 	// Any page can make a browser post a form, cookies and all, but not JSON. Other
 	// clients are not held to the type, as curl -d sends a form's.
 	if media, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type")); r.Header.Get("Origin") != "" && media != jsonType && !strings.HasSuffix(media, "+json") {
-		return nil, problem.New(problem.MalformedRequest, "a browser must send the body as Content-Type: %s", jsonType)
+		return nil, api.Errorf(api.MalformedRequest, "a browser must send the body as Content-Type: %s", jsonType)
 	}
 	body, err := io.ReadAll(r.Body)
 	if err != nil {
-		return nil, inflight.BodyError(err)
+		return nil, api.BodyError(err)
 	}
 	var args members
 	err = json.Unmarshal(bytes.TrimPrefix(body, []byte("\ufeff")), &args)
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return nil, problem.New(problem.MalformedRequest, "the body is not JSON: %v, at byte %d", syntax, syntax.Offset)
+		return nil, api.Errorf(api.MalformedRequest, "the body is not JSON: %v, at byte %d", syntax, syntax.Offset)
 	}
 	if err != nil || args == nil {
-		return nil, problem.New(problem.MalformedRequest, "the body must be a JSON object, in braces")
+		return nil, api.Errorf(api.MalformedRequest, "the body must be a JSON object, in braces")
 	}
 	return args, nil
 }
@@ -106,6 +104,6 @@ func (m members) clearNulls() {
 }
 
 func quote(text string) json.RawMessage {
-	quoted, _ := unescaped.JSON(text) // a string always encodes
+	quoted, _ := textutil.JSON(text) // a string always encodes
 	return quoted
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/danielgtaylor/huma/v2/casing"
 	"github.com/google/jsonschema-go/jsonschema"
 
-	"github.com/weatherwake/weatherwake/internal/problem"
+	"github.com/weatherwake/weatherwake/internal/api"
 	"github.com/weatherwake/weatherwake/internal/version"
 	"github.com/weatherwake/weatherwake/wake"
 	"github.com/weatherwake/weatherwake/wake/internal/operation"
@@ -25,7 +25,7 @@ func newDocument() *huma.OpenAPI {
 	schemas := huma.NewMapRegistry(schemaPrefix, newSchemaNamer())
 	schemas.RegisterTypeAlias(reflect.TypeFor[webhook.Hour](), reflect.TypeFor[hour]())
 	schemas.Schema(reflect.TypeFor[wake.Wake](), false, "").Properties["status"].Enum = choices(operation.Statuses())
-	schemas.Schema(reflect.TypeFor[problem.Details](), false, "").Properties["code"].Enum = choices(slices.Sorted(maps.Keys(problem.Statuses)))
+	schemas.Schema(reflect.TypeFor[api.Details](), false, "").Properties["code"].Enum = choices(slices.Sorted(maps.Keys(api.Statuses)))
 	return &huma.OpenAPI{
 		OpenAPI: "3.1.0",
 		Info: &huma.Info{
@@ -58,7 +58,7 @@ func newSchemaNamer() func(reflect.Type, string) string {
 			t = t.Elem()
 		}
 		switch holder, taken := holders[name]; {
-		case t == reflect.TypeFor[problem.Details]():
+		case t == reflect.TypeFor[api.Details]():
 			return "Problem"
 		case taken && holder != t:
 			return casing.Camel(path.Base(t.PkgPath())) + name
@@ -116,7 +116,7 @@ func (rt route[In, Out]) describe(schemas huma.Registry, arguments *jsonschema.S
 		Method: rt.method, Path: rt.path, OperationID: rt.name, Summary: rt.summary,
 		Responses: map[string]*huma.Response{
 			"200":     {Description: "Done.", Content: result},
-			"default": {Description: "A failure, which its code names.", Content: content(problem.ContentType, reflect.TypeFor[problem.Details]())},
+			"default": {Description: "A failure, which its code names.", Content: content(api.ContentType, reflect.TypeFor[api.Details]())},
 		},
 	}
 	if rt.created != nil {

@@ -8,10 +8,8 @@ import (
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 	"github.com/google/jsonschema-go/jsonschema"
 
-	"github.com/weatherwake/weatherwake/internal/input"
-	"github.com/weatherwake/weatherwake/internal/problem"
+	"github.com/weatherwake/weatherwake/internal/api"
 	"github.com/weatherwake/weatherwake/wake/internal/operation"
-	"github.com/weatherwake/weatherwake/wake/internal/owner"
 )
 
 // route serves one operation. Its arguments In come from the body of a POST or
@@ -19,7 +17,7 @@ import (
 type route[In, Out any] struct {
 	method, path  string
 	name, summary string
-	fields        input.Fields
+	fields        api.Fields
 	run           operation.Func[In, Out]
 
 	// created, if set, gives the address of a result that the request made, for a
@@ -30,7 +28,7 @@ type route[In, Out any] struct {
 // add does without [huma.Register], which decodes by rules of its own and words
 // errors through a global that belongs to the host.
 func (rt route[In, Out]) add(s *server) {
-	schema := input.Schema[In](rt.fields)
+	schema := api.Schema[In](rt.fields)
 	op := rt.describe(s.api.OpenAPI().Components.Schemas, schema)
 	s.api.OpenAPI().AddOperation(op)
 	s.api.Adapter().Handle(op, func(ctx huma.Context) {
@@ -43,7 +41,7 @@ func (rt route[In, Out]) add(s *server) {
 }
 
 func (rt route[In, Out]) serve(s *server, w http.ResponseWriter, r *http.Request, schema *jsonschema.Schema) error {
-	engine, err := owner.Handle(s.Engine, s.Owner, r)
+	engine, err := operation.OwnerHandle(s.Engine, s.Owner, r)
 	if err != nil {
 		return err
 	}
@@ -51,7 +49,7 @@ func (rt route[In, Out]) serve(s *server, w http.ResponseWriter, r *http.Request
 	if err != nil {
 		return err
 	}
-	in, err := input.Decode[In](schema, raw)
+	in, err := api.Decode[In](schema, raw)
 	if err != nil {
 		return err
 	}
@@ -76,10 +74,10 @@ func (rt route[In, Out]) serve(s *server, w http.ResponseWriter, r *http.Request
 // fail answers with the problem. A store's error may name hosts and tables, so
 // only the log gets its text.
 func (s *server) fail(w http.ResponseWriter, r *http.Request, err error) {
-	p := problem.Of(err)
-	if p.Code == problem.Internal {
+	p := api.ErrorOf(err)
+	if p.Code == api.Internal {
 		s.Logger.ErrorContext(r.Context(), "could not serve a request", "route", r.Pattern, "error", err)
-		p = problem.New(problem.Internal, "the server failed, and its log has the cause; try again shortly")
+		p = api.Errorf(api.Internal, "the server failed, and its log has the cause; try again shortly")
 	}
 	p.Write(w)
 }

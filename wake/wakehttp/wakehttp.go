@@ -19,8 +19,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
-	"github.com/weatherwake/weatherwake/internal/inflight"
-	"github.com/weatherwake/weatherwake/internal/problem"
+	"github.com/weatherwake/weatherwake/internal/api"
 	"github.com/weatherwake/weatherwake/wake"
 )
 
@@ -66,7 +65,7 @@ func New(cfg Config) (http.Handler, error) {
 		_, _ = w.Write(document) // the client has gone
 	})
 	mux.Handle("/", unrouted(mux))
-	return inflight.Limit(mux), nil
+	return api.Limit(mux), nil
 }
 
 type server struct {
@@ -84,10 +83,10 @@ func unrouted(mux *http.ServeMux) http.HandlerFunc {
 			return pattern == "/"
 		}), ", ")
 		if allowed == "" {
-			problem.New(problem.NotFound, "no route has this path; /v1/openapi.json lists the routes").Write(w)
+			api.Errorf(api.NotFound, "no route has this path; /v1/openapi.json lists the routes").Write(w)
 			return
 		}
 		w.Header().Set("Allow", allowed)
-		problem.New(problem.MethodNotAllowed, "this path takes %s", allowed).Write(w)
+		api.Errorf(api.MethodNotAllowed, "this path takes %s", allowed).Write(w)
 	}
 }

@@ -13,7 +13,7 @@ import (
 
 	"github.com/weatherwake/weatherwake/internal/mcptool"
 	"github.com/weatherwake/weatherwake/wake"
-	"github.com/weatherwake/weatherwake/wake/internal/owner"
+	"github.com/weatherwake/weatherwake/wake/internal/operation"
 )
 
 // Config describes the tools for [Mount].
@@ -62,7 +62,7 @@ func (cfg Config) asOwner(next server.ToolHandlerFunc) server.ToolHandlerFunc {
 		return next
 	}
 	return func(ctx context.Context, req mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-		handle, err := owner.Handle(cfg.Engine, func(req mcp.CallToolRequest) (string, error) { return cfg.Owner(ctx, req) }, req)
+		handle, err := operation.OwnerHandle(cfg.Engine, func(req mcp.CallToolRequest) (string, error) { return cfg.Owner(ctx, req) }, req)
 		if err != nil {
 			return mcptool.Failed(err), nil
 		}

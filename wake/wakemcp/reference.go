@@ -6,11 +6,11 @@ import (
 	"fmt"
 
 	"github.com/weatherwake/weatherwake/forecast"
-	"github.com/weatherwake/weatherwake/internal/input"
+	"github.com/weatherwake/weatherwake/internal/api"
 	"github.com/weatherwake/weatherwake/internal/mcptool"
 	"github.com/weatherwake/weatherwake/internal/recipes"
 	"github.com/weatherwake/weatherwake/rule"
-	"github.com/weatherwake/weatherwake/wake/internal/prepared"
+	"github.com/weatherwake/weatherwake/wake/internal/predict"
 	"github.com/weatherwake/weatherwake/webhook"
 )
 
@@ -59,7 +59,7 @@ func (t tools) reference() mcptool.Tool[referenceArgs, reference] {
 		Description: "How to write a wake's rules: the grammar, the metrics and their units, each source's metrics, horizon and terms, " +
 			"and recipes for trades such as crane lifts, concrete pours and spraying. Recipes are illustrations, not safety limits.",
 		Hints:  reading(),
-		Fields: input.Fields{"topic": input.Choice("", "all", "grammar", "metrics", "sources", "recipes")},
+		Fields: api.Fields{"topic": api.Choice("", "all", "grammar", "metrics", "sources", "recipes")},
 		Run:    t.runReference,
 	}
 }
@@ -75,7 +75,7 @@ func (t tools) runReference(_ context.Context, in referenceArgs) (mcptool.Reply[
 			info := m.Info()
 			out.Metrics = append(out.Metrics, metric{info.Name, info.Kind, info.Unit, info.Meaning, info.Spellings, info.Categories, info.Computed})
 		}
-		for _, info := range prepared.CustomMetrics(t.engine.Sources()) {
+		for _, info := range predict.CustomMetrics(t.engine.Sources()) {
 			out.Metrics = append(out.Metrics, metric{Name: info.Name, Kind: cmp.Or(info.Kind, rule.Number), Unit: info.Unit, Meaning: info.Meaning})
 		}
 	}

@@ -8,10 +8,10 @@ import (
 
 	"github.com/weatherwake/weatherwake/internal/mcptool"
 	"github.com/weatherwake/weatherwake/internal/summary"
-	"github.com/weatherwake/weatherwake/internal/unescaped"
+	"github.com/weatherwake/weatherwake/internal/textutil"
 	"github.com/weatherwake/weatherwake/wake"
 	"github.com/weatherwake/weatherwake/wake/internal/operation"
-	"github.com/weatherwake/weatherwake/wake/internal/prepared"
+	"github.com/weatherwake/weatherwake/wake/internal/predict"
 	"github.com/weatherwake/weatherwake/webhook"
 )
 
@@ -53,7 +53,7 @@ func shortPreview(engine *wake.Engine, in operation.PreviewArgs, p wake.Preview)
 		text.Hours = p.Hours
 		return text
 	}
-	rest, _ := unescaped.JSON(text) // a failure shows when the reply is encoded
+	rest, _ := textutil.JSON(text) // a failure shows when the reply is encoded
 	text.Table = newTable(engine, p).within(previewBytes - len(rest))
 	return text
 }
@@ -74,7 +74,7 @@ func answer(w *wake.Window, c webhook.Condition, zone string, chance, ofAny *flo
 }
 
 func localTime(t time.Time, zone string) string {
-	return t.In(prepared.ZoneOrUTC(zone)).Format("Mon 2 Jan 15:04 MST")
+	return t.In(predict.ZoneOrUTC(zone)).Format("Mon 2 Jan 15:04 MST")
 }
 
 // statusText is a wake with a sentence or two in front.
@@ -107,7 +107,7 @@ func runShort[In, Out, Text any](t tools, op operation.Func[In, Out], shorten fu
 	return func(ctx context.Context, in In) (mcptool.Reply[Out], error) {
 		reply, err := run(t, op)(ctx, in)
 		if err == nil {
-			reply.TextJSON, err = unescaped.JSON(shorten(t.engine, in, reply.Value))
+			reply.TextJSON, err = textutil.JSON(shorten(t.engine, in, reply.Value))
 		}
 		return reply, err
 	}

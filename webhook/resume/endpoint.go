@@ -14,8 +14,7 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/weatherwake/weatherwake/internal/retryafter"
-	"github.com/weatherwake/weatherwake/internal/unescaped"
+	"github.com/weatherwake/weatherwake/internal/textutil"
 	"github.com/weatherwake/weatherwake/webhook"
 	"github.com/weatherwake/weatherwake/webhook/internal/outbound"
 )
@@ -112,7 +111,7 @@ func (e endpoint) call(ctx context.Context, now time.Time, method string, body [
 
 // postJSON posts v as JSON, leaving the text of an event in it as it arrived.
 func (e endpoint) postJSON(ctx context.Context, now time.Time, v any, path ...string) (reply, error) {
-	body, err := unescaped.JSON(v)
+	body, err := textutil.JSON(v)
 	if err != nil {
 		return reply{}, fmt.Errorf("%w: %w", ErrPermanent, err)
 	}
@@ -127,7 +126,7 @@ func (e endpoint) do(req *http.Request, now time.Time) (reply, error) {
 	defer resp.Body.Close()
 	// The status stands even if the body breaks off.
 	body, _ := io.ReadAll(io.LimitReader(resp.Body, maxReplySize))
-	retryAt, _ := retryafter.Parse(resp.Header, now)
+	retryAt, _ := textutil.RetryAfter(resp.Header, now)
 	return reply{webhook.StatusError{Status: resp.StatusCode, RetryAt: retryAt}, body}, nil
 }
 

@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/weatherwake/weatherwake/internal/testenv"
+	"github.com/weatherwake/weatherwake/internal/harness/testenv"
 	"github.com/weatherwake/weatherwake/webhook"
 	"github.com/weatherwake/weatherwake/webhook/resume"
 	"github.com/weatherwake/weatherwake/webhook/resume/sqlite"

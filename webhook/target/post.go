@@ -11,8 +11,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/weatherwake/weatherwake/internal/retryafter"
-	"github.com/weatherwake/weatherwake/internal/unescaped"
+	"github.com/weatherwake/weatherwake/internal/textutil"
 	"github.com/weatherwake/weatherwake/webhook"
 	"github.com/weatherwake/weatherwake/webhook/internal/outbound"
 )
@@ -50,7 +49,7 @@ func (p *poster) send(ctx context.Context, m webhook.Message) error {
 	if err != nil {
 		return err
 	}
-	body, err := unescaped.JSON(p.format(event))
+	body, err := textutil.JSON(p.format(event))
 	if err != nil {
 		return err
 	}
@@ -93,7 +92,7 @@ func askedWait(header http.Header, body []byte, now time.Time) time.Duration {
 	_ = json.Unmarshal(body, &reply) // any other body asks for no wait
 	const day = 24 * 60 * 60
 	wait := time.Duration(min(max(reply.RetryAfter, reply.Parameters.RetryAfter, 0), day) * float64(time.Second))
-	if at, ok := retryafter.Parse(header, now); ok {
+	if at, ok := textutil.RetryAfter(header, now); ok {
 		wait = max(wait, at.Sub(now))
 	}
 	return wait

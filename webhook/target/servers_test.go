@@ -20,8 +20,8 @@ import (
 
 	"github.com/emersion/go-ical"
 
+	"github.com/weatherwake/weatherwake/internal/harness/testenv"
 	"github.com/weatherwake/weatherwake/internal/summary"
-	"github.com/weatherwake/weatherwake/internal/testenv"
 	"github.com/weatherwake/weatherwake/webhook"
 	"github.com/weatherwake/weatherwake/webhook/target"
 )

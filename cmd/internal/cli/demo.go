@@ -13,7 +13,7 @@ import (
 
 	"github.com/weatherwake/weatherwake/cmd/internal/demo"
 	"github.com/weatherwake/weatherwake/cmd/internal/httpserve"
-	"github.com/weatherwake/weatherwake/internal/plain"
+	"github.com/weatherwake/weatherwake/internal/textutil"
 )
 
 func (a *app) demoCommand() *cobra.Command {
@@ -57,7 +57,7 @@ func chooseScenarios(args []string) ([]string, error) {
 	}
 	name := strings.Join(strings.Fields(strings.ReplaceAll(strings.ToLower(args[0]), "_", " ")), "-")
 	if !slices.Contains(all, name) {
-		return nil, badInput(fmt.Errorf("there is no scenario named %q; there are %s", plain.Line(args[0], 40), strings.Join(all, ", ")))
+		return nil, badInput(fmt.Errorf("there is no scenario named %q; there are %s", textutil.Line(args[0], 40), strings.Join(all, ", ")))
 	}
 	return []string{name}, nil
 }

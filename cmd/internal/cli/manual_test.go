@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/weatherwake/weatherwake/cmd/internal/cli"
-	"github.com/weatherwake/weatherwake/internal/testenv"
+	"github.com/weatherwake/weatherwake/internal/harness/testenv"
 )
 
 var (

@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/weatherwake/weatherwake/forecast/lookup"
-	"github.com/weatherwake/weatherwake/internal/paging"
-	"github.com/weatherwake/weatherwake/internal/plain"
+	"github.com/weatherwake/weatherwake/internal/api"
+	"github.com/weatherwake/weatherwake/internal/textutil"
 )
 
 type place struct {
@@ -25,7 +25,7 @@ type place struct {
 
 type placePage struct {
 	Items []place `json:"items"`
-	paging.Page
+	api.Page
 	Attribution string `json:"attribution"`
 	Hint        string `json:"hint,omitempty"`
 }
@@ -66,7 +66,7 @@ func (a *app) placesCommand() *cobra.Command {
 }
 
 func pageOfPlaces(found lookup.Places, offset, limit int) placePage {
-	places, at := paging.Cut(found.Places, offset, limit, 0)
+	places, at := api.CutPage(found.Places, offset, limit, 0)
 	page := placePage{Items: []place{}, Page: at, Attribution: found.Attribution, Hint: found.Hint()}
 	for _, p := range places {
 		page.Items = append(page.Items, place{p.ID(), p.Name, p.Region, p.Country, p.Site.Lat, p.Site.Lng, p.Zone})
@@ -82,7 +82,7 @@ func printPlaces(w io.Writer, page placePage) {
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "NAME\tREGION\tCOUNTRY\tLOCATION ID")
 	for _, p := range page.Items {
-		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", plain.Line(p.Name, 40), plain.Line(p.Region, 30), plain.Line(p.Country, 30), plain.Line(p.LocationID, 80))
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", textutil.Line(p.Name, 40), textutil.Line(p.Region, 30), textutil.Line(p.Country, 30), textutil.Line(p.LocationID, 80))
 	}
 	_ = table.Flush() // like the other prints
 	if page.Hint != "" {

@@ -10,7 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/weatherwake/weatherwake/cmd/internal/httpserve"
-	"github.com/weatherwake/weatherwake/internal/plain"
+	"github.com/weatherwake/weatherwake/internal/textutil"
 	"github.com/weatherwake/weatherwake/webhook"
 	"github.com/weatherwake/weatherwake/webhook/resume"
 	"github.com/weatherwake/weatherwake/webhook/resume/postgres"
@@ -52,7 +52,7 @@ func (a *app) receive(ctx context.Context, addr, engine string, program []string
 	}
 	resumer, err := a.resumer(engine, program, secrets)
 	if err != nil {
-		return badInput(fmt.Errorf("--resume %s: %w", plain.Line(engine, 40), err))
+		return badInput(fmt.Errorf("--resume %s: %w", textutil.Line(engine, 40), err))
 	}
 	worker, err := a.resumeWorker(ctx, resumer)
 	if err != nil {

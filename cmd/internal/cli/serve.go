@@ -13,7 +13,7 @@ import (
 	"github.com/weatherwake/weatherwake/cmd/internal/httpserve"
 	"github.com/weatherwake/weatherwake/forecast/forecastmcp"
 	"github.com/weatherwake/weatherwake/forecast/lookup"
-	"github.com/weatherwake/weatherwake/internal/inflight"
+	"github.com/weatherwake/weatherwake/internal/api"
 	"github.com/weatherwake/weatherwake/internal/version"
 	"github.com/weatherwake/weatherwake/wake"
 	"github.com/weatherwake/weatherwake/wake/wakehttp"
@@ -115,9 +115,9 @@ func (a *app) toolsOverHTTP(wakes wakemcp.Config, lookups *lookup.Service) (http
 	tools, err := newTools(wakes, lookups)
 	// Clients try GET for a stream, and take the mux's 405 to mean that there is none.
 	posts := http.NewServeMux()
-	posts.Handle("POST /", inflight.Limit(server.NewStreamableHTTPServer(tools,
+	posts.Handle("POST /", api.Limit(server.NewStreamableHTTPServer(tools,
 		server.WithStateLess(true), // so that any server on the store can take any request
-		server.WithMaxRequestBodyBytes(inflight.MaxBody),
+		server.WithMaxRequestBodyBytes(api.MaxBody),
 		server.WithDisableLocalhostProtection(true), // the guard's knows the operator's host names
 		server.WithStreamableHTTPLogger(a.log),
 	)))

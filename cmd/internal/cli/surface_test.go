@@ -17,7 +17,7 @@ import (
 
 	"github.com/weatherwake/weatherwake/cmd/internal/cli"
 	"github.com/weatherwake/weatherwake/cmd/internal/settings"
-	"github.com/weatherwake/weatherwake/internal/testenv"
+	"github.com/weatherwake/weatherwake/internal/harness/testenv"
 	"github.com/weatherwake/weatherwake/rule"
 )
 

@@ -17,8 +17,8 @@ import (
 
 	"github.com/weatherwake/weatherwake/cmd/internal/cli"
 	"github.com/weatherwake/weatherwake/internal/harness/e2e/programs"
-	"github.com/weatherwake/weatherwake/internal/standin"
-	"github.com/weatherwake/weatherwake/internal/testenv"
+	"github.com/weatherwake/weatherwake/internal/harness/standin"
+	"github.com/weatherwake/weatherwake/internal/harness/testenv"
 	"github.com/weatherwake/weatherwake/rule"
 	"github.com/weatherwake/weatherwake/wake"
 )

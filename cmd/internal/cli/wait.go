@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/weatherwake/weatherwake/cmd/internal/render"
-	"github.com/weatherwake/weatherwake/internal/plain"
-	"github.com/weatherwake/weatherwake/internal/timeout"
+	"github.com/weatherwake/weatherwake/internal/textutil"
+	"github.com/weatherwake/weatherwake/internal/timeutil"
 	"github.com/weatherwake/weatherwake/store"
 	"github.com/weatherwake/weatherwake/store/memory"
 	"github.com/weatherwake/weatherwake/wake"
@@ -107,7 +107,7 @@ func (a *app) wait(ctx context.Context, spec wake.Spec) (wake.Wake, error) {
 			w.Delivery = wake.Delivery{Status: wake.DeliveryNone} // its events go nowhere
 			return w, nil
 		case w.Waiting != "":
-			fmt.Fprintf(a.Stderr, "%s Next check: %s.\n", plain.Line(w.Waiting, 1000), render.Time(w.NextCheck, w.Timezone))
+			fmt.Fprintf(a.Stderr, "%s Next check: %s.\n", textutil.Line(w.Waiting, 1000), render.Time(w.NextCheck, w.Timezone))
 		}
 	}
 }
@@ -115,7 +115,7 @@ func (a *app) wait(ctx context.Context, spec wake.Spec) (wake.Wake, error) {
 // awaitDelivery returns a settled wake once its events are delivered or have
 // failed. It gives up after five minutes, as a script may be waiting to start.
 func (a *app) awaitDelivery(ctx context.Context, engine *wake.Engine, w wake.Wake, attempted <-chan struct{}) (_ wake.Wake, err error) {
-	waiting, cancel := timeout.After(ctx, a.Clock, 5*time.Minute)
+	waiting, cancel := timeutil.WithTimeout(ctx, a.Clock, 5*time.Minute)
 	defer cancel()
 	pending := func(e wake.EventDelivery) bool { return e.Status == store.Pending }
 	for err == nil && waiting.Err() == nil && slices.ContainsFunc(w.Delivery.Events, pending) {

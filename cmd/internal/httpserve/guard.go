@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/weatherwake/weatherwake/internal/problem"
+	"github.com/weatherwake/weatherwake/internal/api"
 )
 
 // ErrNeedsToken is returned by [Guard.Listen] for an address off loopback.
@@ -47,7 +47,7 @@ func (g *Guard) open() bool { return g.Token == "" && len(g.Owners) == 0 }
 // Wrap returns next behind the guard, for the operator alone.
 func (g *Guard) Wrap(next http.Handler) http.Handler {
 	return g.split(nil, next, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		refuse(w, r, problem.Forbidden, "this path needs the operator's token")
+		refuse(w, r, api.Forbidden, "this path needs the operator's token")
 	}))
 }
 
@@ -116,13 +116,13 @@ func (g *Guard) split(readers map[string]string, operator, owners http.Handler) 
 		}
 		switch {
 		case !g.allowsHost(r.Host):
-			refuse(w, r, problem.Forbidden, "this Host is not allowed; list it in WEATHERWAKE_HTTP_HOSTS")
+			refuse(w, r, api.Forbidden, "this Host is not allowed; list it in WEATHERWAKE_HTTP_HOSTS")
 		case !g.allowsOrigin(r):
-			refuse(w, r, problem.Forbidden, "requests from other origins are not allowed")
+			refuse(w, r, api.Forbidden, "requests from other origins are not allowed")
 		case !known && len(inHeader) > 0:
 			w.Header().Add("WWW-Authenticate", `Bearer realm="weatherwake"`)
 			w.Header().Add("WWW-Authenticate", `Basic realm="weatherwake", charset="UTF-8"`)
-			refuse(w, r, problem.Unauthorized, advice)
+			refuse(w, r, api.Unauthorized, advice)
 		case owner == "":
 			operator.ServeHTTP(w, r)
 		default:
@@ -132,12 +132,12 @@ func (g *Guard) split(readers map[string]string, operator, owners http.Handler) 
 }
 
 // refuse answers the API's callers in the API's own form, and others in text.
-func refuse(w http.ResponseWriter, r *http.Request, code problem.Code, message string) {
+func refuse(w http.ResponseWriter, r *http.Request, code api.Code, message string) {
 	if strings.HasPrefix(r.URL.Path, "/v1/") {
-		problem.New(code, "%s", message).Write(w)
+		api.Errorf(code, "%s", message).Write(w)
 		return
 	}
-	http.Error(w, message, problem.Statuses[code])
+	http.Error(w, message, api.Statuses[code])
 }
 
 // allowsHost stops DNS rebinding. Off loopback the names cannot be guessed, so

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/weatherwake/weatherwake/cmd/internal/sheet"
-	"github.com/weatherwake/weatherwake/internal/datetext"
+	"github.com/weatherwake/weatherwake/internal/textutil"
 )
 
 var unixTime = regexp.MustCompile(`^\d{10}(\d{3})?$`)
@@ -19,11 +19,11 @@ func (c columns) times(table *sheet.Sheet, zone *time.Location) ([]time.Time, er
 	texts := make([]string, len(table.Rows))
 	for i, row := range table.Rows {
 		texts[i] = strings.TrimSpace(row.Cells[c.time])
-		if _, err := datetext.Parse(texts[i], datetext.Unknown); c.date >= 0 && errors.Is(err, datetext.ErrNotADate) && !unixTime.MatchString(texts[i]) {
+		if _, err := textutil.ParseDate(texts[i], textutil.UnknownOrder); c.date >= 0 && errors.Is(err, textutil.ErrNotADate) && !unixTime.MatchString(texts[i]) {
 			texts[i] = row.Cells[c.date] + " " + texts[i]
 		}
 	}
-	p := timeParser{zone: zone, order: datetext.OrderOf(texts...), seen: map[int64]bool{}}
+	p := timeParser{zone: zone, order: textutil.DateOrderOf(texts...), seen: map[int64]bool{}}
 	times := make([]time.Time, len(texts))
 	for i, text := range texts {
 		var err error
@@ -36,7 +36,7 @@ func (c columns) times(table *sheet.Sheet, zone *time.Location) ([]time.Time, er
 
 type timeParser struct {
 	zone  *time.Location // nil if the user gave none
-	order datetext.Order
+	order textutil.DateOrder
 	seen  map[int64]bool // the local times read so far that a clock change repeats
 }
 
@@ -47,9 +47,9 @@ func (p *timeParser) parse(text string) (time.Time, error) {
 		seconds, err := strconv.ParseInt(text[:10], 10, 64)
 		return time.Unix(seconds, 0).UTC(), err
 	}
-	stamp, err := datetext.Parse(text, p.order)
+	stamp, err := textutil.ParseDate(text, p.order)
 	switch {
-	case errors.Is(err, datetext.ErrAmbiguous):
+	case errors.Is(err, textutil.ErrAmbiguousDate):
 		return time.Time{}, fmt.Errorf("%w; write dates as 2026-03-01", err)
 	case err != nil || !stamp.HasClock:
 		return time.Time{}, errTimeForm

@@ -5,7 +5,7 @@ import (
 	"io"
 	"text/tabwriter"
 
-	"github.com/weatherwake/weatherwake/internal/plain"
+	"github.com/weatherwake/weatherwake/internal/textutil"
 	"github.com/weatherwake/weatherwake/wake"
 )
 
@@ -41,7 +41,7 @@ func TrackRecord(w io.Writer, r wake.TrackRecord) {
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "\tWINDOWS\tHELD\tFAILED\tUNKNOWN\tSTATED\tHELD %")
 	line := func(name string, t wake.Tally) {
-		fmt.Fprintf(table, "%s\t%d\t%d\t%d\t%d\t%s\t%s\n", plain.Line(name, 30), t.Windows, t.Held, t.Failed, t.Unknown, percent(t.Stated), percent(t.HeldShare))
+		fmt.Fprintf(table, "%s\t%d\t%d\t%d\t%d\t%s\t%s\n", textutil.Line(name, 30), t.Windows, t.Held, t.Failed, t.Unknown, percent(t.Stated), percent(t.HeldShare))
 	}
 	line("all", r.All)
 	for _, t := range r.Sites {

@@ -10,8 +10,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/weatherwake/weatherwake/forecast"
-	"github.com/weatherwake/weatherwake/internal/plain"
 	"github.com/weatherwake/weatherwake/internal/summary"
+	"github.com/weatherwake/weatherwake/internal/textutil"
 )
 
 const (
@@ -24,7 +24,7 @@ const (
 func Field(w io.Writer, heading, text string) {
 	indent := strings.Repeat(" ", utf8.RuneCountInString(heading))
 	line, empty := heading, true
-	for word := range strings.FieldsSeq(plain.Line(text, longestField)) {
+	for word := range strings.FieldsSeq(textutil.Line(text, longestField)) {
 		parts, space := []string{word}, " "
 		if len(indent)+utf8.RuneCountInString(word) > width {
 			parts = strings.SplitAfter(word, ",") // a rule's list has no spaces

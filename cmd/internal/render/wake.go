@@ -8,7 +8,7 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"github.com/weatherwake/weatherwake/internal/plain"
+	"github.com/weatherwake/weatherwake/internal/textutil"
 	"github.com/weatherwake/weatherwake/wake"
 	"github.com/weatherwake/weatherwake/webhook"
 )
@@ -126,7 +126,7 @@ func Page(w io.Writer, page wake.Page) {
 		if k.Window != nil {
 			start = in(k.Window.Start, k.Timezone).Format("2 Jan 15:04 MST")
 		}
-		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\n", k.ID, k.Status, start, k.Delivery.Status, plain.Line(k.Label, 40))
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\n", k.ID, k.Status, start, k.Delivery.Status, textutil.Line(k.Label, 40))
 	}
 	_ = table.Flush() // like the other prints
 	if page.NextCursor != "" {

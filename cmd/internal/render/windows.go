@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/weatherwake/weatherwake/internal/plain"
 	"github.com/weatherwake/weatherwake/internal/summary"
+	"github.com/weatherwake/weatherwake/internal/textutil"
 	"github.com/weatherwake/weatherwake/rule"
 	"github.com/weatherwake/weatherwake/wake"
 	"github.com/weatherwake/weatherwake/webhook"
@@ -48,7 +48,7 @@ func Windows(w io.Writer, found wake.Windows, colour bool) {
 }
 
 func siteName(site wake.SiteOutlook) string {
-	return fmt.Sprintf("%-*.*s", gutter, gutter-1, plain.Line(site.Label, longestField))
+	return fmt.Sprintf("%-*.*s", gutter, gutter-1, textutil.Line(site.Label, longestField))
 }
 
 func outlook(site wake.SiteOutlook) string {
@@ -82,7 +82,7 @@ func drawSites(d drawing, sites []wake.SiteOutlook) {
 		}
 	}
 	for _, site := range sites {
-		trace := rule.Trace{Name: plain.Line(site.Label, gutter)}
+		trace := rule.Trace{Name: textutil.Line(site.Label, gutter)}
 		for at := first; at.Before(end); at = at.Add(time.Hour) {
 			trace.Points = append(trace.Points, rule.Point{Start: at, Verdict: verdictAt(site, at)})
 		}

@@ -11,7 +11,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/weatherwake/weatherwake/cmd/internal/settings"
-	"github.com/weatherwake/weatherwake/internal/testenv"
+	"github.com/weatherwake/weatherwake/internal/harness/testenv"
 )
 
 func load(t *testing.T, content string, environ ...string) (settings.Settings, error) {

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/weatherwake/weatherwake/internal/plain"
+	"github.com/weatherwake/weatherwake/internal/textutil"
 )
 
 const (
@@ -65,7 +65,7 @@ func readTargets(vars map[string]string) (targets []Target, err error) {
 		}
 		t := Target{Name: strings.ToLower(own[len(targetPrefix):]), URL: vars[setting], URLSetting: setting, SecretSetting: webhookSecret}
 		if !targetName.MatchString(t.Name) {
-			return nil, fmt.Errorf("%s must end in a name of 1 to 64 letters, digits and underscores", plain.Line(setting, 100))
+			return nil, fmt.Errorf("%s must end in a name of 1 to 64 letters, digits and underscores", textutil.Line(setting, 100))
 		}
 		if vars[own+secretSuffix] != "" {
 			t.SecretSetting = own + secretSuffix

@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/weatherwake/weatherwake/cmd/internal/sheet"
-	"github.com/weatherwake/weatherwake/internal/spelling"
+	"github.com/weatherwake/weatherwake/internal/textutil"
 	"github.com/weatherwake/weatherwake/rule"
 	"github.com/weatherwake/weatherwake/wake"
 )
@@ -87,7 +87,7 @@ type column struct {
 // wakes that were not meant.
 func aboutTheWake(heading string, names []string) bool {
 	words := strings.Split(sheet.Name(strings.Join(names, " ")+" "+rule.AllMetrics.String()+" deadline until duration start end rain temp"), "_")
-	return spelling.Nearest(sheet.Name(heading), names) != "" ||
+	return textutil.Nearest(sheet.Name(heading), names) != "" ||
 		slices.ContainsFunc(strings.Split(sheet.Name(heading), "_"), func(word string) bool { return len(word) > 2 && slices.Contains(words, word) })
 }
 
@@ -111,7 +111,7 @@ func columnsOf(s *sheet.Sheet) (columns []column, unread []string, err error) {
 			unread = append(unread, heading)
 		case !known:
 			hint := "the columns are " + strings.Join(names, ", ")
-			if nearest := spelling.Nearest(sheet.Name(heading), names); nearest != "" && spelling.Resembles(sheet.Name(heading), nearest) {
+			if nearest := textutil.Nearest(sheet.Name(heading), names); nearest != "" && textutil.Resembles(sheet.Name(heading), nearest) {
 				hint = "did you mean " + nearest + "?"
 			}
 			return nil, nil, fmt.Errorf("column %.60q is no field of a wake (begin its heading with # to leave it out); %s", heading, hint)

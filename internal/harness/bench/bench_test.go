@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/weatherwake/weatherwake/internal/testenv"
+	"github.com/weatherwake/weatherwake/internal/harness/testenv"
 )
 
 // Every trial counts its own work and fails if any is missing. Here each runs

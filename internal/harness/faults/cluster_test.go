@@ -14,7 +14,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/weatherwake/weatherwake/internal/testenv"
+	"github.com/weatherwake/weatherwake/internal/harness/testenv"
 )
 
 // cluster is a PostgreSQL server that one test has to itself, and so may crash.

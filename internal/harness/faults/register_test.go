@@ -9,8 +9,8 @@ import (
 
 	"github.com/jonboulle/clockwork"
 
+	"github.com/weatherwake/weatherwake/internal/harness/testenv"
 	"github.com/weatherwake/weatherwake/internal/postgres/postgrestest"
-	"github.com/weatherwake/weatherwake/internal/testenv"
 	"github.com/weatherwake/weatherwake/store/postgres"
 	"github.com/weatherwake/weatherwake/wake"
 )

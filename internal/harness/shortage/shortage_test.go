@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/weatherwake/weatherwake/forecast/archive"
-	"github.com/weatherwake/weatherwake/internal/testenv"
+	"github.com/weatherwake/weatherwake/internal/harness/testenv"
 	"github.com/weatherwake/weatherwake/wake"
 	"github.com/weatherwake/weatherwake/webhook"
 )

@@ -13,27 +13,28 @@ import (
 	"github.com/jonboulle/clockwork"
 
 	"github.com/weatherwake/weatherwake/internal/keyedmutex"
+	"github.com/weatherwake/weatherwake/internal/timeutil"
 	"github.com/weatherwake/weatherwake/store"
+	"github.com/weatherwake/weatherwake/wake/internal/check"
 	"github.com/weatherwake/weatherwake/wake/internal/decision"
-	"github.com/weatherwake/weatherwake/wake/internal/demand"
+	"github.com/weatherwake/weatherwake/wake/internal/deliver"
 	"github.com/weatherwake/weatherwake/wake/internal/explain"
-	"github.com/weatherwake/weatherwake/wake/internal/heartbeat"
-	"github.com/weatherwake/weatherwake/wake/internal/prepared"
+	"github.com/weatherwake/weatherwake/wake/internal/lease"
+	"github.com/weatherwake/weatherwake/wake/internal/predict"
 	"github.com/weatherwake/weatherwake/wake/internal/record"
-	"github.com/weatherwake/weatherwake/wake/internal/targets"
-	"github.com/weatherwake/weatherwake/wake/internal/wakeerr"
+	"github.com/weatherwake/weatherwake/wake/spec"
 )
 
 // Admitter registers wakes.
 type Admitter struct {
 	Store     store.Store
 	Clock     clockwork.Clock
-	Rules     *prepared.Rules
-	Fetcher   *prepared.Fetcher
+	Rules     *predict.Rules
+	Fetcher   *predict.Fetcher
 	Explainer *explain.Explainer
-	Demand    *demand.Estimator
-	Targets   *targets.Directory
-	Heartbeat heartbeat.Monitor
+	Demand    *check.Estimator
+	Targets   *deliver.Directory
+	Heartbeat lease.Monitor
 	MaxLive   int
 
 	MaxLivePerOwner func(owner string) int // may be nil
@@ -120,7 +121,7 @@ func (a *Admitter) servable(p *decision.Plan, now time.Time) error {
 		return err
 	}
 	if _, err := a.Fetcher.Sources(p); err != nil {
-		return wakeerr.Field("source", err)
+		return spec.Invalid("source", err)
 	}
 	return nil
 }
@@ -129,7 +130,7 @@ func (a *Admitter) servable(p *decision.Plan, now time.Time) error {
 func (a *Admitter) workerWarning(ctx context.Context, db reader, now time.Time) (warnings []string) {
 	w := a.worker.Load()
 	// A warning is soon read again, so that it ends when a worker starts.
-	if w == nil || !decision.Recent(w.readAt, now, estimateLasts) || w.text != "" && !decision.Recent(w.readAt, now, time.Second) {
+	if w == nil || !timeutil.Recent(w.readAt, now, estimateLasts) || w.text != "" && !timeutil.Recent(w.readAt, now, time.Second) {
 		monitor := a.Heartbeat
 		monitor.Store = db.Store
 		if w = (&cachedWarning{monitor.Warning(ctx, now), now}); ctx.Err() != nil {

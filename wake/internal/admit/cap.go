@@ -6,9 +6,10 @@ import (
 	"sync"
 	"time"
 
+	"github.com/weatherwake/weatherwake/internal/timeutil"
 	"github.com/weatherwake/weatherwake/store"
 	"github.com/weatherwake/weatherwake/wake/internal/decision"
-	"github.com/weatherwake/weatherwake/wake/internal/wakeerr"
+	"github.com/weatherwake/weatherwake/wake/spec"
 )
 
 const (
@@ -55,7 +56,7 @@ func (a *Admitter) reserve(ctx context.Context, db reader, now time.Time) error 
 		c.live = live + c.admitted - admitted // others may have been admitted during the count
 	}
 	if c.live >= a.MaxLive {
-		return fmt.Errorf("%w: the limit is %d; cancel some, or have the operator raise it", wakeerr.ErrFull, a.MaxLive)
+		return fmt.Errorf("%w: the limit is %d; cancel some, or have the operator raise it", spec.ErrFull, a.MaxLive)
 	}
 	c.room, c.countedAt = max(1, (a.MaxLive-c.live)/roomShares), now
 	c.admit()
@@ -67,7 +68,7 @@ func (a *Admitter) reserve(ctx context.Context, db reader, now time.Time) error 
 func (c *liveCap) takeRoom(now time.Time) (admitted int, ok bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.room == 0 || !decision.Recent(c.countedAt, now, estimateLasts) {
+	if c.room == 0 || !timeutil.Recent(c.countedAt, now, estimateLasts) {
 		return c.admitted, false
 	}
 	c.admit()

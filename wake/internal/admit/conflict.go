@@ -9,17 +9,17 @@ import (
 	"strings"
 	"time"
 
-	"github.com/weatherwake/weatherwake/internal/plain"
+	"github.com/weatherwake/weatherwake/internal/textutil"
 	"github.com/weatherwake/weatherwake/wake/internal/decision"
 	"github.com/weatherwake/weatherwake/wake/internal/explain"
-	"github.com/weatherwake/weatherwake/wake/internal/wakeerr"
+	"github.com/weatherwake/weatherwake/wake/spec"
 )
 
 // sameRequest returns a [*wakeerr.ConflictError] for the first field in which a
 // request differs from the wake that has its key.
 func sameRequest(wakeID string, stored, requested *decision.Terms) error {
 	if stored.Owner != requested.Owner { // a key with no owner was made to look like an owner's
-		return wakeerr.Fieldf("idempotency_key", "cannot be used; choose another")
+		return spec.Invalidf("idempotency_key", "cannot be used; choose another")
 	}
 	if stored.FirstRequest != "" && stored.FirstRequest == requestHash(requested) {
 		return nil
@@ -96,5 +96,5 @@ func conflict(wakeID, field, had, got string) error {
 	if same > before {
 		had, got = "…"+string(a[same-before:]), "…"+string(b[same-before:])
 	}
-	return &wakeerr.ConflictError{WakeID: wakeID, Field: field, Had: plain.Line(had, shown), Got: plain.Line(got, shown)}
+	return &spec.ConflictError{WakeID: wakeID, Field: field, Had: textutil.Line(had, shown), Got: textutil.Line(got, shown)}
 }

@@ -4,46 +4,47 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/weatherwake/weatherwake/internal/timeutil"
 	"github.com/weatherwake/weatherwake/wake/internal/decision"
-	"github.com/weatherwake/weatherwake/wake/internal/prepared"
-	"github.com/weatherwake/weatherwake/wake/internal/wakeerr"
+	"github.com/weatherwake/weatherwake/wake/internal/predict"
+	"github.com/weatherwake/weatherwake/wake/spec"
 )
 
 // Feasible refuses a wake that could never be met, whatever the weather.
 func Feasible(p *decision.Plan, now time.Time) error {
 	if err := p.Set.Contradiction(p.ForHours); err != nil {
-		return wakeerr.Field("rules", err)
+		return spec.Invalid("rules", err)
 	}
 	if p.RequireConfidence && p.Unsupported != nil {
-		return wakeerr.Field("confidence", fmt.Errorf("%w; without require_confidence, the chance of the other rules is stated", p.Unsupported))
+		return spec.Invalid("confidence", fmt.Errorf("%w; without require_confidence, the chance of the other rules is stated", p.Unsupported))
 	}
 	now = now.Truncate(time.Second)
 	deadline := p.ExpiresAt.Format(time.RFC3339)
 	left := p.ExpiresAt.Sub(p.Search(now).Earliest)
-	toConfirm := p.ExpiresAt.Sub(p.FirstCheck(now)) - decision.Hours(p.ForHours+p.MinNoticeHours)
+	toConfirm := p.ExpiresAt.Sub(p.FirstCheck(now)) - timeutil.Hours(p.ForHours+p.MinNoticeHours)
 	switch {
 	case !p.ExpiresAt.After(now):
-		return wakeerr.Fieldf("expires_at", "%s has passed; it must be in the future", deadline)
+		return spec.Invalidf("expires_at", "%s has passed; it must be in the future", deadline)
 	case p.ExpiresAt.Sub(now) > longestLife(p.Repeat):
-		return wakeerr.Fieldf("expires_at", "%s is too far off; the limit is %s", deadline, lifeLimit(p.Repeat))
+		return spec.Invalidf("expires_at", "%s is too far off; the limit is %s", deadline, lifeLimit(p.Repeat))
 	case !p.NotBefore.Before(p.ExpiresAt):
-		return wakeerr.Fieldf("not_before", "must be before the deadline, %s; raise within_hours or expires_at", deadline)
-	case left < decision.Hours(p.ForHours):
-		return wakeerr.Fieldf("for_hours", "a window of %d h cannot fit: %s is left before the deadline%s; raise within_hours or expires_at",
+		return spec.Invalidf("not_before", "must be before the deadline, %s; raise within_hours or expires_at", deadline)
+	case left < timeutil.Hours(p.ForHours):
+		return spec.Invalidf("for_hours", "a window of %d h cannot fit: %s is left before the deadline%s; raise within_hours or expires_at",
 			p.ForHours, max(left, 0).Round(time.Minute), afterWhat(p))
-	case toConfirm < decision.Hours(p.Confirmations-1):
-		return wakeerr.Fieldf("confirmations", "%d checks an hour apart do not fit before the last window could start; at most %d do",
+	case toConfirm < timeutil.Hours(p.Confirmations-1):
+		return spec.Invalidf("confirmations", "%d checks an hour apart do not fit before the last window could start; at most %d do",
 			p.Confirmations, 1+toConfirm/time.Hour)
 	}
 	var zone *time.Location // nil until a forecast tells it
 	if p.Timezone != "" {
-		zone = prepared.ZoneOrUTC(p.Timezone)
+		zone = predict.ZoneOrUTC(p.Timezone)
 	}
 	if zone != nil && !p.CanNotify(now, zone) {
-		return wakeerr.Fieldf("notify_between", "%s does not come before the last moment to announce a window; widen it, or raise within_hours or expires_at", p.NotifyBetween)
+		return spec.Invalidf("notify_between", "%s does not come before the last moment to announce a window; widen it, or raise within_hours or expires_at", p.NotifyBetween)
 	}
 	if err := p.Set.ContradictionWithin(p.Search(now), zone); err != nil {
-		return wakeerr.Field("rules", err)
+		return spec.Invalid("rules", err)
 	}
 	return nil
 }
@@ -63,8 +64,8 @@ func afterWhat(p *decision.Plan) string {
 // if the window starts on the hour. Such a wake is not refused, because some
 // sources' hours begin at half past.
 func tightDeadline(p *decision.Plan, now time.Time) (warnings []string) {
-	confirmed := p.FirstCheck(now.Truncate(time.Second)).Add(decision.Hours(p.Confirmations - 1))
-	if end := decision.RoundUp(p.Search(confirmed).Earliest, time.Hour).Add(decision.Hours(p.ForHours)); end.After(p.ExpiresAt) {
+	confirmed := p.FirstCheck(now.Truncate(time.Second)).Add(timeutil.Hours(p.Confirmations - 1))
+	if end := timeutil.RoundUp(p.Search(confirmed).Earliest, time.Hour).Add(timeutil.Hours(p.ForHours)); end.After(p.ExpiresAt) {
 		return []string{fmt.Sprintf("This wake is all but sure to expire: forecast hours begin on the hour, so its first window would end at %s, after the deadline. Raise within_hours or expires_at.",
 			end.Format(time.RFC3339))}
 	}

@@ -7,7 +7,7 @@ import (
 	"github.com/weatherwake/weatherwake/store"
 	"github.com/weatherwake/weatherwake/wake/internal/decision"
 	"github.com/weatherwake/weatherwake/wake/internal/find"
-	"github.com/weatherwake/weatherwake/wake/internal/wakeerr"
+	"github.com/weatherwake/weatherwake/wake/spec"
 )
 
 // ownerCap returns the most live wakes that an owner may have, or 0 for no cap.
@@ -29,7 +29,7 @@ func checkOwnerCap(ctx context.Context, db store.Store, owner string, limit int)
 		live += n
 	}
 	if live >= limit {
-		return fmt.Errorf("%w: this owner's limit is %d; cancel some, or have the operator raise it", wakeerr.ErrFull, limit)
+		return fmt.Errorf("%w: this owner's limit is %d; cancel some, or have the operator raise it", spec.ErrFull, limit)
 	}
 	return nil
 }

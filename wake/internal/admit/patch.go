@@ -9,11 +9,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/weatherwake/weatherwake/internal/plain"
-	"github.com/weatherwake/weatherwake/internal/unescaped"
+	"github.com/weatherwake/weatherwake/internal/textutil"
 	"github.com/weatherwake/weatherwake/wake/internal/decision"
 	"github.com/weatherwake/weatherwake/wake/internal/explain"
-	"github.com/weatherwake/weatherwake/wake/internal/wakeerr"
+	"github.com/weatherwake/weatherwake/wake/spec"
 	"github.com/weatherwake/weatherwake/webhook"
 )
 
@@ -29,11 +28,11 @@ func ParsePatch[Request any](data []byte) (Patch, error) {
 	}
 	var patch Patch
 	if json.Unmarshal(data, &patch) != nil || len(patch) == 0 {
-		return nil, wakeerr.Fieldf("changes", "must give at least one field to change, out of %s", strings.Join(names, ", "))
+		return nil, spec.Invalidf("changes", "must give at least one field to change, out of %s", strings.Join(names, ", "))
 	}
 	for _, name := range slices.Sorted(maps.Keys(patch)) {
 		if !slices.Contains(names, name) {
-			return nil, wakeerr.Fieldf(plain.Line(name, 60), "is not a field; the fields are %s", strings.Join(names, ", "))
+			return nil, spec.Invalidf(textutil.Line(name, 60), "is not a field; the fields are %s", strings.Join(names, ", "))
 		}
 	}
 	return patch, nil
@@ -42,7 +41,7 @@ func ParsePatch[Request any](data []byte) (Patch, error) {
 // Apply fills in the request that would register the terms with the patch's changes.
 func (p Patch) Apply(t *decision.Terms, request any) error {
 	// An option has the same name in a request as in an event's condition.
-	current, err := unescaped.JSON(struct {
+	current, err := textutil.JSON(struct {
 		webhook.Condition
 		Key    string          `json:"idempotency_key"`
 		Label  string          `json:"label"`
@@ -68,12 +67,12 @@ func (p Patch) Apply(t *decision.Terms, request any) error {
 	}
 	maps.Copy(fields, p)
 
-	merged, err := unescaped.JSON(fields)
+	merged, err := textutil.JSON(fields)
 	if err == nil {
 		err = json.Unmarshal(merged, request)
 	}
 	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return wakeerr.Fieldf(mismatch.Field, "is a JSON %s, but needs a %v", mismatch.Value, mismatch.Type)
+		return spec.Invalidf(mismatch.Field, "is a JSON %s, but needs a %v", mismatch.Value, mismatch.Type)
 	}
 	return err
 }

@@ -6,7 +6,7 @@ import (
 
 	"github.com/jonboulle/clockwork"
 
-	"github.com/weatherwake/weatherwake/internal/timeout"
+	"github.com/weatherwake/weatherwake/internal/timeutil"
 	"github.com/weatherwake/weatherwake/store"
 )
 
@@ -35,5 +35,5 @@ func (r reader) limit(ctx context.Context) (context.Context, context.CancelFunc)
 		return ctx, func() {}
 	}
 	const within = 2 * time.Second
-	return timeout.After(ctx, r.clock, within)
+	return timeutil.WithTimeout(ctx, r.clock, within)
 }

@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"unicode/utf8"
 
-	"github.com/weatherwake/weatherwake/internal/unescaped"
+	"github.com/weatherwake/weatherwake/internal/textutil"
 )
 
 const (
@@ -36,7 +36,7 @@ func canonicalResume(raw json.RawMessage) (json.RawMessage, error) {
 	if err := dec.Decode(&value); err != nil || value == nil {
 		return nil, err
 	}
-	out, err := unescaped.JSON(value)
+	out, err := textutil.JSON(value)
 	if len(out) > maxResumeBytes {
 		return nil, tooLong(len(out))
 	}

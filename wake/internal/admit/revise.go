@@ -11,7 +11,7 @@ import (
 	"github.com/weatherwake/weatherwake/wake/internal/decision"
 	"github.com/weatherwake/weatherwake/wake/internal/explain"
 	"github.com/weatherwake/weatherwake/wake/internal/record"
-	"github.com/weatherwake/weatherwake/wake/internal/wakeerr"
+	"github.com/weatherwake/weatherwake/wake/spec"
 )
 
 // Revise returns a live wake with its terms replaced, or nil if the requested
@@ -19,7 +19,7 @@ import (
 func (a *Admitter) Revise(ctx context.Context, db store.Store, w *record.Wake, requested decision.Terms, now time.Time) (next *record.Wake, warnings []string, err error) {
 	old := &w.Plan
 	if requested.Key != old.Key {
-		return nil, nil, wakeerr.Fieldf("idempotency_key", "cannot be changed; leave it out")
+		return nil, nil, spec.Invalidf("idempotency_key", "cannot be changed; leave it out")
 	}
 	if requested.WithinHours != 0 && requested.ExpiresAt.Equal(old.ExpiresAt) {
 		requested.ExpiresAt = time.Time{}

@@ -6,9 +6,9 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/weatherwake/weatherwake/internal/plain"
+	"github.com/weatherwake/weatherwake/internal/textutil"
 	"github.com/weatherwake/weatherwake/wake/internal/record"
-	"github.com/weatherwake/weatherwake/wake/internal/wakeerr"
+	"github.com/weatherwake/weatherwake/wake/spec"
 )
 
 const maxTags, maxTagBytes = 16, 64
@@ -19,19 +19,19 @@ func canonicalTags(given []string) (tags []string, err error) {
 	for _, tag := range given {
 		switch tag = record.TidyTag(tag); {
 		case tag == "":
-			return nil, wakeerr.Fieldf("tags", "has an empty tag; a tag is 1 to %d bytes of text", maxTagBytes)
+			return nil, spec.Invalidf("tags", "has an empty tag; a tag is 1 to %d bytes of text", maxTagBytes)
 		case len(tag) > maxTagBytes:
-			return nil, wakeerr.Fieldf("tags", "%q is %d bytes long; the limit is %d", plain.Line(tag, 30), len(tag), maxTagBytes)
+			return nil, spec.Invalidf("tags", "%q is %d bytes long; the limit is %d", textutil.Line(tag, 30), len(tag), maxTagBytes)
 		case !utf8.ValidString(tag) || strings.ContainsFunc(tag, unicode.IsControl):
-			return nil, wakeerr.Fieldf("tags", "%q must be UTF-8 text with no control characters", tag)
+			return nil, spec.Invalidf("tags", "%q must be UTF-8 text with no control characters", tag)
 		case strings.ContainsAny(tag, ",;"): // which part the items of a list, in a spreadsheet and as people type one
-			return nil, wakeerr.Fieldf("tags", "%q holds a comma or a semicolon; give each tag by itself", tag)
+			return nil, spec.Invalidf("tags", "%q holds a comma or a semicolon; give each tag by itself", tag)
 		}
 		tags = append(tags, tag)
 	}
 	slices.Sort(tags)
 	if tags = slices.Compact(tags); len(tags) > maxTags {
-		return nil, wakeerr.Fieldf("tags", "has %d tags; the limit is %d", len(tags), maxTags)
+		return nil, spec.Invalidf("tags", "has %d tags; the limit is %d", len(tags), maxTags)
 	}
 	return tags, nil
 }

@@ -10,11 +10,12 @@ import (
 
 	"github.com/weatherwake/weatherwake/forecast"
 	"github.com/weatherwake/weatherwake/internal/station"
+	"github.com/weatherwake/weatherwake/internal/timeutil"
 	"github.com/weatherwake/weatherwake/rule"
 	"github.com/weatherwake/weatherwake/wake/internal/decision"
+	"github.com/weatherwake/weatherwake/wake/internal/deliver"
 	"github.com/weatherwake/weatherwake/wake/internal/record"
-	"github.com/weatherwake/weatherwake/wake/internal/targets"
-	"github.com/weatherwake/weatherwake/wake/internal/wakeerr"
+	"github.com/weatherwake/weatherwake/wake/spec"
 )
 
 const (
@@ -50,20 +51,20 @@ func Plan(parser record.RuleParser, t decision.Terms, now time.Time) (*decision.
 		t.ExpiresAt = now.Truncate(time.Second).Add(time.Duration(t.WithinHours * float64(time.Hour)).Round(time.Second))
 	}
 	if t.Timezone, err = canonicalZone(t.Timezone); err != nil {
-		return nil, wakeerr.Field("timezone", err)
+		return nil, spec.Invalid("timezone", err)
 	}
 	if t.Station, err = station.ParseName(t.Station); err != nil {
-		return nil, wakeerr.Field("station", err)
+		return nil, spec.Invalid("station", err)
 	}
 	notifyHours, err := decision.ParseDailyHours(t.NotifyBetween)
 	if err != nil {
-		return nil, wakeerr.Field("notify_between", err)
+		return nil, spec.Invalid("notify_between", err)
 	}
 	t.NotifyBetween = notifyHours.String()
 	if t.Resume, err = canonicalResume(t.Resume); err != nil {
-		return nil, wakeerr.Field("resume", err)
+		return nil, spec.Invalid("resume", err)
 	}
-	if t.Notify, err = targets.Canonical(t.Notify); err != nil {
+	if t.Notify, err = deliver.CanonicalTargets(t.Notify); err != nil {
 		return nil, err
 	}
 	if t.Tags, err = canonicalTags(t.Tags); err != nil {
@@ -92,13 +93,13 @@ func canonicalZone(name string) (string, error) {
 
 func checkTerms(t *decision.Terms) error {
 	if err := forecast.Site(t.Site).Validate(); err != nil {
-		return wakeerr.Field("location", err)
+		return spec.Invalid("location", err)
 	}
 	return cmp.Or(
-		wakeerr.Between("for_hours", t.ForHours, 1, rule.MaxForHours),
-		wakeerr.Between("min_notice_hours", t.MinNoticeHours, 0, MaxLeadHours-1),
-		wakeerr.Between("lead_hours", t.LeadHours, 1, MaxLeadHours),
-		wakeerr.Between("confirmations", t.Confirmations, 1, MaxConfirmations),
+		spec.Between("for_hours", t.ForHours, 1, rule.MaxForHours),
+		spec.Between("min_notice_hours", t.MinNoticeHours, 0, MaxLeadHours-1),
+		spec.Between("lead_hours", t.LeadHours, 1, MaxLeadHours),
+		spec.Between("confirmations", t.Confirmations, 1, MaxConfirmations),
 		checkText("label", t.Label),
 		checkKey(t.Key),
 		checkOptions(t),
@@ -108,30 +109,30 @@ func checkTerms(t *decision.Terms) error {
 func checkOptions(t *decision.Terms) error {
 	switch {
 	case t.WithinHours != 0 && !t.ExpiresAt.IsZero():
-		return wakeerr.Fieldf("within_hours", "cannot be combined with expires_at; give one of them")
+		return spec.Invalidf("within_hours", "cannot be combined with expires_at; give one of them")
 	case !(t.WithinHours >= 0 && t.WithinHours <= longestLife(t.Repeat).Hours()):
 		return BadWithinHours(t.WithinHours, t.Repeat)
 	case t.LeadHours <= t.MinNoticeHours:
-		return wakeerr.Fieldf("lead_hours", "is %d; with min_notice_hours %d it must be at least %d", t.LeadHours, t.MinNoticeHours, t.MinNoticeHours+1)
+		return spec.Invalidf("lead_hours", "is %d; with min_notice_hours %d it must be at least %d", t.LeadHours, t.MinNoticeHours, t.MinNoticeHours+1)
 	case !(t.Confidence >= 0 && t.Confidence < 1):
 		return BadConfidence(t.Confidence)
 	case t.RequireConfidence && t.Confidence == 0:
-		return wakeerr.Fieldf("require_confidence", "needs confidence to be set, such as 0.9")
+		return spec.Invalidf("require_confidence", "needs confidence to be set, such as 0.9")
 	}
 	return nil
 }
 
 // BadWithinHours returns the error for a within_hours that is out of range.
 func BadWithinHours(v float64, repeat bool) error {
-	return wakeerr.Fieldf("within_hours", "is %v; it must be from 1 to %.0f (%s)", v, longestLife(repeat).Hours(), lifeLimit(repeat))
+	return spec.Invalidf("within_hours", "is %v; it must be from 1 to %.0f (%s)", v, longestLife(repeat).Hours(), lifeLimit(repeat))
 }
 
 // longestLife returns how far off a deadline may be.
 func longestLife(repeat bool) time.Duration {
 	if repeat {
-		return decision.Hours(maxRepeatingDays * 24)
+		return timeutil.Hours(maxRepeatingDays * 24)
 	}
-	return decision.Hours(maxDays * 24)
+	return timeutil.Hours(maxDays * 24)
 }
 
 // lifeLimit puts longestLife in words.
@@ -144,22 +145,22 @@ func lifeLimit(repeat bool) string {
 
 // BadConfidence returns the error for a confidence that is out of range.
 func BadConfidence(v float64) error {
-	return wakeerr.Fieldf("confidence", "is %v; it must be above 0 and below 1, such as 0.9", v)
+	return spec.Invalidf("confidence", "is %v; it must be above 0 and below 1, such as 0.9", v)
 }
 
 func checkKey(key string) error {
 	if strings.ContainsRune(key, 0) {
-		return wakeerr.Fieldf("idempotency_key", "must not hold a NUL character")
+		return spec.Invalidf("idempotency_key", "must not hold a NUL character")
 	}
 	return checkText("idempotency_key", key)
 }
 
 func checkText(field, text string) error {
 	if len(text) > maxTextBytes {
-		return wakeerr.Fieldf(field, "is %d bytes long; the limit is %d", len(text), maxTextBytes)
+		return spec.Invalidf(field, "is %d bytes long; the limit is %d", len(text), maxTextBytes)
 	}
 	if !utf8.ValidString(text) {
-		return wakeerr.Fieldf(field, "must be UTF-8 text")
+		return spec.Invalidf(field, "must be UTF-8 text")
 	}
 	return nil
 }

@@ -8,15 +8,16 @@ import (
 
 	"github.com/weatherwake/weatherwake/forecast"
 	"github.com/weatherwake/weatherwake/internal/station"
+	"github.com/weatherwake/weatherwake/internal/timeutil"
 	"github.com/weatherwake/weatherwake/rule"
 	"github.com/weatherwake/weatherwake/wake/internal/decision"
-	"github.com/weatherwake/weatherwake/wake/internal/prepared"
+	"github.com/weatherwake/weatherwake/wake/internal/predict"
 )
 
 // warnings returns what is doubtful in a plan's own terms.
 func (a *Admitter) warnings(p *decision.Plan, now time.Time) []string {
 	sources, _ := a.Fetcher.Sources(p) // a plan with none has been refused
-	overruns := p.Set.Overruns(now.Truncate(time.Hour), prepared.ZoneOrUTC(p.Timezone))
+	overruns := p.Set.Overruns(now.Truncate(time.Hour), predict.ZoneOrUTC(p.Timezone))
 	return slices.Concat(unsetSite(p), a.uncheckable(p, sources), overruns, tightDeadline(p, now))
 }
 
@@ -71,11 +72,11 @@ func (a *Admitter) pastOutOfReach(p *decision.Plan, now time.Time) (warnings []s
 	}
 	var zone *time.Location // nil until a forecast tells it
 	if p.Timezone != "" {
-		zone = prepared.ZoneOrUTC(p.Timezone)
+		zone = predict.ZoneOrUTC(p.Timezone)
 	}
 	start := p.FirstCheck(now).Add(p.FurthestAhead())
 	tooFarBack := func(set *rule.Set) bool {
-		return decision.Hours(set.NeedsAt(p.ForHours, start, zone).Before) > p.FurthestAhead()+past
+		return timeutil.Hours(set.NeedsAt(p.ForHours, start, zone).Before) > p.FurthestAhead()+past
 	}
 	if !tooFarBack(p.Set) {
 		return nil

@@ -9,7 +9,7 @@ import (
 	"github.com/weatherwake/weatherwake/forecast"
 	"github.com/weatherwake/weatherwake/internal/hourcache"
 	"github.com/weatherwake/weatherwake/store"
-	"github.com/weatherwake/weatherwake/wake/internal/prepared"
+	"github.com/weatherwake/weatherwake/wake/internal/predict"
 	"github.com/weatherwake/weatherwake/wake/internal/record"
 )
 
@@ -25,7 +25,7 @@ type Anchors struct {
 
 // NewAnchors returns anchors that all the workers on a store share.
 func NewAnchors(s store.Store) *Anchors {
-	return &Anchors{s, prepared.NewLRU[string, time.Time](8 * hourcache.MaxSites)}
+	return &Anchors{s, predict.NewLRU[string, time.Time](8 * hourcache.MaxSites)}
 }
 
 // of returns the anchor of f's site, and sets it if the site has none. If the

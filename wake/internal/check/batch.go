@@ -5,8 +5,9 @@ import (
 	"time"
 
 	"github.com/weatherwake/weatherwake/forecast"
+	"github.com/weatherwake/weatherwake/internal/timeutil"
 	"github.com/weatherwake/weatherwake/wake/internal/decision"
-	"github.com/weatherwake/weatherwake/wake/internal/prepared"
+	"github.com/weatherwake/weatherwake/wake/internal/predict"
 	"github.com/weatherwake/weatherwake/wake/internal/record"
 )
 
@@ -33,8 +34,8 @@ func (c *Checker) groupBySource(due []*record.Wake, now time.Time) map[string][]
 			bySite[k], bySource[k.source] = b, append(bySource[k.source], b)
 		}
 		b.wakes = append(b.wakes, w)
-		b.query.Scope = b.query.Union(prepared.Scope(&w.Plan, &w.State, now))
-		b.query.PagedUntil = decision.Later(b.query.PagedUntil, w.Plan.DecisiveUntil(&w.State, now))
+		b.query.Scope = b.query.Union(predict.Scope(&w.Plan, &w.State, now))
+		b.query.PagedUntil = timeutil.Later(b.query.PagedUntil, w.Plan.DecisiveUntil(&w.State, now))
 	}
 	return bySource
 }

@@ -15,15 +15,13 @@ import (
 
 	"github.com/weatherwake/weatherwake/budget"
 	"github.com/weatherwake/weatherwake/forecast"
-	"github.com/weatherwake/weatherwake/internal/timeout"
+	"github.com/weatherwake/weatherwake/internal/timeutil"
 	"github.com/weatherwake/weatherwake/store"
 	"github.com/weatherwake/weatherwake/wake/internal/decision"
-	"github.com/weatherwake/weatherwake/wake/internal/demand"
 	"github.com/weatherwake/weatherwake/wake/internal/explain"
-	"github.com/weatherwake/weatherwake/wake/internal/heartbeat"
 	"github.com/weatherwake/weatherwake/wake/internal/lease"
 	"github.com/weatherwake/weatherwake/wake/internal/observe"
-	"github.com/weatherwake/weatherwake/wake/internal/prepared"
+	"github.com/weatherwake/weatherwake/wake/internal/predict"
 	"github.com/weatherwake/weatherwake/wake/internal/record"
 )
 
@@ -40,13 +38,13 @@ type Checker struct {
 	Store     store.Store
 	Clock     clockwork.Clock
 	Log       *slog.Logger
-	Rules     *prepared.Rules
-	Fetcher   *prepared.Fetcher
+	Rules     *predict.Rules
+	Fetcher   *predict.Fetcher
 	Explainer *explain.Explainer
 	Anchors   *Anchors
 	Stations  *observe.Tracker
-	Demand    *demand.Estimator
-	Pulse     *heartbeat.Pulse
+	Demand    *Estimator
+	Pulse     *lease.Pulse
 
 	// OnCheck, if set, is told of each check once the check is committed.
 	OnCheck func(context.Context, Report)
@@ -79,7 +77,7 @@ func (c *Checker) CheckDue(ctx context.Context, onBacklog func()) error {
 	return lease.Drain(ctx, c.Clock, batchSize, func(work context.Context, l lease.Lease) (int, error) {
 		claimed, err := c.claimAndCheck(work, &claim{Lease: l, onBacklog: onBacklog})
 		if ctx.Err() == nil {
-			noting, cancel := timeout.After(ctx, c.Clock, lease.StartWithin)
+			noting, cancel := timeutil.WithTimeout(ctx, c.Clock, lease.StartWithin)
 			defer cancel()
 			c.Pulse.Note(noting, claimed, err, record.Now(c.Clock))
 		}
@@ -133,7 +131,7 @@ func (c *Checker) settleOverdue(ctx context.Context, rows []store.Wake, l lease.
 
 // fetch gets the input for a wake's decision. The query covers what all the
 // wakes on the site need. After a failure, the forecast is partial or nil.
-func (c *Checker) fetch(ctx context.Context, cl *claim, w *record.Wake, q forecast.Query) (*prepared.Forecast, decision.Input) {
+func (c *Checker) fetch(ctx context.Context, cl *claim, w *record.Wake, q forecast.Query) (*predict.Forecast, decision.Input) {
 	paced, share := cl.allowance.For(w.Plan.Owner)
 	if q.LastSource, q.Share = w.State.LastForecast.Source, share; paced {
 		q.Pace = budget.ByWorth(w.Plan.Priority(&w.State, cl.Began).Worth)

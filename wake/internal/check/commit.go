@@ -7,11 +7,12 @@ import (
 	"time"
 
 	"github.com/weatherwake/weatherwake/cadence"
+	"github.com/weatherwake/weatherwake/internal/timeutil"
 	"github.com/weatherwake/weatherwake/store"
 	"github.com/weatherwake/weatherwake/wake/internal/decision"
 	"github.com/weatherwake/weatherwake/wake/internal/explain"
 	"github.com/weatherwake/weatherwake/wake/internal/lease"
-	"github.com/weatherwake/weatherwake/wake/internal/prepared"
+	"github.com/weatherwake/weatherwake/wake/internal/predict"
 	"github.com/weatherwake/weatherwake/wake/internal/record"
 )
 
@@ -45,7 +46,7 @@ type update struct {
 
 // updateFor turns a decision into the change to commit. f is the forecast that
 // was decided on, if there was one.
-func (c *Checker) updateFor(ctx context.Context, explainer *explain.Batch, w *record.Wake, result decision.Result, f *prepared.Forecast, l lease.Lease) (u update, err error) {
+func (c *Checker) updateFor(ctx context.Context, explainer *explain.Batch, w *record.Wake, result decision.Result, f *predict.Forecast, l lease.Lease) (u update, err error) {
 	now, next := record.Now(c.Clock), w.After(result)
 	u.report = &Report{
 		WakeID: w.Row.ID, Owner: w.Plan.Owner, Status: next.State.Status, Event: result.Event, Lag: l.Began.Sub(w.Row.Due),
@@ -134,7 +135,7 @@ func (c *Checker) report(ctx context.Context, r *Report, oldError bool) {
 func (c *Checker) logShortage(ctx context.Context, refused bool, r *Report) {
 	c.mu.Lock()
 	now, wasShort := c.Clock.Now(), !c.refusedAt.IsZero()
-	ended := wasShort && !refused && !decision.Recent(c.refusedAt, now, 2*cadence.Longest)
+	ended := wasShort && !refused && !timeutil.Recent(c.refusedAt, now, 2*cadence.Longest)
 	if refused {
 		c.refusedAt = now
 	} else if ended {

@@ -7,7 +7,6 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/weatherwake/weatherwake/wake/internal/demand"
 	"github.com/weatherwake/weatherwake/wake/internal/lease"
 	"github.com/weatherwake/weatherwake/wake/internal/record"
 )
@@ -19,7 +18,7 @@ const callsPerSiteAtOnce = 2000
 // claim is the work on the rows of one claim.
 type claim struct {
 	lease.Lease
-	allowance demand.Allowance
+	allowance Allowance
 	held      int // rows that are not yet committed; guarded by the checker's mutex
 
 	// onBacklog asks for another claim beside this one. If it is nil, no site is deferred.

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/weatherwake/weatherwake/cadence"
+	"github.com/weatherwake/weatherwake/internal/timeutil"
 )
 
 const maxSightings = 12
@@ -44,7 +45,7 @@ func (p *Plan) confirmableRuns(s State, runs iter.Seq[Window], newFetch bool, no
 	all := slices.Collect(runs)
 	inTime := slices.DeleteFunc(slices.Clone(all), func(run Window) bool {
 		streak, countedAt := s.streakAfter(&run, newFetch, now)
-		end := countedAt.Add(Hours(p.Confirmations - streak + p.MinNoticeHours + p.ForHours))
+		end := countedAt.Add(timeutil.Hours(p.Confirmations - streak + p.MinNoticeHours + p.ForHours))
 		return end.After(run.ClearUntil) || end.After(p.ExpiresAt)
 	})
 	if len(inTime) == 0 {

@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"strings"
 	"time"
+
+	"github.com/weatherwake/weatherwake/internal/timeutil"
 )
 
 const (
@@ -99,7 +101,7 @@ func (h DailyHours) length() time.Duration {
 // not changed meanwhile shows that many minutes after midnight.
 func untilClockShows(local time.Time, minutes int) time.Duration {
 	hour, minute, second := local.Clock()
-	shown := Hours(hour) + time.Duration(minute)*time.Minute + time.Duration(second)*time.Second + time.Duration(local.Nanosecond())
+	shown := timeutil.Hours(hour) + time.Duration(minute)*time.Minute + time.Duration(second)*time.Second + time.Duration(local.Nanosecond())
 	return (time.Duration(minutes)*time.Minute - shown + day) % day
 }
 
@@ -119,7 +121,7 @@ func (h DailyHours) NextChange(t time.Time, zone *time.Location) time.Time {
 	for t = t.In(zone); h.Includes(t, zone) == open; {
 		_, clocksChange := t.ZoneBounds()
 		if t = t.Add(untilClockShows(t, boundary)); !clocksChange.IsZero() {
-			t = Earlier(t, clocksChange)
+			t = timeutil.Earlier(t, clocksChange)
 		}
 	}
 	return t.UTC()

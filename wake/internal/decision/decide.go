@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/weatherwake/weatherwake/cadence"
+	"github.com/weatherwake/weatherwake/internal/timeutil"
 )
 
 // Result is a decision. The caller commits it as it is.
@@ -69,10 +70,10 @@ func (p *Plan) judge(s State, in Input, newFetch bool, now time.Time) Result {
 
 // afterFailure notes why a check got no forecast, and sets when to try again.
 func (p *Plan) afterFailure(s State, failure *Failure, now time.Time) Result {
-	s.MissedSince = Earlier(now, p.UncheckedSince(&s))
+	s.MissedSince = timeutil.Earlier(now, p.UncheckedSince(&s))
 	s.Error = &CheckError{At: now, Kind: string(failure.Kind), Message: failure.Message}
 	schedule := p.schedule(&s, time.Time{})
-	retryAt := Earlier(Later(failure.RetryAt, now.Add(time.Second)), now.Add(cadence.Longest))
+	retryAt := timeutil.Earlier(timeutil.Later(failure.RetryAt, now.Add(time.Second)), now.Add(cadence.Longest))
 	switch {
 	case failure.Kind == OverBudget && failure.Paced && p.worth(&s, now) < worthWaitingFor:
 		s.Due = p.afterSkipping(&s, now)
@@ -80,16 +81,16 @@ func (p *Plan) afterFailure(s State, failure *Failure, now time.Time) Result {
 		s.Due = schedule.At(now, retryAt)
 	case failure.Kind == Transient:
 		s.Failures++
-		s.Due = schedule.At(now, Later(retryAt, schedule.Retry(now, s.Failures, failure.SiteKey)))
+		s.Due = schedule.At(now, timeutil.Later(retryAt, schedule.Retry(now, s.Failures, failure.SiteKey)))
 	default:
 		s.Due = schedule.At(now, now.Add(cadence.Longest))
 	}
 	if interval := p.WatchInterval(); s.Status == Watching && interval < cadence.Longest && failure.Kind != OverBudget {
-		s.Due = Earlier(s.Due, now.Add(interval)) // a guard never backs off further than it sleeps
+		s.Due = timeutil.Earlier(s.Due, now.Add(interval)) // a guard never backs off further than it sleeps
 	}
 	for _, w := range s.Watched {
 		if s.Unproven && w.Start.After(now) {
-			s.Due = Earlier(s.Due, w.Start) // to be revoked then, if there is still no forecast
+			s.Due = timeutil.Earlier(s.Due, w.Start) // to be revoked then, if there is still no forecast
 		}
 	}
 	if failure.Paced {
@@ -119,7 +120,7 @@ func madeAt(issued, fetched time.Time) time.Time {
 // describe returns what the state remembers of a forecast.
 func (p *Plan) describe(f *Forecast, now time.Time) LastForecast {
 	offset := f.hourOffset()
-	lastStart := p.ExpiresAt.Add(-Hours(p.ForHours) - offset).Truncate(time.Hour).Add(offset)
+	lastStart := p.ExpiresAt.Add(-timeutil.Hours(p.ForHours) - offset).Truncate(time.Hour).Add(offset)
 	return LastForecast{CheckedAt: now, Source: f.Source, Zone: f.Zone, IssuedAt: f.IssuedAt.UTC(), FetchedAt: f.FetchedAt, LastStart: lastStart}
 }
 
@@ -150,7 +151,7 @@ func (p *Plan) lookForWindow(s State, in Input, newFetch bool, now time.Time) Re
 		return p.Settle(s)
 	}
 	s.Due = p.fitNotifyHours(p.nextCheck(&s, in, choice, now), now, in.Forecast.Location)
-	s.Due = Later(s.Due, p.FirstCheck(now)) // an update brings a check before its time
+	s.Due = timeutil.Later(s.Due, p.FirstCheck(now)) // an update brings a check before its time
 	s.Outlook = p.outlook(&s, in, now)
 	return Result{State: s}
 }

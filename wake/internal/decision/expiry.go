@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/weatherwake/weatherwake/cadence"
+	"github.com/weatherwake/weatherwake/internal/timeutil"
 )
 
 // lastUsefulCheck returns the last time at which a check could change the outcome.
@@ -14,7 +15,7 @@ func (p *Plan) lastUsefulCheck(s *State) time.Time {
 	}
 	last := p.lastAnnouncement(s)
 	for _, w := range s.Watched {
-		last = Later(last, p.watchEnds(w.Window))
+		last = timeutil.Later(last, p.watchEnds(w.Window))
 	}
 	return last
 }
@@ -23,9 +24,9 @@ func (p *Plan) lastUsefulCheck(s *State) time.Time {
 func (p *Plan) lastAnnouncement(s *State) time.Time {
 	lastStart := s.LastForecast.LastStart
 	if lastStart.IsZero() {
-		lastStart = p.ExpiresAt.Add(-Hours(p.ForHours))
+		lastStart = p.ExpiresAt.Add(-timeutil.Hours(p.ForHours))
 	}
-	return lastStart.Add(-Hours(p.MinNoticeHours))
+	return lastStart.Add(-timeutil.Hours(p.MinNoticeHours))
 }
 
 // Overdue reports whether no forecast could change the wake's outcome any more.

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/weatherwake/weatherwake/cadence"
+	"github.com/weatherwake/weatherwake/internal/timeutil"
 )
 
 const (
@@ -43,9 +44,9 @@ func (p *Plan) UncheckedSince(s *State) time.Time {
 		since = p.FirstCheck(p.CreatedAt)
 	}
 	if !s.MissedSince.IsZero() {
-		since = Earlier(since, s.MissedSince)
+		since = timeutil.Earlier(since, s.MissedSince)
 	}
-	return Earlier(since, s.Due)
+	return timeutil.Earlier(since, s.Due)
 }
 
 // noteGap records the time since the last forecast as the wake's gap, if a window
@@ -75,11 +76,11 @@ func (p *Plan) noteGap(s *State, now time.Time) {
 }
 
 func (p *Plan) gapUntil(s *State, now time.Time) Gap {
-	gap := Gap{From: Earlier(now, p.UncheckedSince(s)).Truncate(time.Second), Until: now.Truncate(time.Second), Cause: causeNoWorker}
+	gap := Gap{From: timeutil.Earlier(now, p.UncheckedSince(s)).Truncate(time.Second), Until: now.Truncate(time.Second), Cause: causeNoWorker}
 	if s.Error != nil && !s.lastForecastLacked() && now.Sub(s.Due) <= s.Due.Sub(gap.From) {
 		gap.Cause = s.Error.Message // the checks that failed account for most of the gap
 	}
-	if s.Status == Pending && s.Window != nil && s.Streak > 0 && s.Window.Start.Before(now.Add(Hours(p.MinNoticeHours))) {
+	if s.Status == Pending && s.Window != nil && s.Streak > 0 && s.Window.Start.Before(now.Add(timeutil.Hours(p.MinNoticeHours))) {
 		gap.Expected = s.Window.Start
 	}
 	return gap
@@ -89,12 +90,12 @@ func (p *Plan) gapUntil(s *State, now time.Time) Gap {
 // to announce, and is now too near.
 func (p *Plan) startPassedUnseen(s *State, now time.Time) bool {
 	last := s.LastForecast
-	unseen := Later(p.NotBefore, last.CheckedAt.Add(Hours(p.LeadHours)+1))
+	unseen := timeutil.Later(p.NotBefore, last.CheckedAt.Add(timeutil.Hours(p.LeadHours)+1))
 	if p.Confidence > 0 || last.CheckedAt.IsZero() {
-		unseen = Later(unseen, p.Search(p.UncheckedSince(s)).Earliest) // the earlier starts were passed over on purpose
+		unseen = timeutil.Later(unseen, p.Search(p.UncheckedSince(s)).Earliest) // the earlier starts were passed over on purpose
 	}
 	offset := last.LastStart.Sub(last.LastStart.Truncate(time.Hour))
-	return RoundUp(unseen.Add(-offset), time.Hour).Add(offset).Before(now.Add(Hours(p.MinNoticeHours)))
+	return timeutil.RoundUp(unseen.Add(-offset), time.Hour).Add(offset).Before(now.Add(timeutil.Hours(p.MinNoticeHours)))
 }
 
 // Stranded reports whether a wake's next check was set by a clock that ran far

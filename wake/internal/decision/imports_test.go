@@ -14,7 +14,10 @@ import (
 // a lock or a logger.
 func TestDecisionsCanReachNoIO(t *testing.T) {
 	const module = "github.com/weatherwake/weatherwake"
-	allowed := []string{"cmp", "errors", "fmt", "iter", "math", "regexp", "slices", "strings", "time", module + "/cadence", module + "/rule"}
+	allowed := []string{
+		"cmp", "errors", "fmt", "iter", "math", "regexp", "slices", "strings", "time",
+		module + "/cadence", module + "/internal/timeutil", module + "/rule", module + "/wake/spec", module + "/webhook",
+	}
 	forbidden := map[string][]string{
 		"time": {"Now", "Since", "Until", "Sleep", "After", "AfterFunc", "Tick", "NewTimer", "NewTicker", "LoadLocation", "Local"},
 		"fmt":  {"Print", "Printf", "Println"},

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/weatherwake/weatherwake/internal/timeutil"
 	"github.com/weatherwake/weatherwake/rule"
 )
 
@@ -13,7 +14,7 @@ const NoCoverage FailureKind = "no_coverage"
 // FurthestAhead returns how far ahead of a check a window can start and still be
 // announced by that check.
 func (p *Plan) FurthestAhead() time.Duration {
-	return min(Hours(p.LeadHours), p.ExpiresAt.Sub(p.CreatedAt)-Hours(p.ForHours))
+	return min(timeutil.Hours(p.LeadHours), p.ExpiresAt.Sub(p.CreatedAt)-timeutil.Hours(p.ForHours))
 }
 
 // Lacking tells what a forecast lacks, so that the wake could not fire on it in

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/weatherwake/weatherwake/cadence"
+	"github.com/weatherwake/weatherwake/internal/timeutil"
 )
 
 const (
@@ -27,7 +28,7 @@ func (p *Plan) soonerIfMarginal(next time.Time, w Window, chances Chances, now t
 	if ahead < 0 || p.Unmodelled != nil || chances.Chance(p, w.Start) >= marginalChance {
 		return next
 	}
-	return Earlier(next, last.Add(-min(ahead, marginalFrom).Truncate(marginalInterval)))
+	return timeutil.Earlier(next, last.Add(-min(ahead, marginalFrom).Truncate(marginalInterval)))
 }
 
 // choosy returns the plan by which to choose a window. After a revocation, a wake

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/weatherwake/weatherwake/cadence"
+	"github.com/weatherwake/weatherwake/internal/timeutil"
 	"github.com/weatherwake/weatherwake/rule"
 )
 
@@ -16,11 +17,11 @@ func (p *Plan) HoursRead(s *State, now time.Time) (from, until time.Time) {
 		first, end = s.Window.Start, s.Window.End
 	}
 	for _, w := range s.Watched {
-		first = Earlier(first, w.Start)
+		first = timeutil.Earlier(first, w.Start)
 	}
-	first = RoundUp(first, time.Hour)
-	spanStart := first.Add(-Hours(p.Set.NeedsAt(p.ForHours, first, nil).Before))
-	return Earlier(now.Truncate(time.Hour), spanStart), RoundUp(end, time.Hour).Add(Hours(p.Needs.After))
+	first = timeutil.RoundUp(first, time.Hour)
+	spanStart := first.Add(-timeutil.Hours(p.Set.NeedsAt(p.ForHours, first, nil).Before))
+	return timeutil.Earlier(now.Truncate(time.Hour), spanStart), timeutil.RoundUp(end, time.Hour).Add(timeutil.Hours(p.Needs.After))
 }
 
 // DecisiveUntil returns the end of the hours that could change this check's
@@ -31,9 +32,9 @@ func (p *Plan) DecisiveUntil(s *State, now time.Time) time.Time {
 	if p.onlyWatches(s) || p.Confidence > 0 {
 		return all
 	}
-	reach := Hours(p.LeadHours+p.Confirmations-1+p.ForHours+p.Needs.After) + cadence.Longest
+	reach := timeutil.Hours(p.LeadHours+p.Confirmations-1+p.ForHours+p.Needs.After) + cadence.Longest
 	reach += day - p.NotifyHours().length() // the last check before a night announces for all of it
-	return Earlier(all, RoundUp(now, time.Hour).Add(reach))
+	return timeutil.Earlier(all, timeutil.RoundUp(now, time.Hour).Add(reach))
 }
 
 // CanJudge reports whether a forecast with these metrics is enough for the rules.
@@ -44,15 +45,15 @@ func (r *ParsedRules) CanJudge(held rule.Metrics) bool { return len(r.Set.Unjudg
 // hours, the first window would keep moving later, and the wake would expire in
 // perfect weather.
 func (p *Plan) Covers(s *State, series *rule.Series, now time.Time) bool {
-	search, latestStart := p.Search(now), now.Add(Hours(p.LeadHours))
+	search, latestStart := p.Search(now), now.Add(timeutil.Hours(p.LeadHours))
 	if p.onlyWatches(s) {
 		search.Earliest, search.Deadline, latestStart = s.Window.Start, s.Window.End, s.Window.Start
 	} else {
 		if search.Earliest.After(latestStart) {
 			return true // no window can be within the lead yet, so it is too soon to tell
 		}
-		search.Deadline = Earlier(search.Deadline, search.Earliest.Add(Hours(p.Confirmations-1+p.ForHours)+cadence.Longest))
-		latestStart = Later(RoundUp(search.Earliest, time.Hour), latestStart.Add(-cadence.Longest))
+		search.Deadline = timeutil.Earlier(search.Deadline, search.Earliest.Add(timeutil.Hours(p.Confirmations-1+p.ForHours)+cadence.Longest))
+		latestStart = timeutil.Later(timeutil.RoundUp(search.Earliest, time.Hour), latestStart.Add(-cadence.Longest))
 	}
 	return len(p.Set.BeginBefore(series)) == 0 &&
 		(p.Needs.Before == 0 || !p.FirstJudgedStart(series).After(latestStart)) && len(p.Set.Unreached(series, search)) == 0
@@ -62,5 +63,5 @@ func (p *Plan) Covers(s *State, series *rule.Series, now time.Time) bool {
 // hours that the rules read.
 func (r *ParsedRules) FirstJudgedStart(series *rule.Series) time.Time {
 	first, _ := series.Bounds()
-	return first.Add(Hours(r.Needs.Before))
+	return first.Add(timeutil.Hours(r.Needs.Before))
 }

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/weatherwake/weatherwake/cadence"
+	"github.com/weatherwake/weatherwake/internal/timeutil"
 )
 
 // NotifyHours returns the local hours in which wake.met may be decided.
@@ -27,13 +28,13 @@ func (p *Plan) CanNotify(now time.Time, zone *time.Location) bool {
 // that moment is outside the notify hours. The moment then moves to just before
 // the hours close or, if they have closed already, to when they open.
 func (p *Plan) AnnounceAt(start, now time.Time, zone *time.Location) time.Time {
-	at, hours := Later(now, start.Add(-Hours(p.LeadHours))), p.NotifyHours()
+	at, hours := timeutil.Later(now, start.Add(-timeutil.Hours(p.LeadHours))), p.NotifyHours()
 	if hours.Includes(at, zone) {
 		return at
 	}
 	opens := hours.NextChange(at, zone)
 	if closes := hours.lastClose(now, at, zone); !closes.IsZero() {
-		return Later(now, closes.Add(-cadence.LastCall))
+		return timeutil.Later(now, closes.Add(-cadence.LastCall))
 	}
 	return opens
 }
@@ -41,7 +42,7 @@ func (p *Plan) AnnounceAt(start, now time.Time, zone *time.Location) time.Time {
 // lastClose returns the last time in (from, until] at which the hours close, or
 // zero if they do not close then.
 func (h DailyHours) lastClose(from, until time.Time, zone *time.Location) (closes time.Time) {
-	t := Later(from, until.Add(-2*day))
+	t := timeutil.Later(from, until.Add(-2*day))
 	for t = h.NextChange(t, zone); !t.After(until); t = h.NextChange(t, zone) {
 		if !h.Includes(t, zone) {
 			closes = t
@@ -61,10 +62,10 @@ func (p *Plan) fitNotifyHours(next, now time.Time, zone *time.Location) time.Tim
 	}
 	change := hours.NextChange(now, zone)
 	if !hours.Includes(now, zone) {
-		return Earlier(next, change)
+		return timeutil.Earlier(next, change)
 	}
 	if lastCall := change.Add(-cadence.LastCall); lastCall.After(now) {
-		return Earlier(next, lastCall)
+		return timeutil.Earlier(next, lastCall)
 	}
-	return Earlier(next, hours.NextChange(change, zone))
+	return timeutil.Earlier(next, hours.NextChange(change, zone))
 }

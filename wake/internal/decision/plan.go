@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/weatherwake/weatherwake/cadence"
+	"github.com/weatherwake/weatherwake/internal/timeutil"
 	"github.com/weatherwake/weatherwake/rule"
 )
 
@@ -80,7 +81,7 @@ type Plan struct {
 
 // Search describes the windows that an event sent now could announce.
 func (p *Plan) Search(now time.Time) rule.Search {
-	return rule.Search{ForHours: p.ForHours, Earliest: Later(now.Add(Hours(p.MinNoticeHours)), p.NotBefore), Deadline: p.ExpiresAt}
+	return rule.Search{ForHours: p.ForHours, Earliest: timeutil.Later(now.Add(timeutil.Hours(p.MinNoticeHours)), p.NotBefore), Deadline: p.ExpiresAt}
 }
 
 // FirstCheck returns the earliest time at which a check could lead to an event.
@@ -92,11 +93,13 @@ func (p *Plan) FirstCheck(now time.Time) time.Time {
 	if closed > 0 {
 		closed += time.Hour + cadence.LastCall // the night may be the one on which clocks go back
 	}
-	return Later(now, p.NotBefore.Add(-Hours(p.LeadHours)-closed))
+	return timeutil.Later(now, p.NotBefore.Add(-timeutil.Hours(p.LeadHours)-closed))
 }
 
 // Start returns the state of a wake that is registered now.
 func (p *Plan) Start(now time.Time) State { return State{Status: Pending, Due: p.FirstCheck(now)} }
 
 // withinLead reports whether a window that starts at start is near enough to announce.
-func (p *Plan) withinLead(start, now time.Time) bool { return start.Sub(now) <= Hours(p.LeadHours) }
+func (p *Plan) withinLead(start, now time.Time) bool {
+	return start.Sub(now) <= timeutil.Hours(p.LeadHours)
+}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/weatherwake/weatherwake/cadence"
+	"github.com/weatherwake/weatherwake/internal/timeutil"
 	"github.com/weatherwake/weatherwake/rule"
 )
 
@@ -35,7 +36,7 @@ type Outlook struct {
 // OutlookSearch returns the windows whose chances an [Outlook] made now holds.
 func (p *Plan) OutlookSearch(now time.Time) rule.Search {
 	search := p.Search(now)
-	search.Deadline = Earlier(search.Deadline, now.Add(Hours(p.LeadHours+outlookHours+p.ForHours)))
+	search.Deadline = timeutil.Earlier(search.Deadline, now.Add(timeutil.Hours(p.LeadHours+outlookHours+p.ForHours)))
 	return search
 }
 
@@ -45,8 +46,8 @@ func (p *Plan) outlook(s *State, in Input, now time.Time) Outlook {
 	}
 	offset, search := in.Forecast.hourOffset(), p.OutlookSearch(now)
 	_, end := in.Forecast.Series.Bounds()
-	last := Earlier(search.Deadline, end.Add(-Hours(p.Needs.After))).Add(-Hours(p.ForHours))
-	o := Outlook{From: RoundUp(search.Earliest.Add(-offset), time.Hour).Add(offset)}
+	last := timeutil.Earlier(search.Deadline, end.Add(-timeutil.Hours(p.Needs.After))).Add(-timeutil.Hours(p.ForHours))
+	o := Outlook{From: timeutil.RoundUp(search.Earliest.Add(-offset), time.Hour).Add(offset)}
 	for start := o.From; !start.After(last); start = start.Add(time.Hour) {
 		chance := 0.0
 		if !slices.ContainsFunc(s.Announced, func(run Window) bool { return !start.Before(run.Start) && !start.After(run.ClearUntil) }) {
@@ -61,11 +62,11 @@ func (p *Plan) outlook(s *State, in Input, now time.Time) Outlook {
 // whether the outlook reaches them all.
 func (o Outlook) best(from, to time.Time) (chance float64, known bool) {
 	for i, stored := range o.Chances {
-		if start := o.From.Add(Hours(i)); !start.Before(from) && !start.After(to) {
+		if start := o.From.Add(timeutil.Hours(i)); !start.Before(from) && !start.After(to) {
 			chance = max(chance, float64(stored)/math.MaxUint8)
 		}
 	}
-	return chance, len(o.Chances) > 0 && o.From.Add(Hours(len(o.Chances))).After(to)
+	return chance, len(o.Chances) > 0 && o.From.Add(timeutil.Hours(len(o.Chances))).After(to)
 }
 
 // Priority is how much a wake needs a call when the budget cannot serve every
@@ -106,7 +107,7 @@ func (p *Plan) worth(s *State, now time.Time) float64 {
 // The last check found w, which may be nil.
 func (p *Plan) worthOfLooking(s *State, w *Window, now time.Time) float64 {
 	checked, expected := s.LastForecast.CheckedAt, w != nil && s.Streak > 0 && w.ClearUntil.After(now)
-	reach := now.Add(Hours(p.LeadHours))
+	reach := now.Add(timeutil.Hours(p.LeadHours))
 	if p.NotifyBetween != "" {
 		reach = reach.Add(day) // a check before the notify hours close announces the night's windows
 	}
@@ -119,7 +120,7 @@ func (p *Plan) worthOfLooking(s *State, w *Window, now time.Time) float64 {
 		return worthConfirmation
 	}
 	age := max(0, now.Sub(checked))
-	chance, known := s.Outlook.best(p.Search(now).Earliest, Earlier(reach.Add(Hours(p.Confirmations-1)), s.LastForecast.LastStart))
+	chance, known := s.Outlook.best(p.Search(now).Earliest, timeutil.Earlier(reach.Add(timeutil.Hours(p.Confirmations-1)), s.LastForecast.LastStart))
 	if !known {
 		chance = max(chance, min(worthFirstCheck, worthPerInterval*float64(age)/float64(cadence.Longest)))
 	}

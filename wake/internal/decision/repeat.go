@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/weatherwake/weatherwake/cadence"
+	"github.com/weatherwake/weatherwake/internal/timeutil"
 	"github.com/weatherwake/weatherwake/rule"
 )
 
@@ -35,7 +36,7 @@ func (p *Plan) extendAnnounced(announced []Window, series *rule.Series, now time
 	for run := range p.Set.Runs(series, rule.Search{ForHours: p.ForHours, Earliest: now.Add(-rememberRun), Deadline: p.ExpiresAt}) {
 		for i, a := range announced {
 			if touches(a, run) {
-				announced[i].ClearUntil = Later(a.ClearUntil, run.ClearUntil.UTC())
+				announced[i].ClearUntil = timeutil.Later(a.ClearUntil, run.ClearUntil.UTC())
 			}
 		}
 	}
@@ -54,8 +55,8 @@ func (p *Plan) unsplitUntil(a Window, series *rule.Series) time.Time {
 		if failing++; p.Set.Judge(series, start, p.ForHours) != rule.Fails {
 			failing, held = 0, true
 		}
-		if failing >= hoursToSplitRun+widening && (held || start.Sub(a.Start) >= Hours(hoursToLoseStart+widening)) {
-			return start.Add(Hours(p.ForHours - failing)).UTC()
+		if failing >= hoursToSplitRun+widening && (held || start.Sub(a.Start) >= timeutil.Hours(hoursToLoseStart+widening)) {
+			return start.Add(timeutil.Hours(p.ForHours - failing)).UTC()
 		}
 	}
 	return a.ClearUntil

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/weatherwake/weatherwake/internal/timeutil"
 	"github.com/weatherwake/weatherwake/rule"
 )
 
@@ -66,14 +67,14 @@ func (p *Plan) underReview(s State) State {
 // them: the notice of that window has been given already.
 func (p *Plan) DecidedFrom(s *State, now time.Time) time.Time {
 	if s.Status == Watching && p.fits(*s.Window) {
-		return Earlier(now, s.Window.Start.Add(-Hours(p.MinNoticeHours+p.Confirmations-1)))
+		return timeutil.Earlier(now, s.Window.Start.Add(-timeutil.Hours(p.MinNoticeHours+p.Confirmations-1)))
 	}
 	return now
 }
 
 // fits reports whether an announced window is long enough, and within the dates.
 func (p *Plan) fits(w Window) bool {
-	end := w.Start.Add(Hours(p.ForHours))
+	end := w.Start.Add(timeutil.Hours(p.ForHours))
 	return !w.Start.Before(p.NotBefore) && !end.After(w.End) && !end.After(p.ExpiresAt)
 }
 
@@ -139,7 +140,7 @@ func (p *Plan) review(s State, in Input, newFetch bool, now time.Time) Result {
 	s.Watched = slices.Clone(s.Watched)
 	for i := range s.Watched {
 		w := &s.Watched[i]
-		if w.End = w.Start.Add(Hours(p.ForHours)); !w.Start.Before(now) {
+		if w.End = w.Start.Add(timeutil.Hours(p.ForHours)); !w.Start.Before(now) {
 			w.Chance, s.Basis = p.StatedChance(in.Chances, w.Start)
 		}
 	}

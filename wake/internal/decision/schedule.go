@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/weatherwake/weatherwake/cadence"
+	"github.com/weatherwake/weatherwake/internal/timeutil"
 	"github.com/weatherwake/weatherwake/rule"
 )
 
@@ -30,13 +31,13 @@ func (p *Plan) schedule(s *State, anchor time.Time) cadence.Schedule {
 	if s.Status == Watching {
 		return cadence.Schedule{Lead: p.WatchInterval(), Last: p.lastUsefulCheck(s), Beat: anchor}
 	}
-	return cadence.Schedule{Lead: Hours(p.LeadHours), Notice: Hours(p.MinNoticeHours), Last: p.lastAnnouncement(s), Beat: anchor}
+	return cadence.Schedule{Lead: timeutil.Hours(p.LeadHours), Notice: timeutil.Hours(p.MinNoticeHours), Last: p.lastAnnouncement(s), Beat: anchor}
 }
 
 // scheduledStart returns the start toward which checks are scheduled: one lead
 // after the window may be announced. Only notify hours move it from the window's own.
 func (p *Plan) scheduledStart(w Window, in Input, now time.Time) time.Time {
-	return p.AnnounceAt(w.Start, now, in.Forecast.Location).Add(Hours(p.LeadHours))
+	return p.AnnounceAt(w.Start, now, in.Forecast.Location).Add(timeutil.Hours(p.LeadHours))
 }
 
 // nextCheck returns when to check a pending wake that has announced nothing this time.
@@ -44,10 +45,10 @@ func (p *Plan) nextCheck(s *State, in Input, choice Choice, now time.Time) time.
 	schedule := p.schedule(s, in.Anchor)
 	if s.Window != nil && s.Streak < p.Confirmations {
 		// The remaining confirmations must be done by the time the window is within the lead.
-		start := p.scheduledStart(*s.Window, in, now).Add(-Hours(p.Confirmations - s.Streak - 1))
+		start := p.scheduledStart(*s.Window, in, now).Add(-timeutil.Hours(p.Confirmations - s.Streak - 1))
 		next := schedule.Confirming(now, s.CountedAt)
 		if !p.withinLead(start, now) {
-			next = Later(next, schedule.Toward(now, start))
+			next = timeutil.Later(next, schedule.Toward(now, start))
 		}
 		return next
 	}
@@ -67,7 +68,7 @@ func (p *Plan) checkForNextRun(s *State, in Input, now time.Time) time.Time {
 		// The next run needs all its confirmations, an hour apart. If the first of
 		// them is due already, the wake is checked again at once. So it is if the
 		// notify hours are about to close.
-		start := p.scheduledStart(next, in, now).Add(-Hours(p.Confirmations - 1))
+		start := p.scheduledStart(next, in, now).Add(-timeutil.Hours(p.Confirmations - 1))
 		if p.withinLead(start, now) && (p.Confirmations > 1 || p.NotifyBetween != "") {
 			return now
 		}
@@ -110,8 +111,8 @@ func (p *Plan) firstNearMiss(in Input, choice Choice, from, until time.Time) (ti
 		odds := p.Confidence / (1 - p.Confidence) * nearMissOdds
 		enough = odds / (1 + odds)
 	}
-	offset, lastStart := in.Forecast.hourOffset(), p.ExpiresAt.Add(-Hours(p.ForHours))
-	first := RoundUp(Later(from, p.NotBefore).Add(-offset), time.Hour).Add(offset)
+	offset, lastStart := in.Forecast.hourOffset(), p.ExpiresAt.Add(-timeutil.Hours(p.ForHours))
+	first := timeutil.RoundUp(timeutil.Later(from, p.NotBefore).Add(-offset), time.Hour).Add(offset)
 	for start := first; start.Before(until) && !start.After(lastStart); start = start.Add(time.Hour) {
 		// A window that holds, yet was not chosen, is too unlikely or was announced already.
 		announced := !choice.TooUnlikely && p.Set.Judge(in.Forecast.Series, start, p.ForHours) == rule.Holds

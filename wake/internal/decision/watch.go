@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/weatherwake/weatherwake/cadence"
+	"github.com/weatherwake/weatherwake/internal/timeutil"
 	"github.com/weatherwake/weatherwake/rule"
 )
 
@@ -53,7 +54,7 @@ func (p *Plan) nextWatchCheck(w Window, in Input, now time.Time) time.Time {
 	next := cadence.Schedule{Lead: p.WatchInterval(), Last: p.watchEnds(w), Beat: in.Anchor}.Idle(now)
 	next = p.soonerIfMarginal(next, w, in.Chances, now)
 	if lastCall := w.Start.Add(-cadence.LastCall); lastCall.After(now) {
-		return Earlier(next, lastCall)
+		return timeutil.Earlier(next, lastCall)
 	}
 	return next
 }
@@ -121,7 +122,7 @@ func (p *Plan) decideStanding(s State, in Input, newFetch bool, now time.Time) R
 		next.Watched = append(next.Watched, WatchedWindow{*next.Window, next.Chance})
 	}
 	for _, w := range next.Watched {
-		next.Due = Earlier(next.Due, p.nextWatchCheck(w.Window, in, now))
+		next.Due = timeutil.Earlier(next.Due, p.nextWatchCheck(w.Window, in, now))
 	}
 	if n := len(next.Watched); n > 0 {
 		latest := next.Watched[n-1]

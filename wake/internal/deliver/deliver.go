@@ -11,11 +11,10 @@ import (
 
 	"github.com/jonboulle/clockwork"
 
-	"github.com/weatherwake/weatherwake/internal/timeout"
+	"github.com/weatherwake/weatherwake/internal/timeutil"
 	"github.com/weatherwake/weatherwake/store"
 	"github.com/weatherwake/weatherwake/wake/internal/lease"
 	"github.com/weatherwake/weatherwake/wake/internal/record"
-	"github.com/weatherwake/weatherwake/wake/internal/targets"
 	"github.com/weatherwake/weatherwake/webhook"
 )
 
@@ -24,7 +23,7 @@ type Deliverer struct {
 	Store     store.Store
 	Clock     clockwork.Clock
 	Log       *slog.Logger
-	Targets   *targets.Directory
+	Targets   *Directory
 	RetryAll  bool
 	StopGrace time.Duration // how long sends may go on once the context has ended
 
@@ -69,7 +68,7 @@ func (d *Deliverer) Run(ctx context.Context, poll <-chan struct{}) {
 // claim leases due events. A store that cannot pass over busy routes has only
 // one route, so it is asked only while that route is free.
 func (d *Deliverer) claim(ctx context.Context, cutoff time.Time, limit int, skip store.Skip) (jobs []job, err error) {
-	ctx, cancel := timeout.After(ctx, d.Clock, lease.FinishWithin) // a connection may go silent
+	ctx, cancel := timeutil.WithTimeout(ctx, d.Clock, lease.FinishWithin) // a connection may go silent
 	defer cancel()
 	l := lease.New(d.Clock)
 	claim := store.Claim{Now: cutoff, Until: l.Until(), Limit: limit}
@@ -89,12 +88,12 @@ func (d *Deliverer) claim(ctx context.Context, cutoff time.Time, limit int, skip
 }
 
 func (d *Deliverer) attempt(ctx context.Context, j job) update {
-	ctx, cancel := timeout.After(ctx, d.Clock, lease.FinishWithin-d.Clock.Since(j.lease.Began))
+	ctx, cancel := timeutil.WithTimeout(ctx, d.Clock, lease.FinishWithin-d.Clock.Since(j.lease.Began))
 	defer cancel()
 	began := d.Clock.Now()
 	err := d.notify(ctx, j)
 	switch _, canSkip := store.Ability[store.Router](d.Store); {
-	case errors.Is(err, targets.ErrElsewhere) && (canSkip || j.event.Target == ""):
+	case errors.Is(err, ErrElsewhere) && (canSkip || j.event.Target == ""):
 		return update{job: j, elsewhere: true}
 	case err != nil && errors.Is(ctx.Err(), context.Canceled):
 		return update{job: j} // the worker is stopping, which is not the target's fault
@@ -147,7 +146,7 @@ func (d *Deliverer) commit(ctx context.Context, updates []update) error {
 func (d *Deliverer) report(ctx context.Context, u update) {
 	event, attempt := u.event, *u.attempt
 	wakeID, eventID := slog.String("wake_id", event.WakeID), slog.String("webhook_id", event.ID)
-	target := slog.String("target", targets.Name(event.Target))
+	target := slog.String("target", TargetName(event.Target))
 	switch event.State {
 	case store.Delivered:
 		d.Log.LogAttrs(ctx, slog.LevelInfo, "delivered", wakeID, eventID, target)

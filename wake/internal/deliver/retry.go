@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/weatherwake/weatherwake/cadence"
-	"github.com/weatherwake/weatherwake/internal/plain"
+	"github.com/weatherwake/weatherwake/internal/textutil"
 	"github.com/weatherwake/weatherwake/store"
 	"github.com/weatherwake/weatherwake/wake/internal/record"
 	"github.com/weatherwake/weatherwake/webhook"
@@ -23,7 +23,7 @@ func afterAttempt(event store.Event, err error, retryAll bool, now time.Time) (s
 			h.Since = now
 		}
 		retry := cadence.Delivery{ID: event.ID, Since: h.Since, Attempts: h.Failures}
-		attempt.Error, event.State = plain.Line(err.Error(), 200), store.Failed
+		attempt.Error, event.State = textutil.Line(err.Error(), 200), store.Failed
 		refusal, refused := errors.AsType[*webhook.StatusError](err)
 		if refused {
 			attempt.HTTPStatus, retry.RetryAt = refusal.Status, refusal.RetryAt

@@ -4,9 +4,10 @@ import (
 	"context"
 	"time"
 
+	"github.com/weatherwake/weatherwake/internal/timeutil"
 	"github.com/weatherwake/weatherwake/rule"
 	"github.com/weatherwake/weatherwake/wake/internal/decision"
-	"github.com/weatherwake/weatherwake/wake/internal/prepared"
+	"github.com/weatherwake/weatherwake/wake/internal/predict"
 	"github.com/weatherwake/weatherwake/webhook"
 )
 
@@ -32,11 +33,11 @@ func (e *Explainer) Chart(ctx context.Context, c webhook.Condition, owner, sourc
 	return Chart{}, nil
 }
 
-func chartOf(f *prepared.Forecast, p *decision.Plan, from, until time.Time) Chart {
+func chartOf(f *predict.Forecast, p *decision.Plan, from, until time.Time) Chart {
 	_, end := f.Series.Bounds()
 	chart := Chart{Zone: f.Location, FetchedAt: f.FetchedAt}
 	for _, r := range p.Set.Rules() {
-		chart.Traces = append(chart.Traces, r.Trace(f.Series, from, decision.Earlier(until, end), p.ForHours))
+		chart.Traces = append(chart.Traces, r.Trace(f.Series, from, timeutil.Earlier(until, end), p.ForHours))
 	}
 	return chart
 }

@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"github.com/weatherwake/weatherwake/store"
-	"github.com/weatherwake/weatherwake/wake/internal/heartbeat"
+	"github.com/weatherwake/weatherwake/wake/internal/deliver"
+	"github.com/weatherwake/weatherwake/wake/internal/lease"
 	"github.com/weatherwake/weatherwake/wake/internal/record"
-	"github.com/weatherwake/weatherwake/wake/internal/targets"
 )
 
 const shownEvents = 20
@@ -48,10 +48,10 @@ func (e *Explainer) whyWaiting(ctx context.Context, events []store.Event, now ti
 	if !slices.ContainsFunc(events, func(event store.Event) bool { return event.State == store.Pending }) {
 		return ""
 	}
-	if _, alive := e.Heartbeat.Last(ctx, heartbeat.Deliverer, now); !alive {
+	if _, alive := e.Heartbeat.Last(ctx, lease.Deliverer, now); !alive {
 		return "No running worker has both a webhook URL and a secret, or any other target, and nothing is ever sent unsigned."
 	}
-	if names := targets.Unserved(ctx, e.Store, events, now); len(names) > 0 {
+	if names := deliver.Unserved(ctx, e.Store, events, now); len(names) > 0 {
 		return "No running worker has the target " + strings.Join(names, " or ") + "."
 	}
 	return ""

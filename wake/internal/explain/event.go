@@ -5,10 +5,11 @@ import (
 	"time"
 
 	"github.com/weatherwake/weatherwake/internal/summary"
+	"github.com/weatherwake/weatherwake/internal/timeutil"
 	"github.com/weatherwake/weatherwake/rule"
 	"github.com/weatherwake/weatherwake/store"
 	"github.com/weatherwake/weatherwake/wake/internal/decision"
-	"github.com/weatherwake/weatherwake/wake/internal/prepared"
+	"github.com/weatherwake/weatherwake/wake/internal/predict"
 	"github.com/weatherwake/weatherwake/wake/internal/record"
 	"github.com/weatherwake/weatherwake/webhook"
 )
@@ -16,7 +17,7 @@ import (
 // Event returns the outbox row for a decision that sends an event. The wake w
 // has the decision applied, and f is the forecast that was decided on. An expiry
 // needs no forecast.
-func (e *Explainer) Event(w *record.Wake, result decision.Result, f *prepared.Forecast, now time.Time) (*store.Event, error) {
+func (e *Explainer) Event(w *record.Wake, result decision.Result, f *predict.Forecast, now time.Time) (*store.Event, error) {
 	p, s := &w.Plan, &w.State
 	event := webhook.Event{
 		Type:           webhook.EventType(result.Event),
@@ -62,16 +63,16 @@ func (e *Explainer) Event(w *record.Wake, result decision.Result, f *prepared.Fo
 			details.Lacking = s.Error.Message
 		}
 	}
-	event.Summary = summary.Of(&event, prepared.ZoneOrUTC(cmp.Or(event.Timezone, "UTC")), details)
+	event.Summary = summary.Of(&event, predict.ZoneOrUTC(cmp.Or(event.Timezone, "UTC")), details)
 	body, err := event.Encode()
 	return &store.Event{ID: event.WebhookID, WakeID: event.WakeID, Sequence: event.Sequence, State: store.Pending, CreatedAt: now, Due: now, Body: body}, err
 }
 
 // missInHoursLeft explains what fails in the rest of a window that is under way.
-func missInHoursLeft(f *prepared.Forecast, p *decision.Plan, w decision.Window, now time.Time) *webhook.Miss {
+func missInHoursLeft(f *predict.Forecast, p *decision.Plan, w decision.Window, now time.Time) *webhook.Miss {
 	over := int(now.Sub(w.Start) / time.Hour)
 	return cmp.Or(
-		closestMiss(f, p, rule.Search{ForHours: p.ForHours - over, Earliest: w.Start.Add(decision.Hours(over)), Deadline: w.End}),
+		closestMiss(f, p, rule.Search{ForHours: p.ForHours - over, Earliest: w.Start.Add(timeutil.Hours(over)), Deadline: w.End}),
 		// A total may fail only when the hours that are over are counted too.
 		closestMiss(f, p, rule.Search{ForHours: p.ForHours, Earliest: w.Start, Deadline: w.End}),
 	)

@@ -10,11 +10,12 @@ import (
 	"github.com/jonboulle/clockwork"
 
 	"github.com/weatherwake/weatherwake/forecast"
+	"github.com/weatherwake/weatherwake/internal/timeutil"
 	"github.com/weatherwake/weatherwake/rule"
 	"github.com/weatherwake/weatherwake/store"
 	"github.com/weatherwake/weatherwake/wake/internal/decision"
-	"github.com/weatherwake/weatherwake/wake/internal/heartbeat"
-	"github.com/weatherwake/weatherwake/wake/internal/prepared"
+	"github.com/weatherwake/weatherwake/wake/internal/lease"
+	"github.com/weatherwake/weatherwake/wake/internal/predict"
 	"github.com/weatherwake/weatherwake/wake/internal/record"
 	"github.com/weatherwake/weatherwake/webhook"
 )
@@ -26,9 +27,9 @@ const searchGrid = 15 * time.Minute
 type Explainer struct {
 	Store     store.Store
 	Clock     clockwork.Clock
-	Rules     *prepared.Rules
-	Fetcher   *prepared.Fetcher
-	Heartbeat heartbeat.Monitor
+	Rules     *predict.Rules
+	Fetcher   *predict.Fetcher
+	Heartbeat lease.Monitor
 
 	listed listedMisses
 
@@ -47,36 +48,36 @@ func (e *Explainer) In(tx store.Store) *Explainer {
 // one request or one batch of checks, and is not safe for concurrent use.
 type Batch struct {
 	*Explainer
-	kept   map[keptKey]*prepared.Forecast
+	kept   map[keptKey]*predict.Forecast
 	misses map[missKey]*webhook.Miss
 }
 
 // keptKey names what wakes must have in common to share a kept forecast. With a
 // named station, the forecast holds the past hours that the wake's rules read.
 type keptKey struct {
-	prepared.Key
+	predict.Key
 	station, owner string
 	rules          *decision.ParsedRules
 	notBefore      time.Time
 }
 
 type missKey struct {
-	forecast *prepared.Forecast
+	forecast *predict.Forecast
 	rules    *decision.ParsedRules
 	search   rule.Search
 }
 
 // NewBatch returns an empty batch.
 func (e *Explainer) NewBatch() *Batch {
-	return &Batch{Explainer: e, kept: map[keptKey]*prepared.Forecast{}, misses: map[missKey]*webhook.Miss{}}
+	return &Batch{Explainer: e, kept: map[keptKey]*predict.Forecast{}, misses: map[missKey]*webhook.Miss{}}
 }
 
 // keptForecast returns the forecast that was kept for a wake, or nil.
-func (b *Batch) keptForecast(ctx context.Context, p *decision.Plan, source string) *prepared.Forecast {
+func (b *Batch) keptForecast(ctx context.Context, p *decision.Plan, source string) *predict.Forecast {
 	if source == "" || b.inTx {
 		return nil
 	}
-	key := keptKey{Key: prepared.Key{Source: source, Zone: p.Timezone, Cell: forecast.Site(p.Site).Cell()}, station: p.Station}
+	key := keptKey{Key: predict.Key{Source: source, Zone: p.Timezone, Cell: forecast.Site(p.Site).Cell()}, station: p.Station}
 	if p.Station != "" {
 		key.owner, key.rules, key.notBefore = p.Owner, p.ParsedRules, p.NotBefore
 	}
@@ -92,8 +93,8 @@ func (b *Batch) keptForecast(ctx context.Context, p *decision.Plan, source strin
 }
 
 // sharedMiss returns the closest miss, worked out once for wakes that are alike.
-func (b *Batch) sharedMiss(f *prepared.Forecast, p *decision.Plan, search rule.Search) *webhook.Miss {
-	search.Earliest, search.Deadline = decision.RoundUp(search.Earliest, searchGrid), search.Deadline.Truncate(searchGrid)
+func (b *Batch) sharedMiss(f *predict.Forecast, p *decision.Plan, search rule.Search) *webhook.Miss {
+	search.Earliest, search.Deadline = timeutil.RoundUp(search.Earliest, searchGrid), search.Deadline.Truncate(searchGrid)
 	key := missKey{f, p.ParsedRules, search}
 	miss, ok := b.misses[key]
 	if !ok {

@@ -10,7 +10,7 @@ import (
 
 	"github.com/weatherwake/weatherwake/forecast"
 	"github.com/weatherwake/weatherwake/store"
-	"github.com/weatherwake/weatherwake/wake/internal/prepared"
+	"github.com/weatherwake/weatherwake/wake/internal/predict"
 	"github.com/weatherwake/weatherwake/wake/internal/record"
 	"github.com/weatherwake/weatherwake/webhook"
 )
@@ -65,7 +65,7 @@ type listedKey struct {
 }
 
 func (l *listedMisses) known() *lru.Cache[listedKey, record.Misses] {
-	l.once.Do(func() { l.cache = prepared.NewLRU[listedKey, record.Misses](missesInMemory) })
+	l.once.Do(func() { l.cache = predict.NewLRU[listedKey, record.Misses](missesInMemory) })
 	return l.cache
 }
 

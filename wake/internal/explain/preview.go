@@ -6,14 +6,14 @@ import (
 
 	"github.com/weatherwake/weatherwake/forecast"
 	"github.com/weatherwake/weatherwake/wake/internal/decision"
-	"github.com/weatherwake/weatherwake/wake/internal/prepared"
+	"github.com/weatherwake/weatherwake/wake/internal/predict"
 	"github.com/weatherwake/weatherwake/wake/internal/record"
 	"github.com/weatherwake/weatherwake/webhook"
 )
 
 // Preview is what a wake would see now.
 type Preview struct {
-	Forecast  *prepared.Forecast
+	Forecast  *predict.Forecast
 	Window    *webhook.Window
 	Chance    *float64
 	AnyChance *float64 // that some window comes
@@ -28,7 +28,7 @@ type Preview struct {
 // Preview judges a plan against a forecast, which it charges to the lookups budget.
 func (e *Explainer) Preview(ctx context.Context, p *decision.Plan, now time.Time) (Preview, error) {
 	var unchecked decision.State
-	f, _, err := e.Fetcher.Fetch(ctx, p, &unchecked, forecast.Query{Scope: prepared.Scope(p, &unchecked, now), Preview: true})
+	f, _, err := e.Fetcher.Fetch(ctx, p, &unchecked, forecast.Query{Scope: predict.Scope(p, &unchecked, now), Preview: true})
 	if err != nil {
 		return Preview{}, err
 	}

@@ -5,9 +5,10 @@ import (
 	"context"
 	"time"
 
+	"github.com/weatherwake/weatherwake/internal/timeutil"
 	"github.com/weatherwake/weatherwake/store"
 	"github.com/weatherwake/weatherwake/wake/internal/decision"
-	"github.com/weatherwake/weatherwake/wake/internal/prepared"
+	"github.com/weatherwake/weatherwake/wake/internal/predict"
 	"github.com/weatherwake/weatherwake/wake/internal/record"
 )
 
@@ -108,7 +109,7 @@ func (b *Batch) view(ctx context.Context, w *record.Wake, detailed bool) (v View
 
 // likeliest returns the best window and its chance, if it falls short of the
 // chance that the plan requires.
-func likeliest(f *prepared.Forecast, p *decision.Plan, now time.Time) (*decision.Window, *float64) {
+func likeliest(f *predict.Forecast, p *decision.Plan, now time.Time) (*decision.Window, *float64) {
 	best := p.Choose(&f.Forecast, f, now).Likeliest
 	if best == nil {
 		return nil, nil
@@ -140,7 +141,7 @@ func (b *Batch) addKeptForecast(ctx context.Context, v *View, now time.Time) {
 
 // addListedMiss is addKeptForecast for a wake with no window, from memory if it can be.
 func (b *Batch) addListedMiss(ctx context.Context, v *View, now time.Time) {
-	key := listedKey{v.Row.ID, v.Row.Version, decision.RoundUp(now, searchGrid).Unix()}
+	key := listedKey{v.Row.ID, v.Row.Version, timeutil.RoundUp(now, searchGrid).Unix()}
 	if misses, ok := b.listed.known().Get(key); ok {
 		v.Misses = cloneMisses(misses)
 		v.Waiting = waiting(v)

@@ -6,13 +6,13 @@ import (
 
 	"github.com/weatherwake/weatherwake/wake/internal/decision"
 	"github.com/weatherwake/weatherwake/wake/internal/lease"
-	"github.com/weatherwake/weatherwake/wake/internal/prepared"
+	"github.com/weatherwake/weatherwake/wake/internal/predict"
 )
 
 // waiting tells in words why a wake is still live.
 func waiting(v *View) string {
 	p, s := &v.Plan, &v.State
-	local := func(t time.Time) string { return t.In(prepared.ZoneOrUTC(v.Timezone)).Format("Mon 2 Jan 15:04 MST") }
+	local := func(t time.Time) string { return t.In(predict.ZoneOrUTC(v.Timezone)).Format("Mon 2 Jan 15:04 MST") }
 	unchecked := s.LastForecast.CheckedAt.IsZero()
 	switch {
 	case !s.Status.Live():
@@ -34,7 +34,7 @@ func waiting(v *View) string {
 	case s.Window != nil && s.Streak < p.Confirmations:
 		return fmt.Sprintf("A window shows at %s, seen on %d of the %d checks needed.", local(s.Window.Start), s.Streak, p.Confirmations)
 	case s.Window != nil && p.NotifyBetween != "":
-		fires := p.AnnounceAt(s.Window.Start, s.LastForecast.CheckedAt, prepared.ZoneOrUTC(v.Timezone))
+		fires := p.AnnounceAt(s.Window.Start, s.LastForecast.CheckedAt, predict.ZoneOrUTC(v.Timezone))
 		return fmt.Sprintf("A window shows at %s. The wake fires at %s, within notify_between, if a window still shows.", local(s.Window.Start), local(fires))
 	case s.Window != nil:
 		return fmt.Sprintf("A window shows at %s. The wake fires when that is %d h away, if it still shows.", local(s.Window.Start), p.LeadHours)

@@ -6,7 +6,7 @@ import (
 
 	"github.com/weatherwake/weatherwake/rule"
 	"github.com/weatherwake/weatherwake/wake/internal/decision"
-	"github.com/weatherwake/weatherwake/wake/internal/prepared"
+	"github.com/weatherwake/weatherwake/wake/internal/predict"
 	"github.com/weatherwake/weatherwake/webhook"
 )
 
@@ -39,7 +39,7 @@ func Stats(s *decision.State) webhook.Stats {
 	return webhook.Stats{Checks: s.Checks, UpstreamCalls: s.Calls}
 }
 
-func wireWindow(f *prepared.Forecast, w decision.Window) *webhook.Window {
+func wireWindow(f *predict.Forecast, w decision.Window) *webhook.Window {
 	return &webhook.Window{Start: w.Start, End: w.End, ClearUntil: w.ClearUntil, Hours: wireHours(f.Series.Hours(w.Start, w.End))}
 }
 
@@ -61,17 +61,17 @@ func wireHours(hours []rule.Hour) []webhook.Hour {
 }
 
 // uncheckedRules returns the rules that pass in a window only for want of data.
-func uncheckedRules(f *prepared.Forecast, p *decision.Plan, w decision.Window) []string {
-	return prepared.RuleTexts(p.Set.Unchecked(f.Series, rule.Window(w)))
+func uncheckedRules(f *predict.Forecast, p *decision.Plan, w decision.Window) []string {
+	return predict.RuleTexts(p.Set.Unchecked(f.Series, rule.Window(w)))
 }
 
 // unreachedRules returns the rules that need hours beyond the forecast.
-func unreachedRules(f *prepared.Forecast, p *decision.Plan, search rule.Search) []string {
-	return prepared.RuleTexts(p.Set.Unreached(f.Series, search))
+func unreachedRules(f *predict.Forecast, p *decision.Plan, search rule.Search) []string {
+	return predict.RuleTexts(p.Set.Unreached(f.Series, search))
 }
 
 // closestMiss returns the closest miss within a search, or nil if there is none.
-func closestMiss(f *prepared.Forecast, p *decision.Plan, search rule.Search) *webhook.Miss {
+func closestMiss(f *predict.Forecast, p *decision.Plan, search rule.Search) *webhook.Miss {
 	miss, ok := p.Set.Explain(f.Series, search)
 	if !ok {
 		return nil

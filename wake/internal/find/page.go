@@ -8,10 +8,10 @@ import (
 
 	"github.com/weatherwake/weatherwake/store"
 	"github.com/weatherwake/weatherwake/wake/internal/record"
-	"github.com/weatherwake/weatherwake/wake/internal/wakeerr"
+	"github.com/weatherwake/weatherwake/wake/spec"
 )
 
-var errCursor = wakeerr.Fieldf("cursor", "must be the next_cursor of an earlier page in the same order")
+var errCursor = spec.Invalidf("cursor", "must be the next_cursor of an earlier page in the same order")
 
 // Newest returns a page of the wakes that match q, newest first, and the cursor
 // of the next page or "".

@@ -10,7 +10,7 @@ import (
 	"github.com/jonboulle/clockwork"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/weatherwake/weatherwake/internal/timeout"
+	"github.com/weatherwake/weatherwake/internal/timeutil"
 	"github.com/weatherwake/weatherwake/wake/internal/record"
 )
 
@@ -58,7 +58,7 @@ func (l Lease) Commit(ctx context.Context, write func(context.Context) error) er
 	if errors.Is(ctx.Err(), context.Canceled) {
 		limit = stopWithin
 	}
-	ctx, cancel := timeout.After(context.WithoutCancel(ctx), l.clock, limit)
+	ctx, cancel := timeutil.WithTimeout(context.WithoutCancel(ctx), l.clock, limit)
 	defer cancel()
 	return write(ctx)
 }
@@ -69,7 +69,7 @@ func (l Lease) Commit(ctx context.Context, write func(context.Context) error) er
 func Drain(ctx context.Context, clock clockwork.Clock, batchSize int, work func(context.Context, Lease) (claimed int, err error)) error {
 	batch := func(ctx context.Context) (int, error) {
 		// The time limit includes the claim itself, as a connection may go silent.
-		ctx, cancel := timeout.After(ctx, clock, FinishWithin)
+		ctx, cancel := timeutil.WithTimeout(ctx, clock, FinishWithin)
 		defer cancel()
 		return work(ctx, New(clock))
 	}

@@ -8,13 +8,13 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/weatherwake/weatherwake/internal/plain"
+	"github.com/weatherwake/weatherwake/internal/textutil"
 	"github.com/weatherwake/weatherwake/store"
 	"github.com/weatherwake/weatherwake/wake/internal/decision"
 	"github.com/weatherwake/weatherwake/wake/internal/explain"
 	"github.com/weatherwake/weatherwake/wake/internal/find"
 	"github.com/weatherwake/weatherwake/wake/internal/record"
-	"github.com/weatherwake/weatherwake/wake/internal/wakeerr"
+	"github.com/weatherwake/weatherwake/wake/spec"
 )
 
 const (
@@ -76,7 +76,7 @@ func (m *Manager) find(ctx context.Context, q Query) (rows []store.Wake, nextCur
 	}
 	order := strings.ToLower(strings.TrimSpace(q.Order))
 	if order != "" && order != "newest" && order != "soonest" {
-		return nil, "", wakeerr.Fieldf("order", "is %q; it must be newest or soonest", plain.Line(q.Order, 40))
+		return nil, "", spec.Invalidf("order", "is %q; it must be newest or soonest", textutil.Line(q.Order, 40))
 	}
 	if order == "soonest" || filter.Search != "" || filter.Attention {
 		if err := m.reindex(ctx); err != nil {
@@ -102,7 +102,7 @@ func (m *Manager) reindex(ctx context.Context) (err error) {
 func (m *Manager) filter(q Query) (store.Query, error) {
 	status, err := parseStatus(q.Status)
 	limit := cmp.Or(q.Limit, defaultLimit)
-	err = cmp.Or(m.scope.Err, err, wakeerr.Between("limit", limit, 1, maxLimit),
+	err = cmp.Or(m.scope.Err, err, spec.Between("limit", limit, 1, maxLimit),
 		checkFilter("tag", q.Tag), checkFilter("key", q.Key), checkFilter("search", q.Search))
 	if err != nil {
 		return store.Query{}, err
@@ -120,14 +120,14 @@ func (m *Manager) filter(q Query) (store.Query, error) {
 	case NoForecast:
 		filter.Attention = true
 	default:
-		return store.Query{}, wakeerr.Fieldf("attention", "is %q; it must be failed, unsent or no_forecast", plain.Line(q.Attention, 40))
+		return store.Query{}, spec.Invalidf("attention", "is %q; it must be failed, unsent or no_forecast", textutil.Line(q.Attention, 40))
 	}
 	return filter, nil
 }
 
 func checkFilter(field, text string) error {
 	if len(text) > maxFilterBytes || !utf8.ValidString(text) || strings.ContainsRune(text, 0) {
-		return wakeerr.Fieldf(field, "must be UTF-8 text of up to %d bytes, with no NUL character", maxFilterBytes)
+		return spec.Invalidf(field, "must be UTF-8 text of up to %d bytes, with no NUL character", maxFilterBytes)
 	}
 	return nil
 }
@@ -138,7 +138,7 @@ func parseStatus(text string) (decision.Status, error) {
 		status = decision.Cancelled
 	}
 	if !slices.Contains([]decision.Status{"", decision.Pending, decision.Watching, decision.Met, decision.Expired, decision.Cancelled}, status) {
-		return "", wakeerr.Fieldf("status", "is %q; it must be pending, watching, met, expired or cancelled", plain.Line(text, 40))
+		return "", spec.Invalidf("status", "is %q; it must be pending, watching, met, expired or cancelled", textutil.Line(text, 40))
 	}
 	return status, nil
 }

@@ -14,7 +14,7 @@ import (
 	"github.com/weatherwake/weatherwake/wake/internal/explain"
 	"github.com/weatherwake/weatherwake/wake/internal/record"
 	"github.com/weatherwake/weatherwake/wake/internal/scope"
-	"github.com/weatherwake/weatherwake/wake/internal/wakeerr"
+	"github.com/weatherwake/weatherwake/wake/spec"
 )
 
 // Manager gets, lists, updates and cancels wakes, and queues their events again.
@@ -54,11 +54,11 @@ func (m *Manager) row(ctx context.Context, id string) (store.Wake, error) {
 	}
 	tidy := record.TidyID(id)
 	if !record.IsWakeID(tidy) {
-		return store.Wake{}, wakeerr.NotFound(id)
+		return store.Wake{}, spec.NotFound(id)
 	}
 	row, err := m.Store.Get(ctx, tidy)
 	if errors.Is(err, store.ErrNotFound) || err == nil && !m.sees(row) {
-		return store.Wake{}, wakeerr.NotFound(id)
+		return store.Wake{}, spec.NotFound(id)
 	}
 	return row, err
 }
@@ -74,7 +74,7 @@ func (m *Manager) Cancel(ctx context.Context, id string) (explain.View, error) {
 		case status == decision.Cancelled:
 			return m.Explainer.Detail(ctx, row)
 		case !status.Live():
-			return explain.View{}, &wakeerr.SettledError{WakeID: row.ID, Status: status}
+			return explain.View{}, &spec.SettledError{WakeID: row.ID, Status: status}
 		}
 		row.State, row.Due, row.SettledAt = string(decision.Cancelled), time.Time{}, record.Now(m.Clock)
 		row.WindowStart, row.Attention = time.Time{}, false

@@ -10,7 +10,7 @@ import (
 	"github.com/weatherwake/weatherwake/wake/internal/decision"
 	"github.com/weatherwake/weatherwake/wake/internal/explain"
 	"github.com/weatherwake/weatherwake/wake/internal/record"
-	"github.com/weatherwake/weatherwake/wake/internal/wakeerr"
+	"github.com/weatherwake/weatherwake/wake/spec"
 )
 
 // In returns a manager that reads and writes through a caller's transaction.
@@ -73,7 +73,7 @@ func (m *Manager) changeLive(ctx context.Context, id string, change func(store.W
 			return explain.View{}, err
 		}
 		if status := decision.Status(row.State); !status.Live() {
-			return explain.View{}, &wakeerr.SettledError{WakeID: row.ID, Status: status}
+			return explain.View{}, &spec.SettledError{WakeID: row.ID, Status: status}
 		}
 		next, err := change(row)
 		switch {

@@ -7,7 +7,7 @@ import (
 
 	"github.com/weatherwake/weatherwake/forecast"
 	"github.com/weatherwake/weatherwake/forecast/confidence"
-	"github.com/weatherwake/weatherwake/wake/internal/decision"
+	"github.com/weatherwake/weatherwake/internal/timeutil"
 )
 
 const (
@@ -81,7 +81,7 @@ func (t *Tracker) teach(ctx context.Context, key stationKey, learners []string, 
 	if len(learners) == 0 {
 		return nil
 	}
-	hours, err := t.loadHours(ctx, key, decision.Later(from, settled.Add(-2*learnerWaits)), settled)
+	hours, err := t.loadHours(ctx, key, timeutil.Later(from, settled.Add(-2*learnerWaits)), settled)
 	for _, name := range learners {
 		err = errors.Join(err, t.changeLearner(ctx, key, name, func(l *confidence.Learner) bool { return l.AddObservations(hours, settled) }))
 	}

@@ -7,10 +7,10 @@ import (
 
 	"github.com/weatherwake/weatherwake/forecast"
 	"github.com/weatherwake/weatherwake/forecast/confidence"
-	"github.com/weatherwake/weatherwake/internal/timeout"
+	"github.com/weatherwake/weatherwake/internal/timeutil"
 	"github.com/weatherwake/weatherwake/rule"
 	"github.com/weatherwake/weatherwake/wake/internal/decision"
-	"github.com/weatherwake/weatherwake/wake/internal/prepared"
+	"github.com/weatherwake/weatherwake/wake/internal/predict"
 )
 
 // catchUpWithin is how long a wake whose rules read an airport's past hours waits
@@ -21,9 +21,9 @@ const catchUpWithin = 2 * time.Second
 func SubjectOf(t *decision.Terms) Subject { return Subject{t.Owner, t.Station, forecast.Site(t.Site)} }
 
 // Local implements [prepared.Stations]. If the store fails, the forecast stays as it is.
-func (t *Tracker) Local(ctx context.Context, p *decision.Plan, f *forecast.Forecast, use prepared.Use) prepared.Local {
+func (t *Tracker) Local(ctx context.Context, p *decision.Plan, f *forecast.Forecast, use predict.Use) predict.Local {
 	if !t.Follows(SubjectOf(&p.Terms)) {
-		return prepared.Local{}
+		return predict.Local{}
 	}
 	local, err := t.local(ctx, p, f, use)
 	if err != nil && ctx.Err() == nil {
@@ -32,15 +32,15 @@ func (t *Tracker) Local(ctx context.Context, p *decision.Plan, f *forecast.Forec
 	return local
 }
 
-func (t *Tracker) local(ctx context.Context, p *decision.Plan, f *forecast.Forecast, use prepared.Use) (local prepared.Local, err error) {
+func (t *Tracker) local(ctx context.Context, p *decision.Plan, f *forecast.Forecast, use predict.Use) (local predict.Local, err error) {
 	subject, now := SubjectOf(&p.Terms), t.now()
-	candidates, err := t.candidates(ctx, subject, f.Elevation, use != prepared.ForCheck)
+	candidates, err := t.candidates(ctx, subject, f.Elevation, use != predict.ForCheck)
 	if err != nil || len(candidates) == 0 {
 		return local, err
 	}
 	c := &candidates[0]
 	if from := firstHourRead(p, now); subject.Name != "" && from.Before(now.Truncate(time.Hour)) {
-		if use != prepared.ForStatus && t.catchUp(ctx, c) {
+		if use != predict.ForStatus && t.catchUp(ctx, c) {
 			if *c, err = t.named(ctx, subject, f.Elevation, true); err != nil {
 				return local, err
 			}
@@ -63,8 +63,8 @@ func (t *Tracker) local(ctx context.Context, p *decision.Plan, f *forecast.Forec
 // firstHourRead returns the start of the first hour that the rules could read
 // for a window that is under way or still to come.
 func firstHourRead(p *decision.Plan, now time.Time) time.Time {
-	start := decision.Later(now.Truncate(time.Hour), p.NotBefore)
-	return start.Add(-decision.Hours(p.Set.NeedsAt(p.ForHours, start, nil).Before))
+	start := timeutil.Later(now.Truncate(time.Hour), p.NotBefore)
+	return start.Add(-timeutil.Hours(p.Set.NeedsAt(p.ForHours, start, nil).Before))
 }
 
 // basis tells in words what the chances rest on.
@@ -93,7 +93,7 @@ func (t *Tracker) catchUp(ctx context.Context, c *candidate) bool {
 	if !c.airport || t.observer == nil || c.tooFar() || !due(&c.record) || !t.withinShare(ctx) {
 		return false
 	}
-	limited, cancel := timeout.After(ctx, t.Clock, catchUpWithin)
+	limited, cancel := timeutil.WithTimeout(ctx, t.Clock, catchUpWithin)
 	defer cancel()
 	_, err := t.poll(ctx, limited, c.name, due)
 	return err == nil
@@ -111,7 +111,7 @@ type pastKey struct {
 // pastHours returns what a station measured in the hours from a time that have
 // ended, or nil if it measured none. The source's last word on each hour comes
 // with them, since a station leaves gaps and reports late.
-func (t *Tracker) pastHours(ctx context.Context, c *candidate, f *forecast.Forecast, from time.Time) (*prepared.PastHours, error) {
+func (t *Tracker) pastHours(ctx context.Context, c *candidate, f *forecast.Forecast, from time.Time) (*predict.PastHours, error) {
 	if c.tooFar() || c.record.Writes == 0 {
 		return nil, nil
 	}
@@ -123,7 +123,7 @@ func (t *Tracker) pastHours(ctx context.Context, c *candidate, f *forecast.Forec
 	if err != nil || len(measured) == 0 {
 		return nil, err
 	}
-	past := &prepared.PastHours{Measured: make([]rule.Hour, len(measured))}
+	past := &predict.PastHours{Measured: make([]rule.Hour, len(measured))}
 	for i, o := range measured {
 		past.Measured[i] = o.Estimated()
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/weatherwake/weatherwake/forecast"
 	"github.com/weatherwake/weatherwake/internal/station"
+	"github.com/weatherwake/weatherwake/internal/timeutil"
 	"github.com/weatherwake/weatherwake/wake/internal/decision"
 )
 
@@ -41,7 +42,7 @@ func (t *Tracker) Note(p *decision.Plan, f *forecast.Forecast, result decision.R
 		n.Owner = "" // airports are the same for all
 	}
 	if result.Event == decision.EventMet {
-		n.outcomeAt = decision.RoundUp(result.State.Window.End, time.Hour).Add(decision.Hours(p.Needs.After) + settleFor)
+		n.outcomeAt = timeutil.RoundUp(result.State.Window.End, time.Hour).Add(timeutil.Hours(p.Needs.After) + settleFor)
 	}
 	key := noteKey{n.Subject, f.Source, n.outcomeAt}
 	if last, ok := t.noted.Get(key); ok && last.Equal(f.FetchedAt) {

@@ -19,7 +19,7 @@ import (
 	"github.com/weatherwake/weatherwake/forecast/confidence"
 	"github.com/weatherwake/weatherwake/internal/hourcache"
 	"github.com/weatherwake/weatherwake/store"
-	"github.com/weatherwake/weatherwake/wake/internal/prepared"
+	"github.com/weatherwake/weatherwake/wake/internal/predict"
 )
 
 const (
@@ -52,11 +52,11 @@ type Tracker struct {
 	Config
 	observer forecast.Observer // nil if there is none
 
-	recent  *lru.Cache[string, recentValue]          // by key, so that a batch of checks reads each value once
-	models  *lru.Cache[modelKey, *confidence.Model]  // they change once a day
-	past    *lru.Cache[pastKey, *prepared.PastHours] // they change once an hour
-	offered *lru.Cache[string, time.Time]            // by learner: the last period in which it took a forecast
-	noted   *lru.Cache[noteKey, time.Time]           // when the last forecast that was noted was fetched
+	recent  *lru.Cache[string, recentValue]         // by key, so that a batch of checks reads each value once
+	models  *lru.Cache[modelKey, *confidence.Model] // they change once a day
+	past    *lru.Cache[pastKey, *predict.PastHours] // they change once an hour
+	offered *lru.Cache[string, time.Time]           // by learner: the last period in which it took a forecast
+	noted   *lru.Cache[noteKey, time.Time]          // when the last forecast that was noted was fetched
 
 	mu    sync.Mutex
 	notes []note
@@ -71,9 +71,9 @@ func New(cfg Config) *Tracker {
 	const size = 2 * hourcache.MaxSites
 	t := &Tracker{
 		Config: cfg,
-		recent: prepared.NewLRU[string, recentValue](size), models: prepared.NewLRU[modelKey, *confidence.Model](size),
-		past: prepared.NewLRU[pastKey, *prepared.PastHours](128), offered: prepared.NewLRU[string, time.Time](size),
-		noted: prepared.NewLRU[noteKey, time.Time](size),
+		recent: predict.NewLRU[string, recentValue](size), models: predict.NewLRU[modelKey, *confidence.Model](size),
+		past: predict.NewLRU[pastKey, *predict.PastHours](128), offered: predict.NewLRU[string, time.Time](size),
+		noted: predict.NewLRU[noteKey, time.Time](size),
 	}
 	if observers := cfg.Client.Observers(); len(observers) > 0 {
 		t.observer = observers[0]

@@ -8,8 +8,8 @@ import (
 
 	"github.com/weatherwake/weatherwake/forecast"
 	"github.com/weatherwake/weatherwake/internal/station"
-	"github.com/weatherwake/weatherwake/wake/internal/decision"
-	"github.com/weatherwake/weatherwake/wake/internal/wakeerr"
+	"github.com/weatherwake/weatherwake/internal/timeutil"
+	"github.com/weatherwake/weatherwake/wake/spec"
 )
 
 const (
@@ -34,7 +34,7 @@ type Receipt struct {
 func (t *Tracker) Observe(ctx context.Context, owner, name string, hours []forecast.Observation) (r Receipt, err error) {
 	now := t.now()
 	if r.Station, err = station.ParseName(name); err != nil {
-		return Receipt{}, wakeerr.Field("station", err)
+		return Receipt{}, spec.Invalid("station", err)
 	}
 	if err := checkHours(r.Station, hours, now); err != nil {
 		return Receipt{}, err
@@ -49,15 +49,15 @@ func (t *Tracker) Observe(ctx context.Context, owner, name string, hours []forec
 			if len(m.Hours) == 0 || start.Before(r.From) {
 				r.From = start
 			}
-			m.Hours, r.Until = append(m.Hours, o), decision.Later(r.Until, start.Add(time.Hour))
+			m.Hours, r.Until = append(m.Hours, o), timeutil.Later(r.Until, start.Add(time.Hour))
 		}
 	}
 	switch m.Hours = merge(nil, m.Hours); {
 	case len(m.Hours) > 0:
 	case r.TooOld > 0:
-		return Receipt{}, wakeerr.Fieldf("hours", "are all over %.0f days old, and no wake can use them; older hours belong in an archive's truth file", t.keepHours().Hours()/24)
+		return Receipt{}, spec.Invalidf("hours", "are all over %.0f days old, and no wake can use them; older hours belong in an archive's truth file", t.keepHours().Hours()/24)
 	default:
-		return Receipt{}, wakeerr.Fieldf("hours", "hold no value that an instrument could read; name each for its metric and unit, such as wind_speed_kmh or precip_mm")
+		return Receipt{}, spec.Invalidf("hours", "hold no value that an instrument could read; name each for its metric and unit, such as wind_speed_kmh or precip_mm")
 	}
 	r.Hours = len(m.Hours)
 	key := ownKey(owner, r.Station)
@@ -70,18 +70,18 @@ func (t *Tracker) Observe(ctx context.Context, owner, name string, hours []forec
 func checkHours(name string, hours []forecast.Observation, now time.Time) error {
 	switch {
 	case name == "" || name == station.None:
-		return wakeerr.Fieldf("station", "must name the instrument, such as north-mast")
+		return spec.Invalidf("station", "must name the instrument, such as north-mast")
 	case len(hours) > MaxHours:
-		return wakeerr.Fieldf("hours", "has %d items; the limit is %d in one call", len(hours), MaxHours)
+		return spec.Invalidf("hours", "has %d items; the limit is %d in one call", len(hours), MaxHours)
 	}
 	for _, o := range hours {
 		switch start := o.Hour.Start.UTC(); {
 		case start.IsZero():
-			return wakeerr.Fieldf("hours", "has an hour with no start")
+			return spec.Invalidf("hours", "has an hour with no start")
 		case !start.Equal(start.Truncate(time.Hour)):
-			return wakeerr.Fieldf("hours", "has one that starts at %s; each must start on a whole UTC hour", start.Format(time.RFC3339))
+			return spec.Invalidf("hours", "has one that starts at %s; each must start on a whole UTC hour", start.Format(time.RFC3339))
 		case start.After(now.Add(time.Hour / 2)): // a reading stands for the nearest hour
-			return wakeerr.Fieldf("hours", "has one that starts at %s, which is in the future; check the instrument's clock and time zone", start.Format(time.RFC3339))
+			return spec.Invalidf("hours", "has one that starts at %s, which is in the future; check the instrument's clock and time zone", start.Format(time.RFC3339))
 		}
 	}
 	return nil
@@ -97,7 +97,7 @@ func (t *Tracker) admitInstrument(ctx context.Context, owner string, key station
 	counter := fmt.Sprintf("%snew/%s/%s", keyPrefix, url.PathEscape(owner), today.Format(time.DateOnly))
 	_, taken, err := t.Store.Take(ctx, counter, maxNewInstrumentsPerDay, today.Add(day))
 	if err == nil && !taken {
-		return wakeerr.Fieldf("station", "is new, and the limit is %d new instruments a day; send it tomorrow", maxNewInstrumentsPerDay)
+		return spec.Invalidf("station", "is new, and the limit is %d new instruments a day; send it tomorrow", maxNewInstrumentsPerDay)
 	}
 	return err
 }

@@ -9,8 +9,8 @@ import (
 
 	"github.com/weatherwake/weatherwake/forecast"
 	"github.com/weatherwake/weatherwake/internal/station"
+	"github.com/weatherwake/weatherwake/internal/timeutil"
 	"github.com/weatherwake/weatherwake/rule"
-	"github.com/weatherwake/weatherwake/wake/internal/decision"
 )
 
 const (
@@ -54,7 +54,7 @@ func (t *Tracker) rest(ctx context.Context, failure error) {
 func (t *Tracker) search(ctx context.Context, site forecast.Site) error {
 	now, key := t.now(), areaKey(site)
 	current := func(a areaRecord) bool {
-		return decision.Recent(a.Searched, now, searchEvery) && (len(a.Stations) > 0 || decision.Recent(a.Searched, now, day))
+		return timeutil.Recent(a.Searched, now, searchEvery) && (len(a.Stations) > 0 || timeutil.Recent(a.Searched, now, day))
 	}
 	for _, fresh := range []bool{false, true} {
 		if area, err := loadRecent[areaRecord](ctx, t, key, fresh); err != nil || current(area) {
@@ -115,9 +115,9 @@ func (t *Tracker) poll(ctx, askCtx context.Context, id string, due func(*station
 	if err != nil || !won {
 		return nil, err
 	}
-	from := decision.Later(before.LastHour.Add(-overlap), now.Add(-decision.Hours(rule.MaxSpanHours)))
+	from := timeutil.Later(before.LastHour.Add(-overlap), now.Add(-timeutil.Hours(rule.MaxSpanHours)))
 	if reach := t.observer.Info().Horizon; reach > 0 {
-		from = decision.Later(from, now.Add(-reach))
+		from = timeutil.Later(from, now.Add(-reach))
 	}
 	measured, failure := t.Client.Measurements(askCtx, t.observer, id, from, now)
 	if failure != nil {

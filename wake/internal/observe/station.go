@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"github.com/weatherwake/weatherwake/forecast"
+	"github.com/weatherwake/weatherwake/internal/timeutil"
 	"github.com/weatherwake/weatherwake/rule"
-	"github.com/weatherwake/weatherwake/wake/internal/decision"
 )
 
 // stationKey names a station's values in the store.
@@ -45,7 +45,7 @@ func (t *Tracker) updateRecord(ctx context.Context, key stationKey, change func(
 // keepHours is how long a measured hour is kept: for as long as a wake is, whose
 // rules may have looked back from its window.
 func (t *Tracker) keepHours() time.Duration {
-	return t.Retention + decision.Hours(rule.MaxSpanHours) + day
+	return t.Retention + timeutil.Hours(rule.MaxSpanHours) + day
 }
 
 func (k stationKey) hours(midnight time.Time) string {
@@ -54,7 +54,7 @@ func (k stationKey) hours(midnight time.Time) string {
 
 // loadHours returns a station's hours that start in [from, until), in order.
 func (t *Tracker) loadHours(ctx context.Context, key stationKey, from, until time.Time) (hours []forecast.Observation, err error) {
-	from, until = decision.Later(from, t.now().Add(-t.keepHours())), decision.Earlier(until, t.now())
+	from, until = timeutil.Later(from, t.now().Add(-t.keepHours())), timeutil.Earlier(until, t.now())
 	for midnight := from.Truncate(day); midnight.Before(until); midnight = midnight.Add(day) {
 		ofDay, err := load[[]forecast.Observation](ctx, t, key.hours(midnight))
 		if err != nil {
@@ -74,7 +74,7 @@ func (t *Tracker) addHours(ctx context.Context, key stationKey, m forecast.Measu
 	var last time.Time
 	for _, o := range m.Hours {
 		midnight := o.Hour.Start.UTC().Truncate(day)
-		byDay[midnight], last = append(byDay[midnight], o), decision.Later(last, o.Hour.Start)
+		byDay[midnight], last = append(byDay[midnight], o), timeutil.Later(last, o.Hour.Start)
 	}
 	days := slices.SortedFunc(maps.Keys(byDay), time.Time.Compare)
 	for _, midnight := range days {
@@ -91,13 +91,13 @@ func (t *Tracker) addHours(ctx context.Context, key stationKey, m forecast.Measu
 		if m.Station.Site != nil || r.Station.ID == "" { // a silent airport does not say where it is
 			r.Station = m.Station
 		}
-		r.LastHour, r.Updated, r.Writes, r.Failure = decision.Later(r.LastHour, last), t.now(), r.Writes+1, ""
+		r.LastHour, r.Updated, r.Writes, r.Failure = timeutil.Later(r.LastHour, last), t.now(), r.Writes+1, ""
 	})
 	if err != nil || len(days) == 0 {
 		return err
 	}
 	// The hours that had not settled last time are taught now.
-	return t.teach(ctx, key, slices.Sorted(maps.Keys(before.Learned)), decision.Earlier(days[0], before.LastHour.Truncate(day)), settled)
+	return t.teach(ctx, key, slices.Sorted(maps.Keys(before.Learned)), timeutil.Earlier(days[0], before.LastHour.Truncate(day)), settled)
 }
 
 // merge adds newer hours to hours that are in order. Where both have a value for

@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/weatherwake/weatherwake/wake/internal/decision"
+	"github.com/weatherwake/weatherwake/internal/timeutil"
 )
 
 // keyPrefix begins every key. A change to a value's layout that an older engine
@@ -36,7 +36,7 @@ func load[T any](ctx context.Context, t *Tracker, key string) (value T, err erro
 // caller must not change the result.
 func loadRecent[T any](ctx context.Context, t *Tracker, key string, fresh bool) (T, error) {
 	now := t.now()
-	if last, ok := t.recent.Get(key); ok && !fresh && decision.Recent(last.at, now, recentFor) {
+	if last, ok := t.recent.Get(key); ok && !fresh && timeutil.Recent(last.at, now, recentFor) {
 		return last.value.(T), nil
 	}
 	value, err := load[T](ctx, t, key)

@@ -8,8 +8,7 @@ import (
 
 	"github.com/weatherwake/weatherwake/forecast"
 	"github.com/weatherwake/weatherwake/internal/station"
-	"github.com/weatherwake/weatherwake/internal/timeout"
-	"github.com/weatherwake/weatherwake/wake/internal/decision"
+	"github.com/weatherwake/weatherwake/internal/timeutil"
 	"github.com/weatherwake/weatherwake/wake/internal/lease"
 )
 
@@ -48,7 +47,7 @@ type want struct {
 
 // wantFor returns a note's want, as far as it is known without the store.
 func (t *Tracker) wantFor(n note) (w want) {
-	w.Until = decision.RoundUp(decision.Later(t.now(), n.outcomeAt), day).Add(followFor)
+	w.Until = timeutil.RoundUp(timeutil.Later(t.now(), n.outcomeAt), day).Add(followFor)
 	if !n.outcomeAt.IsZero() {
 		w.Outcomes = []time.Time{n.outcomeAt}
 	}
@@ -69,11 +68,11 @@ func (w *want) key() string {
 
 // dueAt returns when an airport is next to be asked.
 func (w *want) dueAt(r *stationRecord) time.Time {
-	due := decision.RoundUp(r.Updated.Add(time.Second-dailyAt), day).Add(dailyAt)
+	due := timeutil.RoundUp(r.Updated.Add(time.Second-dailyAt), day).Add(dailyAt)
 	if i := slices.IndexFunc(w.Outcomes, r.Updated.Before); i >= 0 {
-		due = decision.Earlier(due, w.Outcomes[i])
+		due = timeutil.Earlier(due, w.Outcomes[i])
 	}
-	return decision.Later(due, r.Tried.Add(pollGap))
+	return timeutil.Later(due, r.Tried.Add(pollGap))
 }
 
 // changeWants applies a change to the stored wants, and drops those that have lapsed.
@@ -97,7 +96,7 @@ func (t *Tracker) addWants(ctx context.Context, added []want) error {
 		return nil
 	}
 	t.nextPoll = time.Time{}
-	ctx, cancel := timeout.After(context.WithoutCancel(ctx), t.Clock, lease.FinishWithin) // also for a worker that is stopping
+	ctx, cancel := timeutil.WithTimeout(context.WithoutCancel(ctx), t.Clock, lease.FinishWithin) // also for a worker that is stopping
 	defer cancel()
 	return t.changeWants(ctx, func(wants map[string]want) { join(wants, added, t.now()) })
 }
@@ -109,9 +108,9 @@ func join(wants map[string]want, added []want, now time.Time) {
 			continue
 		}
 		if w.Next = old.Next; len(w.Outcomes) > 0 {
-			w.Next = decision.Earlier(w.Next, w.Outcomes[0])
+			w.Next = timeutil.Earlier(w.Next, w.Outcomes[0])
 		}
-		w.Until = decision.Later(w.Until, old.Until)
+		w.Until = timeutil.Later(w.Until, old.Until)
 		w.Outcomes = slices.DeleteFunc(slices.Concat(w.Outcomes, old.Outcomes), now.Add(-day).After)
 		slices.SortFunc(w.Outcomes, time.Time.Compare)
 		w.Outcomes = slices.CompactFunc(w.Outcomes, time.Time.Equal)

@@ -2,27 +2,27 @@ package operation
 
 import (
 	"github.com/weatherwake/weatherwake/forecast"
-	"github.com/weatherwake/weatherwake/internal/input"
+	"github.com/weatherwake/weatherwake/internal/api"
 	"github.com/weatherwake/weatherwake/wake"
 )
 
 // RequestFields describes a wake's fields. The engine holds the defaults and
 // checks the limits, so here they are only told. Every agent pays for these
 // words in context, so only one of the tools that take a wake is explained.
-func RequestFields(engine *wake.Engine, explained bool) input.Fields {
+func RequestFields(engine *wake.Engine, explained bool) api.Fields {
 	sources := []string{forecast.Auto}
 	for _, info := range engine.Sources() {
 		sources = append(sources, info.Name)
 	}
-	fields := input.LocationFields().With(input.Fields{
-		"source": input.Choice("", sources...),
+	fields := api.LocationFields().With(api.Fields{
+		"source": api.Choice("", sources...),
 		"rules": {Doc: `All must hold, such as ["wind_gust_kmh < 30", "precip_mm <= 0 during start..end+6h", "local_time in 07:00..18:00"]. ` +
 			"A missing value fails. list_wake_metrics has the grammar, metrics and recipes."},
 	})
 	if !explained {
 		return fields
 	}
-	return fields.With(input.Fields{
+	return fields.With(api.Fields{
 		"for_hours":          {Doc: "The window's length, 1 to 168. Default 1."},
 		"within_hours":       {Doc: "The window must end within this many hours. Default 48, at most 2160, or 9600 with repeat."},
 		"expires_at":         {Doc: "The deadline as an RFC 3339 time, in place of within_hours."},

@@ -8,8 +8,7 @@ import (
 	"slices"
 
 	"github.com/weatherwake/weatherwake/forecast"
-	"github.com/weatherwake/weatherwake/internal/input"
-	"github.com/weatherwake/weatherwake/internal/problem"
+	"github.com/weatherwake/weatherwake/internal/api"
 	"github.com/weatherwake/weatherwake/rule"
 	"github.com/weatherwake/weatherwake/wake"
 )
@@ -21,8 +20,8 @@ type ObserveArgs struct {
 }
 
 // ObserveFields describes [ObserveArgs].
-func ObserveFields() input.Fields {
-	return input.Fields{
+func ObserveFields() api.Fields {
+	return api.Fields{
 		"station": {Doc: "The instrument's name, which the same owner's wakes give as their station."},
 		"hours":   {Doc: "Up to 10,000 hours. A value that is sent again replaces the old one."},
 		"hours[]": {Doc: `An object with a start on a whole UTC hour and a number for each metric, such as {"start":"2027-03-01T09:00:00Z","wind_speed_ms":4.1}.`},
@@ -37,16 +36,16 @@ func Observe(ctx context.Context, engine *wake.Engine, in ObserveArgs) (wake.Obs
 		field := fmt.Sprintf("hours[%d]", i)
 		var given map[string]json.RawMessage
 		if json.Unmarshal(raw, &given) != nil || given == nil {
-			return wake.Observed{}, problem.Invalid(field, "must be an object with a start and a number for each metric")
+			return wake.Observed{}, api.Invalid(field, "must be an object with a start and a number for each metric")
 		}
 		// An hour ignores keys that it does not know, which would lose a mistyped metric.
 		for _, key := range slices.Sorted(maps.Keys(given)) {
 			if !keys[key] {
-				return wake.Observed{}, problem.Invalid(field, "has the key %.60q; it takes start, gust_reported and metrics with their units, such as wind_speed_kmh or precip_in", key)
+				return wake.Observed{}, api.Invalid(field, "has the key %.60q; it takes start, gust_reported and metrics with their units, such as wind_speed_kmh or precip_in", key)
 			}
 		}
 		if err := hours[i].UnmarshalJSON(raw); err != nil {
-			return wake.Observed{}, problem.Invalid(field, "%v", err)
+			return wake.Observed{}, api.Invalid(field, "%v", err)
 		}
 	}
 	return engine.Observe(ctx, in.Station, hours)

@@ -6,7 +6,7 @@ package operation
 import (
 	"context"
 
-	"github.com/weatherwake/weatherwake/internal/input"
+	"github.com/weatherwake/weatherwake/internal/api"
 	"github.com/weatherwake/weatherwake/wake"
 )
 
@@ -28,8 +28,8 @@ type IDArgs struct {
 }
 
 // IDFields describes [IDArgs].
-func IDFields() input.Fields {
-	return input.Fields{"wake_id": {Doc: "From register_wake or list_wakes."}}
+func IDFields() api.Fields {
+	return api.Fields{"wake_id": {Doc: "From register_wake or list_wakes."}}
 }
 
 // Get reads a wake.
@@ -59,14 +59,14 @@ func Statuses() []string {
 }
 
 // ListFields describes [ListArgs].
-func ListFields() input.Fields {
-	return input.Fields{
+func ListFields() api.Fields {
+	return api.Fields{
 		"status": {Enum: Statuses()},
-		"limit":  input.Count("", 1, 500, 20),
+		"limit":  api.Count("", 1, 500, 20),
 		"cursor": {Doc: "The last reply's next_cursor."},
 		"key":    {Doc: "An idempotency_key."},
 		"search": {Doc: "A part of the label."},
-		"order":  input.Choice("soonest goes by the window's start.", "newest", "soonest"),
+		"order":  api.Choice("soonest goes by the window's start.", "newest", "soonest"),
 	}
 }
 

@@ -6,12 +6,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/weatherwake/weatherwake/internal/input"
-	"github.com/weatherwake/weatherwake/internal/problem"
+	"github.com/weatherwake/weatherwake/internal/api"
 	"github.com/weatherwake/weatherwake/internal/units"
 	"github.com/weatherwake/weatherwake/rule"
 	"github.com/weatherwake/weatherwake/wake"
-	"github.com/weatherwake/weatherwake/wake/internal/prepared"
+	"github.com/weatherwake/weatherwake/wake/internal/predict"
 	"github.com/weatherwake/weatherwake/webhook"
 )
 
@@ -25,8 +24,8 @@ type PreviewArgs struct {
 const noFields = "none"
 
 // PreviewFields describes [PreviewArgs].
-func PreviewFields(engine *wake.Engine, explained bool) input.Fields {
-	return RequestFields(engine, explained).With(input.Fields{
+func PreviewFields(engine *wake.Engine, explained bool) api.Fields {
+	return RequestFields(engine, explained).With(api.Fields{
 		"fields": {Doc: `The metrics to keep in hours, such as ["wind_gust_kt"], or ["none"].`},
 		"units":  {Doc: "Of hours.", Enum: []string{"metric", "imperial"}},
 	})
@@ -69,7 +68,7 @@ func Columns(engine *wake.Engine) (all []Column) {
 			}
 		}
 	}
-	for _, info := range prepared.CustomMetrics(engine.Sources()) {
+	for _, info := range predict.CustomMetrics(engine.Sources()) {
 		all = append(all, Column{Name: info.Name, Metric: info})
 	}
 	return all
@@ -100,7 +99,7 @@ func chooseColumns(all []Column, names []string, imperial bool) (chosen []Column
 		case name == noFields:
 			continue
 		case i < 0:
-			return nil, problem.Invalid("fields", "%.60q is no metric that a source supplies; list_wake_metrics has those, and their other units", name)
+			return nil, api.Invalid("fields", "%.60q is no metric that a source supplies; list_wake_metrics has those, and their other units", name)
 		case imperial && name == all[i].Metric.Name && all[i].from != units.None && len(all[i].Metric.Spellings) > 0:
 			i++
 		}

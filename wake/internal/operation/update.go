@@ -4,10 +4,8 @@ import (
 	"context"
 	"encoding/json"
 
-	"github.com/weatherwake/weatherwake/internal/input"
-	"github.com/weatherwake/weatherwake/internal/plain"
-	"github.com/weatherwake/weatherwake/internal/problem"
-	"github.com/weatherwake/weatherwake/internal/unescaped"
+	"github.com/weatherwake/weatherwake/internal/api"
+	"github.com/weatherwake/weatherwake/internal/textutil"
 	"github.com/weatherwake/weatherwake/wake"
 )
 
@@ -35,7 +33,7 @@ func (a *UpdateArgs) UnmarshalJSON(data []byte) error {
 }
 
 // UpdateFields describes [UpdateArgs].
-func UpdateFields(engine *wake.Engine, explained bool) input.Fields {
+func UpdateFields(engine *wake.Engine, explained bool) api.Fields {
 	fields := RequestFields(engine, explained)
 	for name, field := range fields {
 		if field.Default, field.Optional = "", true; !explained {
@@ -43,7 +41,7 @@ func UpdateFields(engine *wake.Engine, explained bool) input.Fields {
 		}
 		fields[name] = field
 	}
-	return fields.With(IDFields()).With(input.Fields{
+	return fields.With(IDFields()).With(api.Fields{
 		"idempotency_key": {Doc: "Cannot change."},
 		"clear":           {Doc: `Fields to return to their defaults, such as ["not_before"].`},
 	})
@@ -53,11 +51,11 @@ func UpdateFields(engine *wake.Engine, explained bool) input.Fields {
 func Update(ctx context.Context, engine *wake.Engine, in UpdateArgs) (wake.Wake, error) {
 	for _, name := range in.Clear {
 		if value, ok := in.given[name]; ok && value != nil {
-			return wake.Wake{}, problem.Invalid("clear", "names %s, which is also given a value; do one or the other", plain.Line(name, 60))
+			return wake.Wake{}, api.Invalid("clear", "names %s, which is also given a value; do one or the other", textutil.Line(name, 60))
 		}
 		in.given[name] = nil
 	}
-	patch, err := unescaped.JSON(in.given)
+	patch, err := textutil.JSON(in.given)
 	if err != nil {
 		return wake.Wake{}, err
 	}

@@ -6,8 +6,7 @@ import (
 	"fmt"
 
 	"github.com/weatherwake/weatherwake/forecast"
-	"github.com/weatherwake/weatherwake/internal/input"
-	"github.com/weatherwake/weatherwake/internal/problem"
+	"github.com/weatherwake/weatherwake/internal/api"
 	"github.com/weatherwake/weatherwake/wake"
 )
 
@@ -30,13 +29,13 @@ type LabelledLocation struct {
 }
 
 // WindowsFields describes [WindowsArgs].
-func WindowsFields(engine *wake.Engine, explained bool) input.Fields {
-	fields := RequestFields(engine, explained).With(input.Fields{
+func WindowsFields(engine *wake.Engine, explained bool) api.Fields {
+	fields := RequestFields(engine, explained).With(api.Fields{
 		"locations": {Doc: fmt.Sprintf("1 to %d, each latitude and longitude or a location_id.", maxLocations)},
-		"limit":     input.Count("", 1, 100, 5),
-		"order":     input.Choice("", "soonest", "likeliest"),
+		"limit":     api.Count("", 1, 100, 5),
+		"order":     api.Choice("", "soonest", "likeliest"),
 	})
-	for name := range input.LocationFields() {
+	for name := range api.LocationFields() {
 		delete(fields, name)
 	}
 	if !explained {
@@ -48,12 +47,12 @@ func WindowsFields(engine *wake.Engine, explained bool) input.Fields {
 // FindWindows ranks the windows at the locations.
 func FindWindows(ctx context.Context, engine *wake.Engine, in WindowsArgs) (wake.Windows, error) {
 	if n := len(in.Locations); n < 1 || n > maxLocations {
-		return wake.Windows{}, problem.Invalid("locations", "has %d items; it must have from 1 to %d", n, maxLocations)
+		return wake.Windows{}, api.Invalid("locations", "has %d items; it must have from 1 to %d", n, maxLocations)
 	}
 	q := wake.WindowQuery{Limit: in.Limit, Likeliest: in.Order == "likeliest"}
 	for i, site := range in.Locations {
 		if _, err := site.Place(); err != nil {
-			return wake.Windows{}, problem.Refuse(fmt.Sprintf("locations[%d]", i), fmt.Errorf("locations[%d]: %w", i, err))
+			return wake.Windows{}, api.Refuse(fmt.Sprintf("locations[%d]", i), fmt.Errorf("locations[%d]: %w", i, err))
 		}
 		request := in.Request
 		request.Location, request.Label = site.Location, site.Label

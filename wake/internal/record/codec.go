@@ -8,7 +8,7 @@ import (
 	"math"
 	"time"
 
-	"github.com/weatherwake/weatherwake/internal/unescaped"
+	"github.com/weatherwake/weatherwake/internal/textutil"
 )
 
 var errDamaged = errors.New("it is cut short or damaged")
@@ -150,7 +150,7 @@ func packJSON[T any](c *codec, v *T) {
 	var text []byte
 	var err error
 	if !c.reading {
-		text, err = unescaped.JSON(v)
+		text, err = textutil.JSON(v)
 	}
 	if packText(c, &text); c.reading {
 		err = json.Unmarshal(text, v)

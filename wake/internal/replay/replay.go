@@ -13,7 +13,7 @@ import (
 	"github.com/weatherwake/weatherwake/forecast/confidence"
 	"github.com/weatherwake/weatherwake/wake/internal/admit"
 	"github.com/weatherwake/weatherwake/wake/internal/decision"
-	"github.com/weatherwake/weatherwake/wake/internal/prepared"
+	"github.com/weatherwake/weatherwake/wake/internal/predict"
 )
 
 // Replay is a wake to replay. The exported Replay documents each field.
@@ -40,10 +40,10 @@ func (r Replay) model() *confidence.Model { return cmp.Or(r.Calibration, confide
 
 // Plan returns the wake as it would be registered at some time.
 func (r Replay) Plan(at time.Time) (*decision.Plan, error) {
-	return r.plan(prepared.NewRules(r.model()), at)
+	return r.plan(predict.NewRules(r.model()), at)
 }
 
-func (r Replay) plan(rules *prepared.Rules, at time.Time) (*decision.Plan, error) {
+func (r Replay) plan(rules *predict.Rules, at time.Time) (*decision.Plan, error) {
 	p, err := admit.Plan(rules, r.Terms, at)
 	if err != nil {
 		return nil, err
@@ -57,7 +57,7 @@ func (r Replay) plan(rules *prepared.Rules, at time.Time) (*decision.Plan, error
 // Run registers the wake at each of the times, and follows each wake until it settles.
 func (r Replay) Run(ctx context.Context, registered []time.Time) ([]Result, error) {
 	model := r.model()
-	rules, forecasts := prepared.NewRules(model), prepared.NewForecasts(model)
+	rules, forecasts := predict.NewRules(model), predict.NewForecasts(model)
 	results := make([]Result, len(registered))
 	var queue dueQueue
 	for i, at := range registered {
@@ -71,7 +71,7 @@ func (r Replay) Run(ctx context.Context, registered []time.Time) ([]Result, erro
 	}
 
 	// All wakes move in one order of time, so one forecast at a time is enough.
-	var current *prepared.Forecast
+	var current *predict.Forecast
 	for len(queue) > 0 && ctx.Err() == nil {
 		w := queue[0]
 		now := w.due
@@ -81,7 +81,7 @@ func (r Replay) Run(ctx context.Context, registered []time.Time) ([]Result, erro
 			f := r.Forecast(now)
 			if r.CalibrationAt != nil {
 				if latest := r.CalibrationAt(now); latest != model {
-					model, forecasts, current = latest, prepared.NewForecasts(latest), nil
+					model, forecasts, current = latest, predict.NewForecasts(latest), nil
 				}
 			}
 			if current == nil || current.Fetched != f {
@@ -116,7 +116,7 @@ type liveWake struct {
 	result *Result
 }
 
-func (w *liveWake) check(f *prepared.Forecast, poll time.Duration, now time.Time) decision.Event {
+func (w *liveWake) check(f *predict.Forecast, poll time.Duration, now time.Time) decision.Event {
 	w.state.LastForecast.FetchedAt = time.Time{} // each check is a fetch of its own, even of an old issuance
 	next := w.plan.Decide(w.state, f.Input(1, w.result.RegisteredAt), now)
 	switch {

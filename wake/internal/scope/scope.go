@@ -6,7 +6,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/weatherwake/weatherwake/wake/internal/wakeerr"
+	"github.com/weatherwake/weatherwake/wake/spec"
 )
 
 const maxOwnerBytes = 128
@@ -25,13 +25,13 @@ func (s Scope) For(owner string) Scope {
 	case s.Err != nil:
 		return s
 	case strings.TrimSpace(owner) == "":
-		err = wakeerr.Fieldf("owner", "is empty; it must be 1 to %d bytes of text", maxOwnerBytes)
+		err = spec.Invalidf("owner", "is empty; it must be 1 to %d bytes of text", maxOwnerBytes)
 	case len(owner) > maxOwnerBytes:
-		err = wakeerr.Fieldf("owner", "is %d bytes long; the limit is %d", len(owner), maxOwnerBytes)
+		err = spec.Invalidf("owner", "is %d bytes long; the limit is %d", len(owner), maxOwnerBytes)
 	case !utf8.ValidString(owner) || strings.ContainsFunc(owner, unicode.IsControl):
-		err = wakeerr.Fieldf("owner", "must be UTF-8 text with no control characters")
+		err = spec.Invalidf("owner", "must be UTF-8 text with no control characters")
 	case s.Owner != "" && s.Owner != owner:
-		err = wakeerr.Fieldf("owner", "cannot change: this handle is already another owner's")
+		err = spec.Invalidf("owner", "cannot change: this handle is already another owner's")
 	}
 	return Scope{owner, err}
 }

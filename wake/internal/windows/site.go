@@ -5,9 +5,10 @@ import (
 	"time"
 
 	"github.com/weatherwake/weatherwake/forecast"
+	"github.com/weatherwake/weatherwake/internal/timeutil"
 	"github.com/weatherwake/weatherwake/rule"
 	"github.com/weatherwake/weatherwake/wake/internal/decision"
-	"github.com/weatherwake/weatherwake/wake/internal/prepared"
+	"github.com/weatherwake/weatherwake/wake/internal/predict"
 	"github.com/weatherwake/weatherwake/webhook"
 )
 
@@ -26,9 +27,9 @@ type search struct {
 }
 
 // run fetches the site's forecast as a preview would, and judges it.
-func (s *search) run(ctx context.Context, fetcher *prepared.Fetcher) error {
+func (s *search) run(ctx context.Context, fetcher *predict.Fetcher) error {
 	p, unchecked := s.plan, &decision.State{}
-	f, _, err := fetcher.Fetch(ctx, p, unchecked, forecast.Query{Scope: prepared.Scope(p, unchecked, s.now), Preview: true})
+	f, _, err := fetcher.Fetch(ctx, p, unchecked, forecast.Query{Scope: predict.Scope(p, unchecked, s.now), Preview: true})
 	if err != nil {
 		return err
 	}
@@ -40,13 +41,13 @@ func (s *search) run(ctx context.Context, fetcher *prepared.Fetcher) error {
 	return nil
 }
 
-func (s *search) judge(f *prepared.Forecast) {
+func (s *search) judge(f *predict.Forecast) {
 	p, q, site := s.plan, s.plan.Search(s.now), &s.site
 	first, end := f.Series.Bounds()
 	site.Source, site.Timezone = f.Source, f.Location.String()
 	site.From = first.Add(max(0, q.Earliest.Sub(first)+time.Hour-1).Truncate(time.Hour))
-	site.Until = first.Add(decision.Earlier(end, q.Deadline).Sub(first).Truncate(time.Hour))
-	site.Unreached = prepared.RuleTexts(p.Set.Unreached(f.Series, q))
+	site.Until = first.Add(timeutil.Earlier(end, q.Deadline).Sub(first).Truncate(time.Hour))
+	site.Unreached = predict.RuleTexts(p.Set.Unreached(f.Series, q))
 
 	chances := f.ChancesWithin(p, q)
 	site.ChanceOfAny = chances.OfAny()
@@ -66,12 +67,12 @@ func (s *search) judge(f *prepared.Forecast) {
 	}
 }
 
-func (s *search) describe(f *prepared.Forecast, w rule.Window, chances decision.Chances) candidate {
+func (s *search) describe(f *predict.Forecast, w rule.Window, chances decision.Chances) candidate {
 	p := s.plan
 	c := candidate{Item: Item{
 		Site: s.index, Label: s.site.Label, Start: w.Start, End: w.End, ClearUntil: w.ClearUntil,
 		StartLocal: w.Start.In(f.Location).Format("Mon 2 Jan 15:04 MST"),
-		Unchecked:  prepared.RuleTexts(p.Set.Unchecked(f.Series, w)),
+		Unchecked:  predict.RuleTexts(p.Set.Unchecked(f.Series, w)),
 	}}
 	if c.Confidence, _ = p.StatedChance(chances, w.Start); c.Confidence != nil {
 		c.chance = chances.Chance(p, w.Start)

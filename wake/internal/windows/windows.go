@@ -16,7 +16,7 @@ import (
 	"github.com/weatherwake/weatherwake/wake/internal/admit"
 	"github.com/weatherwake/weatherwake/wake/internal/decision"
 	"github.com/weatherwake/weatherwake/wake/internal/record"
-	"github.com/weatherwake/weatherwake/wake/internal/wakeerr"
+	"github.com/weatherwake/weatherwake/wake/spec"
 	"github.com/weatherwake/weatherwake/webhook"
 )
 
@@ -69,9 +69,9 @@ type Site struct {
 func Find(ctx context.Context, a *admit.Admitter, terms []decision.Terms, limit int, likeliest bool) (Result, error) {
 	limit = cmp.Or(limit, defaultItems)
 	if len(terms) == 0 || len(terms) > maxSites {
-		return Result{}, wakeerr.Fieldf("locations", "has %d sites; it must have from 1 to %d", len(terms), maxSites)
+		return Result{}, spec.Invalidf("locations", "has %d sites; it must have from 1 to %d", len(terms), maxSites)
 	}
-	if err := wakeerr.Between("limit", limit, 1, maxItems); err != nil {
+	if err := spec.Between("limit", limit, 1, maxItems); err != nil {
 		return Result{}, err
 	}
 	now := record.Now(a.Clock)
@@ -83,9 +83,9 @@ func Find(ctx context.Context, a *admit.Admitter, terms []decision.Terms, limit 
 		s.plan, s.warnings, s.err = a.DryRun(t, now)
 
 		// A source that cannot serve one site may still serve the others.
-		if bad, ok := errors.AsType[*wakeerr.FieldError](s.err); ok && bad.Field != "source" {
+		if bad, ok := errors.AsType[*spec.FieldError](s.err); ok && bad.Field != "source" {
 			if i > 0 { // the first site's terms passed, so the fault is this site's own
-				return Result{}, wakeerr.Field(bad.Field, fmt.Errorf("site %d (%.60q): %w", i+1, s.site.Label, bad.Err))
+				return Result{}, spec.Invalid(bad.Field, fmt.Errorf("site %d (%.60q): %w", i+1, s.site.Label, bad.Err))
 			}
 			return Result{}, s.err
 		}

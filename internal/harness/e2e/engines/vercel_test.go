@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/weatherwake/weatherwake/internal/harness/e2e/programs"
-	"github.com/weatherwake/weatherwake/internal/testenv"
+	"github.com/weatherwake/weatherwake/internal/harness/testenv"
 )
 
 func TestVercelWorkflow(t *testing.T) {

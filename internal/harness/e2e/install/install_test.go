@@ -15,7 +15,7 @@ import (
 	"testing"
 
 	"github.com/weatherwake/weatherwake/internal/harness/e2e/programs"
-	"github.com/weatherwake/weatherwake/internal/testenv"
+	"github.com/weatherwake/weatherwake/internal/harness/testenv"
 	"github.com/weatherwake/weatherwake/internal/version"
 )
 

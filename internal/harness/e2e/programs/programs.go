@@ -13,7 +13,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/weatherwake/weatherwake/internal/testenv"
+	"github.com/weatherwake/weatherwake/internal/harness/testenv"
 )
 
 // Build builds the named folders of cmd, and returns the folder they are in.

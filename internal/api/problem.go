@@ -1,0 +1,106 @@
+package api
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/weatherwake/weatherwake/forecast"
+)
+
+// MaxText is the most of a failure's message that a caller is shown.
+const MaxText = 4000
+
+// Code names a kind of failure. Programs depend on the values.
+type Code string
+
+// The codes. docs/http.md says when each is given.
+const (
+	InvalidInput      Code = "invalid_input"
+	MalformedRequest  Code = "malformed_request"
+	TooLarge          Code = "too_large"
+	Unauthorized      Code = "unauthorized"
+	Forbidden         Code = "forbidden"
+	NotFound          Code = "not_found"
+	MethodNotAllowed  Code = "method_not_allowed"
+	KeyConflict       Code = "key_conflict"
+	AlreadySettled    Code = "already_settled"
+	TooManyWakes      Code = "too_many_wakes"
+	OverBudget        Code = "over_budget"
+	NoCoverage        Code = "no_coverage"
+	SourceRefused     Code = "source_refused"
+	SourceUnavailable Code = "source_unavailable"
+	Unsupported       Code = "unsupported"
+	Busy              Code = "busy"
+	Cancelled         Code = "cancelled"
+	Internal          Code = "internal"
+)
+
+// Error is a failure, sorted.
+type Error struct {
+	Code    Code
+	Field   string    // the argument at fault, if any
+	Advice  string    // what the caller should do next
+	RetryAt time.Time // the earliest that trying again can help, if known
+	Err     error
+}
+
+func (e *Error) Error() string { return e.Err.Error() }
+
+func (e *Error) Unwrap() error { return e.Err }
+
+// Errorf returns a failure with the code and the message.
+func Errorf(code Code, format string, args ...any) *Error {
+	return &Error{Code: code, Err: fmt.Errorf(format, args...)}
+}
+
+// Refuse marks err, which already names the field, as the fault of that field.
+func Refuse(field string, err error) *Error {
+	return &Error{Code: InvalidInput, Field: field, Advice: "Correct the arguments and call again.", Err: err}
+}
+
+// Invalid returns the failure for a bad argument.
+func Invalid(field, format string, args ...any) *Error {
+	return Refuse(field, fmt.Errorf("%s: %s", field, fmt.Sprintf(format, args...)))
+}
+
+// Bug marks err as a fault in the server's own code.
+func Bug(err error) *Error {
+	return &Error{Code: Internal, Advice: "This is a fault in the server, not in the call. Tell the operator.", Err: err}
+}
+
+// ErrorOf sorts any failure.
+func ErrorOf(err error) *Error {
+	if sorted, ok := errors.AsType[*Error](err); ok {
+		return sorted
+	}
+	if errors.Is(err, context.Canceled) {
+		return &Error{Code: Cancelled, Advice: "The call was cancelled. Call again if the answer is still wanted.", Err: err}
+	}
+	if failure, ok := errors.AsType[*forecast.Error](err); ok {
+		code, advice := ofSource(failure)
+		return &Error{Code: code, Advice: "This says nothing about the weather there. " + advice, RetryAt: failure.RetryAt, Err: err}
+	}
+	if errors.Is(err, errors.ErrUnsupported) {
+		return &Error{Code: Unsupported, Advice: "The same call will fail again: tell the operator.", Err: err}
+	}
+	return &Error{Code: Internal, Advice: "Try again shortly. If it fails again, tell the operator.", Err: err}
+}
+
+func ofSource(failure *forecast.Error) (code Code, advice string) {
+	when := "in a minute"
+	if !failure.RetryAt.IsZero() {
+		when = "after " + failure.RetryAt.UTC().Format(time.RFC3339)
+	}
+	switch failure.Kind {
+	case forecast.OverBudget:
+		return OverBudget, "Try again " + when + ", or ask the operator to raise the daily budget for lookups."
+	case forecast.NoCoverage:
+		return NoCoverage, "Check the coordinates, or name another source."
+	case forecast.Permanent:
+		return SourceRefused, "The same call will fail again: name another source, or tell the operator."
+	default:
+		return SourceUnavailable, "Try again " + when + ", or name another source."
+	}
+}

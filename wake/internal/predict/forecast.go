@@ -1,0 +1,108 @@
+package predict
+
+import (
+	"cmp"
+	"sync"
+	"time"
+
+	lru "github.com/hashicorp/golang-lru/v2"
+
+	"github.com/weatherwake/weatherwake/forecast"
+	"github.com/weatherwake/weatherwake/forecast/confidence"
+	"github.com/weatherwake/weatherwake/internal/hourcache"
+	"github.com/weatherwake/weatherwake/rule"
+	"github.com/weatherwake/weatherwake/wake/internal/decision"
+)
+
+// Random draws are far larger than their forecasts, so few sets are kept.
+const drawsInMemory = 16
+
+// Forecast is one forecast made ready for rules. The wakes on a site share it.
+// It is a [decision.Chances].
+type Forecast struct {
+	decision.Forecast
+	Fetched *forecast.Forecast // as the client returned it
+
+	cache *Forecasts
+	model *confidence.Model
+	basis string // empty for the model's own
+
+	measured []rule.Hour // the values in Series that a station gave
+
+	mu       sync.Mutex
+	chances  map[chanceKey]float64
+	versions map[Local]*Forecast // with what stations add
+}
+
+// Forecasts prepares forecasts, and keeps the latest for each site.
+type Forecasts struct {
+	model  *confidence.Model
+	latest *hourcache.Cache[Key, *Forecast]
+	draws  *lru.Cache[hourRange, *confidence.Outcomes]
+}
+
+// Key names the prepared forecast that a group of wakes can share.
+type Key struct {
+	Source, Zone string
+	Cell         forecast.Site
+}
+
+// NewForecasts returns an empty cache whose chances come from the model.
+func NewForecasts(model *confidence.Model) *Forecasts {
+	return &Forecasts{model, hourcache.New[Key, *Forecast](), NewLRU[hourRange, *confidence.Outcomes](drawsInMemory)}
+}
+
+// Shared returns f prepared in the named zone, or else in f's own zone.
+func (c *Forecasts) Shared(f *forecast.Forecast, zone string) *Forecast {
+	key := Key{f.Source, cmp.Or(zone, f.Zone), f.Site.Cell()}
+	ready, ok := c.latest.Get(key)
+	if !ok || ready.Fetched != f {
+		ready = c.Prepare(f, zone)
+		c.latest.Add(key, ready, len(f.Hours))
+	}
+	return ready
+}
+
+// Prepare is like Shared, but does not keep the result.
+func (c *Forecasts) Prepare(f *forecast.Forecast, zoneName string) *Forecast {
+	zone := ZoneOrUTC(cmp.Or(zoneName, f.Zone))
+	series := rule.NewSeries(f.Hours, placeOf(f, zone))
+	return &Forecast{
+		Forecast: decision.Forecast{
+			Source: f.Source, Zone: f.Zone, IssuedAt: f.IssuedAt, FetchedAt: f.FetchedAt,
+			Series: series, Location: zone, Absent: absentFrom(f.Hours),
+		},
+		Fetched: f, cache: c, model: c.model,
+	}
+}
+
+// Sweep forgets the forecasts that were fetched before a time, and all draws.
+func (c *Forecasts) Sweep(before time.Time) {
+	c.latest.DeleteFunc(func(f *Forecast) bool { return f.FetchedAt.Before(before) })
+	c.draws.Purge()
+}
+
+// Input returns the forecast as the input of a decision.
+func (f *Forecast) Input(calls int, anchor time.Time) decision.Input {
+	return decision.Input{Forecast: &f.Forecast, Chances: f, Calls: calls, Anchor: anchor}
+}
+
+func absentFrom(hours []rule.Hour) rule.Metrics {
+	var held rule.Metrics
+	for i := range hours {
+		held |= hours[i].Metrics()
+	}
+	return ^held
+}
+
+func placeOf(f *forecast.Forecast, zone *time.Location) rule.Place {
+	return rule.Place{Lat: f.Site.Lat, Lng: f.Site.Lng, Zone: zone}
+}
+
+// ZoneOrUTC returns the named zone, or UTC if there is no such zone.
+func ZoneOrUTC(name string) *time.Location {
+	if zone, err := forecast.LoadZone(name); err == nil {
+		return zone
+	}
+	return time.UTC
+}

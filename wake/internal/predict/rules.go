@@ -1,0 +1,62 @@
+package predict
+
+import (
+	"strings"
+
+	lru "github.com/hashicorp/golang-lru/v2"
+
+	"github.com/weatherwake/weatherwake/forecast/confidence"
+	"github.com/weatherwake/weatherwake/rule"
+	"github.com/weatherwake/weatherwake/wake/internal/decision"
+	"github.com/weatherwake/weatherwake/wake/spec"
+)
+
+// Rules parses each set of rules once.
+type Rules struct {
+	model  *confidence.Model
+	custom []rule.Info
+	parsed *lru.Cache[rulesKey, *decision.ParsedRules]
+}
+
+type rulesKey struct {
+	rules    string
+	forHours int
+}
+
+// NewRules returns a parser that tells which rules the model supports. Rules
+// may also read the custom metrics.
+func NewRules(model *confidence.Model, custom ...rule.Info) *Rules {
+	return &Rules{model, custom, NewLRU[rulesKey, *decision.ParsedRules](4096)}
+}
+
+// Parse returns the parsed rules, or a [*wakeerr.FieldError].
+func (r *Rules) Parse(texts []string, forHours int) (*decision.ParsedRules, error) {
+	key := rulesKey{strings.Join(texts, "\x00"), forHours}
+	if parsed, ok := r.parsed.Get(key); ok && len(parsed.Canonical) == len(texts) {
+		return parsed, nil
+	}
+	set, err := rule.ParseSetWith(texts, r.custom)
+	if err != nil {
+		return nil, spec.Invalid("rules", err)
+	}
+	parsed := &decision.ParsedRules{Set: set, Canonical: RuleTexts(set.Rules()), Needs: set.Needs(forHours)}
+	parsed.Unmodelled, parsed.Unsupported = RuleTexts(r.model.Unmodelled(set)), r.model.Supports(set)
+	parsed.NoChance = parsed.Unsupported != nil && parsed.Needs.Metrics&r.model.Metrics() == 0
+	r.parsed.Add(key, parsed)
+	return parsed, nil
+}
+
+// RuleTexts returns rules in their canonical form.
+func RuleTexts(rules []rule.Rule) []string {
+	var texts []string
+	for _, r := range rules {
+		texts = append(texts, r.String())
+	}
+	return texts
+}
+
+// NewLRU returns a cache of a size above zero.
+func NewLRU[K comparable, V any](size int) *lru.Cache[K, V] {
+	cache, _ := lru.New[K, V](size) // fails only for a size below 1
+	return cache
+}

@@ -1,0 +1,86 @@
+package predict
+
+import (
+	"context"
+	"time"
+
+	"github.com/weatherwake/weatherwake/forecast"
+	"github.com/weatherwake/weatherwake/internal/timeutil"
+	"github.com/weatherwake/weatherwake/rule"
+	"github.com/weatherwake/weatherwake/wake/internal/decision"
+)
+
+// warningSources returns the sources of official warnings for a plan. It returns
+// none if no rule reads warnings.
+func (f *Fetcher) warningSources(p *decision.Plan) []forecast.Source {
+	if !p.ReadsWarnings() {
+		return nil
+	}
+	return f.Alerts.Sources(p.Source, forecast.Site(p.Site))
+}
+
+// AddedMetrics returns the metrics that the fetcher adds to any source's forecast
+// for a plan.
+func (f *Fetcher) AddedMetrics(p *decision.Plan) rule.Metrics {
+	if len(f.warningSources(p)) == 0 {
+		return 0
+	}
+	return rule.MetricsOf(rule.Warning)
+}
+
+// needsWarnings reports whether some rule cannot pass without official warnings.
+func needsWarnings(p *decision.Plan) bool {
+	return p.ReadsWarnings() && !p.CanJudge(^rule.MetricsOf(rule.Warning))
+}
+
+// Fetch returns a forecast for a wake, with the official warnings that its rules
+// read and what its station adds, and the upstream calls that it took. The caller
+// sets the query's scope, which may serve other wakes too.
+//
+// If the forecast or the warnings cannot be had, the error says so. A wake that
+// is watching a window then still gets the part that could be had, because either
+// part alone can be enough to take the window back.
+func (f *Fetcher) Fetch(ctx context.Context, p *decision.Plan, s *decision.State, q forecast.Query) (ready *Forecast, calls int, err error) {
+	if ready, calls, err = f.fetchWithWarnings(ctx, p, s, q); err == nil {
+		ready = f.withStation(ctx, p, ready, useOf(q))
+	}
+	return ready, calls, err
+}
+
+func (f *Fetcher) fetchWithWarnings(ctx context.Context, p *decision.Plan, s *decision.State, q forecast.Query) (ready *Forecast, calls int, err error) {
+	ready, calls, err = f.fetchForecast(ctx, p, s, q)
+	if q.Sources = f.warningSources(p); len(q.Sources) == 0 || err != nil && s.Status != decision.Watching {
+		return ready, calls, err
+	}
+	q.Site = forecast.Site(p.Site)
+	list, more, alertsErr := f.Alerts.Fetch(ctx, q)
+	switch calls += more; {
+	case alertsErr == nil && err == nil:
+		return f.withWarnings(ready.Fetched, p, list), calls, nil
+	case alertsErr == nil:
+		return f.withWarnings(emptyForecast(p, s, list.FetchedAt), p, list), calls, err
+	case err != nil || !needsWarnings(p):
+		return ready, calls, err
+	}
+	return ready, calls, alertsErr
+}
+
+func (f *Fetcher) withWarnings(fetched *forecast.Forecast, p *decision.Plan, list *alertList) *Forecast {
+	merged := *fetched
+	merged.Hours = list.Apply(fetched.Hours)
+	return f.Cache.Prepare(&merged, p.Timezone)
+}
+
+// emptyForecast has the hours, with no values, that a watching wake's rules read
+// from now on.
+func emptyForecast(p *decision.Plan, s *decision.State, now time.Time) *forecast.Forecast {
+	empty := &forecast.Forecast{Site: forecast.Site(p.Site), Source: s.LastForecast.Source, Zone: s.LastForecast.Zone, FetchedAt: now}
+	start, end := s.Window.Start, s.Window.End.Add(timeutil.Hours(p.Needs.After))
+	for start.After(now) {
+		start = start.Add(-time.Hour)
+	}
+	for ; start.Before(end); start = start.Add(time.Hour) {
+		empty.Hours = append(empty.Hours, rule.Hour{Start: start})
+	}
+	return empty
+}
