@@ -29,10 +29,10 @@ var metrics = func() (all [metricCount]definition) {
 		id := Metric(m)
 		all[m] = definition{r, id, r.stem + r.unit.Suffix(), r.unit.String(), id.categories(), id.inputs(), defaultScale}
 		switch {
-		case r.unit == units.Metres:
-			all[m].scale = 1e4 // holds whole feet exactly, and the highest cloud in 32 bits
 		case r.kind == Day:
 			all[m].scale = 1
+		case r.unit == units.Metres || r.max*defaultScale > math.MaxInt32:
+			all[m].scale = 1e4 // holds whole feet exactly, and the highest cloud in 32 bits
 		}
 	}
 	return all

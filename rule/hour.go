@@ -12,9 +12,9 @@ type Hour struct {
 	custom customValues
 }
 
-// Set stores v, rounded to a millionth of the metric's unit (for metres, a
-// ten-thousandth). NaN, or a value outside the plausible range, makes the
-// metric missing. A computed metric is ignored.
+// Set stores v, rounded to a millionth of the metric's unit (for metres and
+// ranges that reach the thousands, a ten-thousandth). NaN, or a value outside the
+// plausible range, makes the metric missing. A computed metric is ignored.
 func (h *Hour) Set(m Metric, v float64) {
 	if m >= sourceCount {
 		return

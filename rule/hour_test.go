@@ -35,7 +35,7 @@ func TestAnHourKeepsJustWhatIsPlausible(t *testing.T) {
 	for m := range rule.AllMetrics.All() {
 		info := m.Info()
 		for v, keep := range map[float64]bool{
-			info.Min: true, info.Max: true, 0: true,
+			info.Min: true, info.Max: true, 0: info.Min <= 0,
 			info.Min - 0.001: false, info.Max + 0.001: false, -999: false, -3276.8: false, math.Inf(1): false, math.NaN(): false,
 		} {
 			var h rule.Hour

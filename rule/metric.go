@@ -43,6 +43,14 @@ const (
 	SoilTemperature
 	WavePeriod
 	Warning
+	SolarRadiation
+	SurfaceTemperature
+	SnowDepth
+	Pressure
+	SeaLevel
+	PM25
+	USAQI
+	EuropeanAQI
 	LocalTime
 	Weekday
 	SunElevation

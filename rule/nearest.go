@@ -15,7 +15,7 @@ var unitWords = func() map[string]string {
 		"kmh km/h kph kmph khm", "mph mhp", "kt kts kn knot knots", "ms m/s mps", "bft beaufort",
 		"c °c degc celsius", "f °f degf fahrenheit", "k kelvin",
 		"mm", "cm", "in inch inches", "m metres meters", "km", "mi miles", "ft feet",
-		"pct % percent", "deg ° degrees", "s sec seconds",
+		"pct % percent", "deg ° degrees", "s sec seconds", "hpa mb mbar", "inhg", "wm2", "ugm3",
 	} {
 		ending, _, _ := strings.Cut(group, " ")
 		for word := range strings.FieldsSeq(group) {

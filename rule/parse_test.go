@@ -139,7 +139,7 @@ func TestASuggestedMetricIsTheSameQuantityInTheUnitWritten(t *testing.T) {
 		"temperature > 40°F": "temperature_f", "air_temperature_c > 4": "temperature_c", "tempreature_f > 4": "temperature_f",
 		"rain < 0.1 in": "precip_in", "precip_pct < 10": "precip_probability_pct", "dewpoint_f < 50": "dew_point_f",
 		"soil_temp_f > 50": "soil_temperature_f", "lightning_km > 15": "lightning_distance_km", "uv < 3": "uv_index",
-		"water_temperature_c > 15": "", "sea_temp_c > 15": "", "tide_height_m < 1": "", "snow_depth_cm > 5": "",
+		"water_temperature_c > 15": "", "sea_temp_c > 15": "", "tide_height_m < 1": "", "ice_depth_cm > 5": "",
 		"wind_speed_100m_kmh < 30": "", "wave_direction_deg < 30": "", "cloud_base_m > 300": "", "wind_chill_c > 0": "",
 		"soil_moisture_pct < 30": "", "height_m < 1": "", "visibility_m > 800": "", "precip_cm < 1": "", "wind_gust < 6 bft": "",
 	} {

@@ -41,9 +41,17 @@ var builtIn = [metricCount]row{
 	MixingHeight:       {"mixing_height", units.Metres, Number, 0, 15000, 300, "mixing height", "Height to which smoke mixes"},
 	WBGT:               {"wbgt", units.Celsius, Number, -95, 65, 2, "WBGT", "Wet-bulb globe temperature, a measure of heat stress"},
 	ET0:                {"et0", units.MM, Amount, -1, 10, 0.5, "evaporation", "Reference evapotranspiration in the hour"},
-	SoilTemperature:    {"soil_temperature", units.Celsius, Number, -70, 80, 2, "soil temperature", "Temperature of the soil, about 6 cm down"},
-	WavePeriod:         {"wave_period", units.Seconds, Number, 0, 40, 2, "wave period", "Time from one wave to the next"},
+	SoilTemperature:    {"soil_temperature", units.Celsius, Number, -70, 80, 2, "soil temperature", "Temperature of the top soil, at a depth that varies by model"},
+	WavePeriod:         {"wave_period", units.Seconds, Number, 0, 40, 2, "wave period", "Mean time from one wave to the next"},
 	Warning:            {"warning", units.None, Category, 0, float64(len(warnings) - 1), 1, "official warning", "Severity of the worst official alert in force"},
+	SolarRadiation:     {"solar_radiation", units.WattsPerM2, Number, 0, 1600, 150, "sunshine", "Mean sunlight on level ground in the hour"},
+	SurfaceTemperature: {"surface_temperature", units.Celsius, Number, -100, 95, 3, "surface temperature", "Temperature of the ground's surface"},
+	SnowDepth:          {"snow_depth", units.CM, Number, 0, 5000, 5, "snow depth", "Depth of the snow that lies on the ground"},
+	Pressure:           {"pressure", units.Hectopascals, Number, 850, 1100, 5, "pressure", "Air pressure, reduced to sea level"},
+	SeaLevel:           {"sea_level", units.Metres, Number, -15, 15, 0.3, "sea level", "Height of the sea above its mean, with the tide"},
+	PM25:               {"pm2_5", units.MicrogramsPerM3, Number, 0, 10000, 10, "PM2.5", "Fine particles in the air"},
+	USAQI:              {"us_aqi", units.None, Number, 0, 10000, 25, "US AQI", "Air quality index of the United States; over 100 is poor"},
+	EuropeanAQI:        {"european_aqi", units.None, Number, 0, 10000, 10, "European AQI", "European air quality index; over 60 is poor"},
 	LocalTime:          {"local_time", units.None, TimeOfDay, 0, 24, 1, "time of day", "Local time at the start of the hour"},
 	Weekday:            {"weekday", units.None, Category, 0, float64(len(weekdays) - 1), 1, "weekday", "Local day at the start of the hour"},
 	SunElevation:       {"sun_elevation", units.Degrees, Number, -90, 90, 8, "sun", "Height of the sun's centre in the middle of the hour"},
@@ -64,6 +72,7 @@ var otherUnits = map[units.Unit][]units.Unit{
 	units.CM:           {units.Inches},
 	units.KM:           {units.Miles},
 	units.Metres:       {units.Feet},
+	units.Hectopascals: {units.InchesOfMercury},
 }
 
 // Cached hours hold indexes into these lists, so add names at the end. A list

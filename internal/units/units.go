@@ -30,6 +30,10 @@ const (
 	Percent
 	Degrees
 	Seconds
+	Hectopascals
+	InchesOfMercury
+	WattsPerM2
+	MicrogramsPerM3
 )
 
 type quantity uint8
@@ -43,6 +47,9 @@ const (
 	share
 	angle
 	duration
+	pressure
+	irradiance
+	concentration
 )
 
 // A value v is (v-zero)*size of its quantity's first unit. All are exact by
@@ -72,6 +79,10 @@ var table = [...]struct {
 	Percent:         {"_pct", "%", share, 1, 0},
 	Degrees:         {"_deg", "°", angle, 1, 0},
 	Seconds:         {"_s", "s", duration, 1, 0},
+	Hectopascals:    {"_hpa", "hPa", pressure, 1, 0},
+	InchesOfMercury: {"_inhg", "inHg", pressure, 33.86388640341, 0},
+	WattsPerM2:      {"_wm2", "W/m²", irradiance, 1, 0},
+	MicrogramsPerM3: {"_ugm3", "μg/m³", concentration, 1, 0},
 }
 
 // String returns the symbol, such as "km/h".

@@ -76,6 +76,8 @@ func fairHour(start time.Time) rule.Hour {
 		rule.Precip: 0, rule.Snow: 0, rule.PrecipProbability: 0, rule.ThunderProbability: 0,
 		rule.Temperature: 18, rule.FeelsLike: 18, rule.DewPoint: 7.4, rule.Humidity: 50, rule.WBGT: 15, rule.SoilTemperature: 14,
 		rule.CloudCover: 10, rule.Visibility: 20, rule.UVIndex: 2, rule.WaveHeight: 0.3, rule.WavePeriod: 6,
+		rule.SolarRadiation: 200, rule.SurfaceTemperature: 18, rule.SnowDepth: 0, rule.Pressure: 1015, rule.SeaLevel: 0,
+		rule.PM25: 5, rule.USAQI: 20, rule.EuropeanAQI: 10,
 	} {
 		h.Set(m, value)
 	}

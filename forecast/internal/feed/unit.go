@@ -25,7 +25,7 @@ var spellings = map[string]units.Unit{
 	"mm": units.MM, "MILLIMETERS": units.MM, "cm": units.CM, "m": units.Metres, "km": units.KM, "KILOMETERS": units.KM,
 	"in": units.Inches, "inch": units.Inches, "INCHES": units.Inches, "ft": units.Feet, "MILES": units.Miles,
 
-	"s": units.Seconds,
+	"s": units.Seconds, "hPa": units.Hectopascals, "W/m²": units.WattsPerM2, "μg/m³": units.MicrogramsPerM3,
 	"%": units.Percent, "percent": units.Percent,
 	"°": units.Degrees, "degrees": units.Degrees, "degree_(angle)": units.Degrees,
 }
