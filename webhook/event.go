@@ -14,11 +14,13 @@ type EventType string
 
 // The types of event.
 const (
-	Met         EventType = "wake.met"         // the forecast shows a window
-	Expired     EventType = "wake.expired"     // no window can fit any more
-	Revoked     EventType = "wake.revoked"     // the announced window no longer holds
-	Interrupted EventType = "wake.interrupted" // the window has begun, and the hours left no longer hold
-	Test        EventType = "wake.test"        // a trial of the target, about no wake
+	Met             EventType = "wake.met"         // the forecast shows a window
+	Expired         EventType = "wake.expired"     // no window can fit any more
+	Revoked         EventType = "wake.revoked"     // the announced window no longer holds
+	Interrupted     EventType = "wake.interrupted" // the window has begun, and the hours left no longer hold
+	Worsened        EventType = "wake.worsened"    // an announced hazard is now clearly worse, or sooner
+	ForecastMissing EventType = "wake.no_forecast" // a hazard or a guarded window has had no forecast for hours
+	Test            EventType = "wake.test"        // a trial of the target, about no wake
 )
 
 // Reason tells why a wake expired.

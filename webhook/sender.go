@@ -1,12 +1,10 @@
 package webhook
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"strings"
 	"time"
@@ -15,10 +13,7 @@ import (
 	"github.com/weatherwake/weatherwake/webhook/internal/outbound"
 )
 
-const (
-	defaultSendTimeout = 15 * time.Second
-	maxReplySize       = 4 << 10
-)
+const defaultSendTimeout = 15 * time.Second
 
 // SenderConfig configures a [Sender].
 type SenderConfig struct {
@@ -77,29 +72,16 @@ func (s *Sender) Notify(ctx context.Context, m Message) error {
 	ctx, cancel := context.WithTimeout(ctx, s.timeout)
 	defer cancel()
 
-	req, err := http.NewRequestWithContext(ctx, http.MethodPost, s.url, bytes.NewReader(m.Body))
-	if err != nil {
-		return outbound.NoAnswer(err)
-	}
-	req.Header.Set("Content-Type", "application/json")
-	req.Header.Set("User-Agent", "WeatherWake")
-	if err := s.secrets.Sign(req.Header, m, s.now()); err != nil {
+	request := outbound.Request{URL: s.url, Header: http.Header{}, Body: m.Body}
+	if err := s.secrets.Sign(request.Header, m, s.now()); err != nil {
 		return err
 	}
-	resp, err := outbound.Do(s.client, req)
-	if err != nil {
+	reply, err := request.Send(ctx, s.client)
+	if err != nil || reply.Status/100 == 2 {
 		return err
 	}
-	defer resp.Body.Close()
-	// The status is the whole answer. A short body is read only so that the
-	// connection can be used again.
-	_, _ = io.CopyN(io.Discard, resp.Body, maxReplySize)
-
-	if resp.StatusCode/100 == 2 {
-		return nil
-	}
-	retryAt, _ := textutil.RetryAfter(resp.Header, s.now())
-	return &StatusError{Status: resp.StatusCode, RetryAt: retryAt}
+	retryAt, _ := textutil.RetryAfter(reply.Header, s.now())
+	return &StatusError{Status: reply.Status, RetryAt: retryAt}
 }
 
 // ErrPermanent is how a notifier says "do not retry". After an error that wraps

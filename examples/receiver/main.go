@@ -79,6 +79,8 @@ func (dir inbox) Accept(_ context.Context, m webhook.Message, e webhook.Event) e
 // advice looks at the clock, because an event can arrive days late.
 func advice(e webhook.Event, now time.Time) string {
 	switch {
+	case e.Type == webhook.Worsened, e.Type == webhook.ForecastMissing:
+		return e.Summary // the wake goes on
 	case e.Type != webhook.Met || e.Window == nil:
 		return "no window: " + string(e.Type)
 	case e.Window.Start.Before(now):

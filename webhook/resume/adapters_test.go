@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -162,7 +163,7 @@ func TestAResumeValueStaysInItsSegment(t *testing.T) {
 			}
 		})))
 		for _, value := range []any{
-			nil, 7, "", ".", "..", []string{"waitpoint_"}, object{"url": "waitpoint_"}, object{"token": 7},
+			nil, 7, "", ".", "..", [][]string{{"waitpoint_"}}, object{"url": "waitpoint_"}, object{"token": 7},
 			"waitpoint_/../../admin", `waitpoint_\..`, "waitpoint_\r\nHost: x", "waitpoint_\x00", "waitpoint_" + strings.Repeat("x", 1000),
 		} {
 			if _, err := resumer.Resume(t.Context(), delivery(event(webhook.Met, "a", 1, value))); !errors.Is(err, resume.ErrPermanent) {
@@ -199,5 +200,63 @@ func TestAdapterConfigErrorsNameTheField(t *testing.T) {
 		if err == nil || !strings.HasPrefix(err.Error(), want) || strings.Contains(err.Error(), "hush") {
 			t.Errorf("got %v, want %q", err, want)
 		}
+	}
+}
+
+func TestAListOfWaitsTakesAWakesEventsInTurn(t *testing.T) {
+	for name, waits := range map[string]object{
+		"restate":        {"awakeable_id": []string{"sign_1", "sign_2", "sign_3", "sign_4"}},
+		"trigger.dev":    {"token": []string{"waitpoint_1", "waitpoint_2", "waitpoint_3", "waitpoint_4"}},
+		"vercel webhook": {"token": []string{"hook_1", "hook_2", "hook_3", "hook_4"}},
+	} {
+		var got log
+		a := adapters()[name]
+		url := serve(t, http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+			if r.Method == http.MethodPost {
+				got.add(regexp.MustCompile(`_\d`).FindString(r.URL.Path))
+			}
+		}))
+		r := newRig(t, resume.Config{Resumer: a.open(url)})
+		for i, kind := range []webhook.EventType{
+			webhook.ForecastMissing, webhook.Met, webhook.Worsened, webhook.ForecastMissing, webhook.Interrupted, webhook.Expired,
+		} {
+			r.accept(event(kind, "a", i+1, waits))
+		}
+		ok := " " + string(a.success)
+		r.tick().shows("a1"+ok, "a2"+ok, "a3"+ok, "a4 skipped", "a5"+ok, "a6 undeliverable")
+		equal(t, name+": the waits used", got.all(), []string{"_1", "_2", "_3", "_4"})
+	}
+}
+
+func TestALackOfForecastsNeverTakesThePlaceOfNews(t *testing.T) {
+	for name, a := range adapters() {
+		r := newRig(t, resume.Config{Resumer: a.open(serve(t, a.server(new(log))))})
+		r.accept(event(webhook.ForecastMissing, "a", 2, a.value)).tick()
+		r.accept(event(webhook.Met, "a", 1, a.value)).tick()
+		want := []resume.State{a.success, a.success}
+		if a.oneOnly {
+			want[1] = resume.Skipped
+		}
+		equal(t, name, []resume.State{r.job("a1").State, r.job("a2").State}, want)
+	}
+}
+
+func TestOnlyTheOwnersThatAWorkerIsForAreResumed(t *testing.T) {
+	for _, tc := range []struct{ owners, want []string }{
+		{nil, []string{"_1"}},
+		{[]string{"acme"}, []string{"_1", "_acme1"}},
+		{[]string{resume.AllOwners}, []string{"_1", "_acme1", "_birch1"}},
+	} {
+		var got log
+		r := newRig(t, resume.Config{Resumer: &got, Owners: tc.owners})
+		for _, owner := range []string{"", "acme", "birch"} {
+			m := met("_"+owner, 1)
+			e := must(m.Event())
+			e.Owner = owner
+			m.Body = must(e.Encode())
+			r.accept(m).tick()
+		}
+		equal(t, fmt.Sprint("resumed for ", tc.owners), got.all(), tc.want)
+		equal(t, "jobs kept to retry", must(r.RetryFailed(t.Context())), 3-len(tc.want))
 	}
 }

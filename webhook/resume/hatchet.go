@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"net/http"
 	"regexp"
-	"strings"
 )
 
 // HatchetConfig configures a [Hatchet].
@@ -44,7 +43,7 @@ func NewHatchet(cfg HatchetConfig) (*Hatchet, error) {
 	if ok, _ := regexp.MatchString(`^[\w-]+$`, header); !ok {
 		return nil, errors.New("hatchet APIKeyHeader must be a header's name: letters, digits, - and _")
 	}
-	api, err := newEndpoint("hatchet", cfg.URL, cfg.HTTPClient, header, strings.TrimSpace(cfg.APIKey))
+	api, err := newEndpoint("hatchet", cfg.URL, cfg.HTTPClient, map[string]string{header: cfg.APIKey})
 	if err != nil {
 		return nil, err
 	}
@@ -61,13 +60,7 @@ func NewHatchet(cfg HatchetConfig) (*Hatchet, error) {
 // Resume implements [Resumer]. Success is [Sent]: Hatchet answers the same
 // whether or not a task is waiting.
 func (h *Hatchet) Resume(ctx context.Context, d Delivery) (State, error) {
-	r, err := h.api.call(ctx, d.Now, http.MethodPost, d.Message.Body, "api", "v1", "stable", "tenants", h.tenant, "webhooks", h.webhook)
-	switch {
-	case err != nil:
-		return "", err
-	case r.Status == http.StatusBadRequest:
-		return r.means(ErrPermanent, fmt.Sprintf("there is no webhook %q, or one of its expressions failed", h.webhook))
-	default:
-		return r.result(Sent)
-	}
+	r := h.api.postEvent(ctx, d, "api", "v1", "stable", "tenants", h.tenant, "webhooks", h.webhook)
+	noWebhook := fmt.Sprintf("there is no webhook %q, or one of its expressions failed", h.webhook)
+	return r.result(Sent, meaning{status: http.StatusBadRequest, class: ErrPermanent, says: noWebhook})
 }

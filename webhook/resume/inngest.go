@@ -52,7 +52,7 @@ func NewInngest(cfg InngestConfig) (*Inngest, error) {
 		if err != nil {
 			return nil, err
 		}
-		api, err := newBearerEndpoint("inngest", cmp.Or(cfg.URL, "https://api.inngest.com"), cfg.HTTPClient, token)
+		api, err := newEndpoint("inngest", cmp.Or(cfg.URL, "https://api.inngest.com"), cfg.HTTPClient, bearer(token))
 		if err != nil {
 			return nil, err
 		}
@@ -61,11 +61,11 @@ func NewInngest(cfg InngestConfig) (*Inngest, error) {
 	if err := checkSegment(key); err != nil {
 		return nil, fmt.Errorf("inngest APIKey %w", err)
 	}
-	api, err := newEndpoint("inngest", cmp.Or(cfg.URL, "https://inn.gs"), cfg.HTTPClient, "", "")
+	api, err := newEndpoint("inngest", cmp.Or(cfg.URL, "https://inn.gs"), cfg.HTTPClient, nil)
 	if err != nil {
 		return nil, err
 	}
-	return &Inngest{api: api.under("e", key), event: cmp.Or(cfg.Event, "weatherwake/settled")}, nil
+	return &Inngest{api: api.with(nil, "e", key), event: cmp.Or(cfg.Event, "weatherwake/settled")}, nil
 }
 
 // inngestToken hashes a signing key as Inngest's SDKs do before they send it:
@@ -85,38 +85,22 @@ func (i *Inngest) Resume(ctx context.Context, d Delivery) (State, error) {
 	if i.signals {
 		return i.signal(ctx, d)
 	}
-	r, err := i.api.postJSON(ctx, d.Now, struct {
+	r := i.api.postJSON(ctx, d, struct {
 		Name string          `json:"name"`
 		ID   string          `json:"id"`
 		Data json.RawMessage `json:"data"`
 	}{i.event, d.Event.Key(), d.Message.Body})
-
-	switch {
-	case err != nil:
-		return "", err
-	case r.Status == http.StatusBadRequest:
-		return r.means(ErrUnclear, "Inngest refused the event, or failed within")
-	default:
-		return r.result(Sent)
-	}
+	return r.result(Sent, meaning{status: http.StatusBadRequest, class: ErrUnclear, says: "Inngest refused the event, or failed within"})
 }
 
 func (i *Inngest) signal(ctx context.Context, d Delivery) (State, error) {
-	name, err := resumeText(d, "signal")
+	name, err := textOf(resumeField(d, "signal"), "signal")
 	if err != nil {
 		return "", err
 	}
-	r, err := i.api.postJSON(ctx, d.Now, struct {
+	r := i.api.postJSON(ctx, d, struct {
 		Signal string          `json:"signal"`
 		Data   json.RawMessage `json:"data"`
 	}{name, d.Message.Body}, "v1", "signals")
-
-	switch {
-	case err != nil:
-		return "", err
-	case r.Status == http.StatusNotFound:
-		return r.means(ErrUnclear, "no run is waiting for the signal")
-	default:
-		return r.result(Resumed)
-	}
+	return r.result(Resumed, meaning{status: http.StatusNotFound, class: ErrUnclear, says: "no run is waiting for the signal"})
 }

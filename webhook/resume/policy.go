@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"hash/crc32"
+	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -27,8 +28,11 @@ func newJob(m webhook.Message, e webhook.Event, now time.Time) Job {
 		job.Key, job.WakeID, job.Sequence = e.Key(), e.WakeID, max(e.Sequence, 1)
 	}
 	// A type from a newer sender must not use up a wait meant for these.
+	passedOn := []webhook.EventType{
+		webhook.Met, webhook.Expired, webhook.Revoked, webhook.Interrupted, webhook.Worsened, webhook.ForecastMissing,
+	}
 	switch {
-	case e.Type != webhook.Met && e.Type != webhook.Expired && e.Type != webhook.Revoked && e.Type != webhook.Interrupted:
+	case !slices.Contains(passedOn, e.Type):
 		job.State, job.Detail = Skipped, "this type of event resumes nothing"
 	case e.WakeID == "":
 		job.State, job.Detail = Skipped, "the event names no wake"
@@ -40,22 +44,22 @@ func newJob(m webhook.Message, e webhook.Event, now time.Time) Job {
 type place struct {
 	overtakenBy int  // the sequence of a later job that has been run, or 0
 	behind      bool // an earlier job is still pending
-	follows     bool // an earlier job reached the engine
+	earlier     int  // how many earlier jobs reached the engine
 }
 
 func placeOf(job Job, wake []Job) place {
 	var p place
 	for _, other := range wake {
 		switch {
-		case other.Sequence > job.Sequence && other.Attempts > 0:
+		case other.Sequence > job.Sequence && other.Attempts > 0 && other.Type != webhook.ForecastMissing:
 			// Even an attempt that failed may have got through, and the run
-			// must never hear "met" after "revoked".
+			// must never hear "met" after "revoked". A lack of news outdates nothing.
 			p.overtakenBy = other.Sequence
 		case other.Sequence >= job.Sequence:
 		case other.State == Pending:
 			p.behind = true
 		case other.State == Resumed, other.State == Sent, other.State == Undeliverable:
-			p.follows = true
+			p.earlier++
 		}
 	}
 	return p
@@ -68,7 +72,8 @@ func withhold(job Job, p place, now time.Time) (Job, bool) {
 	case p.overtakenBy > 0:
 		job.State, job.Detail = Skipped, fmt.Sprintf("event %d of the wake was run first", p.overtakenBy)
 	case job.Unfinished > maxUnfinished:
-		job.State, job.Detail = Failed, fmt.Sprintf("%d attempts in a row recorded no result: the process died in them, or lost its queue", maxUnfinished)
+		job.State = Failed
+		job.Detail = fmt.Sprintf("%d attempts in a row recorded no result: the process died in them, or lost its queue", maxUnfinished)
 	case p.behind: // the earlier job arrived during the claim
 	default:
 		return job, false
@@ -91,6 +96,8 @@ func settle(job Job, state State, err error, now time.Time, maxAttempts int) Job
 
 	job.Detail = printable(err.Error())
 	switch {
+	case errors.Is(err, errKeepsWait):
+		job.State = Skipped
 	case errors.Is(err, ErrUndeliverable):
 		job.State = Undeliverable
 	case errors.Is(err, ErrPermanent),

@@ -16,7 +16,7 @@ const (
 	Pending       State = "pending"       // waiting for an attempt, or in one
 	Resumed       State = "resumed"       // the engine confirmed that a run has the event
 	Sent          State = "sent"          // the engine took it, which does not prove that a run did
-	Skipped       State = "skipped"       // a later event went first, or this type resumes nothing
+	Skipped       State = "skipped"       // a later event went first, or this event resumes nothing
 	Undeliverable State = "undeliverable" // the wait is over
 	Failed        State = "failed"        // given up on, and kept until it is retried
 )

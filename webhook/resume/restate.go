@@ -17,12 +17,12 @@ type RestateConfig struct {
 
 // Restate resolves an awakeable with the event, for an expiry too. The wake's
 // resume value is the awakeable's id, alone or as {"awakeable_id": ID}. An
-// awakeable takes one event only.
+// awakeable takes one event only, so give a list of ids to hear of later ones.
 type Restate struct{ api endpoint }
 
 // NewRestate checks cfg and returns a resumer. It makes no request.
 func NewRestate(cfg RestateConfig) (*Restate, error) {
-	api, err := newBearerEndpoint("restate", cfg.URL, cfg.HTTPClient, cfg.APIKey)
+	api, err := newEndpoint("restate", cfg.URL, cfg.HTTPClient, bearer(cfg.APIKey))
 	if err != nil {
 		return nil, err
 	}
@@ -32,20 +32,11 @@ func NewRestate(cfg RestateConfig) (*Restate, error) {
 // Resume implements [Resumer]. Success is [Sent]: Restate answers the same for
 // an invocation that has finished or that it does not know.
 func (s *Restate) Resume(ctx context.Context, d Delivery) (State, error) {
-	if d.Follows {
-		return "", errOneEventOnly
-	}
-	id, err := resumeSegment(d, "awakeable_id")
+	id, err := nextWait(d, "awakeable_id")
 	if err != nil {
 		return "", err
 	}
-	r, err := s.api.call(ctx, d.Now, http.MethodPost, d.Message.Body, "restate", "awakeables", id, "resolve")
-	switch {
-	case err != nil:
-		return "", err
-	case r.Status == http.StatusBadRequest:
-		return r.means(ErrPermanent, "the wake's resume value is not an id from ctx.awakeable()")
-	default:
-		return r.result(Sent)
-	}
+	r := s.api.postEvent(ctx, d, "restate", "awakeables", id, "resolve")
+	const notAnID = "the wake's resume value is not an id from ctx.awakeable()"
+	return r.result(Sent, meaning{status: http.StatusBadRequest, class: ErrPermanent, says: notAnID})
 }

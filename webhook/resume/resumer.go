@@ -13,9 +13,9 @@ type Delivery struct {
 	Message webhook.Message // exactly as it arrived
 	Event   webhook.Event
 	Now     time.Time // when the attempt began
-	// Follows is true if an earlier event of the wake has reached the engine,
-	// so that a wait which takes one event only is used up.
-	Follows bool
+	// Earlier counts the earlier events of the wake that have reached the engine,
+	// and so the waits that are used up, where a wait takes one event only.
+	Earlier int
 }
 
 // Resumer hands events to parked runs.

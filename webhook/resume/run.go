@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"slices"
 	"time"
 
 	"github.com/weatherwake/weatherwake/webhook"
@@ -168,7 +169,7 @@ func (w *Worker) work(ctx context.Context, job Job) error {
 	p := placeOf(job, wake)
 	job, withheld := withhold(job, p, w.cfg.Clock.Now())
 	if !withheld {
-		state, err := w.attempt(ctx, job, p.follows)
+		state, err := w.attempt(ctx, job, p.earlier)
 		job = settle(job, state, err, w.cfg.Clock.Now(), w.cfg.MaxAttempts)
 	}
 
@@ -188,11 +189,14 @@ func (w *Worker) work(ctx context.Context, job Job) error {
 	return nil
 }
 
-func (w *Worker) attempt(ctx context.Context, job Job, follows bool) (state State, err error) {
+func (w *Worker) attempt(ctx context.Context, job Job, earlier int) (state State, err error) {
 	m := webhook.Message{ID: job.ID, Body: job.Body}
 	e, err := m.Event()
 	if err != nil {
 		return "", fmt.Errorf("%w: %w", ErrPermanent, err)
+	}
+	if e.Owner != "" && !slices.Contains(w.cfg.Owners, e.Owner) && !slices.Contains(w.cfg.Owners, AllOwners) {
+		return "", fmt.Errorf("%w: the receiver was not started for the owner %q", ErrPermanent, e.Owner)
 	}
 	ctx, cancel := context.WithTimeout(ctx, w.cfg.Timeout)
 	defer cancel()
@@ -201,5 +205,5 @@ func (w *Worker) attempt(ctx context.Context, job Job, follows bool) (state Stat
 			err = fmt.Errorf("%w: the resumer panicked: %v", ErrUnclear, v)
 		}
 	}()
-	return w.cfg.Resumer.Resume(ctx, Delivery{Message: m, Event: e, Now: w.cfg.Clock.Now(), Follows: follows})
+	return w.cfg.Resumer.Resume(ctx, Delivery{Message: m, Event: e, Now: w.cfg.Clock.Now(), Earlier: earlier})
 }

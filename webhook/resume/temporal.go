@@ -1,7 +1,6 @@
 package resume
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -36,7 +35,7 @@ type Temporal struct {
 
 // NewTemporal checks cfg and returns a resumer. It makes no request.
 func NewTemporal(cfg TemporalConfig) (*Temporal, error) {
-	api, err := newBearerEndpoint("temporal", cfg.URL, cfg.HTTPClient, cfg.APIKey)
+	api, err := newEndpoint("temporal", cfg.URL, cfg.HTTPClient, bearer(cfg.APIKey))
 	if err != nil {
 		return nil, err
 	}
@@ -53,27 +52,18 @@ func NewTemporal(cfg TemporalConfig) (*Temporal, error) {
 // Resume implements [Resumer]. Success is [Resumed]: the signal is in the
 // run's history.
 func (t *Temporal) Resume(ctx context.Context, d Delivery) (State, error) {
-	id, err := resumeSegment(d, "workflow_id")
+	id, err := segmentOf(resumeField(d, "workflow_id"), "workflow_id")
 	if err != nil {
 		return "", err
 	}
-	r, err := t.api.postJSON(ctx, d.Now, struct {
+	r := t.api.postJSON(ctx, d, struct {
 		Input     []json.RawMessage `json:"input"`
 		RequestID string            `json:"requestId"`
 		Identity  string            `json:"identity"`
 	}{[]json.RawMessage{d.Message.Body}, d.Event.Key(), "weatherwake"},
 		"api", "v1", "namespaces", t.namespace, "workflows", id, "signal", t.signal)
-
-	switch {
-	case err != nil:
-		return "", err
-	case r.Status != http.StatusNotFound:
-		return r.result(Resumed)
-	case bytes.Contains(r.body, []byte(`"workflow execution already completed"`)):
-		return r.means(ErrUndeliverable, "the workflow has closed")
-	case bytes.Contains(r.body, []byte(`NamespaceNotFoundFailure"`)):
-		return r.means(ErrPermanent, fmt.Sprintf("there is no namespace %q", t.namespace))
-	default:
-		return r.means(ErrUnclear, "no workflow has that id, or the URL is not Temporal's HTTP API")
-	}
+	return r.result(Resumed,
+		meaning{http.StatusNotFound, `"workflow execution already completed"`, ErrUndeliverable, "the workflow has closed"},
+		meaning{http.StatusNotFound, `NamespaceNotFoundFailure"`, ErrPermanent, fmt.Sprintf("there is no namespace %q", t.namespace)},
+		meaning{http.StatusNotFound, "", ErrUnclear, "no workflow has that id, or the URL is not Temporal's HTTP API"})
 }

@@ -24,8 +24,8 @@ type VercelConfig struct {
 // Vercel resumes a run of Vercel Workflow, in one of two ways.
 //
 // A run that waits with createWebhook gets the event as the request's body.
-// The wake's resume value is the webhook's token, alone or as {"token": TOKEN},
-// and the wait takes one event only.
+// The wake's resume value is the webhook's token, alone or as {"token": TOKEN}.
+// The wait takes one event only, so give a list of tokens to hear of later ones.
 //
 // A hook from createHook has no route of its own. With Secrets set, the event
 // goes, signed afresh, to a route in the app that verifies it, calls resumeHook
@@ -37,7 +37,7 @@ type Vercel struct {
 
 // NewVercel checks cfg and returns a resumer. It makes no request.
 func NewVercel(cfg VercelConfig) (*Vercel, error) {
-	api, err := newEndpoint("vercel", cfg.URL, cfg.HTTPClient, "", "")
+	api, err := newEndpoint("vercel", cfg.URL, cfg.HTTPClient, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -55,35 +55,22 @@ func (v *Vercel) Resume(ctx context.Context, d Delivery) (State, error) {
 	if v.secrets != nil {
 		post = v.postToRoute
 	}
-	r, err := post(ctx, d)
-	switch {
-	case err != nil:
-		return "", err
-	case r.Status == http.StatusNotFound:
-		return r.means(ErrUnclear, "the hook does not exist yet, its run has ended, or the app failed")
-	default:
-		return r.result(Resumed)
-	}
+	const noHook = "the hook does not exist yet, its run has ended, or the app failed"
+	return post(ctx, d).result(Resumed, meaning{status: http.StatusNotFound, class: ErrUnclear, says: noHook})
 }
 
-func (v *Vercel) postToWebhook(ctx context.Context, d Delivery) (reply, error) {
-	if d.Follows {
-		return reply{}, errOneEventOnly
-	}
-	token, err := resumeSegment(d, "token")
+func (v *Vercel) postToWebhook(ctx context.Context, d Delivery) reply {
+	token, err := nextWait(d, "token")
 	if err != nil {
-		return reply{}, err
+		return reply{err: err}
 	}
-	return v.api.call(ctx, d.Now, http.MethodPost, d.Message.Body, ".well-known", "workflow", "v1", "webhook", token)
+	return v.api.postEvent(ctx, d, ".well-known", "workflow", "v1", "webhook", token)
 }
 
-func (v *Vercel) postToRoute(ctx context.Context, d Delivery) (reply, error) {
-	req, err := v.api.newRequest(ctx, http.MethodPost, d.Message.Body, nil)
-	if err != nil {
-		return reply{}, err
+func (v *Vercel) postToRoute(ctx context.Context, d Delivery) reply {
+	signature := http.Header{}
+	if err := v.secrets.Sign(signature, d.Message, d.Now); err != nil {
+		return reply{err: fmt.Errorf("%w: %w", ErrPermanent, err)}
 	}
-	if err := v.secrets.Sign(req.Header, d.Message, d.Now); err != nil {
-		return reply{}, fmt.Errorf("%w: %w", ErrPermanent, err)
-	}
-	return v.api.do(req, d.Now)
+	return v.api.with(signature).postEvent(ctx, d)
 }

@@ -21,6 +21,9 @@ const (
 	minRetention       = 7 * 24 * time.Hour
 )
 
+// AllOwners stands for every owner in [Config.Owners].
+const AllOwners = "*"
+
 // Config configures a [Worker].
 type Config struct {
 	// Queue keeps the jobs. Required.
@@ -28,6 +31,10 @@ type Config struct {
 	// Resumer runs them. Without one the worker can accept events and retry
 	// jobs, for another worker on the same queue to run.
 	Resumer Resumer
+	// Owners are those whose events are resumed, beside the operator's. An owner
+	// writes its wake's resume value, and so can reach any run that the Resumer
+	// can. Another owner's job fails. The default is none.
+	Owners []string
 	// Concurrency is how many wakes are worked on at once. The default is 8.
 	Concurrency int
 	// Timeout bounds one attempt. The default is 30 seconds. A job whose

@@ -11,6 +11,8 @@ import (
 	"net/netip"
 	"net/textproto"
 	"net/url"
+	"os"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -28,6 +30,7 @@ const maxRecipients = 50
 // mailer sends each event as one e-mail, over a connection of its own.
 type mailer struct {
 	host, port  string
+	helo        string
 	implicitTLS bool // smtps
 	startTLS    mail.TLSPolicy
 	tls         *tls.Config
@@ -41,7 +44,7 @@ func newMailer(u *url.URL, cfg Config) (func(context.Context, webhook.Message) e
 	// A plus sign is far likelier to be part of an address than to mean a space.
 	query, err := url.ParseQuery(strings.ReplaceAll(u.RawQuery, "+", "%2B"))
 	for name := range query {
-		if name != "from" && name != "to" && name != "starttls" {
+		if name != "from" && name != "to" && name != "starttls" && name != "helo" {
 			err = errMailForm
 		}
 	}
@@ -49,7 +52,8 @@ func newMailer(u *url.URL, cfg Config) (func(context.Context, webhook.Message) e
 		return nil, errMailForm
 	}
 	m := &mailer{host: u.Hostname(), port: cmp.Or(u.Port(), "587"), user: u.User, now: cfg.Now}
-	if m.implicitTLS = u.Scheme == "smtps"; m.implicitTLS {
+	m.implicitTLS = u.Scheme == "smtps"
+	if m.implicitTLS {
 		m.port = cmp.Or(u.Port(), "465")
 	}
 	if _, err := strconv.ParseUint(m.port, 10, 16); err != nil {
@@ -58,8 +62,13 @@ func newMailer(u *url.URL, cfg Config) (func(context.Context, webhook.Message) e
 	if m.from, err = netmail.ParseAddress(query.Get("from")); err != nil {
 		return nil, errors.New("an e-mail URL needs from= with one address, such as from=wakes@example.com")
 	}
-	if m.to, err = netmail.ParseAddressList(strings.Join(query["to"], ",")); err != nil || len(m.to) == 0 || len(m.to) > maxRecipients {
+	m.to, err = netmail.ParseAddressList(strings.Join(query["to"], ","))
+	if err != nil || len(m.to) == 0 || len(m.to) > maxRecipients {
 		return nil, fmt.Errorf("an e-mail URL needs to= with 1 to %d addresses, separated by commas", maxRecipients)
+	}
+	m.helo = cmp.Or(query.Get("helo"), fullHostName(m.from.Address))
+	if !heloForm.MatchString(m.helo) {
+		return nil, errors.New("helo must be this machine's full name, such as helo=wakes.example.com")
 	}
 	if err := m.chooseTLS(strings.ToLower(query.Get("starttls")), cfg.MailTLS); err != nil {
 		return nil, err
@@ -67,7 +76,22 @@ func newMailer(u *url.URL, cfg Config) (func(context.Context, webhook.Message) e
 	return m.send, nil
 }
 
-var errMailForm = errors.New("an e-mail URL must look like smtp://user:password@host:587?from=ADDRESS&to=ADDRESS, with no other parameter but starttls; percent-encode any %, #, / or ? in the password")
+var errMailForm = errors.New("an e-mail URL must look like smtp://user:password@host:587?from=ADDRESS&to=ADDRESS, " +
+	"with no other parameter but starttls and helo; percent-encode any %, #, / or ? in the password")
+
+var heloForm = regexp.MustCompile(`^[A-Za-z0-9.:\[\]-]{1,255}$`)
+
+// fullHostName returns a name to greet with, as strict servers refuse one with no dot.
+func fullHostName(sender string) string {
+	host, _ := os.Hostname()
+	domain := sender[strings.LastIndexByte(sender, '@')+1:]
+	for _, name := range []string{host, domain} {
+		if strings.Contains(name, ".") && heloForm.MatchString(name) {
+			return name
+		}
+	}
+	return "weatherwake.localdomain"
+}
 
 func (m *mailer) chooseTLS(startTLS string, base *tls.Config) error {
 	m.tls = cmp.Or(base.Clone(), &tls.Config{})
@@ -102,7 +126,7 @@ func (m *mailer) send(ctx context.Context, msg webhook.Message) error {
 		return err
 	}
 	options := []mail.Option{
-		mail.WithTLSPolicy(m.startTLS), mail.WithTLSConfig(m.tls), mail.WithoutNoop(), mail.WithoutRset(),
+		mail.WithHELO(m.helo), mail.WithTLSPolicy(m.startTLS), mail.WithTLSConfig(m.tls), mail.WithoutNoop(), mail.WithoutRset(),
 		mail.WithDialContextFunc(func(context.Context, string, string) (net.Conn, error) { return m.dial(ctx) }),
 	}
 	if deadline, ok := ctx.Deadline(); ok {
@@ -160,7 +184,8 @@ func (m *mailer) compose(id string, e *webhook.Event) (*mail.Msg, error) {
 		Status: calendar.StatusAfter(e.Type), Start: e.Window.Start, End: e.Window.End,
 		Label: e.Label, Location: e.Condition.Location, Summary: e.Summary, Credit: e.Attribution,
 	})
-	return letter, letter.AttachReader("window.ics", strings.NewReader(entry), mail.WithFileContentType("text/calendar; charset=utf-8; method=PUBLISH"))
+	kind := mail.WithFileContentType("text/calendar; charset=utf-8")
+	return letter, letter.AttachReader("window.ics", strings.NewReader(entry), kind)
 }
 
 // mailError keeps only the reply code of a failure, as a server's words may

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"net"
 	"net/textproto"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -75,6 +76,27 @@ func TestEveryAttemptHasTheSameMessageID(t *testing.T) {
 		}
 		if letter := <-letters; !strings.Contains(letter, "Message-ID: <msg_1_1@weatherwake>") || !strings.Contains(letter, "To: <crew+roof@example.com>") {
 			t.Errorf("got %s", letter)
+		}
+	}
+}
+
+func TestMailGreetsWithAFullName(t *testing.T) {
+	m, _ := message(t, webhook.Met, 1, "Roof")
+	for query, want := range map[string]string{
+		"from=a@example.com":                        `^EHLO \S+\.\w+$`,
+		"from=root@localhost":                       `^EHLO \S+\.\w+$`,
+		"from=a@example.com&helo=wakes.example.org": `^EHLO wakes\.example\.org$`,
+	} {
+		greeting := make(chan string, 1)
+		host := listen(t, func(conn net.Conn) {
+			c := textproto.NewConn(conn)
+			_ = c.PrintfLine("220 ready")
+			line, _ := c.ReadLine()
+			greeting <- line
+		})
+		_ = newTarget(t, target.Config{URL: "smtp://" + host + "?to=b@example.com&" + query}).Notify(t.Context(), m)
+		if got := <-greeting; !regexp.MustCompile(want).MatchString(got) {
+			t.Errorf("%s: greeted with %q", query, got)
 		}
 	}
 }

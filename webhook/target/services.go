@@ -113,6 +113,21 @@ func teams(*url.URL) (format, error) {
 	}, nil
 }
 
+type telegramMessage struct {
+	ChatID      string           `json:"chat_id"`
+	Text        string           `json:"text"`
+	Entities    []telegramEntity `json:"entities,omitempty"`
+	LinkPreview struct {
+		IsDisabled bool `json:"is_disabled"`
+	} `json:"link_preview_options"`
+}
+
+type telegramEntity struct {
+	Type   string `json:"type"`
+	Offset int    `json:"offset"`
+	Length int    `json:"length"` // in UTF-16 code units
+}
+
 func telegram(u *url.URL) (format, error) {
 	query := u.Query()
 	chat := strings.TrimSpace(cmp.Or(query.Get("chat"), query.Get("chat_id")))
@@ -123,25 +138,12 @@ func telegram(u *url.URL) (format, error) {
 	query.Del("chat")
 	query.Del("chat_id")
 	u.Path, u.RawQuery = bot+"/sendMessage", query.Encode()
-	type entity struct {
-		Type   string `json:"type"`
-		Offset int    `json:"offset"`
-		Length int    `json:"length"` // in UTF-16 code units
-	}
-	type message struct {
-		ChatID      string   `json:"chat_id"`
-		Text        string   `json:"text"`
-		Entities    []entity `json:"entities,omitempty"`
-		LinkPreview struct {
-			IsDisabled bool `json:"is_disabled"`
-		} `json:"link_preview_options"`
-	}
 	return func(e *webhook.Event) any {
-		m := message{ChatID: chat, Text: text(e)}
+		m := &telegramMessage{ChatID: chat, Text: text(e)}
 		m.LinkPreview.IsDisabled = true
 		// Telegram finds @mentions and links even in plain text, but not in code.
 		if label := summary.Label(e.Label); strings.ContainsAny(label, "@/.#") && strings.HasPrefix(m.Text, label) {
-			m.Entities = []entity{{Type: "code", Length: len(utf16.Encode([]rune(label)))}}
+			m.Entities = []telegramEntity{{Type: "code", Length: len(utf16.Encode([]rune(label)))}}
 		}
 		return m
 	}, nil

@@ -28,7 +28,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/weatherwake/weatherwake/internal/summary"
 	"github.com/weatherwake/weatherwake/webhook"
 )
 
@@ -92,7 +91,7 @@ func New(cfg Config) (*Target, error) {
 		t.send, err = newMailer(u, cfg)
 	case services[name] != nil && (transport == "http" || transport == "https"):
 		t.kind, u.Scheme = name, transport
-		t.send, err = newPoster(u, services[name], cfg)
+		t.send, err = newPoster(name, u, cfg)
 	default:
 		err = errScheme
 	}
@@ -102,18 +101,24 @@ func New(cfg Config) (*Target, error) {
 	return t, nil
 }
 
-var errScheme = errors.New("the URL must name a host, and start with https://, ntfy+https://, slack+https://, discord+https://, teams+https://, telegram+https://, smtp:// or smtps:// (or http in place of https)")
+var errScheme = errors.New("the URL must name a host, and start with https://, ntfy+https://, slack+https://, " +
+	"discord+https://, teams+https://, telegram+https://, smtp:// or smtps:// (or http in place of https)")
 
 func newWebhook(cfg Config) (func(context.Context, webhook.Message) error, error) {
 	if cfg.Secrets == nil {
 		return nil, ErrNeedsSecret
 	}
-	sender, err := webhook.NewSender(webhook.SenderConfig{URL: cfg.URL, Secrets: cfg.Secrets, HTTPClient: cfg.HTTPClient, Timeout: cfg.Timeout, Now: cfg.Now})
+	sender, err := webhook.NewSender(webhook.SenderConfig{
+		URL: cfg.URL, Secrets: cfg.Secrets, HTTPClient: cfg.HTTPClient, Timeout: cfg.Timeout, Now: cfg.Now,
+	})
 	if err != nil {
 		return nil, err
 	}
 	return sender.Notify, nil
 }
+
+// ForPerson reports whether a person reads the target, as with any but a webhook.
+func (t *Target) ForPerson() bool { return t.kind != "webhook" }
 
 // Kind is "webhook", "ntfy", "slack", "discord", "teams", "telegram" or "e-mail".
 func (t *Target) Kind() string { return t.kind }
@@ -134,10 +139,6 @@ func readEvent(m webhook.Message) (*webhook.Event, error) {
 	e, err := m.Event()
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", webhook.ErrPermanent, err)
-	}
-	if e.Summary == "" { // an earlier release stored the event
-		zone, _ := time.LoadLocation(cmp.Or(e.Timezone, e.Condition.Timezone)) // nil stands for UTC
-		e.Summary = summary.Of(&e, zone, summary.Details{})
 	}
 	return &e, nil
 }

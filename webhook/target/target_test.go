@@ -8,7 +8,10 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"regexp"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -149,17 +152,67 @@ func TestAServiceThatAsksForAPauseGetsOne(t *testing.T) {
 	}
 }
 
-func TestAnEventStoredWithoutASummaryGetsOne(t *testing.T) {
-	host, requests := record(t, accept)
+func TestABodyThatIsNoEventFailsForGood(t *testing.T) {
+	host, _ := record(t, accept)
 	to := newTarget(t, target.Config{URL: "slack+http://" + host})
-	const old = `{"type":"wake.met","label":"Roof","condition":{"timezone":"America/New_York"},"window":{"start":"2026-03-02T13:00:00Z","end":"2026-03-02T15:00:00Z"}}`
-	if err := to.Notify(t.Context(), webhook.Message{ID: "1", Body: []byte(old)}); err != nil {
-		t.Fatal(err)
-	}
-	if got := string((<-requests).body); !strings.Contains(got, "Roof: your conditions are forecast for Mon 2 Mar 08:00-10:00 EST") {
-		t.Errorf("posted %s", got)
-	}
 	if err := to.Notify(t.Context(), webhook.Message{ID: "1", Body: []byte("{}")}); !errors.Is(err, webhook.ErrPermanent) {
-		t.Errorf("a body that is no event: got %v", err)
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestARefusalThatStatesNoWaitStillPauses(t *testing.T) {
+	m, _ := message(t, webhook.Met, 1, "Roof")
+	for _, tc := range []struct {
+		kind   string
+		status int
+		pauses []time.Duration
+	}{
+		{"ntfy", http.StatusTooManyRequests, []time.Duration{time.Minute, 2 * time.Minute, 4 * time.Minute}},
+		{"ntfy", http.StatusForbidden, []time.Duration{time.Minute, 2 * time.Minute}},
+		{"discord", http.StatusNotFound, []time.Duration{time.Hour, time.Hour}},
+	} {
+		host, requests := record(t, func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(tc.status) })
+		now := noon
+		to := newTarget(t, target.Config{URL: fmt.Sprintf(secretURLs[tc.kind], host), Now: func() time.Time { return now }})
+		for i, pause := range tc.pauses {
+			var sends sync.WaitGroup
+			for range 8 {
+				sends.Go(func() {
+					err := to.Notify(t.Context(), m)
+					refusal, _ := errors.AsType[*webhook.StatusError](err)
+					if refusal == nil || !refusal.RetryAt.Equal(now.Add(pause)) || !strings.Contains(err.Error(), fmt.Sprint(tc.status)) {
+						t.Errorf("%+v: got %v, %#v; want a pause of %v", tc, err, refusal, pause)
+					}
+				})
+			}
+			sends.Wait()
+			if len(requests) != i+1 {
+				t.Fatalf("%+v: %d posts after %d rounds; want one in each", tc, len(requests), i+1)
+			}
+			now = now.Add(pause)
+		}
+		agent := (<-requests).UserAgent()
+		if regexp.MustCompile(`^DiscordBot \(https://\S+, \S+\)$`).MatchString(agent) != (tc.kind == "discord") {
+			t.Errorf("%s was posted to as %q", tc.kind, agent)
+		}
+	}
+}
+
+func TestATelegramGroupIsFollowedToItsNewID(t *testing.T) {
+	var answered atomic.Bool
+	host, requests := record(t, func(w http.ResponseWriter, _ *http.Request) {
+		if !answered.Swap(true) {
+			http.Error(w, `{"ok":false,"error_code":400,"parameters":{"migrate_to_chat_id":-1001234567890123}}`, http.StatusBadRequest)
+		}
+	})
+	to := newTarget(t, target.Config{URL: "telegram+http://" + host + "/bot1:A?chat=-42"})
+	m, _ := message(t, webhook.Met, 1, "Roof")
+	if err := errors.Join(to.Notify(t.Context(), m), to.Notify(t.Context(), m)); err != nil || len(requests) != 3 {
+		t.Fatalf("got %v after %d posts", err, len(requests))
+	}
+	for _, chat := range []string{"-42", "-1001234567890123", "-1001234567890123"} {
+		if body := string((<-requests).body); !strings.Contains(body, `"chat_id":"`+chat+`"`) {
+			t.Errorf("posted %s; want the chat %s", body, chat)
+		}
 	}
 }

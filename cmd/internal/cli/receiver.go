@@ -19,6 +19,7 @@ import (
 
 func (a *app) receiverCommand() *cobra.Command {
 	var addr, engine string
+	var owners []string
 	cmd := &cobra.Command{
 		Use:   "receiver [-- PROGRAM [ARG...]]",
 		Short: "Verify events, store each once, and resume what was parked",
@@ -26,7 +27,10 @@ func (a *app) receiverCommand() *cobra.Command {
 
 It takes a POST on any path. --resume says what to do with each event: print it,
 run a program with it on standard input, or pass it to the workflow engine that
-the WEATHERWAKE_RESUME_ settings describe.`,
+the WEATHERWAKE_RESUME_ settings describe.
+
+An owner chooses what its wake resumes, so an owner's event is passed on only if
+--owner names that owner, or is '*'.`,
 		Example: `  weatherwake receiver
   weatherwake receiver --resume command -- ./on-wake.sh
   WEATHERWAKE_RESUME_URL=http://127.0.0.1:7243 weatherwake receiver --resume temporal`,
@@ -36,16 +40,22 @@ the WEATHERWAKE_RESUME_ settings describe.`,
 			}
 			return cobra.NoArgs(cmd, args)
 		},
-		RunE: func(cmd *cobra.Command, args []string) error { return a.receive(cmd.Context(), addr, engine, args) },
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return a.receive(cmd.Context(), addr, engine, owners, args)
+		},
 	}
 	cmd.Flags().StringVar(&addr, "addr", "127.0.0.1:8787", "the `address` to listen on")
 	cmd.Flags().StringVar(&engine, "resume", "print", "the `engine`: "+strings.Join(engineNames(), ", "))
+	cmd.Flags().StringSliceVar(&owners, "owner", nil, "also pass on the events of the owner with this `name`, or of all with '*'; repeatable")
 	complete(cmd, "resume", engineNames()...)
 	cmd.AddCommand(a.jobsCommand(), a.retryCommand())
 	return cmd
 }
 
-func (a *app) receive(ctx context.Context, addr, engine string, program []string) error {
+func (a *app) receive(ctx context.Context, addr, engine string, owners, program []string) error {
+	for i, owner := range owners {
+		owners[i] = strings.TrimSpace(owner)
+	}
 	secrets, err := a.secrets()
 	if err != nil {
 		return err
@@ -54,7 +64,7 @@ func (a *app) receive(ctx context.Context, addr, engine string, program []string
 	if err != nil {
 		return badInput(fmt.Errorf("--resume %s: %w", textutil.Line(engine, 40), err))
 	}
-	worker, err := a.resumeWorker(ctx, resumer)
+	worker, err := a.resumeWorker(ctx, resumer, owners...)
 	if err != nil {
 		return err
 	}
@@ -75,12 +85,12 @@ func (a *app) receive(ctx context.Context, addr, engine string, program []string
 	return g.Wait()
 }
 
-func (a *app) resumeWorker(ctx context.Context, resumer resume.Resumer) (*resume.Worker, error) {
+func (a *app) resumeWorker(ctx context.Context, resumer resume.Resumer, owners ...string) (*resume.Worker, error) {
 	queue, err := a.openQueue(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return resume.New(resume.Config{Queue: queue, Resumer: resumer, Clock: a.Clock, Logger: a.log})
+	return resume.New(resume.Config{Queue: queue, Resumer: resumer, Owners: owners, Clock: a.Clock, Logger: a.log})
 }
 
 func (a *app) openQueue(ctx context.Context) (resume.Queue, error) {

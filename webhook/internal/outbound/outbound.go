@@ -3,7 +3,12 @@
 package outbound
 
 import (
+	"bytes"
+	"cmp"
+	"context"
 	"errors"
+	"io"
+	"maps"
 	"net/http"
 	"net/url"
 	"strings"
@@ -43,14 +48,37 @@ func Client(base *http.Client) *http.Client {
 	return &client
 }
 
-// Do is [http.Client.Do] with the errors of [NoAnswer].
-func Do(client *http.Client, req *http.Request) (*http.Response, error) {
+// Request is one request with a body of JSON.
+type Request struct {
+	Method        string // POST by default
+	URL           string
+	Header        http.Header
+	Body          []byte
+	MaxReplyBytes int64 // 4 KiB by default
+}
+
+// Reply is the answer to a [Request], with the start of its body.
+type Reply struct {
+	Status int
+	Header http.Header
+	Body   []byte
+}
+
+// Send makes the request once. Its errors are those of [NoAnswer].
+func (r Request) Send(ctx context.Context, client *http.Client) (Reply, error) {
+	// A bytes.Reader gives the request a length; some servers refuse chunks.
+	req, err := http.NewRequestWithContext(ctx, cmp.Or(r.Method, http.MethodPost), r.URL, bytes.NewReader(r.Body))
+	if err != nil {
+		return Reply{}, NoAnswer(errors.Unwrap(err))
+	}
+	req.Header.Set("Content-Type", "application/json")
+	req.Header.Set("User-Agent", "WeatherWake")
+	maps.Copy(req.Header, r.Header)
 	resp, err := client.Do(req)
 	if err != nil {
-		if withURL, ok := errors.AsType[*url.Error](err); ok {
-			err = withURL.Err
-		}
-		return nil, NoAnswer(err)
+		return Reply{}, NoAnswer(errors.Unwrap(err)) // the wrapper holds the URL
 	}
-	return resp, nil
+	defer resp.Body.Close()
+	body, _ := io.ReadAll(io.LimitReader(resp.Body, cmp.Or(r.MaxReplyBytes, 4<<10))) // the status stands even if the body breaks off
+	return Reply{Status: resp.StatusCode, Header: resp.Header, Body: body}, nil
 }
