@@ -7,18 +7,18 @@ import "context"
 // the budget that the query names, so that a check can read more than a forecast.
 // An error is an [*Error].
 func (c *Client) Ask(ctx context.Context, q Query, ask func(Source, *Upstream) error) (calls int, err error) {
-	t := tally{lookup: q.Preview, pace: q.Pace}
+	t := tally{lookup: q.Preview, pace: q.Pace, share: q.Share}
 	var failures []*Error
 	for _, source := range q.Sources {
 		state, err := c.named(source.Info().Name)
 		if err != nil {
 			return t.calls, err
 		}
-		if err := state.slots.acquire(ctx); err != nil {
+		if err := state.slots.Acquire(ctx, 1); err != nil {
 			return t.calls, blame(state.Name, err)
 		}
 		failure := c.callInSlot(ctx, &Upstream{client: c, source: state, tally: &t}, func(up *Upstream) error { return ask(source, up) })
-		state.slots.release()
+		state.slots.Release(1)
 		if failure == nil {
 			return t.calls, nil
 		}

@@ -42,7 +42,8 @@ type fetch struct {
 
 	// answer gets the result of a batch that took the fetch in, or nil if the
 	// fetch must be made on its own.
-	answer chan *Forecast
+	answer     chan *Forecast
+	leaveQueue func()
 }
 
 // waitingFetches are the checks that wait for a turn at a source.
@@ -79,6 +80,7 @@ func (w *waitingFetches) take(limit int, now time.Time, fits func(Request) bool)
 	w.fetches = slices.DeleteFunc(w.fetches, func(f *fetch) bool {
 		if len(taken) < limit && fits(f.req) {
 			taken = append(taken, f)
+			f.leaveQueue()
 			return true
 		}
 		return false
@@ -96,28 +98,24 @@ func (w *waitingFetches) pause(until time.Time) {
 // another fetch's batch has answered it.
 func (s *sourceState) awaitTurn(ctx context.Context, f *fetch) (answered *Forecast, err error) {
 	if s.batchSize < 2 || f.tally.lookup {
-		return nil, s.slots.acquire(ctx)
+		return nil, s.slots.Acquire(ctx, 1)
 	}
-	f.answer = make(chan *Forecast, 1)
+	queued, leaveQueue := context.WithCancel(ctx)
+	defer leaveQueue()
+	f.answer, f.leaveQueue = make(chan *Forecast, 1), leaveQueue
 	s.waiting.add(f)
-	select {
-	case s.slots <- struct{}{}:
-		if s.waiting.remove(f) {
-			return nil, nil
-		}
-		s.slots.release()
-		answered = <-f.answer
-	case <-ctx.Done():
-		if s.waiting.remove(f) {
-			return nil, ctx.Err()
-		}
-		answered = <-f.answer // the batch is using the fetch's tally
-	case answered = <-f.answer:
+	err = s.slots.Acquire(queued, 1)
+	if s.waiting.remove(f) {
+		return nil, err
 	}
-	if answered != nil {
+	if err == nil {
+		s.slots.Release(1)
+	}
+	// Even if ctx has ended, the batch is using the fetch's tally until it answers.
+	if answered = <-f.answer; answered != nil {
 		return answered, nil
 	}
-	return nil, s.slots.acquire(ctx)
+	return nil, s.slots.Acquire(ctx, 1)
 }
 
 // fetchWithOthers makes one request for the first fetch and those that wait

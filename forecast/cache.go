@@ -3,6 +3,11 @@ package forecast
 import (
 	"context"
 	"time"
+
+	"github.com/maypok86/otter/v2"
+	"golang.org/x/sync/semaphore"
+
+	"github.com/weatherwake/weatherwake/rule"
 )
 
 const (
@@ -11,6 +16,12 @@ const (
 
 	// Wakes that are due together share a failure as they would a forecast.
 	shareFailureFor = time.Minute
+
+	// Forecasts in memory hold at most this many hours between them: a week each
+	// for a thousand sites, which takes about 35 MB.
+	maxHoursInMemory = 1000 * 7 * 24
+
+	maxTurns = 10_000
 )
 
 type cacheKey struct {
@@ -18,34 +29,61 @@ type cacheKey struct {
 	cell   Site
 }
 
-func (k cacheKey) String() string { return "forecast/2/" + k.source + "/" + k.cell.String() }
+func (k cacheKey) String() string { return "forecast/3/" + k.source + "/" + k.cell.String() }
 
-type recentFailure struct {
-	err         *Error
+func newEntryCache() *otter.Cache[cacheKey, *entry] {
+	return otter.Must(&otter.Options[cacheKey, *entry]{
+		MaximumWeight: maxHoursInMemory,
+		Weigher:       func(_ cacheKey, e *entry) uint32 { return uint32(e.forecast.size()) },
+		Executor:      runNow,
+	})
+}
+
+func newTurnCache() *otter.Cache[string, *turn] {
+	return otter.Must(&otter.Options[string, *turn]{MaximumSize: maxTurns, Executor: runNow})
+}
+
+// runNow keeps a cache from starting goroutines.
+func runNow(upkeep func()) { upkeep() }
+
+// turn lets one caller in this process at a time fetch for a site or a grid cell.
+// If one is evicted while it is held, the lease in the store still keeps order.
+type turn struct {
+	lock *semaphore.Weighted
+
+	// The last failure, and when it is shared.
+	failure     *Error
 	from, until time.Time
 }
+
+func (c *Client) takeTurn(ctx context.Context, key string) (*turn, error) {
+	t, _ := c.turns.ComputeIfAbsent(key, func() (*turn, bool) { return &turn{lock: semaphore.NewWeighted(1)}, false })
+	return t, t.lock.Acquire(ctx, 1)
+}
+
+func (t *turn) end() { t.lock.Release(1) }
 
 // shared returns a source's forecast for a site: from memory, else from the
 // store, else from the source, with one caller fetching while the others wait.
 func (c *Client) shared(ctx context.Context, s *sourceState, q Query, t *tally) (e *entry, failure *Error) {
-	key, scope := cacheKey{s.Name, q.Site.Cell()}, q.scopeFor(s.Info)
-	if e, ok := c.decoded.Get(key); ok && e.serves(scope, c.clock.Now()) {
+	key, scope := cacheKey{s.Name, q.Site.Cell()}, s.ownScope(q.scopeFor(s.Info))
+	if e, ok := c.decoded.GetIfPresent(key); ok && e.serves(scope, c.clock.Now()) {
 		return e, nil
 	}
 	if q.Preview {
 		// A preview queues before it locks the site, or the site's checks would queue with it.
-		if err := s.lookupSlots.acquire(ctx); err != nil {
+		if err := s.lookupSlots.Acquire(ctx, 1); err != nil {
 			return nil, blame(s.Name, err)
 		}
-		defer s.lookupSlots.release()
+		defer s.lookupSlots.Release(1)
 	}
-	unlock, err := c.locks.Lock(ctx, key.String())
+	turn, err := c.takeTurn(ctx, key.String())
 	if err != nil {
 		return nil, blame(s.Name, err)
 	}
-	defer unlock()
-	if last, ok := c.failures.Get(key); ok && !q.Preview && !c.clock.Now().Before(last.from) && c.clock.Now().Before(last.until) {
-		return nil, last.err
+	defer turn.end()
+	if now := c.clock.Now(); !q.Preview && !now.Before(turn.from) && now.Before(turn.until) {
+		return nil, turn.failure
 	}
 
 	old, lease, err := c.awaitOrLease(ctx, key, scope)
@@ -56,12 +94,13 @@ func (c *Client) shared(ctx context.Context, s *sourceState, q Query, t *tally) 
 		c.remember(key, old)
 		return old, nil
 	}
+	t.lease = lease
 	defer func() { c.endLease(ctx, lease, e) }()
 
-	f := &fetch{req: Request{Site: q.Site.rounded(1e4), Scope: scope}, tally: t, fallback: s.Name != q.reliedOn()}
+	f := &fetch{req: Request{Site: q.Site.rounded(1e4), Scope: scope}, tally: t, fallback: s.service != q.reliedOn()}
 	if e, failure = c.refresh(ctx, s, key, old, f); failure != nil {
 		if now := c.clock.Now(); failure.Kind != OverBudget && !q.Preview && ctx.Err() == nil {
-			c.failures.Add(key, recentFailure{failure, now, failureLasts(failure, now)})
+			turn.failure, turn.from, turn.until = failure, now, failureLasts(failure, now)
 		}
 		return nil, failure
 	}
@@ -70,18 +109,18 @@ func (c *Client) shared(ctx context.Context, s *sourceState, q Query, t *tally) 
 }
 
 func (c *Client) remember(key cacheKey, e *entry) {
-	c.decoded.Add(key, e.withoutHistory(), len(e.forecast.Hours))
+	c.decoded.Set(key, e.withoutHistory())
 }
 
 // refresh stores and returns the entry that follows old, which may be nil.
 func (c *Client) refresh(ctx context.Context, s *sourceState, key cacheKey, old *entry, f *fetch) (*entry, *Error) {
 	if old != nil && old.forecast.GridCell != "" && !f.tally.lookup {
-		unlock, err := c.locks.Lock(ctx, gridKey(s.Name, old.forecast.GridCell))
+		turn, err := c.takeTurn(ctx, gridKey(s.Name, old.forecast.GridCell))
 		if err != nil {
 			return nil, blame(s.Name, err)
 		}
-		defer unlock()
-		if e := c.fromNeighbour(ctx, old, f.req.Scope); e != nil {
+		defer turn.end()
+		if e := c.fromNeighbour(ctx, s, old, f.req.Scope); e != nil {
 			c.replace(ctx, key, old, e)
 			return e, nil
 		}
@@ -132,6 +171,17 @@ func (c *Client) replace(ctx context.Context, key cacheKey, old, next *entry) {
 // and explaining, not for deciding: it may be a day old, and it begins with the
 // last word on up to a week of hours that have passed.
 func (c *Client) Kept(ctx context.Context, source string, site Site) (*Forecast, error) {
+	f, err := c.kept(ctx, source, site)
+	s := c.states[source]
+	if f == nil || s == nil {
+		return f, err
+	}
+	return s.supplemented(f, Scope{Metrics: rule.AllMetrics}, func(extra *sourceState, _ Scope) (*Forecast, error) {
+		return c.kept(ctx, extra.Name, site)
+	})
+}
+
+func (c *Client) kept(ctx context.Context, source string, site Site) (*Forecast, error) {
 	e, err := c.load(ctx, cacheKey{source, site.Cell()})
 	if e == nil {
 		return nil, err
@@ -146,5 +196,9 @@ func (c *Client) Kept(ctx context.Context, source string, site Site) (*Forecast,
 // which their source's terms forbid keeping. An engine calls it as it works.
 func (c *Client) Sweep() {
 	now := c.clock.Now()
-	c.decoded.DeleteFunc(func(e *entry) bool { return !e.fresh(now) })
+	for key, e := range c.decoded.All() {
+		if !e.fresh(now) {
+			c.decoded.Invalidate(key)
+		}
+	}
 }

@@ -4,10 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"golang.org/x/sync/semaphore"
 
 	"github.com/weatherwake/weatherwake/budget"
 	"github.com/weatherwake/weatherwake/rule"
@@ -18,8 +21,6 @@ const (
 	// several times a day, so an older one is a stale copy.
 	maxAge = 24 * time.Hour
 
-	maxBackOff = 24 * time.Hour
-
 	// After this many timeouts in a row, a source is left alone for a while.
 	timeoutsToRest = 4
 	rest           = 2 * time.Minute
@@ -28,27 +29,45 @@ const (
 // sourceState is what one process knows about a source.
 type sourceState struct {
 	Info
-	source    Source
-	limits    Limits
-	batchSize int
-	smoother  *budget.Smoother
+	source      Source
+	batchSize   int
+	supplements []supplement
+	borrowed    rule.Metrics // what other sources' supplements add
+	serviceState
 
-	slots       semaphore // one for each request in flight
-	lookupSlots semaphore // lookups and previews hold one of these as well
-	probing     semaphore // held for the length of a probe
-	waiting     waitingFetches
-	failures    atomic.Int64 // requests of checks, since the last good fetch
+	probing  *semaphore.Weighted // held for the length of a probe
+	waiting  waitingFetches
+	failures atomic.Int64 // requests of checks, since the last good fetch
 
 	mu        sync.Mutex
 	timeouts  int
 	restUntil time.Time
 }
 
+// serviceState is what a source shares with its supplements.
+type serviceState struct {
+	service     string // the source's name
+	limits      Limits
+	smoother    *budget.Smoother
+	slots       *semaphore.Weighted // one for each request in flight
+	lookupSlots *semaphore.Weighted // lookups and previews hold one of these as well
+}
+
 func newSourceState(s Source, l Limits, callsPerDay int) *sourceState {
-	return &sourceState{
-		Info: s.Info(), source: s, limits: l, batchSize: batchSize(l, callsPerDay), smoother: budget.NewSmoother(l.PerSecond),
-		slots: make(semaphore, l.AtOnce), lookupSlots: make(semaphore, max(1, l.AtOnce-1)), probing: make(semaphore, 1),
+	service := serviceState{
+		service:     s.Info().Name,
+		limits:      l,
+		smoother:    budget.NewSmoother(l.PerSecond),
+		slots:       semaphore.NewWeighted(int64(l.AtOnce)),
+		lookupSlots: semaphore.NewWeighted(int64(max(1, l.AtOnce-1))),
 	}
+	state := service.newState(s)
+	state.batchSize = batchSize(l, callsPerDay)
+	return state
+}
+
+func (s serviceState) newState(source Source) *sourceState {
+	return &sourceState{Info: source.Info(), source: source, serviceState: s, probing: semaphore.NewWeighted(1)}
 }
 
 func (s *sourceState) resting() time.Time {
@@ -79,18 +98,18 @@ func (c *Client) inLookupSlot(ctx context.Context, s Source, do func(*sourceStat
 	if err != nil {
 		return err
 	}
-	if err := state.lookupSlots.acquire(ctx); err != nil {
+	if err := state.lookupSlots.Acquire(ctx, 1); err != nil {
 		return blame(state.Name, err)
 	}
-	defer state.lookupSlots.release()
+	defer state.lookupSlots.Release(1)
 	return do(state)
 }
 
 func (c *Client) lookup(ctx context.Context, s *sourceState, ask func(*Upstream) error) error {
-	if err := s.slots.acquire(ctx); err != nil {
+	if err := s.slots.Acquire(ctx, 1); err != nil {
 		return blame(s.Name, err)
 	}
-	defer s.slots.release()
+	defer s.slots.Release(1)
 	if failure := c.callInSlot(ctx, &Upstream{client: c, source: s, tally: &tally{lookup: true}}, ask); failure != nil {
 		return failure
 	}
@@ -103,19 +122,29 @@ func (c *Client) lookup(ctx context.Context, s *sourceState, ask func(*Upstream)
 // error is an [*Error].
 func (c *Client) Fetch(ctx context.Context, s Source, req Request) (f *Forecast, err error) {
 	err = c.inLookupSlot(ctx, s, func(state *sourceState) (err error) {
-		f, err = c.fetchForLookup(ctx, state, req)
+		wanted := req.Scope
+		req.Scope = state.ownScope(wanted)
+		if f, err = c.fetchForLookup(ctx, state, req); err != nil {
+			return err
+		}
+		f, err = state.supplemented(f, wanted, func(extra *sourceState, scope Scope) (*Forecast, error) {
+			return c.fetchForLookup(ctx, extra, Request{Site: req.Site, Scope: scope})
+		})
 		return err
 	})
-	return f, err
+	if err != nil {
+		return nil, err
+	}
+	return f, nil
 }
 
 func (c *Client) fetchForLookup(ctx context.Context, s *sourceState, req Request) (f *Forecast, err error) {
 	key := cacheKey{s.Name, req.Site.Cell()}
-	unlock, err := c.locks.Lock(ctx, key.String())
+	turn, err := c.takeTurn(ctx, key.String())
 	if err != nil {
 		return nil, blame(s.Name, err)
 	}
-	defer unlock()
+	defer turn.end()
 	var next *entry
 	old, lease, err := c.awaitOrLease(ctx, key, req.Scope)
 	switch {
@@ -131,6 +160,7 @@ func (c *Client) fetchForLookup(ctx context.Context, s *sourceState, req Request
 		req.Previous = old.forecast
 	}
 	err = c.lookup(ctx, s, func(up *Upstream) (err error) {
+		up.tally.lease = lease
 		f, err = up.fetch(ctx, req)
 		return err
 	})
@@ -151,7 +181,7 @@ func (c *Client) fetch(ctx context.Context, s *sourceState, f *fetch) (*Forecast
 	if forecast != nil {
 		return forecast, nil
 	}
-	defer s.slots.release()
+	defer s.slots.Release(1)
 
 	a, done, err := c.admit(ctx, s, f)
 	if err != nil {
@@ -185,7 +215,7 @@ func (c *Client) fetch(ctx context.Context, s *sourceState, f *fetch) (*Forecast
 // should be. The caller holds one of the source's slots.
 func (c *Client) callInSlot(ctx context.Context, up *Upstream, ask func(*Upstream) error) *Error {
 	s := up.source
-	if err := c.backOff(ctx, s); err != nil {
+	if err := up.resting(ctx); err != nil {
 		return blame(s.Name, err)
 	}
 	err := unpanicked(ask, up)
@@ -196,27 +226,9 @@ func (c *Client) callInSlot(ctx context.Context, up *Upstream, ask func(*Upstrea
 	}
 	failure := blame(s.Name, err)
 	if failure.Kind != OverBudget && !failure.Narrow && failure.RetryAt.After(now) {
-		failure.RetryAt = now.Add(min(failure.RetryAt.Sub(now), maxBackOff)).UTC()
-		c.put(ctx, "backoff/"+s.Name, []byte(failure.RetryAt.Format(time.RFC3339Nano)), failure.RetryAt)
+		failure.RetryAt = up.BackOff(ctx, "", failure.RetryAt)
 	}
 	return failure
-}
-
-// backOff returns an error while the source is to be left alone.
-func (c *Client) backOff(ctx context.Context, s *sourceState) error {
-	now := c.clock.Now()
-	if until := s.resting(); until.After(now) {
-		return &Error{RetryAt: until, Outage: true, Detail: "keeps timing out, and is left alone until " + until.UTC().Format(time.RFC3339)}
-	}
-	stored, err := c.store.Load(ctx, "backoff/"+s.Name, now)
-	if err != nil || stored == nil {
-		return err
-	}
-	until, err := time.Parse(time.RFC3339Nano, string(stored))
-	if err != nil {
-		return err
-	}
-	return &Error{RetryAt: until, Outage: true, Detail: "asked for no requests until " + until.Format(time.RFC3339)}
 }
 
 func unpanicked(ask func(*Upstream) error, up *Upstream) (err error) {
@@ -240,9 +252,19 @@ func (u *Upstream) fetch(ctx context.Context, req Request) (*Forecast, error) {
 
 func (u *Upstream) complete(ctx context.Context, req Request, answer *Forecast) (*Forecast, error) {
 	f := *answer
-	f.Source, f.Attribution, f.Site, f.FetchedAt = u.source.Name, u.source.Attribution, req.Site, u.Now()
+	f.Source, f.Site, f.FetchedAt = u.source.Name, req.Site, u.Now()
+	f.Attribution = u.source.attributionAt(req.Site)
+	if f.Elevation != nil && (math.IsNaN(*f.Elevation) || math.IsInf(*f.Elevation, 0)) {
+		f.Elevation = nil // JSON has no such numbers
+	}
 	f.Scope = f.Scope.Union(req.Scope)
 	f.Hours = slices.Clone(f.Hours)
+	if len(f.Members) > 0 {
+		f.Hours = Blend(f.Members)
+	}
+	if len(f.Members) == 1 {
+		f.Members = nil
+	}
 	slices.SortStableFunc(f.Hours, func(a, b rule.Hour) int { return a.Start.Compare(b.Start) })
 	f.Hours = slices.CompactFunc(f.Hours, func(a, b rule.Hour) bool { return a.Start.Equal(b.Start) })
 	if err := f.vet(f.FetchedAt); err != nil {

@@ -1,6 +1,7 @@
 package forecast
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -11,12 +12,10 @@ import (
 	"strings"
 	"time"
 
-	lru "github.com/hashicorp/golang-lru/v2"
 	"github.com/jonboulle/clockwork"
+	"github.com/maypok86/otter/v2"
 
 	"github.com/weatherwake/weatherwake/budget"
-	"github.com/weatherwake/weatherwake/internal/hourcache"
-	"github.com/weatherwake/weatherwake/internal/keyedmutex"
 	"github.com/weatherwake/weatherwake/internal/textutil"
 	"github.com/weatherwake/weatherwake/internal/version"
 )
@@ -103,9 +102,8 @@ type Client struct {
 
 	callsPerDay int
 
-	decoded  *hourcache.Cache[cacheKey, *entry]
-	failures *lru.Cache[cacheKey, recentFailure]
-	locks    keyedmutex.Mutex
+	decoded *otter.Cache[cacheKey, *entry]
+	turns   *otter.Cache[string, *turn]
 }
 
 // New returns the client that cfg describes. It starts nothing.
@@ -121,24 +119,28 @@ func New(cfg Config) (*Client, error) {
 		userAgent: "weatherwake/" + version.String() + " (" + contact + ")",
 		retryWait: cmp.Or(cfg.RetryWait, 500*time.Millisecond),
 		clock:     cmp.Or(cfg.Clock, clockwork.NewRealClock()),
-		decoded:   hourcache.New[cacheKey, *entry](),
+		decoded:   newEntryCache(),
+		turns:     newTurnCache(),
 		log:       cmp.Or(cfg.Logger, slog.New(slog.DiscardHandler)),
 	}
-	callsPerDay := max(0, cmp.Or(cfg.MaxCallsPerDay, 200))
-	c.callsPerDay = callsPerDay
-	var errs [5]error
-	errs[0] = cmp.Or(c.setSources(cfg, callsPerDay), c.setObservers(cfg.Observers))
-	c.checks, errs[1] = budget.New(budget.Config{Name: "checks", PerDay: callsPerDay, Counter: cfg.Store})
-	c.lookups, errs[2] = budget.New(budget.Config{Name: "lookups", PerDay: max(0, cmp.Or(cfg.MaxLookupsPerDay, 1000)), Counter: cfg.Store})
-	c.failures, errs[3] = lru.New[cacheKey, recentFailure](hourcache.MaxSites)
-	c.probes, errs[4] = budget.New(budget.Config{Name: "probes", PerDay: max(callsPerDay/probeShare, minProbes), Counter: cfg.Store})
-	if err := errors.Join(errs[:]...); err != nil {
+	c.callsPerDay = max(0, cmp.Or(cfg.MaxCallsPerDay, 200))
+	errs := []error{cmp.Or(c.setSources(cfg), c.setObservers(cfg.Observers))}
+	newBudget := func(name string, perDay int) *budget.Budget {
+		b, err := budget.New(budget.Config{Name: name, PerDay: perDay, Counter: cfg.Store})
+		errs = append(errs, err)
+		return b
+	}
+	c.checks = newBudget("checks", c.callsPerDay)
+	c.lookups = newBudget("lookups", max(0, cmp.Or(cfg.MaxLookupsPerDay, 1000)))
+	c.probes = newBudget("probes", max(c.callsPerDay/probeShare, minProbes))
+	if err := errors.Join(errs...); err != nil {
 		return nil, err
 	}
+	c.setSupplements()
 	return c, nil
 }
 
-func (c *Client) setSources(cfg Config, callsPerDay int) error {
+func (c *Client) setSources(cfg Config) error {
 	sources, auto := cfg.Sources, cfg.Auto
 	if len(sources) == 0 {
 		return errors.New("forecast: Config.Sources needs at least one source")
@@ -149,11 +151,11 @@ func (c *Client) setSources(cfg Config, callsPerDay int) error {
 		if info.Name == "" || info.Name == Auto || c.states[info.Name] != nil {
 			return fmt.Errorf("forecast: Config.Sources has a source named %q; each needs a name of its own", info.Name)
 		}
-		limits, err := cfg.Limits[info.Name].resolve(s, callsPerDay)
+		limits, err := cfg.Limits[info.Name].resolve(s, c.callsPerDay)
 		if err != nil {
 			return fmt.Errorf("forecast: Config.Limits for %s: %w", info.Name, err)
 		}
-		c.states[info.Name] = newSourceState(s, limits, callsPerDay)
+		c.states[info.Name] = newSourceState(s, limits, c.callsPerDay)
 		if auto == nil && info.Name != "synthetic" {
 			c.auto = append(c.auto, s)
 		}
@@ -267,6 +269,25 @@ func (c *Client) sleep(ctx context.Context, d time.Duration) error {
 	}
 }
 
+// update changes a stored value atomically. change may run more than once. If it
+// fails, or returns what is there, nothing is written.
+func (c *Client) update(ctx context.Context, key string, change func(old []byte) (next []byte, expires time.Time, err error)) error {
+	for {
+		old, err := c.store.Load(ctx, key, c.clock.Now())
+		if err != nil {
+			return err
+		}
+		next, expires, err := change(old)
+		if err != nil || bytes.Equal(old, next) {
+			return err
+		}
+		swapped, err := c.store.Swap(ctx, key, old, next, c.clock.Now(), expires)
+		if swapped || err != nil {
+			return err
+		}
+	}
+}
+
 // put stores a value that is only worth a request, so a failure is only logged.
 func (c *Client) put(ctx context.Context, key string, value []byte, expires time.Time) {
 	now := c.clock.Now()
@@ -274,6 +295,10 @@ func (c *Client) put(ctx context.Context, key string, value []byte, expires time
 	if err == nil && len(old)+len(value) > 0 {
 		_, err = c.store.Swap(ctx, key, old, value, now, expires)
 	}
+	c.logUnshared(ctx, key, err)
+}
+
+func (c *Client) logUnshared(ctx context.Context, key string, err error) {
 	if err != nil && ctx.Err() == nil {
 		c.log.WarnContext(ctx, "could not share a value with other processes", "key", key, "error", err)
 	}

@@ -24,11 +24,7 @@ type entry struct {
 }
 
 func newEntry(f *Forecast, history []rule.Hour, freshUntil time.Time) *entry {
-	e := &entry{forecast: f, history: history, freshUntil: freshUntil}
-	for i := range f.Hours {
-		e.held |= f.Hours[i].Metrics()
-	}
-	return e
+	return &entry{forecast: f, held: rule.MetricsIn(f.Hours), history: history, freshUntil: freshUntil}
 }
 
 func (e *entry) fresh(now time.Time) bool {

@@ -1,73 +1,85 @@
 package forecast
 
 import (
+	"bytes"
 	"encoding/binary"
 	"encoding/json"
-	"math"
+	"slices"
 	"time"
+
+	"github.com/klauspost/compress/s2"
 
 	"github.com/weatherwake/weatherwake/rule"
 )
 
-// A stored entry is a storedHeader in JSON, after its length, and then each hour
-// of the history and of the forecast. A change to it needs a new number in
-// [cacheKey.String].
+// A stored entry is a line of JSON, the storedHeader, and then the hours of each of
+// its series, each after its length; all compressed. A change to it needs a new
+// number in [cacheKey.String].
 type storedHeader struct {
-	Forecast       Forecast // without its hours
-	History, Hours int      // how many follow
-	FreshUntil     time.Time
+	Forecast   Forecast // without its hours, or its members'
+	Lengths    []int    // of each series
+	FreshUntil time.Time
+}
+
+// series returns every list of hours that an entry holds.
+func series(f *Forecast, history *[]rule.Hour) []*[]rule.Hour {
+	all := []*[]rule.Hour{history, &f.Hours}
+	for i := range f.Members {
+		all = append(all, &f.Members[i].Hours)
+	}
+	return all
 }
 
 // encode returns nil for an entry that cannot be stored.
 func (e *entry) encode() []byte {
-	header := storedHeader{*e.forecast, len(e.history), len(e.forecast.Hours), e.freshUntil}
-	header.Forecast.Hours = nil
-	if metres := header.Forecast.Elevation; metres != nil && (math.IsNaN(*metres) || math.IsInf(*metres, 0)) {
-		header.Forecast.Elevation = nil // JSON has no such numbers
+	header, history := storedHeader{Forecast: *e.forecast, FreshUntil: e.freshUntil}, e.history
+	header.Forecast.Members = slices.Clone(header.Forecast.Members)
+	const usualHourBytes = 72
+	body := make([]byte, 0, (len(history)+e.forecast.size())*usualHourBytes)
+	var hour []byte
+	for _, hours := range series(&header.Forecast, &history) {
+		for i := range *hours {
+			hour, _ = (*hours)[i].AppendBinary(hour[:0]) // cannot fail
+			body = binary.AppendUvarint(body, uint64(len(hour)))
+			body = append(body, hour...)
+		}
+		header.Lengths = append(header.Lengths, len(*hours))
+		*hours = nil
 	}
 	text, err := json.Marshal(header)
 	if err != nil {
 		return nil
 	}
-	const usualHourBytes = 48
-	data := make([]byte, 0, binary.MaxVarintLen32+len(text)+(header.History+header.Hours)*usualHourBytes)
-	data = append(binary.AppendUvarint(data, uint64(len(text))), text...)
-	var hour []byte
-	var deltas deltaCoder
-	for _, hours := range [][]rule.Hour{e.history, e.forecast.Hours} {
-		for i := range hours {
-			if hour, err = hours[i].AppendBinary(hour[:0]); err != nil {
-				return nil
-			}
-			data = deltas.append(data, hour)
-		}
-	}
-	return data
+	return slices.Clone(s2.Encode(nil, slices.Concat(text, []byte("\n"), body)))
 }
 
 // decodeEntry returns nil for data that it cannot read, which is then fetched anew.
-func decodeEntry(data []byte) *entry {
-	length, n := binary.Uvarint(data)
-	if n <= 0 || length > uint64(len(data)-n) {
+func decodeEntry(stored []byte) *entry {
+	data, err := s2.Decode(nil, stored)
+	if err != nil {
 		return nil
 	}
+	text, body, _ := bytes.Cut(data, []byte("\n"))
 	var header storedHeader
-	text, rest := data[n:][:length], data[n:][length:]
-	if json.Unmarshal(text, &header) != nil || min(header.History, header.Hours) < 0 || max(header.History, header.Hours) > len(rest) {
+	if json.Unmarshal(text, &header) != nil {
 		return nil
 	}
-	history := make([]rule.Hour, header.History)
-	header.Forecast.Hours = make([]rule.Hour, header.Hours)
-	var hour []byte
-	var deltas deltaCoder
-	for _, hours := range [][]rule.Hour{history, header.Forecast.Hours} {
-		for i := range hours {
-			if hour, rest = deltas.cut(rest); hours[i].UnmarshalBinary(hour) != nil {
+	var history []rule.Hour
+	all := series(&header.Forecast, &history)
+	if len(all) != len(header.Lengths) || slices.Min(header.Lengths) < 0 || slices.Max(header.Lengths) > len(body) {
+		return nil
+	}
+	for i, hours := range all {
+		*hours = make([]rule.Hour, header.Lengths[i])
+		for j := range *hours {
+			length, n := binary.Uvarint(body)
+			if n <= 0 || length > uint64(len(body)-n) || (*hours)[j].UnmarshalBinary(body[n:][:length]) != nil {
 				return nil
 			}
+			body = body[n:][length:]
 		}
 	}
 	e := newEntry(&header.Forecast, history, header.FreshUntil)
-	e.stored = data
+	e.stored = stored
 	return e
 }

@@ -26,6 +26,7 @@ type fetchLease struct {
 	key      string
 	holder   []byte
 	replaces []byte
+	until    time.Time // zero once it has ended
 }
 
 // awaitOrLease returns a stored entry that serves the scope. Otherwise it returns
@@ -40,8 +41,11 @@ func (c *Client) awaitOrLease(ctx context.Context, key cacheKey, scope Scope) (*
 		if old.serves(scope, now) {
 			return old, nil, nil
 		}
-		l := &fetchLease{fmt.Sprintf("fetching/%s/%x", key, crc32.ChecksumIEEE(stored)), []byte(rand.Text()), stored}
-		won, err := c.store.Swap(ctx, l.key, nil, l.holder, now, now.Add(fetchLeaseLasts))
+		l := &fetchLease{
+			key:    fmt.Sprintf("fetching/%s/%x", key, crc32.ChecksumIEEE(stored)),
+			holder: []byte(rand.Text()), replaces: stored, until: now.Add(fetchLeaseLasts),
+		}
+		won, err := c.store.Swap(ctx, l.key, nil, l.holder, now, l.until)
 		if won {
 			return old, l, nil
 		}
@@ -54,9 +58,24 @@ func (c *Client) awaitOrLease(ctx context.Context, key cacheKey, scope Scope) (*
 	}
 }
 
+// renewLease makes a lease, which may be nil, outlast a request that may take so long.
+func (c *Client) renewLease(ctx context.Context, l *fetchLease, request time.Duration) {
+	now := c.clock.Now()
+	if l == nil || l.until.IsZero() || l.until.After(now.Add(request+releaseWithin)) {
+		return
+	}
+	held := l.holder
+	if !l.until.After(now) {
+		held = nil // it lapsed in a queue, and may still be free
+	}
+	l.until = now.Add(max(fetchLeaseLasts, request+releaseWithin))
+	_, _ = c.store.Swap(ctx, l.key, held, l.holder, now, l.until) // at worst, another caller fetches too
+}
+
 // endLease lets another caller fetch, unless next, which may be nil, has replaced
 // the version that the lease was for.
 func (c *Client) endLease(ctx context.Context, l *fetchLease, next *entry) {
+	l.until = time.Time{}
 	if next != nil && next.stored != nil && !bytes.Equal(next.stored, l.replaces) {
 		return
 	}

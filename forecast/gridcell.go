@@ -10,7 +10,7 @@ func gridKey(source, cell string) string { return "grid/" + source + "/" + cell 
 
 // fromNeighbour returns a forecast that serves the scope, if one has been fetched
 // for another site in the grid cell of old.
-func (c *Client) fromNeighbour(ctx context.Context, old *entry, scope Scope) *entry {
+func (c *Client) fromNeighbour(ctx context.Context, s *sourceState, old *entry, scope Scope) *entry {
 	mine, now := old.forecast, c.clock.Now()
 	named, _ := c.store.Load(ctx, gridKey(mine.Source, mine.GridCell), now) // a lost name only costs a request
 	neighbour, err := ParsePlace(string(named))
@@ -22,7 +22,7 @@ func (c *Client) fromNeighbour(ctx context.Context, old *entry, scope Scope) *en
 		return nil
 	}
 	theirs.forecast.Site = mine.Site
-	return old.followedBy(theirs.forecast, c.states[mine.Source].Keep)
+	return old.followedBy(theirs.forecast, s.Keep)
 }
 
 // offerToNeighbours names a forecast's site as the last fetched in its grid cell.

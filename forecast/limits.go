@@ -2,7 +2,6 @@ package forecast
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"math"
 )
@@ -63,17 +62,3 @@ func (c *Client) Limits(source string) Limits {
 	}
 	return Limits{}
 }
-
-// semaphore admits as many holders as its capacity, in order of arrival.
-type semaphore chan struct{}
-
-func (s semaphore) acquire(ctx context.Context) error {
-	select {
-	case s <- struct{}{}:
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-}
-
-func (s semaphore) release() { <-s }

@@ -22,11 +22,12 @@ type attempt struct {
 // processes. done must be called once the result has been recorded.
 func (c *Client) admit(ctx context.Context, s *sourceState, f *fetch) (a attempt, done func(), err error) {
 	a.site, done = f.req.Site.Cell(), func() {}
-	if a.outage, _, err = c.loadOutage(ctx, s); err != nil || f.tally.lookup || !a.outage.holds(a.site) {
+	stored, err := c.store.Load(ctx, outageKey(s), c.clock.Now())
+	if a.outage = decodeOutage(stored); err != nil || f.tally.lookup || !a.outage.holds(a.site) {
 		return a, done, err
 	}
 	// The other checks in this process wait here for the probe's result.
-	if err := s.probing.acquire(ctx); err != nil {
+	if err := s.probing.Acquire(ctx, 1); err != nil {
 		return a, done, err
 	}
 	var refusal *Error
@@ -44,9 +45,9 @@ func (c *Client) admit(ctx context.Context, s *sourceState, f *fetch) (a attempt
 		return o, true
 	})
 	if err == nil && a.probe {
-		return a, s.probing.release, nil
+		return a, func() { s.probing.Release(1) }, nil
 	}
-	s.probing.release()
+	s.probing.Release(1)
 	if err == nil && refusal != nil {
 		err = refusal
 	}
@@ -90,37 +91,32 @@ func (c *Client) recordFailure(ctx context.Context, s *sourceState, a attempt, f
 	}
 }
 
-func (c *Client) loadOutage(ctx context.Context, s *sourceState) (o outage, stored []byte, err error) {
-	stored, err = c.store.Load(ctx, "outage/"+s.Name, c.clock.Now())
+func outageKey(s *sourceState) string { return "outage/" + s.Name }
+
+// decodeOutage takes an unreadable record for none, which the next failure overwrites.
+func decodeOutage(stored []byte) (o outage) {
 	if len(stored) > 0 && json.Unmarshal(stored, &o) != nil {
-		o = outage{} // an unreadable record is overwritten by the next failure
+		return outage{}
 	}
-	return o, stored, err
+	return o
 }
 
 // updateOutage applies change to the stored outage atomically, and returns the
 // result. change may run more than once.
-func (c *Client) updateOutage(ctx context.Context, s *sourceState, change func(outage) (next outage, changed bool)) (outage, error) {
-	for {
-		o, stored, err := c.loadOutage(ctx, s)
-		if err != nil {
-			return o, err
-		}
+func (c *Client) updateOutage(ctx context.Context, s *sourceState, change func(outage) (outage, bool)) (o outage, err error) {
+	err = c.update(ctx, outageKey(s), func(stored []byte) ([]byte, time.Time, error) {
+		o = decodeOutage(stored)
 		next, changed := change(o)
 		if !changed {
-			return o, nil
+			return stored, time.Time{}, nil
 		}
-		var encoded []byte
-		if len(next.Suspects)+len(next.Unproven) > 0 {
-			if encoded, err = json.Marshal(next); err != nil {
-				return o, err
-			}
+		if o = next; len(o.Suspects)+len(o.Unproven) == 0 {
+			return nil, time.Time{}, nil
 		}
-		now := c.clock.Now()
-		if swapped, err := c.store.Swap(ctx, "outage/"+s.Name, stored, encoded, now, now.Add(keepOutage)); swapped || err != nil {
-			return next, err
-		}
-	}
+		encoded, err := json.Marshal(o)
+		return encoded, c.clock.Now().Add(keepOutage), err
+	})
+	return o, err
 }
 
 // failureLasts returns until when other checks of the site share a failure.

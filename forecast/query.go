@@ -17,6 +17,10 @@ type Query struct {
 	Site    Site
 	Scope
 
+	// Unread are metrics of the scope that only other callers read, where one scope
+	// serves several. No supplement is fetched for them.
+	Unread rule.Metrics
+
 	// PagedUntil, if set, stands in for Until at a source whose pages cost.
 	PagedUntil time.Time
 
@@ -47,7 +51,7 @@ type Query struct {
 // Forecast returns a forecast from the first source that has one, and the
 // number of requests that it took. A forecast is shared for 20 minutes, or
 // until it expires if that is later, by all clients of the store. An error is
-// an [*Error].
+// an [*Error]. If only a supplement failed, the rest is returned with the error.
 func (c *Client) Forecast(ctx context.Context, q Query) (f *Forecast, calls int, err error) {
 	t := tally{lookup: q.Preview, pace: q.Pace, share: q.Share}
 	var failures []*Error
@@ -58,15 +62,28 @@ func (c *Client) Forecast(ctx context.Context, q Query) (f *Forecast, calls int,
 			return nil, t.calls, err
 		}
 		e, failure := c.shared(ctx, state, q, &t)
-		switch {
-		case failure != nil:
+		if failure != nil {
 			failures = append(failures, failure)
-		case q.Suits != nil && !q.Suits(e.held):
-			unsuited = cmp.Or(unsuited, e.forecast)
-		case len(q.Sources) > 1 && q.Reaches != nil && !q.Reaches(e.forecast):
-			short = cmp.Or(short, e.forecast)
+			continue
+		}
+		got, err := c.withSupplements(ctx, state, e.forecast, q, &t)
+		if err != nil {
+			if short != nil {
+				break
+			}
+			return got, t.calls, err
+		}
+		held := e.held
+		if got != e.forecast {
+			held = rule.MetricsIn(got.Hours)
+		}
+		switch {
+		case q.Suits != nil && !q.Suits(held):
+			unsuited = cmp.Or(unsuited, got)
+		case len(q.Sources) > 1 && q.Reaches != nil && !q.Reaches(got):
+			short = cmp.Or(short, got)
 		default:
-			return e.forecast, t.calls, nil
+			return got, t.calls, nil
 		}
 	}
 	mayMend := func(e *Error) bool { return e.Kind == Transient || e.Kind == OverBudget }
@@ -79,6 +96,18 @@ func (c *Client) Forecast(ctx context.Context, q Query) (f *Forecast, calls int,
 		return nil, 0, Errorf(Permanent, "the query names no source")
 	}
 	return nil, t.calls, combine(failures)
+}
+
+func (c *Client) withSupplements(ctx context.Context, s *sourceState, f *Forecast, q Query, t *tally) (*Forecast, error) {
+	q.Metrics &^= q.Unread
+	return s.supplemented(f, q.Scope, func(extra *sourceState, scope Scope) (*Forecast, error) {
+		q.Scope = scope
+		e, failure := c.shared(ctx, extra, q, t)
+		if failure != nil {
+			return nil, failure
+		}
+		return e.forecast, nil
+	})
 }
 
 // reliedOn names the source whose return the query waits for in an outage.

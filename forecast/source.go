@@ -34,6 +34,14 @@ type Info struct {
 	Horizon     time.Duration // how far ahead it reaches at best
 	Zones       bool          // whether it tells a site's time zone
 
+	// AttributionAt, if set, gives the credit for a site, where that depends on it.
+	AttributionAt func(Site) string
+
+	// Supplements are products of the service that cost a request of their own,
+	// such as waves. Metrics includes theirs. Each is fetched and shared apart, and
+	// only for a query that reads it, so its failure touches no other query.
+	Supplements []Source
+
 	// Past is how far back its hours reach at best. It is negative for a source
 	// that has no past hours, and zero if the source does not say.
 	Past time.Duration
@@ -64,6 +72,9 @@ type Info struct {
 
 	// AtOnce is the most requests to have in flight. Zero means 4.
 	AtOnce int
+
+	// Timeout is the longest to wait for a whole reply. Zero means 10 seconds.
+	Timeout time.Duration
 }
 
 // Request tells a [Source] what is needed. A source may return more.
@@ -120,4 +131,13 @@ type Forecast struct {
 type Member struct {
 	Model string      // such as "ecmwf_ifs"
 	Hours []rule.Hour // ascending; there may be gaps
+}
+
+// size returns the number of hours held, the members' included.
+func (f *Forecast) size() int {
+	size := len(f.Hours)
+	for _, m := range f.Members {
+		size += len(m.Hours)
+	}
+	return size
 }

@@ -19,6 +19,7 @@ type tally struct {
 	pace   budget.Pace
 	share  *budget.Budget // may be nil
 	calls  int
+	lease  *fetchLease // renewed before each request; may be nil
 
 	probing     bool // the source is known to be failing
 	storeFailed bool // the count could not be reached, which is no fault of the source's

@@ -2,6 +2,7 @@ package forecast
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -15,7 +16,7 @@ import (
 )
 
 const (
-	requestTimeout = 10 * time.Second
+	defaultTimeout = 10 * time.Second
 	maxReplyBytes  = 8 << 20
 	maxRedirects   = 3
 	defaultBackOff = time.Minute // after a 429 that names no time
@@ -79,7 +80,7 @@ func (u *Upstream) Get(ctx context.Context, address string, header http.Header) 
 }
 
 // Do makes a request with the client's User-Agent, and reads up to 8 MiB of
-// reply within 10 seconds. It follows redirects on the same host only, and
+// reply within [Info.Timeout]. It follows redirects on the same host only, and
 // tries once more after a 5xx or a broken connection, unless the source is
 // already failing. Any status is a reply, not an error.
 func (u *Upstream) Do(ctx context.Context, call Call) (*Reply, error) {
@@ -138,7 +139,9 @@ func (u *Upstream) request(ctx context.Context, target *url.URL, call Call) (*Re
 	if err := u.Spend(ctx); err != nil {
 		return nil, err
 	}
-	timed, cancel := timeutil.WithTimeout(ctx, u.client.clock, requestTimeout)
+	within := cmp.Or(u.source.Timeout, defaultTimeout)
+	u.client.renewLease(ctx, u.tally.lease, within)
+	timed, cancel := timeutil.WithTimeout(ctx, u.client.clock, within)
 	defer cancel()
 	req, err := http.NewRequestWithContext(timed, call.Method, target.String(), bytes.NewReader(call.Body))
 	if err != nil {
@@ -154,7 +157,7 @@ func (u *Upstream) request(ctx context.Context, target *url.URL, call Call) (*Re
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
 	case errors.Is(err, context.DeadlineExceeded):
-		return nil, &Error{Detail: "no whole reply within " + requestTimeout.String(), Err: errTimeout}
+		return nil, &Error{Detail: "no whole reply within " + within.String(), Err: errTimeout}
 	}
 	if broken, ok := errors.AsType[*url.Error](err); ok {
 		broken.URL = target.Host // the rest may hold a key
@@ -191,4 +194,4 @@ func (u *Upstream) Remember(ctx context.Context, key, value string, keep time.Du
 	u.client.put(ctx, u.noteKey(key), []byte(value), u.Now().Add(keep))
 }
 
-func (u *Upstream) noteKey(key string) string { return "note/" + u.source.Name + "/" + key }
+func (u *Upstream) noteKey(key string) string { return "note/" + u.source.service + "/" + key }

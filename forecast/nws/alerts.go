@@ -3,7 +3,9 @@ package nws
 import (
 	"cmp"
 	"context"
+	"regexp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/weatherwake/weatherwake/forecast"
@@ -50,7 +52,7 @@ func (s *Source) Alerts(ctx context.Context, up *forecast.Upstream, site forecas
 				Event: a.Event, Headline: a.Headline, Severity: lookup.ParseSeverity(a.Severity),
 				Area: a.AreaDesc, Description: a.Description, Instruction: a.Instruction, Sender: a.SenderName,
 				Onset: cmp.Or(a.Onset, a.Effective).UTC(),
-				Ends:  cmp.Or(a.Ends, a.Expires).UTC(), // Expires ends the message, often before the weather
+				Ends:  a.end().UTC(),
 			})
 		}
 	}
@@ -66,6 +68,33 @@ type alert struct {
 	ID, Status, MessageType              string
 	Effective, Onset, Expires, Ends      time.Time
 	References                           feed.List[struct{ Identifier string }]
+	Parameters                           struct{ VTEC feed.List[string] }
+}
+
+// vtecEnd finds when an event ends in its code, such as
+// /O.NEW.KMFL.HU.W.1009.240925T0900Z-000000T0000Z/. Zeros mean "until further notice".
+var vtecEnd = regexp.MustCompile(`\.(\w{3})\.\w{4}\.\w\w\.\w\.\d{4}\.\d{6}T\d{4}Z-(\d{6}T\d{4}Z)`)
+
+// end returns when the weather ends, or zero for "until further notice". Expires
+// ends only the message, often long before, so it stands where nothing else tells.
+func (a alert) end() time.Time {
+	if !a.Ends.IsZero() {
+		return a.Ends
+	}
+	end := a.Expires
+	for _, code := range vtecEnd.FindAllStringSubmatch(strings.Join(a.Parameters.VTEC, " "), -1) {
+		action, stamp := code[1], code[2]
+		if action == "CAN" || action == "EXP" || action == "UPG" { // that event is over
+			continue
+		}
+		if stamp == "000000T0000Z" {
+			return time.Time{}
+		}
+		if stated, err := time.Parse("060102T1504Z", stamp); err == nil && stated.After(end) {
+			end = stated
+		}
+	}
+	return end
 }
 
 // replaces returns the ids of the messages that this one updates or cancels.

@@ -40,15 +40,14 @@ func weight(query url.Values) float64 {
 	return items("latitude") * max(1, variables/10*max(1, days/14))
 }
 
-func (e endpoint) waitKey() string { return "wait:" + e.host }
-
 // waiting returns an error while the host has asked for no requests.
 func (e endpoint) waiting(ctx context.Context, up *forecast.Upstream) error {
-	if until, err := time.Parse(time.RFC3339Nano, up.Recall(ctx, e.waitKey())); err == nil {
-		return &forecast.Error{RetryAt: until, Narrow: true, Outage: e == forecastAPI,
-			Detail: "the host " + e.host + " asked for no requests until " + until.Format(time.RFC3339)}
+	until, err := up.BackedOff(ctx, e.host)
+	if until.IsZero() {
+		return err
 	}
-	return nil
+	detail := "the host " + e.host + " asked for no requests until " + until.Format(time.RFC3339)
+	return &forecast.Error{RetryAt: until, Narrow: true, Outage: e == forecastAPI, Detail: detail}
 }
 
 // admit returns an error if a host has asked us to wait, or if a lookup would
@@ -79,9 +78,8 @@ func refused(ctx context.Context, up *forecast.Upstream, e endpoint, reply *fore
 	}
 	// Any other failure of the forecast host may be an outage, which the client tracks.
 	failed.Narrow = e != forecastAPI || reply.Status == http.StatusTooManyRequests
-	if wait := min(failed.RetryAt.Sub(now), feed.Day); failed.Narrow && wait > 0 {
-		failed.RetryAt, failed.Outage = now.Add(wait), e == forecastAPI
-		up.Remember(ctx, e.waitKey(), failed.RetryAt.Format(time.RFC3339Nano), wait)
+	if failed.Narrow && failed.RetryAt.After(now) {
+		failed.RetryAt, failed.Outage = up.BackOff(ctx, e.host, failed.RetryAt), e == forecastAPI
 	}
 	return failed
 }
