@@ -3,18 +3,18 @@ package cli
 import (
 	"net/http"
 
-	"github.com/weatherwake/weatherwake/cmd/internal/httpserve"
+	"github.com/weatherwake/weatherwake/internal/api"
 	"github.com/weatherwake/weatherwake/wake"
 	"github.com/weatherwake/weatherwake/wake/calendarfeed"
 )
 
 // calendar returns the handler of /calendar.ics.
-func (a *app) calendar(guard *httpserve.Guard, engine *wake.Engine) (http.Handler, error) {
+func (a *app) calendar(guard *api.Guard, engine *wake.Engine) (http.Handler, error) {
 	readers, err := a.settings.CalendarReaders()
 	if err != nil {
 		return nil, badInput(err)
 	}
-	return guard.WrapForReaders(readers, func(owner httpserve.OwnerFunc) (http.Handler, error) {
+	return guard.WrapForReaders(readers, func(owner api.OwnerFunc) (http.Handler, error) {
 		return calendarfeed.New(calendarfeed.Config{Engine: engine, Owner: owner, Logger: a.log})
 	})
 }

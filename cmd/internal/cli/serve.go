@@ -90,14 +90,14 @@ func (a *app) serveHTTP(ctx context.Context, addr string, mux *http.ServeMux, en
 	if err != nil {
 		return err
 	}
-	tools, toolsErr := guard.WrapForOwners(func(owner httpserve.OwnerFunc) (http.Handler, error) {
+	tools, toolsErr := guard.WrapForOwners(func(owner api.OwnerFunc) (http.Handler, error) {
 		cfg := wakemcp.Config{Engine: engine}
 		if owner != nil {
-			cfg.Owner = func(ctx context.Context, _ mcp.CallToolRequest) (string, error) { return httpserve.Owner(ctx), nil }
+			cfg.Owner = func(ctx context.Context, _ mcp.CallToolRequest) (string, error) { return api.Owner(ctx), nil }
 		}
 		return a.toolsOverHTTP(cfg, lookups)
 	})
-	api, apiErr := guard.WrapForOwners(func(owner httpserve.OwnerFunc) (http.Handler, error) {
+	routes, apiErr := guard.WrapForOwners(func(owner api.OwnerFunc) (http.Handler, error) {
 		return wakehttp.New(wakehttp.Config{Engine: engine, Owner: owner, Logger: a.log})
 	})
 	calendar, calendarErr := a.calendar(guard, engine)
@@ -106,7 +106,7 @@ func (a *app) serveHTTP(ctx context.Context, addr string, mux *http.ServeMux, en
 	}
 	mux.Handle("/mcp", tools)
 	mux.Handle("/mcp/{$}", tools) // some clients add a slash, and follow no redirect
-	mux.Handle("/v1/", api)
+	mux.Handle("/v1/", routes)
 	mux.Handle("GET /calendar.ics", calendar)
 	return httpserve.Serve(ctx, listener, mux, a.log)
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/weatherwake/weatherwake/cmd/internal/httpserve"
 	"github.com/weatherwake/weatherwake/cmd/internal/metrics"
 	"github.com/weatherwake/weatherwake/cmd/internal/settings"
+	"github.com/weatherwake/weatherwake/internal/api"
 	"github.com/weatherwake/weatherwake/store"
 	"github.com/weatherwake/weatherwake/wake"
 	"github.com/weatherwake/weatherwake/wake/statuspage"
@@ -122,7 +123,7 @@ func (a *app) work(ctx context.Context, cfg wake.Config, addr string) error {
 		if err != nil {
 			return err
 		}
-		page, pageErr := guard.WrapForOwners(func(owner httpserve.OwnerFunc) (http.Handler, error) {
+		page, pageErr := guard.WrapForOwners(func(owner api.OwnerFunc) (http.Handler, error) {
 			page, err := statuspage.New(statuspage.Config{Engine: engine, Clock: a.Clock, Logger: a.log})
 			if err != nil {
 				return nil, err
@@ -145,16 +146,23 @@ func (a *app) work(ctx context.Context, cfg wake.Config, addr string) error {
 }
 
 // listen opens an address whose handlers are to be wrapped in the guard.
-func (a *app) listen(addr string) (*httpserve.Guard, net.Listener, error) {
+func (a *app) listen(addr string) (*api.Guard, net.Listener, error) {
 	owners, err := a.settings.Owners()
 	if err != nil {
 		return nil, nil, badInput(err)
 	}
-	guard := &httpserve.Guard{Token: a.settings.HTTPToken, Owners: owners, Hosts: settings.List(a.settings.HTTPHosts)}
+	guard := &api.Guard{
+		Token: a.settings.HTTPToken, Owners: owners,
+		Hosts: settings.List(a.settings.HTTPHosts), HostsSetting: "WEATHERWAKE_HTTP_HOSTS",
+	}
 	listener, err := guard.Listen(addr)
-	if errors.Is(err, httpserve.ErrNeedsToken) || is[*net.AddrError](err) {
+	switch {
+	case errors.Is(err, api.ErrNeedsToken):
+		return nil, nil, badInput(errors.New("--http: listening off loopback needs WEATHERWAKE_HTTP_TOKEN or WEATHERWAKE_OWNER_TOKENS; " +
+			"set one, or use an address such as 127.0.0.1:8080"))
+	case is[*net.AddrError](err):
 		return nil, nil, badInput(fmt.Errorf("--http: %w", err))
-	} else if err != nil {
+	case err != nil:
 		return nil, nil, err
 	}
 	a.log.Info("listening", "url", "http://"+listener.Addr().String())

@@ -1,4 +1,4 @@
-// Package httpserve runs the programs' HTTP servers, and guards them.
+// Package httpserve runs the programs' HTTP servers.
 package httpserve
 
 import (

@@ -1,6 +1,7 @@
-package httpserve
+package api
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -10,12 +11,10 @@ import (
 	"net/url"
 	"slices"
 	"strings"
-
-	"github.com/weatherwake/weatherwake/internal/api"
 )
 
 // ErrNeedsToken is returned by [Guard.Listen] for an address off loopback.
-var ErrNeedsToken = errors.New("listening off loopback needs WEATHERWAKE_HTTP_TOKEN or WEATHERWAKE_OWNER_TOKENS; set one, or use an address such as 127.0.0.1:8080")
+var ErrNeedsToken = errors.New("listening off loopback needs a token")
 
 // Guard keeps strangers, and web pages that a user happens to visit, away from
 // a handler.
@@ -26,6 +25,8 @@ type Guard struct {
 	Owners map[string]string
 
 	Hosts []string // names, besides loopback's, by which the server may be reached
+	// HostsSetting is where the operator lists Hosts, for a refusal to name.
+	HostsSetting string
 
 	offLoopback bool
 }
@@ -47,7 +48,7 @@ func (g *Guard) open() bool { return g.Token == "" && len(g.Owners) == 0 }
 // Wrap returns next behind the guard, for the operator alone.
 func (g *Guard) Wrap(next http.Handler) http.Handler {
 	return g.split(nil, next, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		refuse(w, r, api.Forbidden, "this path needs the operator's token")
+		refuse(w, r, Forbidden, "this path needs the operator's token")
 	}))
 }
 
@@ -116,13 +117,13 @@ func (g *Guard) split(readers map[string]string, operator, owners http.Handler) 
 		}
 		switch {
 		case !g.allowsHost(r.Host):
-			refuse(w, r, api.Forbidden, "this Host is not allowed; list it in WEATHERWAKE_HTTP_HOSTS")
+			refuse(w, r, Forbidden, "this Host is not allowed; list it in "+cmp.Or(g.HostsSetting, "the server's hosts"))
 		case !g.allowsOrigin(r):
-			refuse(w, r, api.Forbidden, "requests from other origins are not allowed")
+			refuse(w, r, Forbidden, "requests from other origins are not allowed")
 		case !known && len(inHeader) > 0:
 			w.Header().Add("WWW-Authenticate", `Bearer realm="weatherwake"`)
 			w.Header().Add("WWW-Authenticate", `Basic realm="weatherwake", charset="UTF-8"`)
-			refuse(w, r, api.Unauthorized, advice)
+			refuse(w, r, Unauthorized, advice)
 		case owner == "":
 			operator.ServeHTTP(w, r)
 		default:
@@ -132,12 +133,12 @@ func (g *Guard) split(readers map[string]string, operator, owners http.Handler) 
 }
 
 // refuse answers the API's callers in the API's own form, and others in text.
-func refuse(w http.ResponseWriter, r *http.Request, code api.Code, message string) {
+func refuse(w http.ResponseWriter, r *http.Request, code Code, message string) {
 	if strings.HasPrefix(r.URL.Path, "/v1/") {
-		api.Errorf(code, "%s", message).Write(w)
+		Errorf(code, "%s", message).Write(w)
 		return
 	}
-	http.Error(w, message, api.Statuses[code])
+	http.Error(w, message, Statuses[code])
 }
 
 // allowsHost stops DNS rebinding. Off loopback the names cannot be guessed, so
@@ -148,7 +149,8 @@ func (g *Guard) allowsHost(host string) bool {
 
 func (g *Guard) allowsOrigin(r *http.Request) bool {
 	header := r.Header.Get("Origin")
-	if header == "" {
+	// A page that sends no referrer posts its own forms with the origin "null".
+	if header == "" || r.Header.Get("Sec-Fetch-Site") == "same-origin" {
 		return true
 	}
 	origin, err := url.Parse(header)
@@ -167,4 +169,16 @@ func tokenOf(r *http.Request) string {
 	}
 	_, password, _ := r.BasicAuth()
 	return password
+}
+
+// SameOrigin returns next behind a check that refuses a browser's unsafe request,
+// such as a form's POST, unless it comes from a page of the very same origin. It
+// is stricter than a [Guard], which lets in other ports of loopback, and it needs
+// no settings, so a handler can apply it wherever it is mounted.
+func SameOrigin(next http.Handler) http.Handler {
+	protection := http.NewCrossOriginProtection()
+	protection.SetDenyHandler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		refuse(w, r, Forbidden, "requests from other origins are not allowed")
+	}))
+	return protection.Handler(next)
 }
