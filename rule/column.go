@@ -94,8 +94,10 @@ func (x *Series) value(d *definition, slot int) float64 {
 	return x.column(d).values[slot]
 }
 
+// computedDecimals is finer than any of the formulas is accurate.
+const computedDecimals = 2
+
 func (x *Series) compute(m Metric, slot int) float64 {
-	const decimals = 2 // finer than any of the formulas is accurate
 	start, at := x.start(slot), x.place
 	middle := start.Add(time.Hour / 2)
 	switch m {
@@ -107,20 +109,26 @@ func (x *Series) compute(m Metric, slot int) float64 {
 	case Date:
 		return float64(dayNumber(start.In(at.Zone)))
 	case SunElevation:
-		return roundTo(astro.SunElevation(middle, at.Lat, at.Lng), decimals)
+		return roundTo(astro.SunElevation(middle, at.Lat, at.Lng), computedDecimals)
 	case MoonElevation:
-		return roundTo(astro.MoonElevation(middle, at.Lat, at.Lng), decimals)
+		return roundTo(astro.MoonElevation(middle, at.Lat, at.Lng), computedDecimals)
 	case MoonIllumination:
-		return roundTo(astro.MoonIllumination(middle), decimals)
-	case DewSpread:
-		return metrics[m].round(x.value(&metrics[Temperature], slot) - x.value(&metrics[DewPoint], slot))
-	case WetBulb:
-		return metrics[m].round(x.value(&metrics[Temperature], slot) - x.value(&metrics[DeltaT], slot))
-	case DeltaT:
-		return roundTo(wetBulbDepression(x.value(&metrics[Temperature], slot), x.value(&metrics[Humidity], slot)), decimals)
+		return roundTo(astro.MoonIllumination(middle), computedDecimals)
 	default:
-		return math.NaN()
+		return metrics[m].derive(x.value(&metrics[Temperature], slot), x.value(&metrics[m.moisture()], slot))
 	}
+}
+
+// derive works out a metric from the temperature and from its [Metric.moisture].
+func (d *definition) derive(air, moisture float64) float64 {
+	if d.id == DewSpread {
+		return d.round(air - moisture)
+	}
+	depression := roundTo(wetBulbDepression(air, moisture), computedDecimals)
+	if d.id == WetBulb {
+		return d.round(air - depression)
+	}
+	return depression
 }
 
 // wetBulbDepression returns how far the wet bulb is below the air, in °C.

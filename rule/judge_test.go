@@ -137,3 +137,18 @@ func TestTrace(t *testing.T) {
 		}
 	}
 }
+
+func TestIsVeto(t *testing.T) {
+	for text, want := range map[string]bool{
+		"condition not_in THUNDERSTORM":                                    true,
+		"Condition not_in thundershower, snowstorm":                        true,
+		"condition not_in THUNDERSTORM during start-1h..end+1h missing ok": true,
+		"condition in THUNDERSTORM":                                        false,
+		"condition not_in THUNDERSTORM,RAIN":                               false,
+		"condition not_in THUNDERSTORM or cloud_cover_pct < 10":            false,
+	} {
+		if got := parse(t, text).Rules()[0].IsVeto(); got != want {
+			t.Errorf("%s: got %v", text, got)
+		}
+	}
+}

@@ -204,3 +204,15 @@ func (t *test) format(v float64) string {
 func formatNumber(v float64) string { return strconv.FormatFloat(v, 'f', -1, 64) }
 
 func hoursOf(minutes int) float64 { return float64(minutes) / 60 }
+
+// IsVeto reports whether the rule only rules out thunder, and perhaps other rare
+// and dangerous conditions, by name. It stands in for a limit on the chance of
+// thunder, which some sources lack.
+func (r Rule) IsVeto() bool {
+	if len(r.tests) != 1 || r.tests[0].metric.id != Condition || r.tests[0].op != notIn {
+		return false
+	}
+	t := &r.tests[0]
+	allows := func(name string) bool { return t.accepts.contain(float64(t.metric.category(name))) }
+	return strings.Contains(t.operand(), "THUNDER") && allows("CLOUDY") && allows("RAIN") && allows("SNOW")
+}

@@ -119,11 +119,17 @@ func (m Metric) categories() []string {
 // inputs returns the source metrics that m is, or is computed from.
 func (m Metric) inputs() Metrics {
 	switch m {
-	case DewSpread:
-		return MetricsOf(Temperature, DewPoint)
-	case WetBulb, DeltaT:
-		return MetricsOf(Temperature, Humidity)
+	case DewSpread, WetBulb, DeltaT:
+		return MetricsOf(Temperature, m.moisture())
 	default:
 		return MetricsOf(m) & (1<<sourceCount - 1)
 	}
+}
+
+// moisture returns the second input of a metric that is computed from the temperature.
+func (m Metric) moisture() Metric {
+	if m == DewSpread {
+		return DewPoint
+	}
+	return Humidity
 }
