@@ -1,8 +1,10 @@
 package weatherwake_test
 
 import (
+	"io/fs"
 	"os/exec"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -65,4 +67,24 @@ func TestUsersLinkOnlyWhatTheyImport(t *testing.T) {
 			t.Errorf("%s links Prometheus", pkg)
 		}
 	}
+}
+
+// libraryFiles returns the Go files that an importer may link.
+func libraryFiles(t *testing.T) (files []string) {
+	t.Helper()
+	err := filepath.WalkDir(".", func(file string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return err
+		case entry.IsDir() && slices.Contains([]string{".git", "cmd", "examples", "harness", "rig", "testdata"}, entry.Name()):
+			return fs.SkipDir
+		case strings.HasSuffix(file, ".go") && !strings.HasSuffix(file, "_test.go"):
+			files = append(files, file)
+		}
+		return nil
+	})
+	if err != nil || len(files) == 0 {
+		t.Fatalf("found %d files: %v", len(files), err)
+	}
+	return files
 }

@@ -10,28 +10,15 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/weatherwake/weatherwake/internal/harness/testenv"
 	"github.com/weatherwake/weatherwake/internal/version"
 )
 
-func pages(t *testing.T) map[string]string {
-	t.Helper()
-	texts := map[string]string{}
-	for _, pattern := range []string{"README.md", "docs/*.md", "examples/*/README.md"} {
-		paths, _ := filepath.Glob(pattern)
-		for _, path := range paths {
-			data, err := os.ReadFile(path)
-			if err != nil {
-				t.Fatal(err)
-			}
-			texts[filepath.ToSlash(path)] = string(data)
-		}
-	}
-	return texts
-}
+func pages(t *testing.T) map[string]string { return testenv.Manual(t, testenv.Checkout(t)) }
 
 func TestLinksLeadSomewhere(t *testing.T) {
 	link, notInAnchor := regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]*))?\)`), regexp.MustCompile(`[^a-z0-9_ \n#-]`)
-	texts := pages(t)
+	texts := testenv.Read(t, testenv.Checkout(t), "*.md", "docs/*.md", "examples/*/README.md")
 	for page, text := range texts {
 		if name, ok := strings.CutPrefix(page, "docs/"); ok && !strings.Contains(texts["README.md"], "(docs/"+name+")") {
 			t.Errorf("the README does not list %s", page)
@@ -79,15 +66,11 @@ func snippetFile(page, code string) string {
 	return fmt.Sprintf("package snippets\nimport (%s)\n//line %s:1\n%s\n", strings.Join(imports, "; "), page, code)
 }
 
-// Snippets leave out imports and error checks, so what is unused is forgiven.
-func TestGoSnippetsCompile(t *testing.T) {
-	files := []string{snippetFile("prelude", snippetPrelude[1:]), snippetFile("planted", "wake.NoSuchThing()\n")}
-	for page, text := range pages(t) {
-		for _, m := range regexp.MustCompile("(?s)```go\n(.*?)```").FindAllStringSubmatch(text, -1) {
-			files = append(files, snippetFile(page, m[1]))
-		}
-	}
-	dir, overlay := t.TempDir(), struct{ Replace map[string]string }{map[string]string{}}
+// overlay returns the flag by which the go command sees files with other
+// contents, or not at all if the content is empty.
+func overlay(t *testing.T, files map[string]string) string {
+	t.Helper()
+	dir, replace := t.TempDir(), map[string]string{}
 	write := func(name string, data []byte) string {
 		path := filepath.Join(dir, name)
 		if err := os.WriteFile(path, data, 0o600); err != nil {
@@ -95,21 +78,49 @@ func TestGoSnippetsCompile(t *testing.T) {
 		}
 		return path
 	}
-	for i, file := range files {
-		name := fmt.Sprintf("snippet%d.go", i)
-		overlay.Replace["internal/snippets/"+name] = write(name, []byte(file))
+	for path, content := range files {
+		path = filepath.Join(testenv.Root(t), path)
+		replace[path] = ""
+		if content != "" {
+			replace[path] = write(fmt.Sprint(len(replace), ".go"), []byte(content))
+		}
 	}
-	data, err := json.Marshal(overlay)
+	data, err := json.Marshal(struct{ Replace map[string]string }{replace})
 	if err != nil {
 		t.Fatal(err)
 	}
-	out, _ := exec.CommandContext(t.Context(), "go", "build", "-gcflags=-e", "-overlay", write("overlay.json", data), "./internal/snippets").CombinedOutput()
+	return "-overlay=" + write("overlay.json", data)
+}
+
+// snippetErrors compiles the Go snippets of some pages. Snippets leave out imports
+// and error checks, so what is unused is forgiven.
+func snippetErrors(t *testing.T, pages map[string]string) (errs []string) {
+	t.Helper()
+	files := map[string]string{}
+	add := func(page, code string) {
+		files[fmt.Sprintf("internal/snippets/snippet%d.go", len(files))] = snippetFile(page, code)
+	}
+	add("prelude", snippetPrelude[1:])
+	add("planted", "wake.NoSuchThing()\n")
+	for page, text := range pages {
+		for _, m := range regexp.MustCompile("(?s)```go\n(.*?)```").FindAllStringSubmatch(text, -1) {
+			add(page, m[1])
+		}
+	}
+	out, _ := exec.CommandContext(t.Context(), "go", "build", "-gcflags=-e", overlay(t, files), "./internal/snippets").CombinedOutput()
 	if !strings.Contains(string(out), "NoSuchThing") {
 		t.Fatalf("the planted fault went unnoticed:\n%s", out)
 	}
 	for line := range strings.Lines(string(out)) {
 		if !strings.HasPrefix(line, "#") && !strings.Contains(line, "not used") && !strings.Contains(line, "NoSuchThing") {
-			t.Error(line)
+			errs = append(errs, line)
 		}
+	}
+	return errs
+}
+
+func TestGoSnippetsCompile(t *testing.T) {
+	for _, err := range snippetErrors(t, pages(t)) {
+		t.Error(err)
 	}
 }

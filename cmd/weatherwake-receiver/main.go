@@ -7,4 +7,4 @@ import (
 	"github.com/weatherwake/weatherwake/cmd/internal/cli"
 )
 
-func main() { os.Exit(cli.Main("receiver")) }
+func main() { os.Exit(cli.Main("weatherwake-receiver")) }

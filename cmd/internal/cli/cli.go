@@ -43,18 +43,22 @@ type Process struct {
 	Clock   clockwork.Clock
 }
 
-// Main runs this process as the whole program or, if only is set, as that one
-// command. It returns the exit status.
-func Main(only string) int {
+// aliases maps the program's other names to the one command that each runs.
+var aliases = map[string]string{"weatherwake-mcp": "serve", "weatherwake-worker": "worker", "weatherwake-receiver": "receiver"}
+
+// Main runs this process as the program of that name, and returns the exit
+// status. A name that is not an alias has every command.
+func Main(program string) int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second signal kills
 	// Go's HTTP client logs stray bytes from a server, which could echo a target's URL.
 	log.SetOutput(io.Discard)
+	only := aliases[strings.TrimSuffix(program, ".exe")]
 	return Run(ctx, only, Process{os.Args[1:], os.Environ(), os.Stdin, os.Stdout, os.Stderr, clockwork.NewRealClock()})
 }
 
-// Run is [Main] for a given process.
+// Run is [Main] for a given process. If only is set, it runs as that one command.
 func Run(ctx context.Context, only string, p Process) int {
 	a := &app{Process: p}
 	defer a.close()

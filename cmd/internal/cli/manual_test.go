@@ -1,14 +1,14 @@
 package cli_test
 
 import (
-	"os"
-	"path/filepath"
+	"errors"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/weatherwake/weatherwake/cmd/internal/cli"
 	"github.com/weatherwake/weatherwake/internal/harness/testenv"
@@ -31,8 +31,6 @@ func invocations(script string) (lines []string) {
 // TestTheManualsCommands parses every command in the docs and in --help, and
 // runs those that end by themselves and need nothing of the reader's own.
 func TestTheManualsCommands(t *testing.T) {
-	root := testenv.Root(t)
-	t.Chdir(root)
 	var lines []string
 	eachCommand(cli.Commands(), func(cmd *cobra.Command) {
 		examples := invocations(cmd.Example)
@@ -41,27 +39,33 @@ func TestTheManualsCommands(t *testing.T) {
 		}
 		lines = append(lines, examples...)
 	})
-	for _, pattern := range []string{"README.md", "docs/*.md", "examples/*/README.md"} {
-		pages, _ := filepath.Glob(pattern)
-		for _, page := range pages {
-			text, err := os.ReadFile(page)
-			if err != nil {
-				t.Fatal(err)
-			}
-			for _, block := range shellBlock.FindAllStringSubmatch(string(text), -1) {
-				lines = append(lines, invocations(block[1])...)
-			}
+	tryCommands(t, append(lines, commandsIn(testenv.Manual(t, testenv.Checkout(t)))...), nil)
+}
+
+func commandsIn(manual map[string]string) (lines []string) {
+	for _, text := range manual {
+		for _, block := range shellBlock.FindAllStringSubmatch(text, -1) {
+			lines = append(lines, invocations(block[1])...)
 		}
 	}
+	return lines
+}
 
+// tryCommands passes over a line that has a flag among breaks which is gone.
+func tryCommands(t *testing.T, lines []string, breaks map[string]bool) {
+	t.Chdir(testenv.Root(t))
 	s, ran := newShell(t, "WEATHERWAKE_TARGET_PHONE="+newPhone(t).address), 0
-	for _, line := range slices.Compact(slices.Sorted(slices.Values(lines))) {
+	lines = slices.Compact(slices.Sorted(slices.Values(lines)))
+	for _, line := range lines {
 		cmd, args, err := cli.Commands().Find(words(line))
 		if err == nil {
 			err = cmd.ParseFlags(args)
 		}
 		if err == nil {
 			err = cmd.ValidateArgs(cmd.Flags().Args())
+		}
+		if gone, ok := errors.AsType[*pflag.NotExistError](err); ok && breaks["--"+gone.GetSpecifiedName()] {
+			continue
 		}
 		if err != nil {
 			t.Errorf("weatherwake %s: %v", line, err)
@@ -72,7 +76,7 @@ func TestTheManualsCommands(t *testing.T) {
 			ran++
 		}
 	}
-	if ran < 20 {
+	if ran < len(lines)/4 {
 		t.Errorf("only %d of %d commands were run", ran, len(lines))
 	}
 }

@@ -48,11 +48,11 @@ func ReadFile(path string, environ []string) (map[string]string, error) {
 		return nil, fmt.Errorf("%s is too large for an env file; the limit is %d KiB", path, maxFileBytes>>10)
 	}
 	text := trailingComment.ReplaceAllString(lineBreaks.Replace(string(data)), "$1")
-	if _, ok := parse(text); !ok {
+	vars, ok := parse(text, env.ToMap(environ))
+	if !ok {
 		// The parser's own error quotes the file, secrets and all.
 		return nil, fmt.Errorf("%s, line %d: expected NAME=value, a comment or a blank line", path, firstBadLine(text))
 	}
-	vars := expand(text, env.ToMap(environ))
 	for _, name := range slices.Sorted(maps.Keys(vars)) {
 		if strings.Contains(vars[name], unset) && (isTargetSetting(name) || slices.Contains(Names(), name)) {
 			return nil, fmt.Errorf("%s: %s refers with $ to a variable that is not set; if the $ is part of the value, put the value in single quotes", path, name)
@@ -67,8 +67,25 @@ func ReadFile(path string, environ []string) (map[string]string, error) {
 	return vars, nil
 }
 
-func parse(text string) (vars map[string]string, ok bool) {
-	vars, err := godotenv.Unmarshal(text)
+// parse reads text with the environment in scope. The parser knows only the file's
+// own names, so each name that is referred to is first defined as a marker.
+func parse(text string, environ map[string]string) (vars map[string]string, ok bool) {
+	var markers strings.Builder
+	var values []string
+	marker := func(name string) string { return unset + name + unset }
+	for _, match := range reference.FindAllStringSubmatch(text, -1) {
+		name := match[1]
+		fmt.Fprintf(&markers, "%s='%s'\n", name, marker(name))
+		if value, set := environ[name]; set {
+			values = append(values, marker(name), value)
+		}
+	}
+	vars, err := godotenv.Unmarshal(markers.String() + text)
+	maps.DeleteFunc(vars, func(name, value string) bool { return value == marker(name) })
+	fill := strings.NewReplacer(values...)
+	for name, value := range vars {
+		vars[name] = fill.Replace(value)
+	}
 	_, nameless := vars[""]
 	return vars, err == nil && !nameless
 }
@@ -79,32 +96,11 @@ func firstBadLine(text string) int {
 	bad, entry, number := 1, "", 0
 	for line := range strings.Lines(text) {
 		number, entry = number+1, entry+line
-		if _, ok := parse(entry); ok {
+		if _, ok := parse(entry, nil); ok {
 			bad, entry = number+1, ""
 		} else if number-bad > longestValue {
 			break
 		}
 	}
 	return bad
-}
-
-// expand parses text with the environment in scope. The parser knows only the
-// file's own names, so each name is first defined as a marker, then replaced.
-func expand(text string, environ map[string]string) map[string]string {
-	var markers strings.Builder
-	var values []string
-	for _, match := range reference.FindAllStringSubmatch(text, -1) {
-		marker := unset + match[1] + unset
-		fmt.Fprintf(&markers, "%s='%s'\n", match[1], marker)
-		if value, ok := environ[match[1]]; ok {
-			values = append(values, marker, value)
-		}
-	}
-	own, _ := parse(text)
-	marked, _ := parse(markers.String() + text)
-	replacer := strings.NewReplacer(values...)
-	for name := range own {
-		own[name] = replacer.Replace(marked[name])
-	}
-	return own
 }

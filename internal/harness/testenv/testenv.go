@@ -39,10 +39,14 @@ func Root(tb testing.TB) string {
 
 // RecordedPath returns the path of a file or folder of recorded replies, such
 // as "nws/points.json". The recordings are not ours to ship, so they live
-// outside the checkout; WEATHERWAKE_TEST_RECORDED names their folder.
+// outside the checkout; WEATHERWAKE_TEST_RECORDED names their folder. A CI
+// that has none sets it to "none".
 func RecordedPath(tb testing.TB, name string) string {
 	tb.Helper()
 	dir := cmp.Or(os.Getenv("WEATHERWAKE_TEST_RECORDED"), filepath.Join(Root(tb), "..", "shared", "recorded"))
+	if dir == "none" {
+		tb.Skip("skipped: needs the recorded replies")
+	}
 	if _, err := os.Stat(dir); err != nil {
 		Missing(tb, "the recorded replies (set WEATHERWAKE_TEST_RECORDED)")
 	}

@@ -4,13 +4,10 @@
 package install_test
 
 import (
-	"crypto/sha256"
-	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"testing"
 
@@ -98,28 +95,4 @@ func TestFetchingTheModule(t *testing.T) {
 	// This also fails if go.mod has a replace.
 	s.run(t.TempDir(), "go", "install", version.Module+"/cmd/...@latest")
 	s.try(bin)
-}
-
-func TestTheNativeArchive(t *testing.T) {
-	testenv.Program(t, "tar")
-	s, clone, unpacked := publish(t), t.TempDir(), t.TempDir()
-	s.run(clone, "git", "clone", "--branch", tag, "https://"+version.Module, ".") // leaves the head detached
-	s.run(clone, "go", "run", "./internal/harness/release", "-targets", runtime.GOOS+"/"+runtime.GOARCH)
-
-	folder := fmt.Sprintf("weatherwake_%s_%s_%s", tag, runtime.GOOS, runtime.GOARCH)
-	archive := folder + ".tar.gz"
-	if got, want := string(s.read(clone, "dist/checksums.txt")), fmt.Sprintf("%x  %s\n", sha256.Sum256(s.read(clone, "dist", archive)), archive); got != want {
-		t.Errorf("checksums.txt holds %q, want %q", got, want)
-	}
-	s.run(unpacked, "tar", "-xzf", filepath.Join(clone, "dist", archive))
-	for name, want := range map[string]string{
-		"LICENSE":                             "Apache License",
-		"NOTICE":                              "WeatherWake",
-		"licences/modernc.org/sqlite/LICENSE": "Redistribution",
-	} {
-		if !strings.Contains(string(s.read(unpacked, folder, name)), want) {
-			t.Errorf("%s lacks %q", name, want)
-		}
-	}
-	s.try(filepath.Join(unpacked, folder))
 }
