@@ -149,4 +149,3 @@ func declaredNames(t *testing.T) map[string]map[string]bool {
 	}
 	return declared
 }
-
