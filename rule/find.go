@@ -26,11 +26,12 @@ func (q Search) starts(x *Series) (first, last int) {
 // Window is consecutive forecast hours for which every rule holds. It includes
 // Start and excludes End. Its times are in UTC.
 type Window struct {
-	Start, End time.Time
+	Start time.Time `json:"start"`
+	End   time.Time `json:"end"`
 
 	// ClearUntil is the end of the last window in the unbroken run of starts
 	// that begins with this one. It may be after the search's deadline.
-	ClearUntil time.Time
+	ClearUntil time.Time `json:"clear_until"`
 }
 
 // Find returns the earliest window.

@@ -70,8 +70,7 @@ type Config struct {
 	// [confidence.Default].
 	Calibration *confidence.Model
 
-	// MaxLive caps the wakes that are pending or watching, if the store is a
-	// [store.Counter]; with any other, [New] logs a warning. The default is 100,000.
+	// MaxLive caps the wakes that are pending or watching. The default is 100,000.
 	MaxLive int
 
 	// MaxLivePerOwner, if set, caps one owner's live wakes too. It returns the cap
@@ -121,9 +120,5 @@ func (cfg Config) withDefaults() (Config, error) {
 	cfg.Calibration = cmp.Or(cfg.Calibration, confidence.Default())
 	cfg.Clock = cmp.Or(cfg.Clock, clockwork.NewRealClock())
 	cfg.Logger = cmp.Or(cfg.Logger, slog.New(slog.DiscardHandler))
-	if _, counts := store.Ability[store.Counter](cfg.Store); !counts {
-		cfg.Logger.Warn("the cap on live wakes cannot be kept: the store is not a store.Counter; if it wraps one, give it an Unwrap method",
-			"max_live", cfg.MaxLive)
-	}
 	return cfg, nil
 }

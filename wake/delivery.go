@@ -1,14 +1,15 @@
 package wake
 
 import (
-	"cmp"
 	"context"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/weatherwake/weatherwake/internal/timeutil"
 	"github.com/weatherwake/weatherwake/store"
 	"github.com/weatherwake/weatherwake/wake/internal/deliver"
-	"github.com/weatherwake/weatherwake/wake/internal/explain"
+	"github.com/weatherwake/weatherwake/wake/internal/lease"
 	"github.com/weatherwake/weatherwake/wake/internal/record"
 	"github.com/weatherwake/weatherwake/webhook"
 )
@@ -45,30 +46,61 @@ type EventDelivery struct {
 	Window  *Window `json:"window,omitempty"`  // the one that the event is about
 }
 
-// Attempt is one try at delivering an event.
-type Attempt struct {
-	At         time.Time `json:"at"`
-	HTTPStatus int       `json:"http_status,omitempty"` // of a refusal
-	Error      string    `json:"error,omitempty"`       // empty if the event was taken
+const shownEvents = 20
+
+// delivery tells how far a wake's events have come. Only a detailed answer lists them.
+func (e *Engine) delivery(ctx context.Context, r *record.Wake, detailed bool) (Delivery, error) {
+	d := Delivery{Status: DeliveryNone}
+	if r.State.Sequence == 0 && r.Plan.Set != nil { // an unreadable record does not tell its sequence
+		return d, nil
+	}
+	var latest []store.Event
+	err := record.EachEventPage(ctx, e.db, store.EventQuery{WakeID: r.Row.ID}, func(page []store.Event) error {
+		for _, event := range page {
+			if d.Status == DeliveryNone || d.Status == DeliveryDone || event.State == store.Failed {
+				d.Status = DeliveryStatus(event.State)
+			}
+		}
+		latest = append(latest, page...)
+		last := latest[len(latest)-1].Sequence
+		latest = slices.DeleteFunc(latest, func(event store.Event) bool { return event.Sequence <= last-shownEvents })
+		return nil
+	})
+	if err != nil || !detailed {
+		return d, err
+	}
+	d.Waiting = e.whyWaiting(ctx, latest, e.now())
+	for _, event := range latest {
+		d.Events = append(d.Events, eventDelivery(event))
+	}
+	return d, nil
 }
 
-func deliveryOf(d explain.Delivery) Delivery {
-	out := Delivery{Status: cmp.Or(DeliveryStatus(d.State), DeliveryNone), Waiting: d.Waiting}
-	for _, event := range d.Latest {
-		decoded, _ := webhook.Message{Body: event.Body}.Event() // a bad body only leaves the type blank
-		shown := EventDelivery{
-			WebhookID: event.ID, Type: decoded.Type, Sequence: event.Sequence, Status: event.State,
-			NextAttempt: timeutil.RoundUp(event.Due, time.Second), Target: deliver.TargetName(event.Target), Summary: decoded.Summary,
-		}
-		if w := decoded.Window; w != nil {
-			shown.Window = &Window{Start: w.Start, End: w.End, ClearUntil: w.ClearUntil}
-		}
-		for _, attempt := range record.DecodeHistory(event.History).Attempts {
-			shown.Attempts = append(shown.Attempts, Attempt(attempt))
-		}
-		out.Events = append(out.Events, shown)
+func eventDelivery(event store.Event) EventDelivery {
+	decoded, _ := webhook.Message{Body: event.Body}.Event() // a bad body only leaves the type blank
+	shown := EventDelivery{
+		WebhookID: event.ID, Type: decoded.Type, Sequence: event.Sequence, Status: event.State,
+		NextAttempt: timeutil.RoundUp(event.Due, time.Second), Attempts: record.DecodeHistory(event.History).Attempts,
+		Target: deliver.TargetName(event.Target), Summary: decoded.Summary,
 	}
-	return out
+	if w := decoded.Window; w != nil {
+		shown.Window = &Window{Start: w.Start, End: w.End, ClearUntil: w.ClearUntil}
+	}
+	return shown
+}
+
+// whyWaiting tells why pending events are not being sent, or returns "".
+func (e *Engine) whyWaiting(ctx context.Context, events []store.Event, now time.Time) string {
+	if !slices.ContainsFunc(events, func(event store.Event) bool { return event.State == store.Pending }) {
+		return ""
+	}
+	if _, alive := e.monitor().Last(ctx, lease.Deliverer, now); !alive {
+		return "No running worker has both a webhook URL and a secret, or any other target, and nothing is ever sent unsigned."
+	}
+	if names := deliver.Unserved(ctx, e.db, events, now); len(names) > 0 {
+		return "No running worker has the target " + strings.Join(names, " or ") + "."
+	}
+	return ""
 }
 
 // Redeliver queues events to be sent again, with their original ids and bytes
@@ -76,10 +108,43 @@ func deliveryOf(d explain.Delivery) Delivery {
 // queues that event for all its targets, even if it was delivered. For a wake's
 // id it queues the wake's events for the targets that do not have them yet.
 func (e *Engine) Redeliver(ctx context.Context, id string) (int, error) {
-	return e.manager.Redeliver(ctx, id)
+	id = record.TidyID(id)
+	wakeID, wanted := id, func(event store.Event) bool { return event.State != store.Delivered }
+	if parent, ok := record.WakeOfEvent(id); ok {
+		wakeID, wanted = parent, func(event store.Event) bool { return event.ID == id }
+	}
+	if _, err := e.row(ctx, wakeID); err != nil {
+		return 0, err
+	}
+	return e.requeue(ctx, store.EventQuery{WakeID: wakeID}, wanted)
 }
 
 // RedeliverFailed is like Redeliver, for every event that has failed.
 func (e *Engine) RedeliverFailed(ctx context.Context) (int, error) {
-	return e.manager.RedeliverFailed(ctx)
+	if e.refusal != nil {
+		return 0, e.refusal
+	}
+	return e.requeue(ctx, store.EventQuery{State: store.Failed}, func(event store.Event) bool { return e.sees(event.Owner) })
+}
+
+func (e *Engine) requeue(ctx context.Context, q store.EventQuery, wanted func(store.Event) bool) (queued int, err error) {
+	err = record.EachEventPage(ctx, e.db, q, func(page []store.Event) error {
+		var events []store.Event
+		for _, event := range page {
+			if wanted(event) {
+				h := record.DecodeHistory(event.History)
+				h.Since, h.Failures = time.Time{}, 0
+				event.State, event.Due, event.History = store.Pending, e.now(), h.Encode()
+				events = append(events, event)
+			}
+		}
+		applied, err := e.db.CommitEvents(ctx, events)
+		for _, ok := range applied {
+			if ok {
+				queued++
+			}
+		}
+		return err
+	})
+	return queued, err
 }

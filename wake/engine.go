@@ -12,30 +12,52 @@
 package wake
 
 import (
+	"sync/atomic"
+	"time"
+
+	lru "github.com/hashicorp/golang-lru/v2"
+
 	"github.com/weatherwake/weatherwake/forecast"
 	"github.com/weatherwake/weatherwake/forecast/confidence"
 	"github.com/weatherwake/weatherwake/forecast/lookup"
+	"github.com/weatherwake/weatherwake/internal/keyedmutex"
 	"github.com/weatherwake/weatherwake/rule"
-	"github.com/weatherwake/weatherwake/wake/internal/admit"
+	"github.com/weatherwake/weatherwake/store"
 	"github.com/weatherwake/weatherwake/wake/internal/check"
 	"github.com/weatherwake/weatherwake/wake/internal/deliver"
-	"github.com/weatherwake/weatherwake/wake/internal/explain"
 	"github.com/weatherwake/weatherwake/wake/internal/lease"
-	"github.com/weatherwake/weatherwake/wake/internal/manage"
 	"github.com/weatherwake/weatherwake/wake/internal/observe"
 	"github.com/weatherwake/weatherwake/wake/internal/predict"
-	"github.com/weatherwake/weatherwake/wake/internal/scope"
+	"github.com/weatherwake/weatherwake/wake/internal/record"
 )
 
 // Engine registers, checks and delivers wakes. It is safe for concurrent use.
 type Engine struct {
-	cfg       Config
-	admitter  *admit.Admitter
-	manager   *manage.Manager
-	explainer *explain.Explainer
-	worker    *check.Worker
-	judge     *observe.Judge
-	scope     scope.Scope // whose wakes this handle sees
+	*shared
+
+	db   store.Store // the configured store, or a caller's transaction on it
+	inTx bool
+
+	owner   string // empty if the handle sees every wake
+	refusal error  // why the handle allows nothing; nil if it is valid
+}
+
+// shared is what all the handles on an engine have in common.
+type shared struct {
+	cfg     Config
+	rules   *predict.Rules
+	fetcher *predict.Fetcher
+	targets *deliver.Directory
+	pulse   *lease.Pulse
+	demand  *check.Estimator
+	worker  *check.Worker
+	judge   *observe.Judge
+
+	ids          record.IDSource
+	live         liveCount
+	ownerLocks   keyedmutex.Mutex // held from counting a capped owner's wakes to storing one more
+	workerStatus atomic.Pointer[cachedWarning]
+	listedMisses *lru.Cache[listedKey, record.Misses]
 }
 
 // New returns the engine that cfg describes. It starts nothing.
@@ -60,34 +82,31 @@ func New(cfg Config) (*Engine, error) {
 		Store: db, Client: cfg.Forecast, Clock: clock, Log: cfg.Logger, Learn: cfg.Calibration == confidence.Default(), Retention: cfg.Retention,
 	})
 	fetcher.Stations = stations
-	monitor := lease.Monitor{Store: db, StoreName: cfg.StoreName}
-	pulse := &lease.Pulse{Monitor: monitor}
-	estimator := &check.Estimator{Store: db, Fetcher: fetcher, Rules: rules, MaxCallsPerOwner: cfg.MaxCallsPerOwner}
-	explainer := &explain.Explainer{Store: db, Clock: clock, Rules: rules, Fetcher: fetcher, Heartbeat: monitor}
-	admitter := &admit.Admitter{
-		Store: db, Clock: clock, Rules: rules, Fetcher: fetcher, Explainer: explainer,
-		Demand: estimator, Targets: directory, Heartbeat: monitor, MaxLive: cfg.MaxLive, MaxLivePerOwner: cfg.MaxLivePerOwner,
+	pulse := &lease.Pulse{Monitor: lease.Monitor{Store: db, StoreName: cfg.StoreName}}
+	demand := &check.Estimator{Store: db, Fetcher: fetcher, Rules: rules, MaxCallsPerOwner: cfg.MaxCallsPerOwner}
+	worker := &check.Worker{
+		Clock: clock, Log: cfg.Logger, Stations: stations,
+		Checker: &check.Checker{
+			Store: db, Clock: clock, Log: cfg.Logger, Rules: rules, Fetcher: fetcher, Stations: stations,
+			Anchors: check.NewAnchors(db), Demand: demand, Pulse: pulse, OnCheck: cfg.Hooks.CheckedContext,
+		},
+		Deliverer: &deliver.Deliverer{
+			Store: db, Clock: clock, Log: cfg.Logger, Targets: directory,
+			RetryAll: cfg.RetryAll, StopGrace: cfg.StopGrace, OnAttempt: cfg.Hooks.AttemptedContext,
+		},
+		Maintainer: &check.Maintainer{
+			Store: db, Clock: clock, Fetcher: fetcher, Rules: rules,
+			Heartbeat: pulse, Targets: directory, Retention: cfg.Retention,
+		},
 	}
-	checker := &check.Checker{
-		Store: db, Clock: clock, Log: cfg.Logger, Rules: rules, Fetcher: fetcher, Explainer: explainer,
-		Stations: stations, Anchors: check.NewAnchors(db), Demand: estimator, Pulse: pulse, OnCheck: cfg.Hooks.onCheck,
-	}
-	deliverer := &deliver.Deliverer{
-		Store: db, Clock: clock, Log: cfg.Logger, Targets: directory, RetryAll: cfg.RetryAll, StopGrace: cfg.StopGrace,
-		OnAttempt: cfg.Hooks.onAttempt,
-	}
-	maintainer := &check.Maintainer{
-		Store: db, Clock: clock, Fetcher: fetcher, Rules: rules, Demand: estimator, Heartbeat: pulse, Targets: directory, Retention: cfg.Retention,
-	}
-	return &Engine{
-		cfg:       cfg,
-		admitter:  admitter,
-		manager:   &manage.Manager{Store: db, Clock: clock, Explainer: explainer},
-		explainer: explainer,
-		judge:     &observe.Judge{Store: db, Clock: clock, Rules: rules, Stations: stations},
-		worker:    &check.Worker{Clock: clock, Log: cfg.Logger, Checker: checker, Deliverer: deliverer, Maintainer: maintainer, Stations: stations},
-	}, nil
+	return &Engine{db: db, shared: &shared{
+		cfg: cfg, rules: rules, fetcher: fetcher, targets: directory, pulse: pulse, demand: demand, worker: worker,
+		judge:        &observe.Judge{Store: db, Clock: clock, Rules: rules, Stations: stations},
+		listedMisses: predict.NewLRU[listedKey, record.Misses](missesInMemory),
+	}}, nil
 }
+
+func (e *Engine) now() time.Time { return record.Now(e.cfg.Clock) }
 
 // Sources describes the sources that a wake may name. The metrics of one that has
 // official alerts include [rule.Warning].

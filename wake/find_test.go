@@ -21,29 +21,8 @@ import (
 	"github.com/weatherwake/weatherwake/wake/waketest"
 )
 
-// firstContract is a store as the first release described one: it has no optional
-// ability, and keeps none of the fields that were added since.
-type firstContract struct{ store.Store }
-
-func firstFields(w store.Wake) store.Wake {
-	return store.Wake{ID: w.ID, Key: w.Key, State: w.State, Due: w.Due, SettledAt: w.SettledAt, Version: w.Version, Body: w.Body}
-}
-
-func (s firstContract) Create(ctx context.Context, w store.Wake) (store.Wake, error) {
-	return s.Store.Create(ctx, firstFields(w))
-}
-
-func (s firstContract) CommitWakes(ctx context.Context, changes []store.Change) ([]bool, error) {
-	plain := make([]store.Change, len(changes))
-	for i, c := range changes {
-		plain[i] = store.Change{Wake: firstFields(c.Wake), Event: c.Event}
-	}
-	return s.Store.CommitWakes(ctx, plain)
-}
-
 func onEveryKindOfStore(t *testing.T, test func(*testing.T, store.Store)) {
 	t.Run("memory", func(t *testing.T) { test(t, memory.New()) })
-	t.Run("outside", func(t *testing.T) { test(t, firstContract{memory.New()}) })
 	t.Run("sqlite", func(t *testing.T) {
 		db := must(sqlite.Open(t.Context(), filepath.Join(t.TempDir(), "wakes.db")))
 		t.Cleanup(func() { _ = db.Close() })

@@ -6,11 +6,11 @@ import (
 	"slices"
 	"time"
 
+	"github.com/weatherwake/weatherwake/forecast"
+	"github.com/weatherwake/weatherwake/internal/timeutil"
 	"github.com/weatherwake/weatherwake/rule"
-	"github.com/weatherwake/weatherwake/wake/internal/explain"
+	"github.com/weatherwake/weatherwake/wake/internal/decision"
 	"github.com/weatherwake/weatherwake/wake/internal/predict"
-	"github.com/weatherwake/weatherwake/wake/internal/record"
-	"github.com/weatherwake/weatherwake/wake/spec"
 	"github.com/weatherwake/weatherwake/webhook"
 )
 
@@ -53,39 +53,85 @@ type Chart struct {
 // Preview judges a spec against the forecast now, and stores no wake. It spends
 // the budget for lookups. It refuses what Register would, and returns a
 // [*forecast.Error] if no forecast can be had.
-func (e *Engine) Preview(ctx context.Context, spec Spec) (Preview, error) {
-	terms, err := e.termsOf(spec)
-	if err != nil {
-		return Preview{}, publicError(err)
-	}
-	now := record.Now(e.cfg.Clock)
-	plan, warnings, err := e.admitter.DryRun(terms, now)
-	if err != nil {
-		return Preview{}, publicError(err)
-	}
-	p, err := e.explainer.Preview(ctx, plan, now)
+func (e *Engine) Preview(ctx context.Context, s Spec) (Preview, error) {
+	now := e.now()
+	p, err := e.servablePlan(s, now)
 	if err != nil {
 		return Preview{}, err
 	}
-	f := p.Forecast
-	return Preview{
-		Window: p.Window, Confidence: p.Chance, Basis: p.Basis, Unmodelled: slices.Clone(plan.Unmodelled), ChanceOfAny: p.AnyChance, Unchecked: p.Unchecked,
-		Closest: p.Misses.Closest, Unreached: p.Misses.Unreached, Warnings: slices.Concat(warnings, p.Warnings),
-		Condition: explain.Condition(&plan.Terms), Source: f.Source, Attribution: f.Fetched.Attribution, IssuedAt: f.IssuedAt.UTC(),
-		Timezone: f.Location.String(), Hours: p.Hours, Notice: webhook.Notice, Chart: Chart(p.Chart),
-	}, nil
+	f, err := e.lookUp(ctx, p, now)
+	if err != nil {
+		return Preview{}, err
+	}
+	currentHour, search := now.Add(1-time.Hour), p.Search(now)
+	out := Preview{
+		Unmodelled: slices.Clone(p.Unmodelled), ChanceOfAny: f.ChancesWithin(p, search).OfAny(), Warnings: e.warnings(p, now),
+		Condition: p.Condition(), Source: f.Source, Attribution: f.Fetched.Attribution, IssuedAt: f.IssuedAt.UTC(),
+		Timezone: f.Location.String(), Hours: f.Hours(currentHour, p.ExpiresAt), Notice: webhook.Notice,
+		Chart: chartOf(f, p, currentHour, p.ExpiresAt),
+	}
+	switch choice := p.Choose(&f.Forecast, f, now); {
+	case choice.Window != nil:
+		out.Window, out.Unchecked = f.WindowWithHours(*choice.Window), f.Unchecked(p, *choice.Window)
+		out.Confidence, out.Basis = p.StatedChance(f, choice.Window.Start)
+	case choice.TooUnlikely:
+		out.Warnings = append(out.Warnings, tooUnlikely)
+	default:
+		out.Closest, out.Unreached = f.ClosestMiss(p, search), f.Unreached(p, search)
+	}
+	out.Warnings = append(out.Warnings, f.Lacks(p, now)...)
+	if f.Fetched.Warning != "" {
+		out.Warnings = append(out.Warnings, f.Fetched.Warning)
+	}
+	return out, nil
+}
+
+const tooUnlikely = "The forecast shows a window, but none with the required confidence."
+
+// servablePlan checks a spec as Register does, but for its targets and the caps.
+func (e *Engine) servablePlan(s Spec, now time.Time) (*decision.Plan, error) {
+	p, err := e.plan(s, now)
+	if err != nil {
+		return nil, err
+	}
+	return p, e.servable(p, now)
+}
+
+// lookUp fetches a plan's forecast, and charges it to the budget for lookups.
+func (e *Engine) lookUp(ctx context.Context, p *decision.Plan, now time.Time) (*predict.Forecast, error) {
+	var unchecked decision.State
+	f, _, err := e.fetcher.Fetch(ctx, p, &unchecked, forecast.Query{Scope: predict.Scope(p, &unchecked, now), Preview: true})
+	return f, err
 }
 
 // Chart returns the kept forecast for a wake, over the hours that start in
 // [from, until). It makes no upstream call, so the chart has no traces if the
 // wake has not been checked, or its forecast is no longer kept.
 func (e *Engine) Chart(ctx context.Context, w Wake, from, until time.Time) (Chart, error) {
-	if !e.scope.All() && (e.scope.Err != nil || w.Owner != e.scope.Owner) {
-		return Chart{}, publicError(cmp.Or(e.scope.Err, spec.NotFound(w.ID)))
+	if !e.sees(w.Owner) {
+		return Chart{}, cmp.Or(e.refusal, notFound(w.ID))
 	}
-	chart, err := e.explainer.Chart(ctx, w.Condition, w.Owner, w.Source, from, until)
-	if err == nil && chart.Zone == nil {
-		chart.Zone = predict.ZoneOrUTC(w.Timezone)
+	s, err := w.Request().Spec()
+	if err != nil {
+		return Chart{}, err
 	}
-	return Chart(chart), publicError(err)
+	p, err := newPlan(e.rules, s, w.CreatedAt)
+	if err != nil {
+		return Chart{}, err
+	}
+	p.Owner = w.Owner
+	f := e.fetcher.NewKept().Forecast(ctx, p, w.Source)
+	if f == nil {
+		return Chart{Zone: predict.ZoneOrUTC(w.Timezone)}, nil
+	}
+	return chartOf(f, p, from, until), nil
+}
+
+func chartOf(f *predict.Forecast, p *decision.Plan, from, until time.Time) Chart {
+	_, end := f.Series.Bounds()
+	chart := Chart{Zone: f.Location, FetchedAt: f.FetchedAt}
+	for _, r := range p.Set.Rules() {
+		chart.Traces = append(chart.Traces, r.Trace(f.Series, from, timeutil.Earlier(until, end), p.ForHours))
+	}
+	return chart
 }

@@ -2,10 +2,14 @@ package wake
 
 import (
 	"context"
+	"fmt"
+	"slices"
+	"time"
 
+	"github.com/weatherwake/weatherwake/internal/timeutil"
 	"github.com/weatherwake/weatherwake/store"
 	"github.com/weatherwake/weatherwake/wake/internal/decision"
-	"github.com/weatherwake/weatherwake/wake/internal/explain"
+	"github.com/weatherwake/weatherwake/wake/internal/record"
 )
 
 // Register stores a wake durably, and makes no upstream call.
@@ -14,36 +18,109 @@ import (
 // wake already has the spec's key, Register returns that wake, or a
 // [*ConflictError] if it was registered with a different spec. [Wake.Created]
 // tells a new wake from one that was found.
-func (e *Engine) Register(ctx context.Context, spec Spec) (Wake, error) {
-	return e.RegisterIn(ctx, nil, spec)
+func (e *Engine) Register(ctx context.Context, s Spec) (Wake, error) {
+	return e.withHook(ctx, e.cfg.Hooks.Registered, func() (Wake, error) { return e.register(ctx, s) })
 }
 
 // RegisterIn is like Register, but writes through tx, which comes from the InTx
 // method of the engine's store. The wake exists once the caller commits.
-func (e *Engine) RegisterIn(ctx context.Context, tx store.Creator, spec Spec) (Wake, error) {
-	return e.withHook(ctx, e.cfg.Hooks.Registered, func() (explain.View, error) {
-		terms, err := e.termsOf(spec)
-		if err != nil {
-			return explain.View{}, err
-		}
-		return e.admitter.Register(ctx, tx, terms)
-	})
+func (e *Engine) RegisterIn(ctx context.Context, tx store.Creator, s Spec) (Wake, error) {
+	return e.in(tx).Register(ctx, s)
+}
+
+// in returns a handle that works through tx, or e itself if tx is nil. The handle
+// reads through tx too, which may hold the pool's last connection.
+func (e *Engine) in(tx store.Creator) *Engine {
+	if tx == nil {
+		return e
+	}
+	handle := *e
+	handle.db, handle.inTx = tx.(store.Store), true
+	return &handle
 }
 
 // Validate returns the error that Register would, but for the caps on live
 // wakes. It stores nothing and fetches no forecast, so a batch can be checked
 // whole before any of it is registered.
-func (e *Engine) Validate(ctx context.Context, spec Spec) error {
-	terms, err := e.termsOf(spec)
-	if err == nil {
-		err = e.admitter.Validate(ctx, terms)
+func (e *Engine) Validate(ctx context.Context, s Spec) error {
+	now := e.now()
+	p, err := e.plan(s, now)
+	if err != nil {
+		return err
 	}
-	return publicError(err)
+	_, err = e.repeatOr(ctx, p, e.admit(ctx, p, now))
+	return err
 }
 
-// termsOf returns a spec's terms as those of the handle's owner.
-func (e *Engine) termsOf(spec Spec) (decision.Terms, error) {
-	terms := spec.terms()
-	terms.Owner = e.scope.Owner
-	return terms, e.scope.Err
+func (e *Engine) register(ctx context.Context, s Spec) (Wake, error) {
+	now := e.now()
+	p, err := e.plan(s, now)
+	if err != nil {
+		return Wake{}, err
+	}
+	// A caller's transaction takes no lock: it may hold a key that the lock's holder waits for.
+	limit := e.ownerCap()
+	if limit > 0 && !e.inTx {
+		unlock, err := e.ownerLocks.Lock(ctx, e.owner)
+		if err != nil {
+			return Wake{}, err
+		}
+		defer unlock()
+	}
+	refusal := e.admit(ctx, p, now)
+	if refusal == nil && limit > 0 {
+		refusal = e.checkOwnerCap(ctx, limit)
+	}
+	if refusal == nil {
+		refusal = e.reserve(ctx, now)
+	}
+	if refusal != nil {
+		return e.repeatOr(ctx, p, refusal)
+	}
+	return e.create(ctx, p, now)
+}
+
+// admit refuses a plan that cannot be served, and settles its targets.
+func (e *Engine) admit(ctx context.Context, p *decision.Plan, now time.Time) error {
+	err := e.servable(p, now)
+	if err == nil {
+		err = e.settleTargets(ctx, p, now)
+	}
+	return err
+}
+
+// settleTargets checks a plan's targets, and fills in what follows from them.
+func (e *Engine) settleTargets(ctx context.Context, p *decision.Plan, now time.Time) (err error) {
+	p.OnlyTarget, err = e.targets.Check(ctx, e.db, p.Owner, p.Notify, now)
+	return err
+}
+
+func (e *Engine) create(ctx context.Context, p *decision.Plan, now time.Time) (Wake, error) {
+	r := &record.Wake{Row: store.Wake{ID: e.ids.Next(now), Key: record.StoredKey(p)}, Plan: *p, State: p.Start(now)}
+	var err error
+	if r.Row, err = r.Encode(now); err != nil {
+		return Wake{}, err
+	}
+	stored, err := e.db.Create(ctx, r.Row)
+	if err != nil {
+		return Wake{}, fmt.Errorf("store the wake: %w", err)
+	}
+	if stored.ID != r.Row.ID {
+		return e.repeated(ctx, stored, p)
+	}
+	ctx, cancel := e.bounded(ctx)
+	defer cancel()
+	w := e.wakeOf(r)
+	w.Created = true
+	w.Warnings = slices.Concat(e.warnings(p, now), e.pastOutOfReach(p, now), e.workerWarning(ctx, now), e.demand.Add(ctx, e.db, r, now))
+	return w, nil
+}
+
+// bounded limits the time of a read that a registration can do without. A read in
+// the caller's transaction has no limit, as cutting it off would end the transaction.
+func (e *Engine) bounded(ctx context.Context) (context.Context, context.CancelFunc) {
+	if e.inTx {
+		return ctx, func() {}
+	}
+	return timeutil.WithTimeout(ctx, e.cfg.Clock, 2*time.Second)
 }

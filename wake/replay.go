@@ -1,6 +1,8 @@
 package wake
 
 import (
+	"cmp"
+	"container/heap"
 	"context"
 	"errors"
 	"time"
@@ -8,8 +10,7 @@ import (
 	"github.com/weatherwake/weatherwake/forecast"
 	"github.com/weatherwake/weatherwake/forecast/confidence"
 	"github.com/weatherwake/weatherwake/wake/internal/decision"
-	"github.com/weatherwake/weatherwake/wake/internal/explain"
-	"github.com/weatherwake/weatherwake/wake/internal/replay"
+	"github.com/weatherwake/weatherwake/wake/internal/predict"
 	"github.com/weatherwake/weatherwake/webhook"
 )
 
@@ -54,22 +55,27 @@ type Replayed struct {
 	Reason     webhook.Reason // why there is no Window
 }
 
-func (r Replay) internal() replay.Replay {
-	inner := replay.Replay{Terms: r.Spec.terms(), Forecast: r.Forecast, Calibration: r.Calibration, CalibrationAt: r.CalibrationAt, Poll: r.Poll}
-	if r.Announced != nil {
-		inner.Announced = func(wake int, w decision.Window) { r.Announced(wake, Window(w)) }
-	}
-	return inner
-}
+func (r Replay) model() *confidence.Model { return cmp.Or(r.Calibration, confidence.Default()) }
 
 // Condition returns the spec as it would be registered at some time, with its
 // defaults filled in, or a [*FieldError] if it would be refused.
 func (r Replay) Condition(at time.Time) (webhook.Condition, error) {
-	p, err := r.internal().Plan(at)
+	p, err := r.plan(predict.NewRules(r.model()), at)
 	if err != nil {
-		return webhook.Condition{}, publicError(err)
+		return webhook.Condition{}, err
 	}
-	return explain.Condition(&p.Terms), nil
+	return p.Condition(), nil
+}
+
+func (r Replay) plan(rules *predict.Rules, at time.Time) (*decision.Plan, error) {
+	p, err := newPlan(rules, r.Spec, at)
+	if err != nil {
+		return nil, err
+	}
+	if r.Calibration == nil {
+		p.NoChance, p.Unsupported = true, errors.New("the replay has no model")
+	}
+	return p, feasible(p, at)
 }
 
 // Run registers the wake at each of the times, and follows each alone until it
@@ -78,16 +84,91 @@ func (r Replay) Run(ctx context.Context, registered []time.Time) ([]Replayed, er
 	if r.Forecast == nil {
 		return nil, errors.New("wake: Replay.Forecast is required")
 	}
-	results, err := r.internal().Run(ctx, registered)
-	if err != nil {
-		return nil, publicError(err)
-	}
-	out := make([]Replayed, len(results))
-	for i, w := range results {
-		out[i] = Replayed{
-			RegisteredAt: w.RegisteredAt, SettledAt: w.SettledAt, Calls: w.Calls,
-			Window: (*Window)(w.Window), Confidence: w.Chance, Reason: webhook.Reason(w.Reason),
+	model := r.model()
+	rules, forecasts := predict.NewRules(model), predict.NewForecasts(model)
+	results := make([]Replayed, len(registered))
+	var queue dueQueue
+	for i, at := range registered {
+		p, err := r.plan(rules, at)
+		if err != nil {
+			return nil, err
 		}
+		results[i].RegisteredAt = at
+		state := p.Start(at)
+		heap.Push(&queue, &replayedWake{i, p, state, state.Due, &results[i]})
 	}
-	return out, nil
+
+	// All wakes move in one order of time, so one forecast at a time is enough.
+	var current *predict.Forecast
+	for len(queue) > 0 && ctx.Err() == nil {
+		w := queue[0]
+		now := w.due
+		if w.plan.Overdue(&w.state, now) {
+			w.state = w.plan.Settle(w.state).State
+		} else {
+			f := r.Forecast(now)
+			if r.CalibrationAt != nil {
+				if latest := r.CalibrationAt(now); latest != model {
+					model, forecasts, current = latest, predict.NewForecasts(latest), nil
+				}
+			}
+			if current == nil || current.Fetched != f {
+				forecasts.Sweep(now)
+				current = forecasts.Prepare(f, w.plan.Timezone)
+			}
+			if w.check(current, r.Poll, now) == webhook.Met && r.Announced != nil {
+				r.Announced(w.index, *w.state.Window)
+			}
+		}
+		if w.state.Status.Live() {
+			heap.Fix(&queue, 0)
+			continue
+		}
+		w.result.SettledAt, w.result.Calls = now, w.state.Calls
+		if w.result.Window == nil {
+			w.result.Reason = w.state.Reason
+		}
+		heap.Pop(&queue)
+	}
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	return results, nil
+}
+
+type replayedWake struct {
+	index  int
+	plan   *decision.Plan
+	state  decision.State
+	due    time.Time // the state's, unless the replay polls
+	result *Replayed
+}
+
+func (w *replayedWake) check(f *predict.Forecast, poll time.Duration, now time.Time) webhook.EventType {
+	w.state.LastForecast.FetchedAt = time.Time{} // each check is a fetch of its own, even of an old issuance
+	next := w.plan.Decide(w.state, f.Input(1, w.result.RegisteredAt), now)
+	switch {
+	case next.Event == webhook.Revoked:
+		w.result.Window, w.result.Confidence = nil, nil
+	case next.Event == webhook.Met && w.result.Window == nil:
+		w.result.Window, w.result.Confidence = next.State.Window, next.State.Chance
+	}
+	if w.state, w.due = next.State, next.State.Due; poll > 0 && next.Event != webhook.Revoked {
+		w.due = now.Add(poll)
+	}
+	return next.Event
+}
+
+// dueQueue is a heap of live wakes, by when they are due.
+type dueQueue []*replayedWake
+
+func (q dueQueue) Len() int           { return len(q) }
+func (q dueQueue) Less(i, j int) bool { return q[i].due.Before(q[j].due) }
+func (q dueQueue) Swap(i, j int)      { q[i], q[j] = q[j], q[i] }
+func (q *dueQueue) Push(w any)        { *q = append(*q, w.(*replayedWake)) }
+
+func (q *dueQueue) Pop() any {
+	last := (*q)[len(*q)-1]
+	*q = (*q)[:len(*q)-1]
+	return last
 }

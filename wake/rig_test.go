@@ -113,7 +113,7 @@ func newRig(tb testing.TB, w weather, tweaks ...func(*rig, *forecast.Config)) *r
 		Name: "test", Attribution: "Made up", Horizon: 168 * time.Hour, Zones: true,
 		Metrics: rule.MetricsOf(rule.WindGust, rule.CloudCover, rule.Temperature, rule.Precip),
 	}}}
-	r.cfg = wake.Config{Store: memory.New(), Notifier: wake.NotifierFunc(r.notify), Hooks: wake.Hooks{Checked: r.checked}}
+	r.cfg = wake.Config{Store: memory.New(), Notifier: wake.NotifierFunc(r.notify), Hooks: wake.Hooks{CheckedContext: r.checked}}
 	fetching := forecast.Config{Sources: []forecast.Source{r.source}}
 	for _, tweak := range tweaks {
 		tweak(r, &fetching)
@@ -130,7 +130,7 @@ func (r *rig) ok(err error) {
 	}
 }
 
-func (r *rig) checked(report wake.CheckReport) {
+func (r *rig) checked(_ context.Context, report wake.CheckReport) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if report.Looked {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/weatherwake/weatherwake/budget"
 	"github.com/weatherwake/weatherwake/store"
+	"github.com/weatherwake/weatherwake/wake/internal/lease"
 )
 
 // Tick does all that is due, and returns: it checks wakes, delivers events and
@@ -45,20 +46,31 @@ type Health struct {
 
 	Checks, Lookups budget.Usage
 
-	// Outbox is zero unless the store is a [store.Counter].
 	Outbox store.Backlog
-
-	// Uncapped is set if [Config.MaxLive] cannot be kept, because the store is not
-	// a [store.Counter]. See [store.Ability] for a store that wraps another.
-	Uncapped bool
 }
 
 // Health reads the state of the store. It makes no upstream call. On an owner's
 // handle it tells only whether workers run, as the rest sums up other owners too.
 func (e *Engine) Health(ctx context.Context) (Health, error) {
-	h, err := e.worker.Maintainer.Health(ctx)
-	if !e.scope.All() {
-		return Health{LastTick: h.LastTick, Working: h.Working, Delivering: h.Delivering}, err
+	now := e.now()
+	var h Health
+	h.LastTick, h.Working = e.pulse.Last(ctx, lease.Checker, now)
+	_, h.Delivering = e.pulse.Last(ctx, lease.Deliverer, now)
+	failure := e.pulse.Failure(ctx, now).Message
+	h.Working = h.Working && failure == ""
+
+	checks, lookups, err := e.cfg.Forecast.Usage(ctx)
+	if err != nil || !e.seesAll() {
+		return h, err
 	}
-	return Health(h), err
+	live, err := e.demand.Summary(ctx, now)
+	if err != nil {
+		return h, err
+	}
+	h.Failure, h.Checks, h.Lookups = failure, checks, lookups
+	h.Unchecked, h.CallsWanted = live.Unchecked, live.CallsWanted
+	if counter, ok := store.Ability[store.Counter](e.db); ok {
+		h.Outbox, err = counter.CountEvents(ctx)
+	}
+	return h, err
 }

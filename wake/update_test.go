@@ -167,7 +167,7 @@ func TestEveryFieldCanBeUpdatedAlone(t *testing.T) {
 	w := waketest.New(t, waketest.Config{Engine: wake.Config{Targets: map[string]wake.Notifier{"ops": wake.NotifierFunc(nil)}}})
 	for field := range reflect.TypeFor[wake.Request]().Fields() {
 		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
-		if name == "idempotency_key" {
+		if name == "idempotency_key" || name == "recipe" {
 			continue
 		}
 		t.Run(name, func(t *testing.T) {

@@ -2,11 +2,8 @@ package wake
 
 import (
 	"encoding/json"
-	"slices"
 	"time"
 
-	"github.com/weatherwake/weatherwake/internal/timeutil"
-	"github.com/weatherwake/weatherwake/wake/internal/explain"
 	"github.com/weatherwake/weatherwake/webhook"
 )
 
@@ -80,34 +77,4 @@ type Wake struct {
 	Delivery Delivery      `json:"delivery"`
 	Warnings []string      `json:"warnings,omitempty"`
 	Notice   string        `json:"notice"`
-}
-
-func wakeOf(v explain.View) Wake {
-	p, s := &v.Plan, &v.State
-	w := Wake{
-		ID: v.Row.ID, Status: Status(s.Status), Label: p.Label, Key: p.Key, Condition: explain.Condition(&p.Terms), Resume: p.Resume,
-		Owner: p.Owner, Tags: p.Tags, Revision: p.Updates + 1, Created: v.Created,
-		CreatedAt: p.CreatedAt.Truncate(time.Second), CheckedAt: s.LastForecast.CheckedAt.Truncate(time.Second),
-		NextCheck: timeutil.RoundUp(s.Due, time.Second), SettledAt: v.Row.SettledAt.Truncate(time.Second),
-		InterruptedAt: s.InterruptedAt.Truncate(time.Second),
-		Waiting:       v.Waiting, Window: (*Window)(v.Window), Confidence: v.Chance, Basis: v.Basis, ChanceOfAny: v.AnyChance,
-		Confirmed: v.Confirmed, Likeliest: (*Window)(v.Likeliest), LikeliestConfidence: v.LikeliestChance,
-		Closest: v.Misses.Closest, Unreached: v.Misses.Unreached, Reason: webhook.Reason(v.Reason), LastError: (*CheckError)(s.Error),
-		Source: s.LastForecast.Source, Attribution: v.Attribution, Timezone: v.Timezone,
-		Gap: explain.Gap(s), Stats: explain.Stats(s), Delivery: deliveryOf(v.Delivery), Warnings: v.Warnings, Notice: webhook.Notice,
-	}
-	if p.ParsedRules != nil {
-		w.Unmodelled = slices.Clone(p.Unmodelled)
-	}
-	for _, sighting := range s.Sightings {
-		w.Sightings = append(w.Sightings, Sighting(sighting))
-	}
-	return w
-}
-
-func wakeOrError(v explain.View, err error) (Wake, error) {
-	if err != nil {
-		return Wake{}, publicError(err)
-	}
-	return wakeOf(v), nil
 }

@@ -1,12 +1,24 @@
 package wake
 
 import (
+	"cmp"
 	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
 	"time"
 
-	"github.com/weatherwake/weatherwake/wake/internal/decision"
-	"github.com/weatherwake/weatherwake/wake/internal/windows"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/weatherwake/weatherwake/wake/spec"
 	"github.com/weatherwake/weatherwake/webhook"
+)
+
+const (
+	maxSites, maxWindows = 10_000, 10_000
+	defaultWindows       = 5
+	sitesSearchedAtOnce  = 8
 )
 
 // WindowQuery asks when, and where first, some work can be done.
@@ -69,24 +81,83 @@ type SiteOutlook struct {
 // Register would. A site with no forecast gets an Error, unless all sites fail:
 // then FindWindows returns the first site's error.
 func (e *Engine) FindWindows(ctx context.Context, q WindowQuery) (Windows, error) {
-	if e.scope.Err != nil {
-		return Windows{}, publicError(e.scope.Err)
+	if e.refusal != nil {
+		return Windows{}, e.refusal
 	}
-	terms := make([]decision.Terms, len(q.Specs))
-	for i, spec := range q.Specs {
-		terms[i] = spec.terms()
-		terms[i].Owner = e.scope.Owner
+	limit := cmp.Or(q.Limit, defaultWindows)
+	if len(q.Specs) == 0 || len(q.Specs) > maxSites {
+		return Windows{}, spec.Invalidf("locations", "has %d sites; it must have from 1 to %d", len(q.Specs), maxSites)
 	}
-	found, err := windows.Find(ctx, e.admitter, terms, q.Limit, q.Likeliest)
-	if err != nil {
-		return Windows{}, publicError(err)
+	if err := between("limit", limit, 1, maxWindows); err != nil {
+		return Windows{}, err
 	}
-	out := Windows{Items: []FoundWindow{}, Unmodelled: found.Unmodelled, Warnings: found.Warnings, Attribution: found.Attribution, Notice: webhook.Notice}
-	for _, item := range found.Items {
-		out.Items = append(out.Items, FoundWindow(item))
+	now := e.now()
+	searches := make([]siteSearch, len(q.Specs))
+	for i, t := range q.Specs {
+		s := &searches[i]
+		s.index, s.now, s.likeliest = i, now, q.Likeliest
+		s.site.Label = cmp.Or(t.Label, fmt.Sprintf("%v,%v", t.Site.Lat, t.Site.Lng))
+		s.plan, s.err = e.servablePlan(t, now)
+
+		// A source that cannot serve one site may still serve the others.
+		if bad, ok := errors.AsType[*FieldError](s.err); ok && bad.Field != "source" {
+			if i > 0 { // the first site's spec passed, so the fault is this site's own
+				return Windows{}, spec.Invalid(bad.Field, fmt.Errorf("site %d (%.60q): %w", i+1, s.site.Label, bad.Err))
+			}
+			return Windows{}, s.err
+		}
 	}
-	for _, site := range found.Sites {
-		out.Sites = append(out.Sites, SiteOutlook(site))
+
+	var group errgroup.Group
+	group.SetLimit(sitesSearchedAtOnce)
+	for i := range searches {
+		if s := &searches[i]; s.err == nil {
+			group.Go(func() error {
+				s.err = s.run(ctx, e)
+				return ctx.Err()
+			})
+		}
 	}
-	return out, nil
+	if err := group.Wait(); err != nil {
+		return Windows{}, err
+	}
+	if !slices.ContainsFunc(searches, func(s siteSearch) bool { return s.err == nil }) {
+		return Windows{}, searches[0].err
+	}
+	return combine(searches, limit, q.Likeliest), nil
+}
+
+func combine(searches []siteSearch, limit int, likeliest bool) Windows {
+	out := Windows{Items: []FoundWindow{}, Notice: webhook.Notice}
+	var all []candidate
+	var credits []string
+	for i := range searches {
+		s := &searches[i]
+		if s.err != nil {
+			s.site.Error = s.err.Error()
+		} else {
+			out.Unmodelled = appendNew(out.Unmodelled, s.plan.Unmodelled...)
+		}
+		out.Sites, all = append(out.Sites, s.site), append(all, s.candidates...)
+		credits = appendNew(credits, s.attribution)
+		out.Warnings = appendNew(out.Warnings, s.warnings...)
+	}
+	slices.SortStableFunc(all, func(a, b candidate) int { return a.compare(b, likeliest) })
+	for _, c := range all[:min(limit, len(all))] {
+		out.Items = append(out.Items, c.FoundWindow)
+	}
+	out.Attribution = strings.Join(credits, "; ")
+	return out
+}
+
+// appendNew adds the texts that are not yet in a list, while the list is short
+// enough to be read.
+func appendNew(list []string, texts ...string) []string {
+	const longest = 50
+	for _, text := range texts {
+		if text != "" && len(list) < longest && !slices.Contains(list, text) {
+			list = append(list, text)
+		}
+	}
+	return list
 }

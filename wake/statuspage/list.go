@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/weatherwake/weatherwake/wake"
-	"github.com/weatherwake/weatherwake/wake/internal/manage"
 )
 
 const pageSize = 50
@@ -33,7 +32,7 @@ type row struct {
 func (h *Handler) list(ctx context.Context, p *page, now time.Time) error {
 	at := p.At
 	q := wake.Query{
-		Status: wake.Status(at.State), Attention: at.Attention, Search: at.Search, Tag: at.Tag,
+		Status: wake.Status(at.State), Attention: wake.Attention(at.Attention), Search: at.Search, Tag: at.Tag,
 		Order: "soonest", Cursor: at.Cursor, Limit: pageSize,
 	}
 	wakes, err := h.engine.List(ctx, q)
@@ -87,8 +86,8 @@ func (h *Handler) filters(ctx context.Context, q wake.Query) ([]filter, error) {
 
 // counted writes a number from [wake.Engine.Count], which stops at a limit.
 func counted(n int) string {
-	if n >= manage.MaxCount {
-		return fmt.Sprintf("%d+", manage.MaxCount)
+	if n >= wake.MaxCount {
+		return fmt.Sprintf("%d+", wake.MaxCount)
 	}
 	return fmt.Sprint(n)
 }

@@ -9,8 +9,6 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/weatherwake/weatherwake/internal/postgres/postgrestest"
-	"github.com/weatherwake/weatherwake/store"
-	"github.com/weatherwake/weatherwake/store/memory"
 	"github.com/weatherwake/weatherwake/store/postgres"
 )
 
@@ -123,14 +121,6 @@ func searchAndPaging(t *testing.T, w *world) {
 	same(t, "a search", strings.Join(w.view("?search=+FT+01&tag=north").names(), ","), "lift 012,lift 015,lift 018")
 	w.view("?search=crane").says("No wake matches")
 	same(t, "the refresh, unasked", w.view("").Header().Get("Refresh"), "")
-}
-
-func TestAStoreThatCannotFindStillHasAList(t *testing.T) {
-	w := newWorld(t, setup{store: struct{ store.Store }{memory.New()}})
-	fleet(w)
-	w.tickAt(0)
-	w.view("").says("all 120 pending 119", "lift 000")
-	w.request(http.MethodGet, "?attention=failed").says("not a store.Finder")
 }
 
 func TestAnInvisibleLabelLeavesALink(t *testing.T) {

@@ -21,8 +21,8 @@ func outcomeOf(o *wake.Outcome, l local) *outcomeView {
 	if o == nil {
 		return nil
 	}
-	view := &outcomeView{Result: o.Result, Source: l.stretch(o.Start, o.End)}
-	view.Headline = cmp.Or(map[string]string{"held": "The window held", "failed": "The window did not hold"}[o.Result], "Not known")
+	view := &outcomeView{Result: string(o.Result), Source: l.stretch(o.Start, o.End)}
+	view.Headline = cmp.Or(map[string]string{"held": "The window held", "failed": "The window did not hold"}[string(o.Result)], "Not known")
 	if o.Station != "" {
 		view.Source += ", by " + stationName(o.Station, o.DistanceKM)
 	}
@@ -30,7 +30,7 @@ func outcomeOf(o *wake.Outcome, l local) *outcomeView {
 		view.Source += ": " + o.Reason
 	}
 	for _, r := range o.Rules {
-		shown := ruleOutcome{Rule: r.Rule, Result: r.Result}
+		shown := ruleOutcome{Rule: r.Rule, Result: string(r.Result)}
 		if r.Worst != nil {
 			shown.Worst = "at worst " + figure(*r.Worst)
 		}

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/weatherwake/weatherwake/wake"
-	"github.com/weatherwake/weatherwake/wake/internal/manage"
 )
 
 // tile is one part of the system's health.
@@ -24,9 +23,9 @@ type troubleLink struct{ Attention, Text string }
 
 // troubles describes the wakes that each value of [wake.Query.Attention] selects.
 var troubles = map[string]string{
-	manage.Failed:     "with a failed delivery",
-	manage.Unsent:     "with an event that is not sent yet",
-	manage.NoForecast: "whose last check got no forecast",
+	string(wake.EventFailed): "with a failed delivery",
+	string(wake.EventUnsent): "with an event that is not sent yet",
+	string(wake.NoForecast):  "whose last check got no forecast",
 }
 
 func (h *Handler) tiles(ctx context.Context, l local) ([]tile, error) {
@@ -35,15 +34,15 @@ func (h *Handler) tiles(ctx context.Context, l local) ([]tile, error) {
 		return nil, err
 	}
 	counts := map[string]int{}
-	for kind, inOutbox := range map[string]int{manage.Failed: health.Outbox.Failed, manage.Unsent: health.Outbox.Pending, manage.NoForecast: 0} {
-		counts[kind], err = h.engine.Count(ctx, wake.Query{Attention: kind})
+	for kind, inOutbox := range map[string]int{string(wake.EventFailed): health.Outbox.Failed, string(wake.EventUnsent): health.Outbox.Pending, string(wake.NoForecast): 0} {
+		counts[kind], err = h.engine.Count(ctx, wake.Query{Attention: wake.Attention(kind)})
 		if errors.Is(err, errors.ErrUnsupported) {
 			counts[kind] = inOutbox // events, where the store cannot count their wakes
 		} else if err != nil {
 			return nil, err
 		}
 	}
-	tiles := []tile{workerTile(health, l), forecastTile(counts[manage.NoForecast]), deliveryTile(health, counts, l)}
+	tiles := []tile{workerTile(health, l), forecastTile(counts[string(wake.NoForecast)]), deliveryTile(health, counts, l)}
 	if !health.Checks.ResetsAt.IsZero() { // an owner is not shown the budget, which all share
 		tiles = append(tiles, budgetTile(health, l))
 	}
@@ -67,16 +66,16 @@ func forecastTile(blind int) tile {
 	if blind == 0 {
 		return tile{Name: "Forecasts", Value: "No errors", Note: "At any wake's last check"}
 	}
-	return tile{Name: "Forecasts", Links: []troubleLink{{manage.NoForecast, counted(blind) + " missing"}}, Note: "Wakes " + troubles[manage.NoForecast], Alarm: true}
+	return tile{Name: "Forecasts", Links: []troubleLink{{string(wake.NoForecast), counted(blind) + " missing"}}, Note: "Wakes " + troubles[string(wake.NoForecast)], Alarm: true}
 }
 
 func deliveryTile(h wake.Health, counts map[string]int, l local) tile {
 	t := tile{Name: "Deliveries", Value: "All sent", Note: "None failed, and none is waiting"}
-	if n := counts[manage.Failed]; n > 0 {
-		t.Links, t.Note, t.Alarm = append(t.Links, troubleLink{manage.Failed, counted(n) + " failed"}), "Kept until you send them again", true
+	if n := counts[string(wake.EventFailed)]; n > 0 {
+		t.Links, t.Note, t.Alarm = append(t.Links, troubleLink{string(wake.EventFailed), counted(n) + " failed"}), "Kept until you send them again", true
 	}
-	if n := counts[manage.Unsent]; n > 0 {
-		t.Links, t.Note = append(t.Links, troubleLink{manage.Unsent, counted(n) + " not sent"}), "To be tried again"
+	if n := counts[string(wake.EventUnsent)]; n > 0 {
+		t.Links, t.Note = append(t.Links, troubleLink{string(wake.EventUnsent), counted(n) + " not sent"}), "To be tried again"
 		if !h.Delivering {
 			t.Note, t.Alarm = "No running worker has a target to send to", true
 		} else if oldest := h.Outbox.Oldest; !oldest.IsZero() {

@@ -45,7 +45,7 @@ func TestEncodingsOfOneRequestAreOneWake(t *testing.T) {
 func TestBadInputStoresAndFetchesNothing(t *testing.T) {
 	w := newWorld(t, memory.New())
 	for arguments, want := range map[string]string{
-		site:                                     "rules: is required",
+		site:                                     "rules: expected at least one rule",
 		`"rules":["precip_mm <= 0"]`:             "location: is required",
 		`"location":{},"rules":["uv_index < 1"]`: "location:",
 		site + `,"rules":[]`:                     "rules:",

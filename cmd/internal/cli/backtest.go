@@ -33,7 +33,7 @@ func (a *app) backtestCommand() *cobra.Command {
 	cmd.Flags().StringVar(&perWake, "per-wake", "", "write a JSON line for each wake to this `file`; - prints them in place of the report")
 	cmd.Flags().BoolVar(&cfg.CrossValidate, "cross-validate", false, "give each month a calibration fitted on the archive's other months")
 	cmd.Flags().BoolVar(&cfg.Learn, "learn", false, "start from the built-in model, and learn from the truth as its hours pass, as a worker does")
-	flags := addWakeFlags(cmd)
+	request := addWakeFlags(cmd)
 	// These are accepted, so that a register command can be pasted, but mean nothing here.
 	for _, name := range []string{"source", "resume", "key", "label", "expires-at", "not-before"} {
 		cmd.Flags().Lookup(name).Hidden = true
@@ -42,17 +42,17 @@ func (a *app) backtestCommand() *cobra.Command {
 		if err := outsideArchive("--per-wake", perWake, past.dir); err != nil {
 			return err
 		}
-		location := flags.request.Location
+		location := request.Location
 		if location.ID == "" {
-			flags.request.Location = forecast.Location{Latitude: new(0.0), Longitude: new(0.0)} // the archive has the site
+			request.Location = forecast.Location{Latitude: new(0.0), Longitude: new(0.0)} // the archive has the site
 		}
-		if cfg.Spec, err = flags.spec(); err != nil {
+		if cfg.Spec, err = request.Spec(); err != nil {
 			return err
 		}
 		if cfg.Calibration, err = a.calibration(); err != nil {
 			return err
 		}
-		if cfg.Archive, err = past.open(cmd.Context(), a, location, flags.request.Station); err != nil {
+		if cfg.Archive, err = past.open(cmd.Context(), a, location, request.Station); err != nil {
 			return err
 		}
 		report, err := a.runBacktest(cmd.Context(), cfg)

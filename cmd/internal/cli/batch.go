@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"iter"
 	"os"
 	"regexp"
 	"strings"
@@ -28,10 +27,10 @@ func runWhenGiven(cmd *cobra.Command, flag string, run func(*cobra.Command, []st
 	}
 }
 
-func (a *app) addRegisterFrom(cmd *cobra.Command, flags *wakeFlags) {
+func (a *app) addRegisterFrom(cmd *cobra.Command, request *wake.Request) {
 	path := addFromFlag(cmd)
 	runWhenGiven(cmd, "from", onEngine(a, printBatch, func(ctx context.Context, engine *wake.Engine, _ []string) (batch, error) {
-		return a.registerSheet(ctx, engine, *path, flags)
+		return a.registerSheet(ctx, engine, *path, request)
 	}))
 }
 
@@ -46,7 +45,7 @@ func (a *app) addListCSV(cmd *cobra.Command, q *wake.Query) {
 		if err != nil {
 			return err
 		}
-		return wakesheet.Write(a.Stdout, allWakes(cmd.Context(), engine, *q))
+		return wakesheet.Write(a.Stdout, engine.All(cmd.Context(), *q))
 	})
 }
 
@@ -73,12 +72,7 @@ func addFromFlag(cmd *cobra.Command) (path *string) {
 	return path
 }
 
-func (a *app) readSheet(path string, flags *wakeFlags, check func(wake.Spec) error) ([]wakesheet.Row, error) {
-	defaults, err := flags.toRequest()
-	if err != nil {
-		return nil, err
-	}
-	recipeRules := defaults.Rules[:len(defaults.Rules)-len(flags.request.Rules)] // they stand before those of --rule
+func (a *app) readSheet(path string, request *wake.Request, check func(wake.Spec) error) ([]wakesheet.Row, error) {
 	in := a.Stdin
 	if path != "-" {
 		file, err := os.Open(path)
@@ -89,7 +83,7 @@ func (a *app) readSheet(path string, flags *wakeFlags, check func(wake.Spec) err
 		in = file
 	}
 	var failure error // of the store, and no fault of the sheet
-	rows, unread, err := wakesheet.Read(in, defaults, recipeRules, func(spec wake.Spec) error {
+	rows, unread, err := wakesheet.Read(in, *request, func(spec wake.Spec) error {
 		err := check(spec)
 		if err != nil && !isBadInput(err) {
 			failure = err
@@ -137,8 +131,8 @@ func printBatch(w io.Writer, b batch) {
 var figures = regexp.MustCompile(`[0-9]+`)
 
 // registerSheet checks every row of a sheet, and only then stores them.
-func (a *app) registerSheet(ctx context.Context, engine *wake.Engine, path string, flags *wakeFlags) (b batch, _ error) {
-	rows, err := a.readSheet(path, flags, func(spec wake.Spec) error { return engine.Validate(ctx, spec) })
+func (a *app) registerSheet(ctx context.Context, engine *wake.Engine, path string, request *wake.Request) (b batch, _ error) {
+	rows, err := a.readSheet(path, request, func(spec wake.Spec) error { return engine.Validate(ctx, spec) })
 	if err != nil {
 		return b, err
 	}
@@ -156,28 +150,6 @@ func (a *app) registerSheet(ctx context.Context, engine *wake.Engine, path strin
 	return b, nil
 }
 
-// allWakes yields every wake that a query selects, a page at a time.
-func allWakes(ctx context.Context, engine *wake.Engine, q wake.Query) iter.Seq2[wake.Wake, error] {
-	const largestPage = 500
-	return func(yield func(wake.Wake, error) bool) {
-		for q.Limit = largestPage; ; {
-			page, err := engine.List(ctx, q)
-			if err != nil {
-				yield(wake.Wake{}, err)
-				return
-			}
-			for _, k := range page.Items {
-				if !yield(k, nil) {
-					return
-				}
-			}
-			if q.Cursor = page.NextCursor; q.Cursor == "" {
-				return
-			}
-		}
-	}
-}
-
 // cancelled is what cancel --tag prints.
 type cancelled struct {
 	Cancelled int `json:"cancelled"`
@@ -187,8 +159,8 @@ func printCancelled(w io.Writer, c cancelled) { fmt.Fprintf(w, "Cancelled: %d\n"
 
 // cancelTagged cancels the live wakes that have a tag.
 func cancelTagged(ctx context.Context, engine *wake.Engine, tag string) (c cancelled, _ error) {
-	for k, err := range allWakes(ctx, engine, wake.Query{Tag: tag}) {
-		if err == nil && (k.Status == wake.Pending || k.Status == wake.Watching) {
+	for k, err := range engine.All(ctx, wake.Query{Tag: tag}) {
+		if err == nil && k.Status.Live() {
 			if _, err = engine.Cancel(ctx, k.ID); err == nil {
 				c.Cancelled++
 			}

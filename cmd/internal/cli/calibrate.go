@@ -7,7 +7,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/weatherwake/weatherwake/cmd/internal/render"
-	"github.com/weatherwake/weatherwake/forecast"
 	"github.com/weatherwake/weatherwake/forecast/confidence"
 	"github.com/weatherwake/weatherwake/internal/atomicfile"
 	"github.com/weatherwake/weatherwake/rule"
@@ -29,9 +28,8 @@ func (a *app) calibrateCommand() *cobra.Command {
 		Args:    cobra.NoArgs,
 	}
 	var cfg confidence.FitConfig
-	var location forecast.Location
 	past := addPastFlags(cmd)
-	addLocationFlags(cmd, &location)
+	location := addLocationFlags(cmd)
 	station := addTruthStationFlag(cmd)
 	out := cmd.Flags().StringP("out", "o", "calibration.json", "the `file` to write, for WEATHERWAKE_CALIBRATION")
 	cmd.Flags().StringVar(&cfg.Basis, "basis", "", "the `sentence` shown beside each confidence (default names the source, site and dates)")
@@ -39,7 +37,7 @@ func (a *app) calibrateCommand() *cobra.Command {
 		if err := outsideArchive("--out", *out, past.dir); err != nil {
 			return err
 		}
-		if cfg.Archive, err = past.open(cmd.Context(), a, location, *station); err != nil {
+		if cfg.Archive, err = past.open(cmd.Context(), a, *location, *station); err != nil {
 			return err
 		}
 		model, err := confidence.Fit(cmd.Context(), cfg)

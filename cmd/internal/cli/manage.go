@@ -36,15 +36,15 @@ func (a *app) registerCommand() *cobra.Command {
     --rule 'precip_mm <= 0' --for-hours 3 --key lift-42 --resume '{"run":"42"}'`,
 		Args: cobra.NoArgs,
 	}
-	flags := addWakeFlags(cmd)
+	request := addWakeFlags(cmd)
 	cmd.RunE = onEngine(a, render.Wake, func(ctx context.Context, engine *wake.Engine, _ []string) (wake.Wake, error) {
-		spec, err := flags.spec()
+		spec, err := request.Spec()
 		if err != nil {
 			return wake.Wake{}, err
 		}
 		return engine.Register(ctx, spec)
 	})
-	a.addRegisterFrom(cmd, flags)
+	a.addRegisterFrom(cmd, request)
 	return cmd
 }
 
@@ -80,7 +80,7 @@ func (a *app) listCommand() *cobra.Command {
 	cmd.Flags().StringVar(&q.Tag, "tag", "", "only wakes with this `tag`")
 	cmd.Flags().StringVar(&q.Key, "key", "", "only wakes with this idempotency `key`")
 	cmd.Flags().StringVar(&q.Search, "search", "", "only wakes whose label holds this `text`, in any case")
-	cmd.Flags().StringVar(&q.Order, "order", "newest", "the `order`: newest, or soonest window")
+	cmd.Flags().StringVar((*string)(&q.Order), "order", "newest", "the `order`: newest, or soonest window")
 	complete(cmd, "order", "newest", "soonest")
 	complete(cmd, "status", "pending", "watching", "met", "expired", "cancelled")
 	a.addListCSV(cmd, &q)

@@ -137,12 +137,11 @@ func (a *app) outcomesCommand() *cobra.Command {
 		Example: "  weatherwake outcomes\n  weatherwake outcomes --tag cranes --json",
 		Args:    cobra.MatchAll(cobra.NoArgs, noBlankFilter("tag")),
 	}
-	var location forecast.Location
 	tag := cmd.Flags().String("tag", "", "count only the wakes with this `tag`")
-	addLocationFlags(cmd, &location)
+	location := addLocationFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		var site *forecast.Site
-		if location != (forecast.Location{}) {
+		if *location != (forecast.Location{}) {
 			place, err := location.Place()
 			if err != nil {
 				return &wake.FieldError{Field: "location", Err: err}

@@ -190,6 +190,13 @@ func probesOf(t *testing.T, acme acmesWakes) []probe {
 		page("GET /calendar.ics", "/calendar.ics?owner=acme&tag=crane"),
 		method("Count", func(_ deployment, e *wake.Engine) (any, error) { return e.Count(ctx, wake.Query{}) }),
 		method("Count", func(_ deployment, e *wake.Engine) (any, error) { return e.Count(ctx, wake.Query{Attention: "failed"}) }),
+		method("All", func(_ deployment, e *wake.Engine) (any, error) {
+			var labels []string
+			for w := range e.All(ctx, wake.Query{}) {
+				labels = append(labels, w.Label)
+			}
+			return labels, nil
+		}),
 		method("TrackRecord", func(_ deployment, e *wake.Engine) (any, error) { return e.TrackRecord(ctx, "", nil) }),
 		method("Measured", func(d deployment, e *wake.Engine) (any, error) {
 			measured, err := e.Measured(ctx, acme.measured.ID, d.clock.Now().Add(-24*time.Hour), d.clock.Now())

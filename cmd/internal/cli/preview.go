@@ -21,10 +21,10 @@ func (a *app) previewCommand() *cobra.Command {
     --rule 'precip_mm <= 0' --for-hours 3 --source synthetic`,
 		Args: cobra.NoArgs,
 	}
-	flags := addWakeFlags(cmd)
+	request := addWakeFlags(cmd)
 	draw := func(w io.Writer, p wake.Preview) { render.Preview(w, p, a.colour()) }
 	cmd.RunE = onEngine(a, draw, func(ctx context.Context, engine *wake.Engine, _ []string) (wake.Preview, error) {
-		spec, err := flags.spec()
+		spec, err := request.Spec()
 		if err != nil {
 			return wake.Preview{}, err
 		}

@@ -29,12 +29,11 @@ func (a *app) recordCommand() *cobra.Command {
 		Example: "  weatherwake record --archive raleigh --lat 35.7796 --lng -78.6382\n  weatherwake record --archive raleigh --lat 35.7796 --lng -78.6382 --backfill 365d",
 		Args:    cobra.NoArgs,
 	}
-	var location forecast.Location
 	var dir string
 	var backfill days
 	addArchiveFlag(cmd, &dir)
 	_ = cmd.MarkFlagRequired("archive") // the flag exists
-	addLocationFlags(cmd, &location)
+	location := addLocationFlags(cmd)
 	source := cmd.Flags().String("source", forecast.Auto, "a source's `name`; auto keeps to the one that the archive began with")
 	hours := new(72)
 	cmd.Flags().Var(number[int]{&hours}, "hours", "keep this many `hours` ahead, up to 384")

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"encoding/json"
 	"fmt"
 	"io"
 	"strings"
@@ -12,7 +11,6 @@ import (
 	"github.com/weatherwake/weatherwake/forecast/lookup"
 	"github.com/weatherwake/weatherwake/internal/recipes"
 	"github.com/weatherwake/weatherwake/rule"
-	"github.com/weatherwake/weatherwake/wake"
 )
 
 // recipeList is what recipes prints.
@@ -52,27 +50,6 @@ func printRecipes(w io.Writer, list recipeList) {
 		fmt.Fprintln(w)
 	}
 	render.Field(w, "", "Start from one with --recipe NAME. "+list.Caution)
-}
-
-// withRecipe fills in from a recipe what the flags left out. Their rules are
-// added to the recipe's.
-func withRecipe(r wake.Request, name string, given func(flag string) bool) (wake.Request, error) {
-	recipe, err := recipes.Find(name)
-	if err != nil {
-		return r, badInput(fmt.Errorf("--recipe: %w", err))
-	}
-	members := recipe.Members()
-	for field := range members {
-		if given(field) || (field == "within_hours" && given("expires-at")) {
-			delete(members, field)
-		}
-	}
-	text, err := json.Marshal(members)
-	if err != nil {
-		return r, err
-	}
-	r.Rules = append(recipe.Rules, r.Rules...)
-	return r, json.Unmarshal(text, &r)
 }
 
 // metric is one entry of what metrics prints.

@@ -142,7 +142,14 @@ func currentSurface(t *testing.T) (s surface) {
 	eachCommand(cli.Commands(), func(cmd *cobra.Command) {
 		s.add("command %s", cmd.CommandPath())
 		cmd.LocalFlags().VisitAll(func(f *pflag.Flag) {
-			s.add("flag %s --%s is %s and defaults to %q", cmd.CommandPath(), f.Name, f.Value.Type(), f.DefValue)
+			kind := "takes a value"
+			if f.NoOptDefVal != "" {
+				kind = "is a switch"
+			}
+			if slices.Contains([]string{"false", "[]"}, f.DefValue) {
+				f.DefValue = ""
+			}
+			s.add("flag %s --%s %s and defaults to %q", cmd.CommandPath(), f.Name, kind, f.DefValue)
 		})
 	})
 	for _, name := range settings.Names() {

@@ -27,15 +27,10 @@ list. --watch=false turns an option off, and --clear restores any default.`,
   weatherwake update wk_0sf3k9x2m4c7q8v1t5b6n0ra --for-hours 2 --clear not-before`,
 		Args: cobra.ExactArgs(1),
 	}
-	flags := addWakeFlags(cmd)
-	var ownFlags []string // before cobra adds those that are no fields
-	cmd.Flags().VisitAll(func(f *pflag.Flag) { ownFlags = append(ownFlags, f.Name) })
+	request := addWakeFlags(cmd)
 	cleared := cmd.Flags().StringSlice("clear", nil, "return the `field` with this name, such as not-before, to its default; repeat for more")
 	cmd.RunE = onEngine(a, render.Wake, func(ctx context.Context, engine *wake.Engine, args []string) (wake.Wake, error) {
-		if err := refuseBlankFlags(cmd, ownFlags); err != nil {
-			return wake.Wake{}, badInput(err)
-		}
-		patch, err := flags.patch(ownFlags, *cleared)
+		patch, err := patchOf(cmd, request, *cleared)
 		if err != nil {
 			return wake.Wake{}, badInput(err)
 		}
@@ -44,44 +39,27 @@ list. --watch=false turns an option off, and --clear restores any default.`,
 	return cmd
 }
 
-// refuseBlankFlags keeps an unset variable in a script from resetting a field,
-// such as the deadline. A blank label is a label.
-func refuseBlankFlags(cmd *cobra.Command, names []string) error {
-	for _, name := range names {
-		if name != "label" && isBlank(cmd.Flags().Lookup(name)) {
-			return fmt.Errorf("--%s is blank; give it a value, or restore its default with --clear %[1]s", name)
-		}
-	}
-	return nil
-}
-
 // isBlank reports whether a flag was given with no text.
 func isBlank(f *pflag.Flag) bool { return f.Changed && strings.TrimSpace(f.Value.String()) == "" }
 
-// patch returns the changes that the flags with these names ask for, and a null
-// for each field to be cleared.
-func (w *wakeFlags) patch(names, cleared []string) (json.RawMessage, error) {
-	request, err := w.toRequest()
-	if err != nil {
-		return nil, err
-	}
+// patchOf returns the changes that the flags ask for, and a null for each field to
+// be cleared.
+func patchOf(cmd *cobra.Command, request *wake.Request, cleared []string) (json.RawMessage, error) {
 	text, err := json.Marshal(request)
 	if err != nil { // no other field can fail
 		return nil, errors.New(`--resume is not JSON; give a value such as {"run":"a1"}, or "a1" with its quotes`)
 	}
-	var set map[string]json.RawMessage
-	if err := json.Unmarshal(text, &set); err != nil {
+	var given map[string]json.RawMessage
+	if err := json.Unmarshal(text, &given); err != nil {
 		return nil, err
 	}
 	changes := map[string]json.RawMessage{}
-	for field, value := range set {
-		if field != "location" && string(value) != "null" { // a request always has a location and rules
-			changes[field] = value
-		}
-	}
-	for _, name := range names {
-		if w.given(name) && name != "recipe" {
-			changes[fieldOf(name)] = set[fieldOf(name)] // null for a zero, which the request leaves out
+	for _, o := range wake.Options() {
+		switch flag := cmd.Flags().Lookup(o.Flag); {
+		case isBlank(flag) && o.Name != "label": // an unset variable in a script must not reset the deadline
+			return nil, fmt.Errorf("--%s is blank; give it a value, or restore its default with --clear %[1]s", o.Flag)
+		case flag.Changed:
+			changes[o.Field()] = given[o.Field()]
 		}
 	}
 	for _, name := range cleared {
@@ -98,14 +76,11 @@ func (w *wakeFlags) patch(names, cleared []string) (json.RawMessage, error) {
 
 // fieldOf returns the request's field that a flag sets. A field's own name will do too.
 func fieldOf(flag string) string {
-	switch name := strings.ReplaceAll(strings.ToLower(strings.Trim(flag, "- ")), "-", "_"); name {
-	case "lat", "lng", "location_id":
-		return "location"
-	case "rule", "tag":
-		return name + "s"
-	case "key":
-		return "idempotency_key"
-	default:
-		return name
+	flag = strings.ReplaceAll(strings.ToLower(strings.Trim(flag, "- ")), "_", "-")
+	for _, o := range wake.Options() {
+		if o.Flag == flag {
+			return o.Field()
+		}
 	}
+	return strings.ReplaceAll(flag, "-", "_")
 }

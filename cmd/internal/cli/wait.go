@@ -33,9 +33,10 @@ Its events go only to the targets that --notify names.`,
     --rule 'precip_mm <= 0' --for-hours 3 && ./start-the-lift`,
 		Args: cobra.NoArgs,
 	}
-	flags := addWakeFlags(cmd)
+	request := addWakeFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		spec, err := flags.spec()
+		spec, err := request.Spec()
+		spec.WatchForPeople = false // it ends at the first event
 		if err != nil {
 			return err
 		}
@@ -70,8 +71,8 @@ func (a *app) wait(ctx context.Context, spec wake.Spec) (wake.Wake, error) {
 		default:
 		}
 	}
-	cfg.Hooks.Checked = func(wake.CheckReport) { signal() }
-	cfg.Hooks.Attempted = func(wake.AttemptReport) { signal() }
+	cfg.Hooks.CheckedContext = func(context.Context, wake.CheckReport) { signal() }
+	cfg.Hooks.AttemptedContext = func(context.Context, wake.AttemptReport) { signal() }
 	engine, err := wake.New(cfg)
 	if err != nil {
 		return wake.Wake{}, err

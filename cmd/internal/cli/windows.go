@@ -23,7 +23,7 @@ func (a *app) windowsCommand() *cobra.Command {
   weatherwake windows --from sites.csv --recipe crane-lift --order likeliest`,
 		Args: cobra.NoArgs,
 	}
-	flags := addWakeFlags(cmd)
+	request := addWakeFlags(cmd)
 	sites := cmd.Flags().StringArray("site", nil, "a `site` as LABEL=LAT,LNG or LABEL=LOCATION_ID, in place of --lat and --lng; repeat for more")
 	from := addFromFlag(cmd)
 	for _, other := range []string{"from", "lat", "lng", "location-id", "label"} {
@@ -46,9 +46,9 @@ func (a *app) windowsCommand() *cobra.Command {
 			q.Limit = *limit
 		}
 		if *from != "" {
-			q.Specs, err = a.sitesOfSheet(ctx, engine, *from, flags)
+			q.Specs, err = a.sitesOfSheet(ctx, engine, *from, request)
 		} else {
-			q.Specs, err = specsAt(*sites, flags)
+			q.Specs, err = specsAt(*sites, request)
 		}
 		if err != nil {
 			return wake.Windows{}, err
@@ -60,8 +60,8 @@ func (a *app) windowsCommand() *cobra.Command {
 
 // sitesOfSheet returns a spec for each row. Nothing is stored, so keys do not
 // matter, and a site that no source serves is left for the search to report.
-func (a *app) sitesOfSheet(ctx context.Context, engine *wake.Engine, path string, flags *wakeFlags) (specs []wake.Spec, _ error) {
-	rows, err := a.readSheet(path, flags, func(spec wake.Spec) error {
+func (a *app) sitesOfSheet(ctx context.Context, engine *wake.Engine, path string, request *wake.Request) (specs []wake.Spec, _ error) {
+	rows, err := a.readSheet(path, request, func(spec wake.Spec) error {
 		spec.Key = ""
 		err := engine.Validate(ctx, spec)
 		if bad, ok := errors.AsType[*wake.FieldError](err); ok && bad.Field == "source" {
@@ -76,15 +76,12 @@ func (a *app) sitesOfSheet(ctx context.Context, engine *wake.Engine, path string
 }
 
 // specsAt returns a spec for each --site, or else for the flags' own location.
-func specsAt(sites []string, flags *wakeFlags) (specs []wake.Spec, _ error) {
+func specsAt(sites []string, request *wake.Request) (specs []wake.Spec, _ error) {
 	if len(sites) == 0 {
-		spec, err := flags.spec()
+		spec, err := request.Spec()
 		return []wake.Spec{spec}, err
 	}
-	request, err := flags.toRequest()
-	if err != nil {
-		return nil, err
-	}
+	var err error
 	for _, site := range sites {
 		if request.Label, request.Location, err = parseSite(site); err != nil {
 			return nil, badInput(fmt.Errorf("--site %q must be LABEL=LAT,LNG or LABEL=LOCATION_ID, such as Yard=35.78,-78.64: %w", site, err))

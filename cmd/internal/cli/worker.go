@@ -77,7 +77,7 @@ func (t *tally) hooks() wake.Hooks {
 		}
 	}
 	return wake.Hooks{
-		Checked: func(r wake.CheckReport) {
+		CheckedContext: func(_ context.Context, r wake.CheckReport) {
 			mu.Lock()
 			defer mu.Unlock()
 			t.UpstreamCalls += r.Calls
@@ -85,7 +85,7 @@ func (t *tally) hooks() wake.Hooks {
 			count(&t.Deferred, r.Error != nil && r.Error.Kind == "over_budget")
 			count(&t.Events, r.Event != "")
 		},
-		Attempted: func(r wake.AttemptReport) {
+		AttemptedContext: func(_ context.Context, r wake.AttemptReport) {
 			mu.Lock()
 			defer mu.Unlock()
 			count(&t.Delivered, r.State == store.Delivered)

@@ -60,7 +60,7 @@ func (d *Demo) newRun(name string) (*run, error) {
 		URL: r.receiver.url, Secrets: r.receiver.secrets, HTTPClient: &http.Client{Transport: r.receiver}, Now: r.clock.Now,
 	})
 	if err == nil {
-		r.working = wake.Config{Store: d.store, Notifier: sender, Hooks: wake.Hooks{Checked: r.noteCheck}, Clock: r.clock}
+		r.working = wake.Config{Store: d.store, Notifier: sender, Hooks: wake.Hooks{CheckedContext: r.noteCheck}, Clock: r.clock}
 		err = r.startWorker()
 	}
 	if err != nil {
@@ -78,7 +78,7 @@ func (r *run) startWorker() (err error) {
 	return err
 }
 
-func (r *run) noteCheck(report wake.CheckReport) {
+func (r *run) noteCheck(_ context.Context, report wake.CheckReport) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.checked = append(r.checked, report)

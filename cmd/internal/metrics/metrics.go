@@ -58,9 +58,11 @@ func New() *Metrics {
 }
 
 // Hooks returns the hooks that feed the counters.
-func (m *Metrics) Hooks() wake.Hooks { return wake.Hooks{Checked: m.checked, Attempted: m.attempted} }
+func (m *Metrics) Hooks() wake.Hooks {
+	return wake.Hooks{CheckedContext: m.checked, AttemptedContext: m.attempted}
+}
 
-func (m *Metrics) checked(r wake.CheckReport) {
+func (m *Metrics) checked(_ context.Context, r wake.CheckReport) {
 	m.lag.Observe(r.Lag.Seconds())
 	m.calls.Add(float64(r.Calls))
 	if r.Looked {
@@ -74,7 +76,7 @@ func (m *Metrics) checked(r wake.CheckReport) {
 	}
 }
 
-func (m *Metrics) attempted(r wake.AttemptReport) {
+func (m *Metrics) attempted(_ context.Context, r wake.AttemptReport) {
 	m.attempts.WithLabelValues(string(r.State)).Inc()
 	if r.State == store.Delivered {
 		return

@@ -24,7 +24,7 @@ func outcome(w io.Writer, o *wake.Outcome, zone string) {
 	}
 	row(w, "Outcome", text)
 	for _, r := range o.Rules {
-		if text := r.Rule + ": " + r.Result; r.Worst == nil {
+		if text := r.Rule + ": " + string(r.Result); r.Worst == nil {
 			row(w, "", text)
 		} else {
 			row(w, "", fmt.Sprintf("%s; the worst was %.4g, %.3g from the limit", text, *r.Worst, *r.By))

@@ -30,10 +30,9 @@ type Row struct {
 }
 
 // Read returns a sheet's wakes, and the headings of the columns that it passed
-// over. A row's empty cells take their values from defaults, and a row's own
-// rules are added to recipeRules.
+// over. A row's empty cells take their values from defaults.
 // Every row must also pass check, and the error lists all that do not.
-func Read(r io.Reader, defaults wake.Request, recipeRules []string, check func(wake.Spec) error) (_ []Row, unread []string, _ error) {
+func Read(r io.Reader, defaults wake.Request, check func(wake.Spec) error) (_ []Row, unread []string, _ error) {
 	s, err := parse(r)
 	if err != nil {
 		return nil, nil, err
@@ -45,7 +44,7 @@ func Read(r io.Reader, defaults wake.Request, recipeRules []string, check func(w
 	rows, keys := make([]Row, len(s.Rows)), map[string]int{}
 	var faults []error
 	for i, row := range s.Rows {
-		spec, err := specOf(s, columns, row.Cells, defaults, recipeRules)
+		spec, err := specOf(s, columns, row.Cells, defaults)
 		if first, repeated := keys[spec.Key]; err == nil && repeated && spec.Key != "" {
 			err = &wake.FieldError{Field: "idempotency_key", Err: fmt.Errorf("row %d has the same key; each wake needs its own", first)}
 		} else if err == nil {
@@ -109,28 +108,18 @@ func origin(name string, columns []column, cells []string) string {
 }
 
 // specOf lays a row's cells over the defaults. An error is a [*wake.FieldError].
-func specOf(s *sheet.Sheet, columns []column, cells []string, defaults wake.Request, recipeRules []string) (wake.Spec, error) {
+func specOf(s *sheet.Sheet, columns []column, cells []string, defaults wake.Request) (wake.Spec, error) {
 	var own wake.Request
-	var given []field
 	for _, c := range columns {
 		if cell := cells[c.at]; cell != "" {
 			if err := set(c.in(&own), c.name, unguarded(cell), s); err != nil {
 				return wake.Spec{}, &wake.FieldError{Field: c.heading, Err: err}
 			}
-			given = append(given, c.field)
 		}
 	}
-	// Where there are two ways to say a thing, the row's replaces the default's.
 	defaults.Location = forecast.Location{}
-	if own.WithinHours != nil || own.ExpiresAt != "" {
-		defaults.WithinHours, defaults.ExpiresAt = nil, ""
-	}
 	own.Tags = slices.Concat(defaults.Tags, own.Tags) // so that a tag marks the whole batch
-	own.Rules = slices.Concat(recipeRules, own.Rules)
-	for _, f := range given {
-		f.in(&defaults).Set(f.in(&own))
-	}
-	return defaults.Spec()
+	return defaults.With(own).Spec()
 }
 
 // set reads a cell into a field. A list grows, as it may have several columns.

@@ -3,7 +3,6 @@ package wakesheet
 import (
 	"encoding/csv"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"iter"
@@ -18,7 +17,7 @@ import (
 
 // exported are the fields that a stored wake has: its deadline is a time, and
 // its site a pair of coordinates.
-var exported = slices.DeleteFunc(slices.Clone(fields), func(f field) bool { return f.name == "within_hours" || f.name == "location_id" })
+var exported = slices.DeleteFunc(slices.Clone(fields), func(f field) bool { return f.name == "within_hours" || f.name == "location_id" || f.name == "recipe" })
 
 // Write writes wakes as a CSV that [Read] accepts.
 func Write(w io.Writer, wakes iter.Seq2[wake.Wake, error]) error {
@@ -45,17 +44,7 @@ func Write(w io.Writer, wakes iter.Seq2[wake.Wake, error]) error {
 }
 
 func cellsOf(k wake.Wake) ([]string, error) {
-	// A wake's own fields, such as its label, and those of its condition have the
-	// names of a request's. Where both have a name, the condition's is what was asked.
-	var asked wake.Request
-	own, ownErr := json.Marshal(k)
-	condition, conditionErr := json.Marshal(k.Condition)
-	err := errors.Join(ownErr, conditionErr, json.Unmarshal(own, &asked))
-	asked.Confidence, asked.Timezone, asked.Resume = nil, "", k.Resume
-	if err = errors.Join(err, json.Unmarshal(condition, &asked)); err != nil {
-		return nil, fmt.Errorf("wake %s: %w", k.ID, err)
-	}
-
+	asked := k.Request()
 	cells := []string{k.ID, string(k.Status), "", "", string(k.Delivery.Status)}
 	if k.Window != nil {
 		cells[2], cells[3] = k.Window.Start.Format(time.RFC3339), k.Window.End.Format(time.RFC3339)

@@ -92,7 +92,7 @@ func drainBacklog(ctx context.Context, db database, sites int, l forecast.Limits
 
 	var checked atomic.Int64
 	drained, met, expired := make(chan time.Time, 1), make(chan time.Time, 1), make(chan time.Time, 1)
-	engine, err := wake.New(wake.Config{Store: place.store(), Forecast: client, Clock: clock, Hooks: wake.Hooks{Checked: func(r wake.CheckReport) {
+	engine, err := wake.New(wake.Config{Store: place.store(), Forecast: client, Clock: clock, Hooks: wake.Hooks{CheckedContext: func(_ context.Context, r wake.CheckReport) {
 		switch {
 		case r.Status == wake.Met:
 			met <- clock.Now()

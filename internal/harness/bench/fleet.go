@@ -84,7 +84,7 @@ func (f *fleet) start() error {
 		return err
 	}
 	f.config = wake.Config{Store: f.store(), Forecast: client, Clock: f.clock, MaxLive: unlimited, Hooks: wake.Hooks{
-		Checked: func(r wake.CheckReport) {
+		CheckedContext: func(_ context.Context, r wake.CheckReport) {
 			if f.calls.Add(int64(r.Calls)); r.Error == nil {
 				f.checks.Add(1)
 			}
@@ -92,7 +92,7 @@ func (f *fleet) start() error {
 				f.events.Add(1)
 			}
 		},
-		Attempted: func(r wake.AttemptReport) {
+		AttemptedContext: func(_ context.Context, r wake.AttemptReport) {
 			if r.State == store.Delivered {
 				f.sent.Add(1)
 			}

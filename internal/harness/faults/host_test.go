@@ -44,7 +44,7 @@ func (w *world) hostWith(clock clockwork.Clock, h hazard) host {
 	return host{must(wake.New(wake.Config{
 		Store: db, Forecast: client, Notifier: notifier, Targets: targets, MaxLive: w.maxLive, Clock: clock, Logger: log,
 		MaxCallsPerOwner: func(owner string) int { return w.callsPerOwner[owner] },
-		Hooks:            wake.Hooks{Checked: func(r wake.CheckReport) { w.told(r.WakeID, r.Status) }},
+		Hooks:            wake.Hooks{CheckedContext: func(_ context.Context, r wake.CheckReport) { w.told(r.WakeID, r.Status) }},
 	})), w}
 }
 

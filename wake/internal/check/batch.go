@@ -27,7 +27,7 @@ func (c *Checker) groupBySource(due []*record.Wake, now time.Time) map[string][]
 	}
 	bySource, bySite := map[string][]*siteBatch{}, map[key]*siteBatch{}
 	for _, w := range due {
-		k := key{c.Fetcher.LikelySource(&w.Plan, &w.State).Name, forecast.Site(w.Plan.Site).Cell()}
+		k := key{c.Fetcher.LikelySource(&w.Plan, &w.State).Name, w.Plan.Site.Cell()}
 		b := bySite[k]
 		if b == nil {
 			b = &siteBatch{}

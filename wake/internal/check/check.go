@@ -18,11 +18,11 @@ import (
 	"github.com/weatherwake/weatherwake/internal/timeutil"
 	"github.com/weatherwake/weatherwake/store"
 	"github.com/weatherwake/weatherwake/wake/internal/decision"
-	"github.com/weatherwake/weatherwake/wake/internal/explain"
 	"github.com/weatherwake/weatherwake/wake/internal/lease"
 	"github.com/weatherwake/weatherwake/wake/internal/observe"
 	"github.com/weatherwake/weatherwake/wake/internal/predict"
 	"github.com/weatherwake/weatherwake/wake/internal/record"
+	"github.com/weatherwake/weatherwake/wake/spec"
 )
 
 const (
@@ -35,19 +35,18 @@ const (
 
 // Checker checks wakes. It is safe for concurrent use.
 type Checker struct {
-	Store     store.Store
-	Clock     clockwork.Clock
-	Log       *slog.Logger
-	Rules     *predict.Rules
-	Fetcher   *predict.Fetcher
-	Explainer *explain.Explainer
-	Anchors   *Anchors
-	Stations  *observe.Tracker
-	Demand    *Estimator
-	Pulse     *lease.Pulse
+	Store    store.Store
+	Clock    clockwork.Clock
+	Log      *slog.Logger
+	Rules    *predict.Rules
+	Fetcher  *predict.Fetcher
+	Anchors  *Anchors
+	Stations *observe.Tracker
+	Demand   *Estimator
+	Pulse    *lease.Pulse
 
 	// OnCheck, if set, is told of each check once the check is committed.
-	OnCheck func(context.Context, Report)
+	OnCheck func(context.Context, spec.CheckReport)
 
 	mu        sync.Mutex
 	claimed   int // wakes that are claimed, or being claimed
@@ -113,14 +112,14 @@ func (c *Checker) claimAndCheck(ctx context.Context, cl *claim) (claimed int, er
 // settleOverdue deals with the rows that are overdue or unreadable, and returns
 // the other wakes, which need a forecast.
 func (c *Checker) settleOverdue(ctx context.Context, rows []store.Wake, l lease.Lease) (settled []update, due []*record.Wake) {
-	explainer := c.Explainer.NewBatch()
+	kept := c.Fetcher.NewKept()
 	for _, row := range rows {
 		switch w, err := record.Decode(row, c.Rules); {
 		case err != nil:
 			settled = append(settled, postpone(row, err, l.Began))
 		case w.Plan.Overdue(&w.State, l.Began):
 			settled = append(settled, isolate(row, l.Began, func() (update, error) {
-				return c.updateFor(ctx, explainer, w, w.Plan.Settle(w.State), nil, l)
+				return c.updateFor(ctx, kept, w, w.Plan.Settle(w.State), nil, l)
 			}))
 		default:
 			due = append(due, w)
@@ -149,7 +148,7 @@ func (c *Checker) fetch(ctx context.Context, cl *claim, w *record.Wake, q foreca
 	if f != nil {
 		in = f.Input(calls, time.Time{})
 	}
-	in.Failure = failureOf(err, forecast.Site(w.Plan.Site))
+	in.Failure = failureOf(err, w.Plan.Site)
 	return f, in
 }
 

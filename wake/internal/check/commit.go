@@ -10,35 +10,21 @@ import (
 	"github.com/weatherwake/weatherwake/internal/timeutil"
 	"github.com/weatherwake/weatherwake/store"
 	"github.com/weatherwake/weatherwake/wake/internal/decision"
-	"github.com/weatherwake/weatherwake/wake/internal/explain"
 	"github.com/weatherwake/weatherwake/wake/internal/lease"
 	"github.com/weatherwake/weatherwake/wake/internal/predict"
 	"github.com/weatherwake/weatherwake/wake/internal/record"
+	"github.com/weatherwake/weatherwake/wake/spec"
+	"github.com/weatherwake/weatherwake/webhook"
 )
 
 // A wake that this engine cannot check is tried again after this long, perhaps
 // by a newer engine on the same store.
 const postponeFor = 10 * time.Minute
 
-// Report tells of one due wake that was dealt with. The exported CheckReport
-// documents each field.
-type Report struct {
-	WakeID string
-	Status decision.Status
-	Event  decision.Event
-	Lag    time.Duration
-	Looked bool
-	Calls  int
-	Error  *decision.CheckError
-
-	Owner    string
-	Duration time.Duration
-}
-
 // update is a change to commit, and what to report once it is committed.
 type update struct {
 	change store.Change
-	report *Report // nil if the wake is only being given back
+	report *spec.CheckReport // nil if the wake is only being given back
 
 	deferred bool // it is given back until its source has room
 	oldError bool // the report's error has been logged before, for this wake or its source
@@ -46,18 +32,18 @@ type update struct {
 
 // updateFor turns a decision into the change to commit. f is the forecast that
 // was decided on, if there was one.
-func (c *Checker) updateFor(ctx context.Context, explainer *explain.Batch, w *record.Wake, result decision.Result, f *predict.Forecast, l lease.Lease) (u update, err error) {
+func (c *Checker) updateFor(ctx context.Context, kept *predict.Kept, w *record.Wake, result decision.Result, f *predict.Forecast, l lease.Lease) (u update, err error) {
 	now, next := record.Now(c.Clock), w.After(result)
-	u.report = &Report{
+	u.report = &spec.CheckReport{
 		WakeID: w.Row.ID, Owner: w.Plan.Owner, Status: next.State.Status, Event: result.Event, Lag: l.Began.Sub(w.Row.Due),
 		Looked: next.State.Checks > w.State.Checks, Calls: next.State.Calls - w.State.Calls,
 	}
-	if result.Event == decision.EventExpired {
-		next.Misses = explainer.Expiry(ctx, next)
+	if result.Event == webhook.Expired {
+		next.Misses = explainExpiry(ctx, kept, next)
 	}
 	if result.Event != "" {
 		u.change.Targets = next.Plan.Targets()
-		if u.change.Event, err = explainer.Event(next, result, f, now); err != nil {
+		if u.change.Event, err = c.event(next, result, f, now); err != nil {
 			return u, err
 		}
 	}
@@ -70,7 +56,7 @@ func giveBack(row store.Wake) update { return update{change: store.Change{Wake: 
 
 // postpone leaves a row as it is, to be tried again later.
 func postpone(row store.Wake, err error, now time.Time) update {
-	report := &Report{WakeID: row.ID, Owner: row.Owner, Status: decision.Status(row.State), Lag: now.Sub(row.Due), Error: record.Unreadable(err, now)}
+	report := &spec.CheckReport{WakeID: row.ID, Owner: row.Owner, Status: spec.Status(row.State), Lag: now.Sub(row.Due), Error: record.Unreadable(err, now)}
 	row.Due = now.Add(postponeFor)
 	return update{change: store.Change{Wake: row}, report: report}
 }
@@ -108,7 +94,7 @@ func (c *Checker) commit(ctx context.Context, updates []update) error {
 	return nil
 }
 
-func (c *Checker) report(ctx context.Context, r *Report, oldError bool) {
+func (c *Checker) report(ctx context.Context, r *spec.CheckReport, oldError bool) {
 	refused := r.Error != nil && r.Error.Kind == string(decision.OverBudget)
 	c.logShortage(ctx, refused, r)
 	level, message := slog.LevelDebug, "checked"
@@ -132,7 +118,7 @@ func (c *Checker) report(ctx context.Context, r *Report, oldError bool) {
 
 // logShortage logs one line when the budget begins to refuse checks, and one when
 // it has refused none for two rounds of routine checks.
-func (c *Checker) logShortage(ctx context.Context, refused bool, r *Report) {
+func (c *Checker) logShortage(ctx context.Context, refused bool, r *spec.CheckReport) {
 	c.mu.Lock()
 	now, wasShort := c.Clock.Now(), !c.refusedAt.IsZero()
 	ended := wasShort && !refused && !timeutil.Recent(c.refusedAt, now, 2*cadence.Longest)

@@ -10,9 +10,9 @@ import (
 	"github.com/weatherwake/weatherwake/budget"
 	"github.com/weatherwake/weatherwake/internal/timeutil"
 	"github.com/weatherwake/weatherwake/store"
-	"github.com/weatherwake/weatherwake/wake/internal/decision"
 	"github.com/weatherwake/weatherwake/wake/internal/predict"
 	"github.com/weatherwake/weatherwake/wake/internal/record"
+	"github.com/weatherwake/weatherwake/wake/spec"
 )
 
 const (
@@ -131,7 +131,7 @@ func (e *Estimator) refresh(ctx context.Context, db store.Store, now time.Time, 
 
 func (e *Estimator) sample(ctx context.Context, db store.Store, now time.Time) (*load, error) {
 	l := new(load)
-	for _, status := range []decision.Status{decision.Pending, decision.Watching} {
+	for _, status := range []spec.Status{spec.Pending, spec.Watching} {
 		rows, err := db.List(ctx, store.WakeQuery{State: string(status), Limit: sampleSize})
 		if err != nil {
 			return nil, fmt.Errorf("read the live wakes: %w", err)

@@ -76,7 +76,7 @@ func (l *load) fairShare(perDay int) int {
 func (e *Estimator) callsFor(w *record.Wake, now time.Time) (siteKey, int) {
 	p, s := &w.Plan, &w.State
 	info := e.Fetcher.LikelySource(p, s)
-	site := siteKey{forecast.Site(p.Site).Cell(), info.Name}
+	site := siteKey{p.Site.Cell(), info.Name}
 	active := min(p.ExpiresAt.Sub(now), day) - p.FirstCheck(now).Sub(now)
 	if active <= 0 {
 		return site, 0

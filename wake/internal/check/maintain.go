@@ -13,7 +13,6 @@ import (
 	"github.com/weatherwake/weatherwake/internal/timeutil"
 	"github.com/weatherwake/weatherwake/store"
 	"github.com/weatherwake/weatherwake/wake/internal/deliver"
-	"github.com/weatherwake/weatherwake/wake/internal/find"
 	"github.com/weatherwake/weatherwake/wake/internal/lease"
 	"github.com/weatherwake/weatherwake/wake/internal/predict"
 	"github.com/weatherwake/weatherwake/wake/internal/record"
@@ -32,7 +31,6 @@ type Maintainer struct {
 	Clock     clockwork.Clock
 	Fetcher   *predict.Fetcher
 	Rules     record.RuleParser
-	Demand    *Estimator
 	Heartbeat *lease.Pulse
 	Targets   *deliver.Directory
 	Retention time.Duration
@@ -63,7 +61,7 @@ func (m *Maintainer) run(ctx context.Context) error {
 
 	// Long backlogs are worked off over several runs, so that heartbeats are still written.
 	for done := false; !done && m.Clock.Since(now) < lease.StartWithin; {
-		if done, err = find.Reindex(ctx, m.Store); err != nil {
+		if done, err = Reindex(ctx, m.Store); err != nil {
 			return err
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/weatherwake/weatherwake/wake/internal/decision"
 	"github.com/weatherwake/weatherwake/wake/internal/lease"
 	"github.com/weatherwake/weatherwake/wake/internal/record"
+	"github.com/weatherwake/weatherwake/wake/spec"
 )
 
 // Claims find only the wakes that are due. A slow pass over all the live wakes
@@ -62,9 +63,9 @@ func (m *Maintainer) rescan(ctx context.Context, now time.Time) error {
 // rescanPage makes the next page's misplaced wakes due, and reports whether to go
 // straight on to another page.
 func (m *Maintainer) rescanPage(ctx context.Context, p *rescanProgress, now time.Time) (more bool, err error) {
-	status := decision.Pending
+	status := spec.Pending
 	if p.Watching {
-		status = decision.Watching
+		status = spec.Watching
 	}
 	rows, err := m.Store.List(ctx, store.WakeQuery{State: string(status), Before: p.Before, Limit: rescanPageSize})
 	if err != nil {

@@ -64,7 +64,7 @@ func (c *Checker) checkSource(ctx context.Context, cl *claim, queue *sourceQueue
 
 func (c *Checker) checkSite(ctx context.Context, cl *claim, b *siteBatch) []update {
 	updates := make([]update, len(b.wakes))
-	explainer := c.Explainer.NewBatch()
+	kept := c.Fetcher.NewKept()
 	for i, w := range b.wakes {
 		updates[i] = giveBack(w.Row)
 		if !cl.CanStart(ctx) {
@@ -77,7 +77,7 @@ func (c *Checker) checkSite(ctx context.Context, cl *claim, b *siteBatch) []upda
 			if in.Failure == nil {
 				c.Stations.Note(&w.Plan, f.Fetched, result)
 			}
-			u, err := c.updateFor(ctx, explainer, w, result, f, cl.Lease)
+			u, err := c.updateFor(ctx, kept, w, result, f, cl.Lease)
 			if in.Failure != nil {
 				u.report.Error = result.State.Error
 				u.oldError = w.State.Error != nil && w.State.Error.Kind == string(in.Failure.Kind) || in.Failure.Outage && in.Calls == 0

@@ -3,16 +3,18 @@ package decision
 import (
 	"iter"
 	"time"
+
+	"github.com/weatherwake/weatherwake/rule"
 )
 
 // Choice is the window that a wake would wait for.
 type Choice struct {
-	Window *Window // nil if there is none
+	Window *rule.Window // nil if there is none
 
 	// TooUnlikely is set if the forecast shows windows, but none with the
 	// required confidence. Likeliest is then the best of them, if chances are known.
 	TooUnlikely bool
-	Likeliest   *Window
+	Likeliest   *rule.Window
 }
 
 // Choose returns the window that a wake registered now would wait for.
@@ -23,8 +25,8 @@ func (p *Plan) Choose(f *Forecast, chances Chances, now time.Time) Choice {
 // chooseWindow returns the first window of the clear runs. With a target
 // confidence it returns the first window that reaches the target, and failing
 // that the likeliest window, unless the target is required.
-func (p *Plan) chooseWindow(runs iter.Seq[Window], chances Chances) Choice {
-	var likeliest *Window
+func (p *Plan) chooseWindow(runs iter.Seq[rule.Window], chances Chances) Choice {
+	var likeliest *rule.Window
 	best := -1.0
 	for run := range runs {
 		if p.Confidence == 0 || p.NoChance && !p.RequireConfidence {

@@ -5,13 +5,16 @@ import (
 
 	"github.com/weatherwake/weatherwake/cadence"
 	"github.com/weatherwake/weatherwake/internal/timeutil"
+	"github.com/weatherwake/weatherwake/rule"
+	"github.com/weatherwake/weatherwake/wake/spec"
+	"github.com/weatherwake/weatherwake/webhook"
 )
 
 // Result is a decision. The caller commits it as it is.
 type Result struct {
 	State State
-	Event Event   // to be committed with State
-	Lost  *Window // the announced window that Event takes back
+	Event webhook.EventType // to be committed with State
+	Lost  *rule.Window      // the announced window that Event takes back
 
 	// QueueRank orders the wakes that fall due at the same instant because they
 	// wait for the same paced call. Lower comes first.
@@ -19,7 +22,7 @@ type Result struct {
 }
 
 // withEvent returns the result of a change that sends an event.
-func withEvent(s State, event Event) Result {
+func withEvent(s State, event webhook.EventType) Result {
 	s.Sequence++
 	return Result{State: s, Event: event}
 }
@@ -62,7 +65,7 @@ func (p *Plan) judge(s State, in Input, newFetch bool, now time.Time) Result {
 		return p.review(s, in, newFetch, now)
 	case p.Repeat && p.Watch:
 		return p.decideStanding(s, in, newFetch, now)
-	case s.Status == Watching:
+	case s.Status == spec.Watching:
 		return p.recheckAnnounced(s, in, now)
 	}
 	return p.lookForWindow(s, in, newFetch, now)
@@ -71,7 +74,7 @@ func (p *Plan) judge(s State, in Input, newFetch bool, now time.Time) Result {
 // afterFailure notes why a check got no forecast, and sets when to try again.
 func (p *Plan) afterFailure(s State, failure *Failure, now time.Time) Result {
 	s.MissedSince = timeutil.Earlier(now, p.UncheckedSince(&s))
-	s.Error = &CheckError{At: now, Kind: string(failure.Kind), Message: failure.Message}
+	s.Error = &spec.CheckError{At: now, Kind: string(failure.Kind), Message: failure.Message}
 	schedule := p.schedule(&s, time.Time{})
 	retryAt := timeutil.Earlier(timeutil.Later(failure.RetryAt, now.Add(time.Second)), now.Add(cadence.Longest))
 	switch {
@@ -85,7 +88,7 @@ func (p *Plan) afterFailure(s State, failure *Failure, now time.Time) Result {
 	default:
 		s.Due = schedule.At(now, now.Add(cadence.Longest))
 	}
-	if interval := p.WatchInterval(); s.Status == Watching && interval < cadence.Longest && failure.Kind != OverBudget {
+	if interval := p.WatchInterval(); s.Status == spec.Watching && interval < cadence.Longest && failure.Kind != OverBudget {
 		s.Due = timeutil.Earlier(s.Due, now.Add(interval)) // a guard never backs off further than it sleeps
 	}
 	for _, w := range s.Watched {
@@ -141,11 +144,11 @@ func (p *Plan) lookForWindow(s State, in Input, newFetch bool, now time.Time) Re
 	case near && s.Streak >= p.Confirmations:
 		return p.announce(s, in, now)
 	case near:
-		s.Reason = Unconfirmed
+		s.Reason = webhook.Unconfirmed
 	case choice.Window != nil && p.withinLead(choice.Window.Start, now):
-		s.Reason = OutsideNotifyHours
+		s.Reason = webhook.OutsideNotifyHours
 	case choice.TooUnlikely:
-		s.Reason = LowConfidence
+		s.Reason = webhook.LowConfidence
 	}
 	if p.Overdue(&s, now) {
 		return p.Settle(s)
@@ -168,9 +171,9 @@ func (p *Plan) announce(s State, in Input, now time.Time) Result {
 		s.Due = p.fitNotifyHours(p.checkForNextRun(&s, in, now), now, in.Forecast.Location)
 		s.Outlook = p.outlook(&s, in, now)
 	case p.Watch && p.watchEnds(*s.Window).After(now):
-		s.Status, s.Due = Watching, p.nextWatchCheck(*s.Window, in, now)
+		s.Status, s.Due = spec.Watching, p.nextWatchCheck(*s.Window, in, now)
 	default:
-		s.Status, s.Due = Met, time.Time{}
+		s.Status, s.Due = spec.Met, time.Time{}
 	}
-	return withEvent(s, EventMet)
+	return withEvent(s, webhook.Met)
 }

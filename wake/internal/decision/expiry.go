@@ -6,6 +6,9 @@ import (
 
 	"github.com/weatherwake/weatherwake/cadence"
 	"github.com/weatherwake/weatherwake/internal/timeutil"
+	"github.com/weatherwake/weatherwake/rule"
+	"github.com/weatherwake/weatherwake/wake/spec"
+	"github.com/weatherwake/weatherwake/webhook"
 )
 
 // lastUsefulCheck returns the last time at which a check could change the outcome.
@@ -34,42 +37,42 @@ func (p *Plan) Overdue(s *State, now time.Time) bool { return now.After(p.lastUs
 
 // Settle ends an overdue wake, which needs no forecast.
 func (p *Plan) Settle(s State) Result {
-	needsNoProof := func(w Window) bool { return !p.startedUnproven(&s, w, w.Start) }
+	needsNoProof := func(w rule.Window) bool { return !p.startedUnproven(&s, w, w.Start) }
 	if result, ok := p.revokeRevised(s, needsNoProof, s.Due); ok {
 		return result // no check could show that the window meets the wake's new terms
 	}
 	s.Revised, s.Unproven = false, false
 	if p.onlyWatches(&s) {
-		s.Status, s.Due = Met, time.Time{}
+		s.Status, s.Due = spec.Met, time.Time{}
 		return Result{State: s} // wake.met was sent when the watching began
 	}
 	end := p.lastUsefulCheck(&s).Add(time.Millisecond)
 	p.noteGap(&s, end)
-	if s.Reason = p.reasonToExpire(&s); s.Reason == NoForecast && s.Gap == nil && !s.lastForecastLacked() {
+	if s.Reason = p.reasonToExpire(&s); s.Reason == webhook.NoForecast && s.Gap == nil && !s.lastForecastLacked() {
 		s.Gap = new(p.gapUntil(&s, end))
 	}
 	s.Outlook = Outlook{}
-	s.Status, s.Due, s.Window, s.Streak = Expired, time.Time{}, nil, 0
+	s.Status, s.Due, s.Window, s.Streak = spec.Expired, time.Time{}, nil, 0
 	s.Watched, s.Expected = nil, nil
-	return withEvent(s, EventExpired)
+	return withEvent(s, webhook.Expired)
 }
 
 // reasonToExpire tells whether the weather, the wake's terms or a lack of
 // forecasts left the wake without a window.
-func (p *Plan) reasonToExpire(s *State) Reason {
+func (p *Plan) reasonToExpire(s *State) webhook.Reason {
 	last := p.lastUsefulCheck(s)
 	uncheckedFor := last.Sub(s.LastForecast.CheckedAt)
 	switch {
 	case p.Repeat && s.Sequence > 0:
-		return Completed
+		return webhook.Completed
 	case s.Checks == 0 && s.Error == nil && !p.UncheckedSince(s).Before(last):
-		return NoWindow // the wake's terms left no time for a first check
+		return webhook.NoWindow // the wake's terms left no time for a first check
 	case s.Gap != nil, s.lastForecastLacked():
-		return NoForecast
+		return webhook.NoForecast
 	case s.LastForecast.CheckedAt.IsZero(), uncheckedFor > cadence.Longest+cadence.LastCall, s.Error != nil && uncheckedFor > cadence.Shortest:
-		return NoForecast
+		return webhook.NoForecast
 	case s.Window != nil && s.Streak < p.Confirmations:
-		return Unconfirmed
+		return webhook.Unconfirmed
 	}
-	return cmp.Or(s.Reason, NoWindow)
+	return cmp.Or(s.Reason, webhook.NoWindow)
 }

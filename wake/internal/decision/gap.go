@@ -5,6 +5,8 @@ import (
 
 	"github.com/weatherwake/weatherwake/cadence"
 	"github.com/weatherwake/weatherwake/internal/timeutil"
+	"github.com/weatherwake/weatherwake/wake/spec"
+	"github.com/weatherwake/weatherwake/webhook"
 )
 
 const (
@@ -16,14 +18,6 @@ const (
 
 	causeNoWorker = "no worker checked the wake"
 )
-
-// Gap is a stretch of time without a forecast, long enough for a window to have
-// come and gone unannounced.
-type Gap struct {
-	From, Until time.Time
-	Cause       string
-	Expected    time.Time // the start of a window that was expected in it; may be zero
-}
 
 // longestSleep returns the longest that the cadence leaves between two checks.
 func (p *Plan) longestSleep() time.Duration {
@@ -57,7 +51,7 @@ func (p *Plan) noteGap(s *State, now time.Time) {
 	late, unseen := gap.Until.Sub(gap.From) > allowedLateness, p.startPassedUnseen(s, now)
 	// The usual cadence leaves no start unseen, so there any lateness that does counts.
 	usual := p.Confidence == 0 && !s.LastForecast.CheckedAt.IsZero()
-	matters := unseen && (late || usual) || late && !gap.Expected.IsZero()
+	matters := unseen && (late || usual) || late && !gap.ExpectedStart.IsZero()
 	if p.onlyWatches(s) || !matters {
 		return
 	}
@@ -65,8 +59,8 @@ func (p *Plan) noteGap(s *State, now time.Time) {
 	case old == nil:
 	case old.From.Equal(gap.From):
 		gap.Cause = old.Cause // the same gap, which has grown
-	case old.Expected.IsZero() != gap.Expected.IsZero():
-		if gap.Expected.IsZero() {
+	case old.ExpectedStart.IsZero() != gap.ExpectedStart.IsZero():
+		if gap.ExpectedStart.IsZero() {
 			return
 		}
 	case old.Until.Sub(old.From) >= gap.Until.Sub(gap.From):
@@ -75,13 +69,13 @@ func (p *Plan) noteGap(s *State, now time.Time) {
 	s.Gap = &gap
 }
 
-func (p *Plan) gapUntil(s *State, now time.Time) Gap {
-	gap := Gap{From: timeutil.Earlier(now, p.UncheckedSince(s)).Truncate(time.Second), Until: now.Truncate(time.Second), Cause: causeNoWorker}
+func (p *Plan) gapUntil(s *State, now time.Time) webhook.Gap {
+	gap := webhook.Gap{From: timeutil.Earlier(now, p.UncheckedSince(s)).Truncate(time.Second), Until: now.Truncate(time.Second), Cause: causeNoWorker}
 	if s.Error != nil && !s.lastForecastLacked() && now.Sub(s.Due) <= s.Due.Sub(gap.From) {
 		gap.Cause = s.Error.Message // the checks that failed account for most of the gap
 	}
-	if s.Status == Pending && s.Window != nil && s.Streak > 0 && s.Window.Start.Before(now.Add(timeutil.Hours(p.MinNoticeHours))) {
-		gap.Expected = s.Window.Start
+	if s.Status == spec.Pending && s.Window != nil && s.Streak > 0 && s.Window.Start.Before(now.Add(timeutil.Hours(p.MinNoticeHours))) {
+		gap.ExpectedStart = s.Window.Start
 	}
 	return gap
 }

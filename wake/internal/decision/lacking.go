@@ -6,6 +6,7 @@ import (
 
 	"github.com/weatherwake/weatherwake/internal/timeutil"
 	"github.com/weatherwake/weatherwake/rule"
+	"github.com/weatherwake/weatherwake/wake/spec"
 )
 
 // NoCoverage is the kind of error for a forecast that cannot judge the rules.
@@ -41,9 +42,9 @@ func (p *Plan) Lacking(f *Forecast, now time.Time) string {
 }
 
 // lackingError returns the error to note after a check on f, or nil.
-func (p *Plan) lackingError(f *Forecast, now time.Time) *CheckError {
+func (p *Plan) lackingError(f *Forecast, now time.Time) *spec.CheckError {
 	if message := p.Lacking(f, now); message != "" {
-		return &CheckError{At: now, Kind: string(NoCoverage), Message: message}
+		return &spec.CheckError{At: now, Kind: string(NoCoverage), Message: message}
 	}
 	return nil
 }

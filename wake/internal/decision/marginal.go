@@ -5,6 +5,7 @@ import (
 
 	"github.com/weatherwake/weatherwake/cadence"
 	"github.com/weatherwake/weatherwake/internal/timeutil"
+	"github.com/weatherwake/weatherwake/rule"
 )
 
 const (
@@ -20,7 +21,7 @@ const (
 
 // soonerIfMarginal brings forward the next check of a watched window that only
 // just holds, so that its revocation leaves time to act.
-func (p *Plan) soonerIfMarginal(next time.Time, w Window, chances Chances, now time.Time) time.Time {
+func (p *Plan) soonerIfMarginal(next time.Time, w rule.Window, chances Chances, now time.Time) time.Time {
 	// These checks are counted back from a time that still leaves some notice.
 	const notice = 40 * time.Minute
 	last := w.Start.Add(-notice)

@@ -8,8 +8,8 @@ import (
 )
 
 // NotifyHours returns the local hours in which wake.met may be decided.
-func (t *Terms) NotifyHours() DailyHours {
-	hours, _ := ParseDailyHours(t.NotifyBetween) // it was checked at registering
+func (p *Plan) NotifyHours() DailyHours {
+	hours, _ := ParseDailyHours(p.NotifyBetween) // it was checked at registering
 	return hours
 }
 

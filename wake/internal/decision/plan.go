@@ -6,59 +6,35 @@ import (
 	"github.com/weatherwake/weatherwake/cadence"
 	"github.com/weatherwake/weatherwake/internal/timeutil"
 	"github.com/weatherwake/weatherwake/rule"
+	"github.com/weatherwake/weatherwake/wake/spec"
 )
 
-// Terms is what a wake waits for. The exported Spec documents each field.
-type Terms struct {
-	Site  Site
-	Rules []string
+// Plan is a wake as it was registered: its spec, with the defaults filled in and
+// the rules parsed. WithinHours is 0 if the deadline was given as a time.
+type Plan struct {
+	spec.Spec
+	*ParsedRules
 
-	ForHours       int
-	NotBefore      time.Time
-	ExpiresAt      time.Time
-	WithinHours    float64 // 0 if the deadline was given as a time
-	LeadHours      int
-	MinNoticeHours int
-	Confirmations  int
-
-	Source   string
-	Station  string
-	Timezone string
-
-	Watch             bool
-	Guard             bool
-	Repeat            bool
-	NotifyBetween     string
-	Confidence        float64
-	RequireConfidence bool
-
-	Key       string // the idempotency key
-	Label     string
-	Resume    []byte
+	Owner     string // empty for none
 	CreatedAt time.Time
 
-	Owner string // empty for none
-	Tags  []string
+	// OnlyTarget is set if Notify is empty, and the one target that there was at
+	// registering was not the default.
+	OnlyTarget string
 
-	Notify     []string
-	OnlyTarget string // if Notify is empty: the one target that there was at registering, unless it was the default
-
-	// Updates counts the changes to these terms. Once there is one, FirstRequest is
-	// a hash of the terms as they were registered.
+	// Updates counts the changes to the spec. Once there is one, FirstRequest is a
+	// hash of the spec as it was registered.
 	Updates      int
 	FirstRequest string
 }
 
 // Targets returns the names of the wake's targets, or none for the default.
-func (t *Terms) Targets() []string {
-	if t.OnlyTarget != "" {
-		return []string{t.OnlyTarget}
+func (p *Plan) Targets() []string {
+	if p.OnlyTarget != "" {
+		return []string{p.OnlyTarget}
 	}
-	return t.Notify
+	return p.Notify
 }
-
-// Site is a point in degrees.
-type Site struct{ Lat, Lng float64 }
 
 // ParsedRules is the part of a plan that wakes share when their rules and the
 // length of their window are the same.
@@ -71,12 +47,6 @@ type ParsedRules struct {
 	Unmodelled  []string
 	Unsupported error // names their metrics; nil if there are no such rules
 	NoChance    bool  // no other rule is in doubt, so a chance would say nothing
-}
-
-// Plan is a wake's terms with its rules parsed.
-type Plan struct {
-	Terms
-	*ParsedRules
 }
 
 // Search describes the windows that an event sent now could announce.
@@ -97,7 +67,7 @@ func (p *Plan) FirstCheck(now time.Time) time.Time {
 }
 
 // Start returns the state of a wake that is registered now.
-func (p *Plan) Start(now time.Time) State { return State{Status: Pending, Due: p.FirstCheck(now)} }
+func (p *Plan) Start(now time.Time) State { return State{Status: spec.Pending, Due: p.FirstCheck(now)} }
 
 // withinLead reports whether a window that starts at start is near enough to announce.
 func (p *Plan) withinLead(start, now time.Time) bool {

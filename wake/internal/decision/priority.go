@@ -9,6 +9,7 @@ import (
 	"github.com/weatherwake/weatherwake/cadence"
 	"github.com/weatherwake/weatherwake/internal/timeutil"
 	"github.com/weatherwake/weatherwake/rule"
+	"github.com/weatherwake/weatherwake/wake/spec"
 )
 
 const (
@@ -50,7 +51,7 @@ func (p *Plan) outlook(s *State, in Input, now time.Time) Outlook {
 	o := Outlook{From: timeutil.RoundUp(search.Earliest.Add(-offset), time.Hour).Add(offset)}
 	for start := o.From; !start.After(last); start = start.Add(time.Hour) {
 		chance := 0.0
-		if !slices.ContainsFunc(s.Announced, func(run Window) bool { return !start.Before(run.Start) && !start.After(run.ClearUntil) }) {
+		if !slices.ContainsFunc(s.Announced, func(run rule.Window) bool { return !start.Before(run.Start) && !start.After(run.ClearUntil) }) {
 			chance = in.ComingChances.Chance(p, start)
 		}
 		o.Chances = append(o.Chances, byte(math.Round(chance*math.MaxUint8)))
@@ -88,7 +89,7 @@ func (p *Plan) Priority(s *State, now time.Time) Priority {
 func (p Priority) LastChance() bool { return p.left <= cadence.LastCall }
 
 func (p *Plan) worth(s *State, now time.Time) float64 {
-	if s.Status != Watching {
+	if s.Status != spec.Watching {
 		return p.worthOfLooking(s, s.Window, now)
 	}
 	worth := worthWatching
@@ -105,7 +106,7 @@ func (p *Plan) worth(s *State, now time.Time) float64 {
 
 // worthOfLooking returns the chance that a check now finds a window to announce.
 // The last check found w, which may be nil.
-func (p *Plan) worthOfLooking(s *State, w *Window, now time.Time) float64 {
+func (p *Plan) worthOfLooking(s *State, w *rule.Window, now time.Time) float64 {
 	checked, expected := s.LastForecast.CheckedAt, w != nil && s.Streak > 0 && w.ClearUntil.After(now)
 	reach := now.Add(timeutil.Hours(p.LeadHours))
 	if p.NotifyBetween != "" {
@@ -145,7 +146,7 @@ func (p Priority) rank() int {
 // afterSkipping returns the check that follows one that was not worth a call.
 func (p *Plan) afterSkipping(s *State, now time.Time) time.Time {
 	schedule := p.schedule(s, s.MissedSince) // the first check missed was in step with the site's other wakes
-	if s.Status == Pending && s.Window != nil && !p.withinLead(s.Window.Start, now) {
+	if s.Status == spec.Pending && s.Window != nil && !p.withinLead(s.Window.Start, now) {
 		return schedule.Toward(now, s.Window.Start)
 	}
 	return schedule.Idle(now)

@@ -25,7 +25,7 @@ const (
 // extendAnnounced ends each announced run where bad weather now splits it,
 // lengthens it to cover the runs that touch it, and forgets the announced runs
 // that are over.
-func (p *Plan) extendAnnounced(announced []Window, series *rule.Series, now time.Time) []Window {
+func (p *Plan) extendAnnounced(announced []rule.Window, series *rule.Series, now time.Time) []rule.Window {
 	if len(announced) == 0 {
 		return nil
 	}
@@ -40,12 +40,12 @@ func (p *Plan) extendAnnounced(announced []Window, series *rule.Series, now time
 			}
 		}
 	}
-	return slices.DeleteFunc(announced, func(a Window) bool { return now.Sub(a.ClearUntil) > rememberRun })
+	return slices.DeleteFunc(announced, func(a rule.Window) bool { return now.Sub(a.ClearUntil) > rememberRun })
 }
 
 // unsplitUntil returns where an announced run ends in a later forecast. Only known
 // values can split a run.
-func (p *Plan) unsplitUntil(a Window, series *rule.Series) time.Time {
+func (p *Plan) unsplitUntil(a rule.Window, series *rule.Series) time.Time {
 	// One bad hour fails every start whose window or spans cover it.
 	widening := p.ForHours - 1 + p.Needs.Before + p.Needs.After
 	start, _ := series.Bounds()
@@ -64,10 +64,10 @@ func (p *Plan) unsplitUntil(a Window, series *rule.Series) time.Time {
 
 // unannouncedRuns yields the first window of each clear run that touches no
 // announced run.
-func (p *Plan) unannouncedRuns(announced []Window, series *rule.Series, now time.Time) iter.Seq[Window] {
-	return func(yield func(Window) bool) {
+func (p *Plan) unannouncedRuns(announced []rule.Window, series *rule.Series, now time.Time) iter.Seq[rule.Window] {
+	return func(yield func(rule.Window) bool) {
 		for run := range p.Set.Runs(series, p.Search(now)) {
-			if !slices.ContainsFunc(announced, func(a Window) bool { return touches(a, run) }) && !yield(windowOf(run)) {
+			if !slices.ContainsFunc(announced, func(a rule.Window) bool { return touches(a, run) }) && !yield(run) {
 				return
 			}
 		}
@@ -75,6 +75,6 @@ func (p *Plan) unannouncedRuns(announced []Window, series *rule.Series, now time
 }
 
 // touches reports whether two clear runs overlap or meet end to start.
-func touches(announced Window, run rule.Window) bool {
+func touches(announced rule.Window, run rule.Window) bool {
 	return !run.Start.After(announced.ClearUntil) && !announced.Start.After(run.ClearUntil)
 }

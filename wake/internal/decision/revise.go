@@ -6,6 +6,8 @@ import (
 
 	"github.com/weatherwake/weatherwake/internal/timeutil"
 	"github.com/weatherwake/weatherwake/rule"
+	"github.com/weatherwake/weatherwake/wake/spec"
+	"github.com/weatherwake/weatherwake/webhook"
 )
 
 // Revise returns the state of a live wake whose plan has changed from old to p.
@@ -31,7 +33,7 @@ func (p *Plan) Revise(old *Plan, s State, now time.Time) State {
 	return p.underReview(s)
 }
 
-func (w WatchedWindow) startsWith(run Window) bool { return run.Start.Equal(w.Start) }
+func (w WatchedWindow) startsWith(run rule.Window) bool { return run.Start.Equal(w.Start) }
 
 // revocable returns the announced windows that a wake can still take back.
 func (p *Plan) revocable(s *State, now time.Time) (windows []WatchedWindow) {
@@ -52,12 +54,12 @@ func (p *Plan) revocable(s *State, now time.Time) (windows []WatchedWindow) {
 
 // underReview makes the status and the window agree with Watched.
 func (p *Plan) underReview(s State) State {
-	s.Status, s.Window, s.Chance = Pending, nil, nil
+	s.Status, s.Window, s.Chance = spec.Pending, nil, nil
 	if s.Revised = len(s.Watched) > 0; !s.Revised {
 		s.Watched, s.Unproven, s.Basis = nil, false, ""
 	} else if p.Watch || !p.Repeat {
 		latest := s.Watched[len(s.Watched)-1]
-		s.Status, s.Window, s.Chance = Watching, &latest.Window, latest.Chance
+		s.Status, s.Window, s.Chance = spec.Watching, &latest.Window, latest.Chance
 	}
 	return s
 }
@@ -66,14 +68,14 @@ func (p *Plan) underReview(s State) State {
 // for a window. That is now, unless the wake has announced a window that fits
 // them: the notice of that window has been given already.
 func (p *Plan) DecidedFrom(s *State, now time.Time) time.Time {
-	if s.Status == Watching && p.fits(*s.Window) {
+	if s.Status == spec.Watching && p.fits(*s.Window) {
 		return timeutil.Earlier(now, s.Window.Start.Add(-timeutil.Hours(p.MinNoticeHours+p.Confirmations-1)))
 	}
 	return now
 }
 
 // fits reports whether an announced window is long enough, and within the dates.
-func (p *Plan) fits(w Window) bool {
+func (p *Plan) fits(w rule.Window) bool {
 	end := w.Start.Add(timeutil.Hours(p.ForHours))
 	return !w.Start.Before(p.NotBefore) && !end.After(w.End) && !end.After(p.ExpiresAt)
 }
@@ -81,7 +83,7 @@ func (p *Plan) fits(w Window) bool {
 // revokeRevised revokes the first window under review that does not fit the
 // plan's dates, that lacks the proof it needs, or that is a second window of a wake
 // that no longer repeats. proven may be nil if no proof is to be asked for yet.
-func (p *Plan) revokeRevised(s State, proven func(Window) bool, now time.Time) (Result, bool) {
+func (p *Plan) revokeRevised(s State, proven func(rule.Window) bool, now time.Time) (Result, bool) {
 	if !s.Revised {
 		return Result{}, false
 	}
@@ -92,7 +94,7 @@ func (p *Plan) revokeRevised(s State, proven func(Window) bool, now time.Time) (
 		s.Watched = slices.Delete(slices.Clone(s.Watched), i, i+1)
 		s.Announced = slices.DeleteFunc(slices.Clone(s.Announced), w.startsWith)
 		s.Due = now // a commit holds one event, so the rest waits for a check of its own
-		return takeBack(p.underReview(s), EventRevoked, w.Window), true
+		return takeBack(p.underReview(s), webhook.Revoked, w.Window), true
 	}
 	return Result{}, false
 }
@@ -100,17 +102,17 @@ func (p *Plan) revokeRevised(s State, proven func(Window) bool, now time.Time) (
 // startedUnproven reports whether a window under review has started since the
 // update, with no forecast to show that it meets the new terms. One that was under
 // way before the update needs no proof: a guard judges its hours as they come.
-func (p *Plan) startedUnproven(s *State, w Window, now time.Time) bool {
+func (p *Plan) startedUnproven(s *State, w rule.Window, now time.Time) bool {
 	return !w.Start.Before(p.UncheckedSince(s)) && !w.Start.After(now)
 }
 
 // takeBackWithoutForecast takes back an announced window after a check that got
 // only part of a forecast, or none. Part of a forecast may announce no window.
 func (p *Plan) takeBackWithoutForecast(s State, in Input, now time.Time) (Result, bool) {
-	if result, ok := p.revokeRevised(s, func(w Window) bool { return !p.startedUnproven(&s, w, now) }, now); ok {
+	if result, ok := p.revokeRevised(s, func(w rule.Window) bool { return !p.startedUnproven(&s, w, now) }, now); ok {
 		return result, true
 	}
-	if in.Forecast == nil || s.Status != Watching {
+	if in.Forecast == nil || s.Status != spec.Watching {
 		return Result{}, false
 	}
 	var result Result
@@ -127,7 +129,7 @@ func (p *Plan) takeBackWithoutForecast(s State, in Input, now time.Time) (Result
 // windows. Unlike a routine check it does not forgive a missing value, because the
 // windows were announced under other rules.
 func (p *Plan) review(s State, in Input, newFetch bool, now time.Time) Result {
-	proven := func(w Window) bool {
+	proven := func(w rule.Window) bool {
 		if w.Start.Before(now) {
 			return true // its first hours have left the forecast; a guard judges the rest
 		}
@@ -149,7 +151,7 @@ func (p *Plan) review(s State, in Input, newFetch bool, now time.Time) Result {
 		s.Watched = nil
 	}
 	if !p.Repeat && !p.Watch && p.badNews(*s.Window, in.Forecast.Series, now) == "" {
-		s.Status, s.Due = Met, time.Time{}
+		s.Status, s.Due = spec.Met, time.Time{}
 		return Result{State: s} // wake.met was sent when the window was announced
 	}
 	return p.judge(s, in, newFetch, now)

@@ -6,6 +6,7 @@ import (
 	"github.com/weatherwake/weatherwake/cadence"
 	"github.com/weatherwake/weatherwake/internal/timeutil"
 	"github.com/weatherwake/weatherwake/rule"
+	"github.com/weatherwake/weatherwake/wake/spec"
 )
 
 const (
@@ -28,7 +29,7 @@ const (
 
 // schedule returns the cadence that applies to a wake in this state.
 func (p *Plan) schedule(s *State, anchor time.Time) cadence.Schedule {
-	if s.Status == Watching {
+	if s.Status == spec.Watching {
 		return cadence.Schedule{Lead: p.WatchInterval(), Last: p.lastUsefulCheck(s), Beat: anchor}
 	}
 	return cadence.Schedule{Lead: timeutil.Hours(p.LeadHours), Notice: timeutil.Hours(p.MinNoticeHours), Last: p.lastAnnouncement(s), Beat: anchor}
@@ -36,7 +37,7 @@ func (p *Plan) schedule(s *State, anchor time.Time) cadence.Schedule {
 
 // scheduledStart returns the start toward which checks are scheduled: one lead
 // after the window may be announced. Only notify hours move it from the window's own.
-func (p *Plan) scheduledStart(w Window, in Input, now time.Time) time.Time {
+func (p *Plan) scheduledStart(w rule.Window, in Input, now time.Time) time.Time {
 	return p.AnnounceAt(w.Start, now, in.Forecast.Location).Add(timeutil.Hours(p.LeadHours))
 }
 

@@ -7,6 +7,8 @@ import (
 	"github.com/weatherwake/weatherwake/cadence"
 	"github.com/weatherwake/weatherwake/internal/timeutil"
 	"github.com/weatherwake/weatherwake/rule"
+	"github.com/weatherwake/weatherwake/wake/spec"
+	"github.com/weatherwake/weatherwake/webhook"
 )
 
 const (
@@ -18,7 +20,7 @@ const (
 
 // WatchedWindow is a window that a repeating wake has announced and still checks.
 type WatchedWindow struct {
-	Window
+	rule.Window
 	Chance *float64 // stated when the window was announced
 }
 
@@ -37,7 +39,7 @@ func (p *Plan) WatchInterval() time.Duration {
 }
 
 // watchEnds returns when the wake stops checking an announced window.
-func (p *Plan) watchEnds(w Window) time.Time {
+func (p *Plan) watchEnds(w rule.Window) time.Time {
 	if p.Guard {
 		return w.End
 	}
@@ -46,11 +48,11 @@ func (p *Plan) watchEnds(w Window) time.Time {
 
 // onlyWatches reports whether the wake checks an announced window, and looks for
 // no other window.
-func (p *Plan) onlyWatches(s *State) bool { return s.Status == Watching && !p.Repeat }
+func (p *Plan) onlyWatches(s *State) bool { return s.Status == spec.Watching && !p.Repeat }
 
 // nextWatchCheck returns when to check an announced window again. One check comes
 // just before the window starts, while a revocation can still stop the work.
-func (p *Plan) nextWatchCheck(w Window, in Input, now time.Time) time.Time {
+func (p *Plan) nextWatchCheck(w rule.Window, in Input, now time.Time) time.Time {
 	next := cadence.Schedule{Lead: p.WatchInterval(), Last: p.watchEnds(w), Beat: in.Anchor}.Idle(now)
 	next = p.soonerIfMarginal(next, w, in.Chances, now)
 	if lastCall := w.Start.Add(-cadence.LastCall); lastCall.After(now) {
@@ -61,13 +63,13 @@ func (p *Plan) nextWatchCheck(w Window, in Input, now time.Time) time.Time {
 
 // badNews returns the event that takes back an announced window, or "" if the
 // window stands. Only a known value takes a window back, never a missing one.
-func (p *Plan) badNews(w Window, series *rule.Series, now time.Time) Event {
+func (p *Plan) badNews(w rule.Window, series *rule.Series, now time.Time) webhook.EventType {
 	if !p.Guard || now.Before(w.Start) {
 		if p.Set.Judge(series, w.Start, p.ForHours) == rule.Fails {
-			return EventRevoked
+			return webhook.Revoked
 		}
 	} else if now.Before(w.End) && p.Set.FailsFrom(series, w.Start, p.ForHours, now) {
-		return EventInterrupted
+		return webhook.Interrupted
 	}
 	return ""
 }
@@ -79,12 +81,12 @@ func (p *Plan) recheckAnnounced(s State, in Input, now time.Time) Result {
 	announced := *s.Window
 	event := p.badNews(announced, in.Forecast.Series, now)
 	switch event {
-	case EventRevoked:
-		s.Status, s.Chance, s.Basis = Pending, nil, ""
+	case webhook.Revoked:
+		s.Status, s.Chance, s.Basis = spec.Pending, nil, ""
 		s.recordSighting(nil, true, now)
 		s.Due = now // a commit holds one event, so the search resumes in a check of its own
-	case EventInterrupted:
-		s.Status, s.Due, s.InterruptedAt = Met, time.Time{}, now
+	case webhook.Interrupted:
+		s.Status, s.Due, s.InterruptedAt = spec.Met, time.Time{}, now
 	default:
 		s.Due = p.nextWatchCheck(announced, in, now)
 		return Result{State: s}
@@ -93,7 +95,7 @@ func (p *Plan) recheckAnnounced(s State, in Input, now time.Time) Result {
 }
 
 // takeBack returns the result of revoking or interrupting a window.
-func takeBack(s State, event Event, w Window) Result {
+func takeBack(s State, event webhook.EventType, w rule.Window) Result {
 	result := withEvent(s, event)
 	result.Lost = &w
 	return result
@@ -102,8 +104,8 @@ func takeBack(s State, event Event, w Window) Result {
 // decideStanding decides for a wake that both repeats and watches. Such a wake
 // goes on looking for clear runs while it checks the windows that it has announced.
 func (p *Plan) decideStanding(s State, in Input, newFetch bool, now time.Time) Result {
-	if s.Status == Watching {
-		s.Status, s.Window, s.Expected = Pending, s.Expected, nil
+	if s.Status == spec.Watching {
+		s.Status, s.Window, s.Expected = spec.Pending, s.Expected, nil
 	}
 	s.Watched = slices.DeleteFunc(slices.Clone(s.Watched), func(w WatchedWindow) bool { return now.After(p.watchEnds(w.Window)) })
 
@@ -118,7 +120,7 @@ func (p *Plan) decideStanding(s State, in Input, newFetch bool, now time.Time) R
 	}
 
 	next := &result.State
-	if result.Event == EventMet {
+	if result.Event == webhook.Met {
 		next.Watched = append(next.Watched, WatchedWindow{*next.Window, next.Chance})
 	}
 	for _, w := range next.Watched {
@@ -126,7 +128,7 @@ func (p *Plan) decideStanding(s State, in Input, newFetch bool, now time.Time) R
 	}
 	if n := len(next.Watched); n > 0 {
 		latest := next.Watched[n-1]
-		next.Status, next.Expected, next.Window, next.Chance = Watching, next.Window, &latest.Window, latest.Chance
+		next.Status, next.Expected, next.Window, next.Chance = spec.Watching, next.Window, &latest.Window, latest.Chance
 	}
 	return result
 }
@@ -140,11 +142,11 @@ func (p *Plan) takeBackWatched(s State, in Input, now time.Time) (Result, bool) 
 		if event == "" {
 			continue
 		}
-		if event == EventInterrupted {
+		if event == webhook.Interrupted {
 			s.InterruptedAt = now
 		}
 		s.Watched = slices.Delete(s.Watched, i, i+1)
-		s.Announced = slices.DeleteFunc(slices.Clone(s.Announced), func(run Window) bool { return run.Start.Equal(w.Start) })
+		s.Announced = slices.DeleteFunc(slices.Clone(s.Announced), func(run rule.Window) bool { return run.Start.Equal(w.Start) })
 		if s.Streak == 0 {
 			s.recordSighting(nil, true, now)
 		}

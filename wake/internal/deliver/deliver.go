@@ -15,6 +15,7 @@ import (
 	"github.com/weatherwake/weatherwake/store"
 	"github.com/weatherwake/weatherwake/wake/internal/lease"
 	"github.com/weatherwake/weatherwake/wake/internal/record"
+	"github.com/weatherwake/weatherwake/wake/spec"
 	"github.com/weatherwake/weatherwake/webhook"
 )
 
@@ -28,15 +29,15 @@ type Deliverer struct {
 	StopGrace time.Duration // how long sends may go on once the context has ended
 
 	// OnAttempt, if set, is told of each attempt once the attempt is committed.
-	OnAttempt func(ctx context.Context, event store.Event, attempt record.Attempt, took time.Duration)
+	OnAttempt func(context.Context, spec.AttemptReport)
 }
 
 // update is an event to commit, and the attempt to report once it is committed.
 type update struct {
 	job
-	attempt   *record.Attempt // nil if the event is only being given back
-	took      time.Duration   // the attempt
-	elsewhere bool            // the event is given back because only another engine has its target
+	attempt   *spec.Attempt // nil if the event is only being given back
+	took      time.Duration // the attempt
+	elsewhere bool          // the event is given back because only another engine has its target
 }
 
 // DeliverDue makes one attempt at each event that is due. Retries that fall due
@@ -156,6 +157,9 @@ func (d *Deliverer) report(ctx context.Context, u update) {
 		d.Log.LogAttrs(ctx, slog.LevelError, "delivery failed; redeliver it once the target is mended", wakeID, eventID, target, slog.String("error", attempt.Error))
 	}
 	if d.OnAttempt != nil {
-		d.OnAttempt(ctx, event, attempt, u.took)
+		d.OnAttempt(ctx, spec.AttemptReport{
+			WakeID: event.WakeID, WebhookID: event.ID, Attempt: attempt, State: event.State,
+			Target: TargetName(event.Target), Owner: event.Owner, Duration: u.took,
+		})
 	}
 }

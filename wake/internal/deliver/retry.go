@@ -9,14 +9,15 @@ import (
 	"github.com/weatherwake/weatherwake/internal/textutil"
 	"github.com/weatherwake/weatherwake/store"
 	"github.com/weatherwake/weatherwake/wake/internal/record"
+	"github.com/weatherwake/weatherwake/wake/spec"
 	"github.com/weatherwake/weatherwake/webhook"
 )
 
 const keptAttempts = 30 // more than 72 hours of retries make
 
 // afterAttempt returns an event as it stands after an attempt that ended in err.
-func afterAttempt(event store.Event, err error, retryAll bool, now time.Time) (store.Event, record.Attempt) {
-	h, attempt := record.DecodeHistory(event.History), record.Attempt{At: now.Truncate(time.Second)}
+func afterAttempt(event store.Event, err error, retryAll bool, now time.Time) (store.Event, spec.Attempt) {
+	h, attempt := record.DecodeHistory(event.History), spec.Attempt{At: now.Truncate(time.Second)}
 	event.State, event.Due = store.Delivered, time.Time{}
 	if err != nil {
 		if h.Failures++; h.Since.IsZero() {

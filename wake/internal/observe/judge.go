@@ -8,13 +8,7 @@ import (
 	"github.com/weatherwake/weatherwake/forecast"
 	"github.com/weatherwake/weatherwake/internal/thunder"
 	"github.com/weatherwake/weatherwake/rule"
-)
-
-// The results of a window, and of each of its rules.
-const (
-	Held    = "held"
-	Failed  = "failed"
-	Unknown = "unknown"
+	"github.com/weatherwake/weatherwake/wake/spec"
 )
 
 const (
@@ -29,15 +23,6 @@ const (
 
 // unmeasurable are the metrics that tell of the forecast, and not of the weather.
 var unmeasurable = rule.MetricsOf(rule.PrecipProbability, rule.ThunderProbability, rule.Warning)
-
-// Rule is how one rule fared. The exported RuleOutcome documents each field.
-type Rule struct {
-	Rule   string   `json:"rule"`
-	Result string   `json:"result"`
-	Worst  *float64 `json:"worst,omitempty"`
-	Limit  *float64 `json:"limit,omitempty"`
-	By     *float64 `json:"by,omitempty"`
-}
 
 // bounds is measured hours as two series. Where a value is only a lower bound,
 // low has that bound, and high has the most that the value can have been.
@@ -73,7 +58,7 @@ func upperBound(o forecast.Observation, airport bool) rule.Hour {
 
 // judge sets the outcome's result from its rules, each parsed as a set of its
 // own. over tells whether every hour that the rules read has passed.
-func (o *Outcome) judge(rules []*rule.Set, b bounds, over bool) {
+func (o *judged) judge(rules []*rule.Set, b bounds, over bool) {
 	window := rule.Window{Start: o.Start, End: o.End}
 	forHours := int(o.End.Sub(o.Start) / time.Hour)
 	var held, failed int
@@ -83,26 +68,26 @@ func (o *Outcome) judge(rules []*rule.Set, b bounds, over bool) {
 		if needs.Metrics&^unmeasurable == 0 || thunder.IsVeto(set.Rules()[0]) {
 			continue // the clock, the sky and what is about the forecast itself need no instrument
 		}
-		r := Rule{Rule: set.Rules()[0].String(), Result: Unknown}
+		r := spec.RuleOutcome{Rule: set.Rules()[0].String(), Result: spec.Unknown}
 		low, high := set.Judge(b.low, o.Start, forHours), set.Judge(b.high, o.Start, forHours)
 		switch {
 		case low == rule.Fails && high == rule.Fails:
-			r.Result, failed = Failed, failed+1
+			r.Result, failed = spec.Failed, failed+1
 		case low != high:
 			undecided = append(undecided, r.Rule)
 		case low != rule.Holds || !over && needs.After > 0:
 			unmeasured = append(unmeasured, r.Rule)
 		case len(set.Unchecked(b.low, window)) == 0: // or else "missing ok" excuses it, and it proves nothing
-			r.Result, held = Held, held+1
+			r.Result, held = spec.Held, held+1
 		}
-		r.addFigures(set, b.low, window, forHours)
+		addFigures(&r, set, b.low, window, forHours)
 		o.Rules = append(o.Rules, r)
 	}
 
-	o.Result, o.Complete = Unknown, len(unmeasured) == 0
+	o.Result, o.Complete = spec.Unknown, len(unmeasured) == 0
 	switch {
 	case failed > 0:
-		o.Result = Failed
+		o.Result = spec.Failed
 	case len(unmeasured) > 0:
 		o.Reason = o.Station + " has not measured every hour for " + strings.Join(unmeasured, "; ")
 	case len(undecided) > 0:
@@ -110,19 +95,19 @@ func (o *Outcome) judge(rules []*rule.Set, b bounds, over bool) {
 	case held == 0:
 		o.Reason = o.Station + " measured nothing that the rules read"
 	default:
-		o.Result = Held
+		o.Result = spec.Held
 	}
 }
 
 // addFigures adds the measured value that came nearest to failing, or failed by the most.
-func (r *Rule) addFigures(set *rule.Set, x *rule.Series, w rule.Window, forHours int) {
+func addFigures(r *spec.RuleOutcome, set *rule.Set, x *rule.Series, w rule.Window, forHours int) {
 	if miss, ok := set.Explain(x, rule.Search{ForHours: forHours, Earliest: w.Start, Deadline: w.End}); ok {
 		if f := miss.Failures[0]; f.Measured {
 			r.Worst, r.Limit, r.By = &f.Worst, &f.Limit, &f.By
 		}
 	} else if m, ok := set.LeastMargin(x, w); ok {
 		r.Worst, r.Limit, r.By = &m.Worst, &m.Limit, &m.By
-	} else if trace := set.Rules()[0].Trace(x, w.Start, w.End, forHours); r.Result == Held && len(trace.Limits) == 1 && trace.Points[0].Known {
+	} else if trace := set.Rules()[0].Trace(x, w.Start, w.End, forHours); r.Result == spec.Held && len(trace.Limits) == 1 && trace.Points[0].Known {
 		// The limit is the end of the metric's range, as in "precip_mm <= 0".
 		r.Worst, r.Limit, r.By = &trace.Points[0].Value, &trace.Limits[0], new(math.Abs(trace.Points[0].Value-trace.Limits[0]))
 	}

@@ -18,11 +18,11 @@ import (
 const catchUpWithin = 2 * time.Second
 
 // SubjectOf returns what chooses a wake's station.
-func SubjectOf(t *decision.Terms) Subject { return Subject{t.Owner, t.Station, forecast.Site(t.Site)} }
+func SubjectOf(p *decision.Plan) Subject { return Subject{p.Owner, p.Station, p.Site} }
 
 // Local implements [prepared.Stations]. If the store fails, the forecast stays as it is.
 func (t *Tracker) Local(ctx context.Context, p *decision.Plan, f *forecast.Forecast, use predict.Use) predict.Local {
-	if !t.Follows(SubjectOf(&p.Terms)) {
+	if !t.Follows(SubjectOf(p)) {
 		return predict.Local{}
 	}
 	local, err := t.local(ctx, p, f, use)
@@ -33,7 +33,7 @@ func (t *Tracker) Local(ctx context.Context, p *decision.Plan, f *forecast.Forec
 }
 
 func (t *Tracker) local(ctx context.Context, p *decision.Plan, f *forecast.Forecast, use predict.Use) (local predict.Local, err error) {
-	subject, now := SubjectOf(&p.Terms), t.now()
+	subject, now := SubjectOf(p), t.now()
 	candidates, err := t.candidates(ctx, subject, f.Elevation, use != predict.ForCheck)
 	if err != nil || len(candidates) == 0 {
 		return local, err

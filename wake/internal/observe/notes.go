@@ -11,6 +11,7 @@ import (
 	"github.com/weatherwake/weatherwake/internal/station"
 	"github.com/weatherwake/weatherwake/internal/timeutil"
 	"github.com/weatherwake/weatherwake/wake/internal/decision"
+	"github.com/weatherwake/weatherwake/webhook"
 )
 
 // maxNotes bounds the forecasts that wait in memory while the tracker is busy.
@@ -34,14 +35,14 @@ type noteKey struct {
 // Note tells the tracker that a wake was checked on a forecast, and what was
 // decided. It does no I/O.
 func (t *Tracker) Note(p *decision.Plan, f *forecast.Forecast, result decision.Result) {
-	n := note{Subject: SubjectOf(&p.Terms), elevation: f.Elevation, forecast: f}
+	n := note{Subject: SubjectOf(p), elevation: f.Elevation, forecast: f}
 	if !t.Follows(n.Subject) {
 		return
 	}
 	if n.Name == "" {
 		n.Owner = "" // airports are the same for all
 	}
-	if result.Event == decision.EventMet {
+	if result.Event == webhook.Met {
 		n.outcomeAt = timeutil.RoundUp(result.State.Window.End, time.Hour).Add(timeutil.Hours(p.Needs.After) + settleFor)
 	}
 	key := noteKey{n.Subject, f.Source, n.outcomeAt}

@@ -16,23 +16,16 @@ import (
 	"github.com/weatherwake/weatherwake/store"
 	"github.com/weatherwake/weatherwake/wake/internal/predict"
 	"github.com/weatherwake/weatherwake/wake/internal/record"
+	"github.com/weatherwake/weatherwake/wake/spec"
 	"github.com/weatherwake/weatherwake/webhook"
 )
 
 const eventsPerPage = 500
 
-// Outcome is how one announced window turned out. The exported Outcome documents each field.
-type Outcome struct {
-	Result     string
-	Reason     string
-	Station    string
-	DistanceKM *float64
-	Start, End time.Time
-	Stated     *float64
-	Rules      []Rule
-
-	Site     forecast.Site
-	Complete bool // the station measured all that the rules read
+// judged is an outcome, and whether the station measured all that the rules read.
+type judged struct {
+	spec.Outcome
+	Complete bool
 }
 
 // Judge works out outcomes. It makes no upstream call.
@@ -53,18 +46,22 @@ type announcement struct {
 }
 
 // Latest returns the outcome of the last of a wake's windows to have passed, or nil.
-func (j *Judge) Latest(ctx context.Context, w *record.Wake) (*Outcome, error) {
+func (j *Judge) Latest(ctx context.Context, w *record.Wake) (*spec.Outcome, error) {
 	passed, err := j.passed(ctx, w)
 	if err != nil || len(passed) == 0 {
 		return nil, err
 	}
-	return j.outcome(ctx, w, passed[len(passed)-1], j.Stations.Measured)
+	o, err := j.outcome(ctx, w, passed[len(passed)-1], j.Stations.Measured)
+	if o == nil {
+		return nil, err
+	}
+	return &o.Outcome, nil
 }
 
 // passed returns the windows that a wake announced and did not revoke, and that have ended.
 func (j *Judge) passed(ctx context.Context, w *record.Wake) (windows []announcement, err error) {
 	now := j.Clock.Now()
-	if w.State.Sequence == 0 || !j.Stations.Follows(SubjectOf(&w.Plan.Terms)) {
+	if w.State.Sequence == 0 || !j.Stations.Follows(SubjectOf(&w.Plan)) {
 		return nil, nil
 	}
 	for q, more := (store.EventQuery{WakeID: w.Row.ID, Limit: eventsPerPage}), true; more; {
@@ -97,10 +94,11 @@ func (a announcement) applyTo(passed []announcement, now time.Time) []announceme
 type measureFunc func(context.Context, Subject, time.Time, time.Time) (Measured, error)
 
 // outcome returns nil if the window was announced with no station.
-func (j *Judge) outcome(ctx context.Context, w *record.Wake, a announcement, measure measureFunc) (*Outcome, error) {
+func (j *Judge) outcome(ctx context.Context, w *record.Wake, a announcement, measure measureFunc) (*judged, error) {
 	c := a.Condition
-	o := &Outcome{Result: Unknown, Start: a.Window.Start, End: a.Window.End, Stated: a.Confidence, Site: siteOf(c)}
-	subject := Subject{Owner: w.Plan.Owner, Name: c.Station, Site: o.Site}
+	o := &judged{Outcome: spec.Outcome{Result: spec.Unknown, Start: a.Window.Start, End: a.Window.End, Stated: a.Confidence}}
+	site := siteOf(c)
+	subject := Subject{Owner: w.Plan.Owner, Name: c.Station, Site: site}
 	if !j.Stations.Follows(subject) {
 		return nil, nil
 	}
@@ -122,7 +120,7 @@ func (j *Judge) outcome(ctx context.Context, w *record.Wake, a announcement, mea
 		return nil, err
 	}
 	if o.Station, o.DistanceKM, o.Reason = m.Station, Rounded(m.DistanceKM), m.Why; len(m.Hours) > 0 {
-		at := rule.Place{Lat: o.Site.Lat, Lng: o.Site.Lng, Zone: zone}
+		at := rule.Place{Lat: site.Lat, Lng: site.Lng, Zone: zone}
 		o.judge(rules, boundsOf(m.Hours, m.Airport, from, until, at), !until.After(j.Clock.Now()))
 	}
 	return o, nil
@@ -147,7 +145,7 @@ func (j *Judge) Traces(ctx context.Context, w *record.Wake, from, until time.Tim
 	zone := predict.ZoneOrUTC(cmp.Or(p.Timezone, w.State.LastForecast.Zone))
 	from, until = timeutil.RoundUp(from, time.Hour), timeutil.Earlier(until, j.Clock.Now())
 	before := timeutil.Hours(p.Set.NeedsAt(p.ForHours, from, zone).Before)
-	if m, err = j.Stations.Measured(ctx, SubjectOf(&p.Terms), from.Add(-before), until); err != nil || len(m.Hours) == 0 {
+	if m, err = j.Stations.Measured(ctx, SubjectOf(p), from.Add(-before), until); err != nil || len(m.Hours) == 0 {
 		return m, nil, err
 	}
 	hours := make([]rule.Hour, len(m.Hours))

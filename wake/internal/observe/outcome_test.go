@@ -56,7 +56,7 @@ func TestOutcomes(t *testing.T) {
 			}
 			w.pass(12 * time.Hour)
 			o := w.status(k).Outcome
-			if o == nil || o.Result != c.result || o.Station != "KRDU" || *o.DistanceKM != 17.3 || len(w.Events()) != 1 {
+			if o == nil || string(o.Result) != c.result || o.Station != "KRDU" || *o.DistanceKM != 17.3 || len(w.Events()) != 1 {
 				t.Fatalf("got the outcome %+v after %d events, want %s", o, len(w.Events()), c.result)
 			}
 			expectWords(t, string(must(json.Marshal(o))), c.want)

@@ -19,25 +19,15 @@ const (
 	maxNewInstrumentsPerDay = 1000 // of one owner
 )
 
-// Receipt tells what was kept of an instrument's hours. The exported Observed
-// documents each field.
-type Receipt struct {
-	Station string    `json:"station"`
-	Hours   int       `json:"hours"`
-	From    time.Time `json:"from,omitzero"`
-	Until   time.Time `json:"until,omitzero"`
-	TooOld  int       `json:"too_old,omitempty"`
-}
-
 // Observe stores the hours of an owner's instrument, and learns from them. Bad
 // input stores nothing.
-func (t *Tracker) Observe(ctx context.Context, owner, name string, hours []forecast.Observation) (r Receipt, err error) {
+func (t *Tracker) Observe(ctx context.Context, owner, name string, hours []forecast.Observation) (r spec.Observed, err error) {
 	now := t.now()
 	if r.Station, err = station.ParseName(name); err != nil {
-		return Receipt{}, spec.Invalid("station", err)
+		return spec.Observed{}, spec.Invalid("station", err)
 	}
 	if err := checkHours(r.Station, hours, now); err != nil {
-		return Receipt{}, err
+		return spec.Observed{}, err
 	}
 	m := forecast.Measurements{Station: forecast.Station{ID: r.Station}}
 	for _, o := range hours {
@@ -55,14 +45,14 @@ func (t *Tracker) Observe(ctx context.Context, owner, name string, hours []forec
 	switch m.Hours = merge(nil, m.Hours); {
 	case len(m.Hours) > 0:
 	case r.TooOld > 0:
-		return Receipt{}, spec.Invalidf("hours", "are all over %.0f days old, and no wake can use them; older hours belong in an archive's truth file", t.keepHours().Hours()/24)
+		return spec.Observed{}, spec.Invalidf("hours", "are all over %.0f days old, and no wake can use them; older hours belong in an archive's truth file", t.keepHours().Hours()/24)
 	default:
-		return Receipt{}, spec.Invalidf("hours", "hold no value that an instrument could read; name each for its metric and unit, such as wind_speed_kmh or precip_mm")
+		return spec.Observed{}, spec.Invalidf("hours", "hold no value that an instrument could read; name each for its metric and unit, such as wind_speed_kmh or precip_mm")
 	}
 	r.Hours = len(m.Hours)
 	key := ownKey(owner, r.Station)
 	if err := t.admitInstrument(ctx, owner, key); err != nil {
-		return Receipt{}, err
+		return spec.Observed{}, err
 	}
 	return r, t.addHours(ctx, key, m, now)
 }

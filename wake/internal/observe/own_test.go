@@ -40,7 +40,7 @@ func TestAnInstrumentServesOnlyItsOwner(t *testing.T) {
 	}
 
 	for i, want := range []string{"failed", "unknown", "unknown"} {
-		if o := w.status(wakes[i]).Outcome; o.Result != want || o.DistanceKM != nil {
+		if o := w.status(wakes[i]).Outcome; string(o.Result) != want || o.DistanceKM != nil {
 			t.Errorf("the wake of %q has the outcome %+v, want %s", wakes[i].Owner, o, want)
 		}
 	}

@@ -12,60 +12,39 @@ import (
 	"github.com/weatherwake/weatherwake/store"
 	"github.com/weatherwake/weatherwake/wake/internal/predict"
 	"github.com/weatherwake/weatherwake/wake/internal/record"
+	"github.com/weatherwake/weatherwake/wake/spec"
 )
-
-// Tally counts outcomes. The exported Tally documents each field.
-type Tally struct {
-	Site    *forecast.Site `json:"location,omitempty"`
-	Station string         `json:"station,omitempty"`
-	Tag     string         `json:"tag,omitempty"`
-
-	Windows int `json:"windows"`
-	Held    int `json:"held"`
-	Failed  int `json:"failed"`
-	Unknown int `json:"unknown"`
-
-	Scored    int      `json:"scored"`
-	Stated    *float64 `json:"stated,omitempty"`
-	HeldShare *float64 `json:"held_share,omitempty"`
-}
 
 // counter is a tally in the making.
 type counter struct {
-	Tally
+	spec.Tally
 	stated, held float64 // sums over the scored windows
 }
 
-func (c *counter) add(o *Outcome) {
+func (c *counter) add(o *judged) {
 	c.Windows++
 	switch o.Result {
-	case Held:
+	case spec.Held:
 		c.Held++
-	case Failed:
+	case spec.Failed:
 		c.Failed++
 	default:
 		c.Unknown++
 	}
 	// A window with a rule that is never measured can be seen to fail, but not to hold.
-	if o.Result != Unknown && o.Complete && o.Stated != nil {
+	if o.Result != spec.Unknown && o.Complete && o.Stated != nil {
 		c.Scored, c.stated = c.Scored+1, c.stated+*o.Stated
-		if o.Result == Held {
+		if o.Result == spec.Held {
 			c.held++
 		}
 	}
 }
 
-func (c *counter) tally() Tally {
+func (c *counter) tally() spec.Tally {
 	if mean := func(sum float64) *float64 { return new(math.Round(sum/float64(c.Scored)*1000) / 1000) }; c.Scored > 0 {
 		c.Stated, c.HeldShare = mean(c.stated), mean(c.held)
 	}
 	return c.Tally
-}
-
-// Record is the outcomes of many wakes, counted in all, by site and by tag.
-type Record struct {
-	All         Tally
-	Sites, Tags []Tally
 }
 
 type siteKey struct {
@@ -80,7 +59,7 @@ type measureKey struct {
 
 // TrackRecord counts the outcomes of the wakes that each yields. If near is not
 // nil, it counts only the windows at that site.
-func (j *Judge) TrackRecord(ctx context.Context, each func(func(store.Wake) error) error, near *forecast.Site) (Record, error) {
+func (j *Judge) TrackRecord(ctx context.Context, each func(func(store.Wake) error) error, near *forecast.Site) (spec.TrackRecord, error) {
 	var all counter
 	sites, tags := map[siteKey]*counter{}, map[string]*counter{}
 	measured := predict.NewLRU[measureKey, Measured](4096) // wakes on one site often share a window
@@ -111,17 +90,17 @@ func (j *Judge) TrackRecord(ctx context.Context, each func(func(store.Wake) erro
 				continue
 			}
 			all.add(o)
-			counterAt(sites, siteKey{cell, o.Station}, Tally{Site: &cell, Station: o.Station}).add(o)
+			counterAt(sites, siteKey{cell, o.Station}, spec.Tally{Site: &cell, Station: o.Station}).add(o)
 			for _, tag := range w.Plan.Tags {
-				counterAt(tags, tag, Tally{Tag: tag}).add(o)
+				counterAt(tags, tag, spec.Tally{Tag: tag}).add(o)
 			}
 		}
 		return err
 	})
-	return Record{all.tally(), tallies(sites), tallies(tags)}, err
+	return spec.TrackRecord{All: all.tally(), Sites: tallies(sites), Tags: tallies(tags)}, err
 }
 
-func counterAt[K comparable](counters map[K]*counter, key K, name Tally) *counter {
+func counterAt[K comparable](counters map[K]*counter, key K, name spec.Tally) *counter {
 	if counters[key] == nil {
 		counters[key] = &counter{Tally: name}
 	}
@@ -129,11 +108,12 @@ func counterAt[K comparable](counters map[K]*counter, key K, name Tally) *counte
 }
 
 // tallies returns the counters' tallies, those with the most windows first.
-func tallies[K comparable](counters map[K]*counter) (sorted []Tally) {
+func tallies[K comparable](counters map[K]*counter) []spec.Tally {
+	sorted := make([]spec.Tally, 0, len(counters))
 	for c := range maps.Values(counters) {
 		sorted = append(sorted, c.tally())
 	}
-	slices.SortFunc(sorted, func(a, b Tally) int {
+	slices.SortFunc(sorted, func(a, b spec.Tally) int {
 		p, q := cmp.Or(a.Site, &forecast.Site{}), cmp.Or(b.Site, &forecast.Site{})
 		return cmp.Or(b.Windows-a.Windows, cmp.Compare(a.Tag, b.Tag), cmp.Compare(p.Lat, q.Lat), cmp.Compare(p.Lng, q.Lng), cmp.Compare(a.Station, b.Station))
 	})

@@ -73,6 +73,6 @@ func ListFields() api.Fields {
 // List reads a page of wakes.
 func List(ctx context.Context, engine *wake.Engine, in ListArgs) (wake.Page, error) {
 	return engine.List(ctx, wake.Query{
-		Status: in.Status, Limit: in.Limit, Cursor: in.Cursor, Tag: in.Tag, Key: in.Key, Search: in.Search, Order: in.Order,
+		Status: in.Status, Limit: in.Limit, Cursor: in.Cursor, Tag: in.Tag, Key: in.Key, Search: in.Search, Order: wake.Order(in.Order),
 	})
 }

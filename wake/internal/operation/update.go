@@ -12,7 +12,7 @@ import (
 // UpdateArgs names a wake and the fields to change.
 type UpdateArgs struct {
 	IDArgs
-	wake.Request          // for the schema alone: it cannot tell a false from an absent field
+	wake.Request          // for the schema alone: it cannot tell a null from an absent field
 	Clear        []string `json:"clear,omitempty"`
 
 	given map[string]json.RawMessage // the fields of Request that were given

@@ -10,6 +10,7 @@ import (
 	"github.com/weatherwake/weatherwake/internal/timeutil"
 	"github.com/weatherwake/weatherwake/rule"
 	"github.com/weatherwake/weatherwake/wake/internal/decision"
+	"github.com/weatherwake/weatherwake/wake/spec"
 )
 
 func TestChanceFromSomeHoursIsThatOfTheWholeForecast(t *testing.T) {
@@ -35,7 +36,7 @@ func TestChanceFromSomeHoursIsThatOfTheWholeForecast(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		p := &decision.Plan{Terms: decision.Terms{ForHours: 3}, ParsedRules: parsed}
+		p := &decision.Plan{Spec: spec.Spec{ForHours: 3}, ParsedRules: parsed}
 		for _, h := range f.Hours {
 			if got, want := ready.Chance(p, h.Start), whole.Chance(p.Set, p.ForHours, h.Start); got != want {
 				t.Errorf("%q from %s: %v, want %v", rules, h.Start, got, want)

@@ -40,7 +40,7 @@ func (f *Fetcher) fetchForecast(ctx context.Context, p *decision.Plan, s *decisi
 		return nil, 0, err
 	}
 	added := f.AddedMetrics(p)
-	q.Site, q.Suits = forecast.Site(p.Site), func(held rule.Metrics) bool { return p.CanJudge(held | added) }
+	q.Site, q.Suits = p.Site, func(held rule.Metrics) bool { return p.CanJudge(held | added) }
 	if len(q.Sources) > 1 {
 		q.Reaches = func(fetched *forecast.Forecast) bool {
 			ready := f.Cache.Shared(fetched, p.Timezone)
@@ -91,11 +91,11 @@ func horizonAfter(sources []forecast.Source, name string) (horizon time.Duration
 // Kept returns the last forecast that was fetched from a source for the plan's
 // site, or nil if none can be read. It makes no upstream call.
 func (f *Fetcher) Kept(ctx context.Context, p *decision.Plan, source string) *Forecast {
-	fetched, _ := f.Client.Kept(ctx, source, forecast.Site(p.Site))
+	fetched, _ := f.Client.Kept(ctx, source, p.Site)
 	if fetched == nil {
 		return nil
 	}
-	if list := f.Alerts.Kept(ctx, f.warningSources(p), forecast.Site(p.Site)); list != nil {
+	if list := f.Alerts.Kept(ctx, f.warningSources(p), p.Site); list != nil {
 		return f.withStation(ctx, p, f.withWarnings(fetched, p, list), ForStatus)
 	}
 	return f.withStation(ctx, p, f.Cache.Prepare(fetched, p.Timezone), ForStatus)
@@ -103,7 +103,7 @@ func (f *Fetcher) Kept(ctx context.Context, p *decision.Plan, source string) *Fo
 
 // Sources returns the sources to try for a plan, in order.
 func (f *Fetcher) Sources(p *decision.Plan) ([]forecast.Source, error) {
-	candidates, err := f.Client.Candidates(p.Source, forecast.Site(p.Site))
+	candidates, err := f.Client.Candidates(p.Source, p.Site)
 	if err != nil {
 		return nil, err
 	}

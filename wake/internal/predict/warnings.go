@@ -8,6 +8,7 @@ import (
 	"github.com/weatherwake/weatherwake/internal/timeutil"
 	"github.com/weatherwake/weatherwake/rule"
 	"github.com/weatherwake/weatherwake/wake/internal/decision"
+	"github.com/weatherwake/weatherwake/wake/spec"
 )
 
 // warningSources returns the sources of official warnings for a plan. It returns
@@ -16,7 +17,7 @@ func (f *Fetcher) warningSources(p *decision.Plan) []forecast.Source {
 	if !p.ReadsWarnings() {
 		return nil
 	}
-	return f.Alerts.Sources(p.Source, forecast.Site(p.Site))
+	return f.Alerts.Sources(p.Source, p.Site)
 }
 
 // AddedMetrics returns the metrics that the fetcher adds to any source's forecast
@@ -49,10 +50,10 @@ func (f *Fetcher) Fetch(ctx context.Context, p *decision.Plan, s *decision.State
 
 func (f *Fetcher) fetchWithWarnings(ctx context.Context, p *decision.Plan, s *decision.State, q forecast.Query) (ready *Forecast, calls int, err error) {
 	ready, calls, err = f.fetchForecast(ctx, p, s, q)
-	if q.Sources = f.warningSources(p); len(q.Sources) == 0 || err != nil && s.Status != decision.Watching {
+	if q.Sources = f.warningSources(p); len(q.Sources) == 0 || err != nil && s.Status != spec.Watching {
 		return ready, calls, err
 	}
-	q.Site = forecast.Site(p.Site)
+	q.Site = p.Site
 	list, more, alertsErr := f.Alerts.Fetch(ctx, q)
 	switch calls += more; {
 	case alertsErr == nil && err == nil:
@@ -74,7 +75,7 @@ func (f *Fetcher) withWarnings(fetched *forecast.Forecast, p *decision.Plan, lis
 // emptyForecast has the hours, with no values, that a watching wake's rules read
 // from now on.
 func emptyForecast(p *decision.Plan, s *decision.State, now time.Time) *forecast.Forecast {
-	empty := &forecast.Forecast{Site: forecast.Site(p.Site), Source: s.LastForecast.Source, Zone: s.LastForecast.Zone, FetchedAt: now}
+	empty := &forecast.Forecast{Site: p.Site, Source: s.LastForecast.Source, Zone: s.LastForecast.Zone, FetchedAt: now}
 	start, end := s.Window.Start, s.Window.End.Add(timeutil.Hours(p.Needs.After))
 	for start.After(now) {
 		start = start.Add(-time.Hour)

@@ -1,6 +1,9 @@
 package record
 
-import "github.com/weatherwake/weatherwake/wake/internal/decision"
+import (
+	"github.com/weatherwake/weatherwake/wake/internal/decision"
+	"github.com/weatherwake/weatherwake/webhook"
+)
 
 // extensions lays out the fields that were added after format 1. To store a new
 // field, add a line with the next tag:
@@ -20,11 +23,11 @@ func (c *codec) extensions(w *Wake) {
 	c.extension(15, func() { c.string(&w.Plan.Station) })
 	c.extension(35, func() { c.time(&w.State.MissedSince) })
 	c.extension(36, func() {
-		packOptional(c, &w.State.Gap, func(g *decision.Gap) {
+		packOptional(c, &w.State.Gap, func(g *webhook.Gap) {
 			c.time(&g.From)
 			c.time(&g.Until)
 			c.string(&g.Cause)
-			c.time(&g.Expected)
+			c.time(&g.ExpectedStart)
 		})
 	})
 	c.extension(37, func() {
@@ -36,6 +39,7 @@ func (c *codec) extensions(w *Wake) {
 	c.extension(52, func() { c.time(&w.State.InterruptedAt) })
 	c.extension(53, func() { packList(c, &w.State.Watched, c.watchedWindow) })
 	c.extension(54, func() { packOptional(c, &w.State.Expected, c.window) })
+	c.extension(55, func() { c.bool(&w.Plan.WatchForPeople) })
 }
 
 func (c *codec) watchedWindow(w *decision.WatchedWindow) {

@@ -7,22 +7,16 @@ import (
 	"time"
 
 	"github.com/weatherwake/weatherwake/store"
+	"github.com/weatherwake/weatherwake/wake/spec"
 )
 
 // History is the body of [store.Event.History].
 type History struct {
-	Attempts []Attempt `json:"attempts"`
+	Attempts []spec.Attempt `json:"attempts"`
 	// Since and Failures describe the current round of retries. Redelivering an
 	// event starts a new round.
 	Since    time.Time `json:"since,omitzero"`
 	Failures int       `json:"failures,omitempty"`
-}
-
-// Attempt is one try at delivering an event.
-type Attempt struct {
-	At         time.Time `json:"at"`
-	HTTPStatus int       `json:"http_status,omitempty"`
-	Error      string    `json:"error,omitempty"`
 }
 
 // DecodeHistory returns an empty history for bytes that it cannot read, because

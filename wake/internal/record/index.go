@@ -9,6 +9,7 @@ import (
 
 	"github.com/weatherwake/weatherwake/store"
 	"github.com/weatherwake/weatherwake/wake/internal/decision"
+	"github.com/weatherwake/weatherwake/wake/spec"
 )
 
 // KeySeparator stands between an idempotency key and its owner in a stored key.
@@ -16,11 +17,11 @@ const KeySeparator = "\x1f"
 
 // StoredKey returns the key under which a store keeps a wake. The owner is part
 // of the stored key, so that owners' keys cannot collide in any store.
-func StoredKey(t *decision.Terms) string {
-	if t.Key == "" || t.Owner == "" {
-		return t.Key
+func StoredKey(p *decision.Plan) string {
+	if p.Key == "" || p.Owner == "" {
+		return p.Key
 	}
-	return t.Key + KeySeparator + t.Owner
+	return p.Key + KeySeparator + p.Owner
 }
 
 // GivenKey returns the key as its owner gave it.
@@ -42,13 +43,13 @@ func SearchText(text string) string {
 
 // index sets the columns by which a row is found.
 func (w *Wake) index(row *store.Wake) {
-	status := decision.Status(row.State)
+	status := spec.Status(row.State)
 	if row.Unindexed || row.SearchText == "" {
 		row.SearchText = SearchText(w.Plan.Label) // an update clears SearchText to have it made again
 	}
 	row.Owner, row.Tags, row.Unindexed = w.Plan.Owner, w.Plan.Tags, false
 	row.Attention, row.WindowStart = status.Live() && w.State.Error != nil, time.Time{}
-	if w.State.Window != nil && status != decision.Cancelled {
+	if w.State.Window != nil && status != spec.Cancelled {
 		row.WindowStart = w.State.Window.Start
 	}
 }
@@ -62,14 +63,6 @@ func Indexed(row store.Wake) store.Wake {
 	}
 	row.Unindexed = false
 	return row
-}
-
-// OwnerOf returns the owner of a row, or "" if it has none.
-func OwnerOf(row store.Wake) string {
-	if row.Owner != "" {
-		return row.Owner
-	}
-	return Indexed(row).Owner
 }
 
 // TidyTag returns a tag as it is stored and compared. Case is kept, because a

@@ -4,7 +4,9 @@ import (
 	"encoding/binary"
 	"fmt"
 
+	"github.com/weatherwake/weatherwake/rule"
 	"github.com/weatherwake/weatherwake/wake/internal/decision"
+	"github.com/weatherwake/weatherwake/wake/spec"
 	"github.com/weatherwake/weatherwake/webhook"
 )
 
@@ -12,20 +14,17 @@ import (
 // extensions. It is packed because every check reads and writes it, and JSON
 // would cost more than the decision does.
 const (
-	// fixedFormat has no extensions, so every release reads it.
+	// fixedFormat has no extensions. It is only read.
 	fixedFormat = 1
-	// extendedFormat has some. A new extension needs no new format.
+	// extendedFormat may have some. A new extension needs no new format.
 	extendedFormat = 2
 )
 
 func pack(w *Wake) ([]byte, error) {
 	const usualSize = 320
-	c := codec{data: append(make([]byte, 0, usualSize), fixedFormat)}
+	c := codec{data: append(make([]byte, 0, usualSize), extendedFormat)}
 	c.fixed(w)
-	fixedSize := len(c.data)
-	if c.extensions(w); len(c.data) > fixedSize {
-		c.data[0] = extendedFormat
-	}
+	c.extensions(w)
 	return c.data, c.err
 }
 
@@ -39,9 +38,6 @@ func unpack(body []byte, w *Wake) error {
 	c := codec{data: body[1:], reading: true}
 	c.fixed(w)
 	if body[0] == extendedFormat {
-		if len(c.data) == 0 {
-			return errDamaged
-		}
 		c.extensions(w)
 		// Deciding without the field could send an event that its owner ruled out.
 		if tag, _ := binary.Uvarint(c.data); tag > 0 {
@@ -56,32 +52,32 @@ func unpack(body []byte, w *Wake) error {
 
 // fixed is the layout of format 1. It is released, and never changes.
 func (c *codec) fixed(w *Wake) {
-	c.terms(&w.Plan.Terms)
+	c.plan(&w.Plan)
 	c.state(&w.State)
 	packOptional(c, &w.Misses.Closest, func(m *webhook.Miss) { packJSON(c, m) })
 	packList(c, &w.Misses.Unreached, c.string)
 }
 
-func (c *codec) terms(t *decision.Terms) {
-	c.float(&t.Site.Lat)
-	c.float(&t.Site.Lng)
-	packList(c, &t.Rules, c.string)
-	c.int(&t.ForHours)
-	c.time(&t.ExpiresAt)
-	c.int(&t.LeadHours)
-	c.int(&t.Confirmations)
-	c.string(&t.Source)
-	c.string(&t.Timezone)
-	c.time(&t.NotBefore)
-	c.int(&t.MinNoticeHours)
-	c.bool(&t.Watch)
-	c.bool(&t.Repeat)
-	c.float(&t.Confidence)
-	c.bool(&t.RequireConfidence)
-	c.float(&t.WithinHours)
-	c.string(&t.Label)
-	packText(c, &t.Resume)
-	c.time(&t.CreatedAt)
+func (c *codec) plan(p *decision.Plan) {
+	c.float(&p.Site.Lat)
+	c.float(&p.Site.Lng)
+	packList(c, &p.Rules, c.string)
+	c.int(&p.ForHours)
+	c.time(&p.ExpiresAt)
+	c.int(&p.LeadHours)
+	c.int(&p.Confirmations)
+	c.string(&p.Source)
+	c.string(&p.Timezone)
+	c.time(&p.NotBefore)
+	c.int(&p.MinNoticeHours)
+	c.bool(&p.Watch)
+	c.bool(&p.Repeat)
+	c.float(&p.Confidence)
+	c.bool(&p.RequireConfidence)
+	c.float(&p.WithinHours)
+	c.string(&p.Label)
+	packText(c, &p.Resume)
+	c.time(&p.CreatedAt)
 }
 
 func (c *codec) state(s *decision.State) {
@@ -110,19 +106,19 @@ func (c *codec) lastForecast(f *decision.LastForecast) {
 	c.time(&f.LastStart)
 }
 
-func (c *codec) checkError(e *decision.CheckError) {
+func (c *codec) checkError(e *spec.CheckError) {
 	c.time(&e.At)
 	c.string(&e.Kind)
 	c.string(&e.Message)
 }
 
-func (c *codec) window(w *decision.Window) {
+func (c *codec) window(w *rule.Window) {
 	c.time(&w.Start)
 	c.time(&w.End)
 	c.time(&w.ClearUntil)
 }
 
-func (c *codec) sighting(s *decision.Sighting) {
+func (c *codec) sighting(s *spec.Sighting) {
 	c.time(&s.At)
 	c.time(&s.Start)
 }

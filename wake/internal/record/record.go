@@ -9,6 +9,7 @@ import (
 
 	"github.com/weatherwake/weatherwake/store"
 	"github.com/weatherwake/weatherwake/wake/internal/decision"
+	"github.com/weatherwake/weatherwake/wake/spec"
 	"github.com/weatherwake/weatherwake/webhook"
 )
 
@@ -33,10 +34,10 @@ type RuleParser interface {
 
 // Decode reads a row.
 func Decode(row store.Wake, parser RuleParser) (*Wake, error) {
-	w := &Wake{Row: row, State: decision.State{Status: decision.Status(row.State), Due: row.Due}}
+	w := &Wake{Row: row, State: decision.State{Status: spec.Status(row.State), Due: row.Due}}
 	err := unpack(row.Body, w)
 	w.Plan.Key = GivenKey(row.Key, w.Plan.Owner)
-	if err == nil && w.State.Status == decision.Watching && w.State.Window == nil {
+	if err == nil && w.State.Status == spec.Watching && w.State.Window == nil {
 		err = errors.New("it watches no window")
 	}
 	if err == nil {
@@ -69,6 +70,6 @@ func (w *Wake) Encode(now time.Time) (row store.Wake, err error) {
 }
 
 // Unreadable describes a failure to decode or check a wake, as its status shows it.
-func Unreadable(err error, now time.Time) *decision.CheckError {
-	return &decision.CheckError{At: now, Kind: "unreadable", Message: err.Error()}
+func Unreadable(err error, now time.Time) *spec.CheckError {
+	return &spec.CheckError{At: now, Kind: "unreadable", Message: err.Error()}
 }

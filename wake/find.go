@@ -1,0 +1,163 @@
+package wake
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/weatherwake/weatherwake/store"
+	"github.com/weatherwake/weatherwake/wake/internal/record"
+	"github.com/weatherwake/weatherwake/wake/spec"
+)
+
+// find returns the rows of a page, and the cursor of the next page or "".
+func (e *Engine) find(ctx context.Context, q Query) (rows []store.Wake, next string, err error) {
+	filter, err := e.filter(q)
+	if err != nil {
+		return nil, "", err
+	}
+	switch cursor := record.TidyID(q.Cursor); tidyWord(q.Order) {
+	case "", Newest:
+		return findNewest(ctx, e.finder(), filter, cursor)
+	case Soonest:
+		return findSoonest(ctx, e.finder(), filter, cursor, e.now())
+	}
+	return nil, "", spec.Invalidf("order", "is %.40q; it must be newest or soonest", q.Order)
+}
+
+func tidyWord[T ~string](typed T) T { return T(strings.ToLower(strings.TrimSpace(string(typed)))) }
+
+// filter checks a query, and returns it in the store's terms.
+func (e *Engine) filter(q Query) (store.Query, error) {
+	status, err := parseStatus(q.Status)
+	limit := cmp.Or(q.Limit, defaultLimit)
+	err = cmp.Or(e.refusal, err, between("limit", limit, 1, maxLimit),
+		checkFilter("tag", q.Tag), checkFilter("key", q.Key), checkFilter("search", q.Search))
+	if err != nil {
+		return store.Query{}, err
+	}
+	filter := store.Query{
+		Owner: e.owner, State: string(status), Limit: limit,
+		Tag: record.TidyTag(q.Tag), Key: q.Key, Search: record.SearchText(q.Search),
+	}
+	switch tidyWord(q.Attention) {
+	case "":
+	case EventFailed:
+		filter.Delivery = store.Failed
+	case EventUnsent:
+		filter.Delivery = store.Pending
+	case NoForecast:
+		filter.Attention = true
+	default:
+		return store.Query{}, spec.Invalidf("attention", "is %.40q; it must be failed, unsent or no_forecast", q.Attention)
+	}
+	return filter, nil
+}
+
+func checkFilter(field, text string) error {
+	if len(text) > maxFilterBytes || !utf8.ValidString(text) || strings.ContainsRune(text, 0) {
+		return spec.Invalidf(field, "must be UTF-8 text of up to %d bytes, with no NUL character", maxFilterBytes)
+	}
+	return nil
+}
+
+func parseStatus(text Status) (Status, error) {
+	status := tidyWord(text)
+	if status == "canceled" {
+		status = Cancelled
+	}
+	if !slices.Contains([]Status{"", Pending, Watching, Met, Expired, Cancelled}, status) {
+		return "", spec.Invalidf("status", "is %.40q; it must be pending, watching, met, expired or cancelled", text)
+	}
+	return status, nil
+}
+
+var errCursor = spec.Invalidf("cursor", "must be the next_cursor of an earlier page in the same order")
+
+// findNewest returns a page of the wakes that match q, newest first, and the cursor
+// of the next page or "".
+func findNewest(ctx context.Context, finder store.Finder, q store.Query, cursor string) (rows []store.Wake, next string, err error) {
+	if cursor != "" && !record.IsWakeID(cursor) {
+		return nil, "", errCursor
+	}
+	limit := q.Limit
+	q.AfterID, q.Limit = cursor, limit+1
+	if rows, err = finder.Find(ctx, q); len(rows) > limit {
+		rows, next = rows[:limit], rows[limit-1].ID
+	}
+	return rows, next, err
+}
+
+// The parts of a list in the order of findSoonest.
+const (
+	upcoming = iota
+	noWindow
+	past
+)
+
+// position is a place in that order.
+type position struct {
+	part   int
+	from   int64 // where upcoming begins, in Unix seconds; the same for every page
+	window int64
+	id     string
+}
+
+func (p position) String() string { return fmt.Sprintf("%d.%d.%d.%s", p.part, p.from, p.window, p.id) }
+
+func parsePosition(cursor string) (p position, err error) {
+	const year9999 = 253_402_300_799
+	_, err = fmt.Sscan(strings.ReplaceAll(cursor, ".", " "), &p.part, &p.from, &p.window, &p.id)
+	if err != nil || p.String() != cursor || p.part < upcoming || p.part > past ||
+		min(p.from, p.window) < 0 || max(p.from, p.window) > year9999 || !record.IsWakeID(p.id) {
+		return p, errCursor
+	}
+	return p, nil
+}
+
+// query returns q for the rest of the part that p is in.
+func (p position) query(q store.Query) store.Query {
+	q.AfterID, q.AfterWindow = p.id, time.Unix(p.window, 0)
+	switch p.part {
+	case upcoming:
+		q.Soonest, q.WindowFrom = true, time.Unix(p.from, 0)
+	case noWindow:
+		q.NoWindow = true
+	case past:
+		if q.Soonest, q.Reverse = true, true; p.id == "" {
+			q.AfterID, q.AfterWindow = "wk_", time.Unix(p.from, 0) // sorts before every id
+		}
+	}
+	return q
+}
+
+// findSoonest is like findNewest, in another order. First come the wakes whose window
+// starts in the current hour or later, soonest first. Then come those with no
+// window, newest first, and last those whose window began earlier, latest first.
+func findSoonest(ctx context.Context, finder store.Finder, q store.Query, cursor string, now time.Time) (rows []store.Wake, next string, err error) {
+	at := position{from: now.Add(time.Second - time.Hour).Unix()}
+	if cursor != "" {
+		if at, err = parsePosition(cursor); err != nil {
+			return nil, "", err
+		}
+	}
+	limit, last := q.Limit, at
+	for ; at.part <= past; at = (position{part: at.part + 1, from: at.from}) {
+		q.Limit = limit + 1 - len(rows)
+		found, err := finder.Find(ctx, at.query(q))
+		if err != nil {
+			return nil, "", err
+		}
+		for _, row := range found {
+			if len(rows) == limit {
+				return rows, last.String(), nil
+			}
+			rows, last = append(rows, row), position{at.part, at.from, max(0, row.WindowStart.Unix()), row.ID}
+		}
+	}
+	return rows, "", nil
+}

@@ -1,0 +1,183 @@
+package wake
+
+import (
+	"context"
+	"iter"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/weatherwake/weatherwake/forecast"
+	"github.com/weatherwake/weatherwake/internal/timeutil"
+	"github.com/weatherwake/weatherwake/store"
+	"github.com/weatherwake/weatherwake/wake/internal/predict"
+	"github.com/weatherwake/weatherwake/wake/internal/record"
+	"github.com/weatherwake/weatherwake/webhook"
+)
+
+const (
+	defaultLimit, maxLimit = 50, 500
+	maxFilterBytes         = 256
+
+	sitesListedAtOnce = 16
+	missesInMemory    = 4096
+)
+
+// MaxCount is where [Engine.Count] stops, so that a count stays quick.
+const MaxCount = 10_000
+
+// Query selects a page of wakes. The zero Query gives the newest 50.
+type Query struct {
+	Status Status // empty for any
+	Cursor string // the NextCursor of the page before
+	Limit  int    // 50 by default, 500 at most
+
+	Tag    string // one of the wake's tags
+	Key    string // its idempotency key
+	Search string // a part of its label, in any case
+
+	Attention Attention // empty for any
+	Order     Order     // Newest by default
+}
+
+// Attention is a reason for a person to look at a wake.
+type Attention string
+
+// The reasons for attention.
+const (
+	EventFailed Attention = "failed"      // one of its events could not be delivered
+	EventUnsent Attention = "unsent"      // one is waiting to be
+	NoForecast  Attention = "no_forecast" // it is live, and its last check got none
+)
+
+// Order is an order of wakes.
+type Order string
+
+// The orders. Soonest lists the wakes whose window starts in this hour or later,
+// then those with no window, and last those whose window began earlier.
+const (
+	Newest  Order = "newest"
+	Soonest Order = "soonest"
+)
+
+// Page is some wakes, in the order asked for.
+type Page struct {
+	Items      []Wake `json:"items"`
+	NextCursor string `json:"next_cursor"` // empty on the last page
+}
+
+// List returns a page of wakes. To stay quick, it leaves out their delivery
+// attempts, their warnings and the confidence of windows not yet announced.
+func (e *Engine) List(ctx context.Context, q Query) (Page, error) {
+	rows, next, err := e.find(ctx, q)
+	if err != nil {
+		return Page{}, err
+	}
+	page := Page{Items: make([]Wake, len(rows)), NextCursor: next}
+	records, bySite := make([]*record.Wake, len(rows)), map[forecast.Site][]int{}
+	for i, row := range rows {
+		records[i], _ = e.decode(row)
+		cell := records[i].Plan.Site.Cell()
+		bySite[cell] = append(bySite[cell], i)
+	}
+	// Most of the time goes to reading forecasts.
+	var sites errgroup.Group
+	sites.SetLimit(sitesListedAtOnce)
+	for _, positions := range bySite {
+		sites.Go(func() (err error) {
+			kept := e.fetcher.NewKept()
+			for _, i := range positions {
+				if page.Items[i], err = e.listed(ctx, records[i], kept); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+	}
+	if err := sites.Wait(); err != nil {
+		return Page{}, err
+	}
+	return page, nil
+}
+
+// All yields every wake that q selects, as List gives them, and stops after an error.
+func (e *Engine) All(ctx context.Context, q Query) iter.Seq2[Wake, error] {
+	return func(yield func(Wake, error) bool) {
+		for q.Limit = maxLimit; ; {
+			page, err := e.List(ctx, q)
+			if err != nil {
+				yield(Wake{}, err)
+				return
+			}
+			for _, w := range page.Items {
+				if !yield(w, nil) {
+					return
+				}
+			}
+			if q.Cursor = page.NextCursor; q.Cursor == "" {
+				return
+			}
+		}
+	}
+}
+
+// Count returns how many wakes pass the filters of q, up to [MaxCount].
+func (e *Engine) Count(ctx context.Context, q Query) (int, error) {
+	filter, err := e.filter(q)
+	if err != nil {
+		return 0, err
+	}
+	filter.Limit = MaxCount
+	return e.finder().Count(ctx, filter)
+}
+
+func (e *Engine) finder() store.Finder {
+	finder, _ := store.Ability[store.Finder](e.db)
+	return finder
+}
+
+// listedKey changes with each check of a wake, and each step of the search's start.
+type listedKey struct {
+	id       string
+	version  int64
+	earliest int64
+}
+
+// listed returns a wake as a list shows it. Closest misses are remembered, since
+// pages and agents ask for the same list again and again.
+func (e *Engine) listed(ctx context.Context, r *record.Wake, kept *predict.Kept) (w Wake, err error) {
+	if p, now := &r.Plan, e.now(); r.State.Status == Pending && r.State.Window == nil {
+		key := listedKey{r.Row.ID, r.Row.Version, timeutil.RoundUp(now, predict.SearchGrid).Unix()}
+		misses, known := e.listedMisses.Get(key)
+		if !known {
+			if f := kept.Forecast(ctx, p, r.State.LastForecast.Source); f != nil {
+				misses = record.Misses{Closest: kept.ClosestMiss(f, p, p.Search(now)), Unreached: f.Unreached(p, p.Search(now))}
+				e.listedMisses.Add(key, misses)
+			}
+		}
+		r.Misses = cloneMisses(misses)
+	}
+	w = e.wakeOf(r)
+	w.Delivery, err = e.delivery(ctx, r, false)
+	return w, err
+}
+
+// cloneMisses shares no memory with m, so a caller may change what it is given.
+func cloneMisses(m record.Misses) record.Misses {
+	m.Unreached, m.Closest = slices.Clone(m.Unreached), clonePointer(m.Closest)
+	if miss := m.Closest; miss != nil {
+		miss.Suggestion, miss.Failures = clonePointer(miss.Suggestion), slices.Clone(miss.Failures)
+		for i, f := range miss.Failures {
+			f.By, f.Limit, f.Worst, f.Hours = clonePointer(f.By), clonePointer(f.Limit), clonePointer(f.Worst), slices.Clone(f.Hours)
+			miss.Failures[i] = f
+		}
+	}
+	return m
+}
+
+func clonePointer[T float64 | webhook.Miss | webhook.Suggestion](p *T) *T {
+	if p == nil {
+		return nil
+	}
+	return new(*p)
+}
