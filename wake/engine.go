@@ -53,6 +53,7 @@ type shared struct {
 	worker  *check.Worker
 	judge   *observe.Judge
 
+	runs         atomic.Int32 // calls of Run under way
 	ids          record.IDSource
 	live         liveCount
 	ownerLocks   keyedmutex.Mutex // held from counting a capped owner's wakes to storing one more
@@ -121,3 +122,6 @@ func (e *Engine) Sources() []forecast.Info {
 	}
 	return infos
 }
+
+// CustomMetrics returns the metrics that the sources declare, for [rule.ParseSetWith].
+func (e *Engine) CustomMetrics() []rule.Info { return predict.CustomMetrics(e.Sources()) }

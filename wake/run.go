@@ -24,6 +24,8 @@ func (e *Engine) Tick(ctx context.Context) error {
 // returns nil. [Config.StopGrace] lets notifiers in flight finish first. No
 // goroutine outlives Run.
 func (e *Engine) Run(ctx context.Context) error {
+	e.runs.Add(1)
+	defer e.runs.Add(-1)
 	return e.worker.Run(ctx)
 }
 

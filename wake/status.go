@@ -157,7 +157,7 @@ func waiting(w *Wake, r *record.Wake) string {
 	case w.Closest != nil:
 		return "No window in sight. Closest: " + w.Closest.Summary
 	case s.Reason == webhook.LowConfidence:
-		return fmt.Sprintf("No window in sight has the required chance of %w.", p.Confidence)
+		return fmt.Sprintf("No window in sight has the required chance of %v.", p.Confidence)
 	case len(s.Announced) > 0:
 		return "No further clear run in sight."
 	}

@@ -2,10 +2,7 @@ package forecastmcp
 
 import (
 	"context"
-	"reflect"
 	"time"
-
-	"github.com/google/jsonschema-go/jsonschema"
 
 	"github.com/weatherwake/weatherwake/forecast/lookup"
 	"github.com/weatherwake/weatherwake/internal/api"
@@ -24,7 +21,7 @@ type historyArgs struct {
 }
 
 type historyReply struct {
-	Items      []pastItem `json:"items"`
+	Items      []pastItem `json:"items" jsonschema:"As in the hourly or the daily forecast."`
 	Resolution string     `json:"resolution"`
 	position
 	about
@@ -47,9 +44,6 @@ func (t tools) history() mcptool.Tool[historyArgs, historyReply] {
 			"limit":      api.Count("", 1, maxOffset, 48),
 			"offset":     offsetField(),
 		}),
-		Shapes: mcptool.Shapes{reflect.TypeFor[pastItem](): &jsonschema.Schema{
-			Type: "object", Description: "An item as in the hourly or the daily forecast, according to the resolution.",
-		}},
 		Run: t.runHistory,
 	}
 }

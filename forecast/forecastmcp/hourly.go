@@ -2,11 +2,8 @@ package forecastmcp
 
 import (
 	"context"
-	"reflect"
 	"strconv"
 	"time"
-
-	"github.com/google/jsonschema-go/jsonschema"
 
 	"github.com/weatherwake/weatherwake/forecast"
 	"github.com/weatherwake/weatherwake/forecast/lookup"
@@ -23,7 +20,7 @@ type hourlyArgs struct {
 }
 
 type hourlyReply struct {
-	Items []hourItem `json:"items"`
+	Items []hourItem `json:"items" jsonschema:"Each has start, start_local and the known values by their metrics' names."`
 	position
 	IssuedAt string `json:"issued_at,omitempty"`
 	about
@@ -40,8 +37,7 @@ func (t tools) hourly() mcptool.Tool[hourlyArgs, hourlyReply] {
 			"limit":             api.Count("", 1, 48, 24),
 			"fields":            fieldsField(),
 		}),
-		Shapes: mcptool.Shapes{reflect.TypeFor[hourItem](): hourSchema()},
-		Run:    t.runHourly,
+		Run: t.runHourly,
 	}
 }
 
@@ -140,11 +136,4 @@ func (h hourItem) MarshalJSON() ([]byte, error) {
 		}
 	}
 	return append(b, '}'), nil
-}
-
-func hourSchema() *jsonschema.Schema {
-	schema := mcptool.HourSchema()
-	schema.Properties["start_local"] = &jsonschema.Schema{Type: "string"}
-	schema.Required = append(schema.Required, "start_local")
-	return schema
 }

@@ -27,6 +27,9 @@ type about struct {
 func newAbout(q lookup.Query, origin lookup.Origin, units system) about {
 	a := about{Location: q.Site, Timezone: origin.Location().String(), Units: units, Source: origin.Source, Attribution: origin.Attribution}
 	a.AsOf, a.readableAsOf = utc(origin.AsOf), readable(origin.AsOf, origin.Location())
+	if origin.Source == "synthetic" {
+		a.note(mcptool.MadeUp)
+	}
 	if origin.Zone == "" {
 		a.note("The source does not tell the local time zone, so dates and times are in UTC. Give timezone or a location_id for local ones.")
 	}

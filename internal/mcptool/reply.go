@@ -23,9 +23,6 @@ type Reply[Out any] struct {
 	Markdown string // the text
 	JSON     bool   // makes the text Value as JSON instead
 
-	// TextJSON, if set, is the text in place of Value: a shorter JSON object.
-	TextJSON json.RawMessage
-
 	// A reply that lists sets Items to the length of its list, and Fewer to a
 	// function that answers again with only the first n. Text and structured
 	// content then shrink together, and the paging fields stay true of both.
@@ -40,7 +37,7 @@ func (r Reply[Out]) result() (*mcp.CallToolResult, error) {
 	}
 	text := r.Markdown
 	if r.JSON {
-		text = cmp.Or(string(r.TextJSON), string(structured))
+		text = string(structured)
 	}
 	switch {
 	case len(text) <= MaxText:

@@ -1,37 +1,48 @@
 package mcptool
 
 import (
-	"reflect"
+	"slices"
 
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"github.com/weatherwake/weatherwake/internal/api"
 )
 
-// Shapes holds schemas by the type that they describe.
-type Shapes = map[reflect.Type]*jsonschema.Schema
-
-// HourSchema describes a forecast hour, whose keys depend on what is known.
-func HourSchema() *jsonschema.Schema {
-	return &jsonschema.Schema{
-		Type:        "object",
-		Description: "The hour from start, with each known value under its metric's name, such as wind_gust_kmh.",
-		Properties: map[string]*jsonschema.Schema{
-			"start": {Type: "string"}, "condition": {Type: "string"}, "precip_type": {Type: "string"}, "weekday": {Type: "string"},
-			"warning": {Type: "string"},
-		},
-		Required:             []string{"start"},
-		AdditionalProperties: &jsonschema.Schema{Type: "number"},
+// inputSchema returns the schema to publish, without the unlisted arguments.
+func inputSchema(schema *jsonschema.Schema, unlisted []string) *jsonschema.Schema {
+	published := schema.CloneSchemas()
+	for _, name := range unlisted {
+		delete(published.Properties, name)
+		published.AdditionalProperties = nil // a client that checks must let them through
 	}
+	published.PropertyOrder = slices.DeleteFunc(slices.Clone(published.PropertyOrder), func(name string) bool {
+		return slices.Contains(unlisted, name)
+	})
+	api.Walk(published, "", func(s *jsonschema.Schema, _ string) {
+		// Some model APIs refuse every tool if one argument has no type.
+		if s.Type == "" && len(s.Types) == 0 {
+			s.Type = "object"
+		}
+	})
+	return published
 }
 
-// outputSchema leaves objects open, so that a client holding an older schema
-// still accepts a reply that has gained a field.
-func outputSchema[Out any](shapes Shapes) *jsonschema.Schema {
-	root := api.Infer[Out](shapes)
-	api.Walk(root, "", func(s *jsonschema.Schema, _ string) {
-		if s.AdditionalProperties != nil && s.AdditionalProperties.Not != nil {
-			s.AdditionalProperties = nil
+// outputSchema describes the members of a reply and of its items, but nothing
+// deeper, since clients may put every schema into a model's context.
+func outputSchema[Out any]() *jsonschema.Schema {
+	root := api.Infer[Out](nil)
+	api.Walk(root, "", func(s *jsonschema.Schema, path string) {
+		s.AdditionalProperties = nil // a client with an older schema must accept a new member
+		if path != "" && path != "items[]" {
+			s.Properties, s.PropertyOrder, s.Required = nil, nil, nil
+		}
+		if path == "items[]" && len(s.Types) == 0 {
+			s.Type = "object" // also where items encode themselves
+		}
+		for name, member := range s.Properties {
+			if len(member.Types) == 2 && !slices.Contains(s.Required, name) { // it is left out, and never null
+				member.Type, member.Types = member.Types[1], nil
+			}
 		}
 	})
 	return root

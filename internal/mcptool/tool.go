@@ -1,7 +1,7 @@
 // Package mcptool turns a typed Go function into a tool of an mcp-go server.
 //
 // It owns what every tool has in common: schemas, the wording of failures and
-// the cap on text. Package input decodes the arguments.
+// the cap on text. Package api decodes the arguments.
 package mcptool
 
 import (
@@ -26,7 +26,9 @@ type Tool[In, Out any] struct {
 
 	Hints  Hints
 	Fields api.Fields // what each argument means and may hold
-	Shapes Shapes     // the schemas of types in Out that encode themselves
+
+	// Unlisted arguments are accepted, but left out of the schema.
+	Unlisted []string
 
 	Run func(context.Context, In) (Reply[Out], error)
 }
@@ -45,8 +47,8 @@ func (t Tool[In, Out]) Add(s *server.MCPServer) {
 		Name:            t.Name,
 		Title:           t.Title,
 		Description:     t.Description,
-		RawInputSchema:  must(textutil.JSON(withTypes(schema))),
-		RawOutputSchema: must(textutil.JSON(outputSchema[Out](t.Shapes))),
+		RawInputSchema:  must(textutil.JSON(inputSchema(schema, t.Unlisted))),
+		RawOutputSchema: must(textutil.JSON(outputSchema[Out]())),
 		Annotations: mcp.ToolAnnotation{
 			Title:           t.Title,
 			ReadOnlyHint:    &t.Hints.ReadOnly,
@@ -62,18 +64,6 @@ func (t Tool[In, Out]) Add(s *server.MCPServer) {
 		}
 		return result, nil
 	})
-}
-
-// withTypes returns the schema to publish. Some model APIs refuse every tool if one
-// argument has no type, so an argument that takes any JSON is shown as an object.
-func withTypes(schema *jsonschema.Schema) *jsonschema.Schema {
-	published := schema.CloneSchemas()
-	api.Walk(published, "", func(s *jsonschema.Schema, _ string) {
-		if s.Type == "" && len(s.Types) == 0 {
-			s.Type = "object"
-		}
-	})
-	return published
 }
 
 func (t Tool[In, Out]) call(ctx context.Context, schema *jsonschema.Schema, req mcp.CallToolRequest) (_ *mcp.CallToolResult, err error) {

@@ -9,7 +9,6 @@ import (
 	"github.com/weatherwake/weatherwake/forecast"
 	"github.com/weatherwake/weatherwake/rule"
 	"github.com/weatherwake/weatherwake/wake"
-	"github.com/weatherwake/weatherwake/wake/internal/predict"
 )
 
 const (
@@ -29,7 +28,7 @@ type chartView struct {
 }
 
 func (h *Handler) chart(ctx context.Context, w *wake.Wake, l local) chartView {
-	rules, err := rule.ParseSetWith(w.Condition.Rules, predict.CustomMetrics(h.engine.Sources()))
+	rules, err := rule.ParseSetWith(w.Condition.Rules, h.engine.CustomMetrics())
 	if err != nil {
 		return chartView{Absent: "This version cannot read the wake's rules."}
 	}
@@ -91,7 +90,7 @@ func sidesOf(trace rule.Trace) []rule.Trace { return append([]rule.Trace{trace},
 
 // readsAfter returns how far past a window's end one of a wake's rules reads.
 func (h *Handler) readsAfter(text string, w *wake.Wake) time.Duration {
-	one, err := rule.ParseSetWith([]string{text}, predict.CustomMetrics(h.engine.Sources()))
+	one, err := rule.ParseSetWith([]string{text}, h.engine.CustomMetrics())
 	if err != nil {
 		return 0
 	}

@@ -1,9 +1,12 @@
 package wakemcp_test
 
 import (
+	"context"
 	"fmt"
 	"log"
 	"maps"
+	"net/http"
+	"os"
 	"slices"
 
 	"github.com/mark3labs/mcp-go/server"
@@ -33,5 +36,20 @@ func Example() {
 	s := server.NewMCPServer("my-server", "1.0.0") // then server.ServeStdio(s), or any other transport
 	wakemcp.Add(s, engine)
 	fmt.Println(slices.Sorted(maps.Keys(s.ListTools())))
-	// Output: [cancel_wake find_windows list_wake_metrics list_wakes preview_wake register_wake update_wake wake_status]
+	// Output: [cancel_wake find_windows list_wake_metrics list_wakes preview_wake register_wake update_wake wait_for_wake wake_status wake_track_record]
+}
+
+// With tasks, wait_for_wake wakes the agent itself.
+func ExampleWithTasks() {
+	var engine *wake.Engine // as in the package's example
+	s := server.NewMCPServer("my-server", "1.0.0", wakemcp.WithTasks(), server.WithInstructions(wakemcp.Instructions))
+	wakemcp.Add(s, engine)
+
+	http.Handle("/mcp", wakemcp.TasksOverHTTP(server.NewStreamableHTTPServer(s)))
+
+	// Or, over stdio:
+	in, out := wakemcp.TasksOverStdio(os.Stdin, os.Stdout)
+	if err := server.NewStdioServer(s).Listen(context.Background(), in, out); err != nil {
+		log.Fatal(err)
+	}
 }

@@ -162,7 +162,7 @@ func TestAPreviewsTextIsShortAndLeadsWithTheAnswer(t *testing.T) {
 	} {
 		r := c.OK(t, "preview_wake", `{"location":`+yard+`,"for_hours":3,"rules":[`+rules+`]}`)
 		r.Says(t, wants...)
-		r.Has(t, want{"hours.47.temperature_c": "9"})
+		r.Has(t, want{"hours": "", "window.hours": ""})
 		if t.Logf("%d bytes", len(r.Text)); len(r.Text) >= 2000 || !json.Valid([]byte(r.Text)) || strings.Contains(r.Text, "temperature_c") {
 			t.Errorf("the text has %d bytes: %s", len(r.Text), r.Text)
 		}
@@ -185,8 +185,8 @@ func TestFieldsAndUnitsTrimAPreviewsHours(t *testing.T) {
 	for arguments, wants := range map[string]want{
 		`"fields":["Wind_Gust_KT","condition"]`:         {"window.hours.0": `{"condition":"PARTLY_CLOUDY","start":"2027-03-03T13:00:00Z","wind_gust_kt":14.5788}`},
 		`"fields":["temperature_c"],"units":"imperial"`: {"hours.0": `{"start":"2027-03-03T05:00:00Z","temperature_f":48.2}`},
-		`"units":"imperial"`:                            {"hours.0.precip_in": "0", "hours.0.precip_mm": "", "hours.0.condition": `"PARTLY_CLOUDY"`},
-		`"fields":["none"]`:                             {"hours": "[]", "window.hours": "[]"},
+		`"fields":["all"],"units":"imperial"`:           {"hours.0.precip_in": "0", "hours.0.precip_mm": "", "hours.0.condition": `"PARTLY_CLOUDY"`},
+		`"fields":["none"]`:                             {"hours": "", "window.hours": ""},
 	} {
 		c.OK(t, "preview_wake", ask+arguments+"}").Has(t, wants)
 	}

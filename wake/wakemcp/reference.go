@@ -10,7 +10,6 @@ import (
 	"github.com/weatherwake/weatherwake/internal/mcptool"
 	"github.com/weatherwake/weatherwake/internal/recipes"
 	"github.com/weatherwake/weatherwake/rule"
-	"github.com/weatherwake/weatherwake/wake/internal/predict"
 	"github.com/weatherwake/weatherwake/webhook"
 )
 
@@ -19,6 +18,7 @@ type referenceArgs struct {
 }
 
 type reference struct {
+	answer
 	Grammar *grammar         `json:"grammar,omitempty"`
 	Metrics []metric         `json:"metrics,omitempty"`
 	Sources []source         `json:"sources,omitempty"`
@@ -66,7 +66,7 @@ func (t tools) reference() mcptool.Tool[referenceArgs, reference] {
 
 func (t tools) runReference(_ context.Context, in referenceArgs) (mcptool.Reply[reference], error) {
 	wanted := func(topic string) bool { return in.Topic == "all" || in.Topic == topic }
-	out := reference{Notice: webhook.Notice}
+	out := reference{answer: answer{"Give preview_wake and register_wake a recipe's name, or rules in this grammar."}, Notice: webhook.Notice}
 	if wanted("grammar") {
 		out.Grammar = newGrammar()
 	}
@@ -75,7 +75,7 @@ func (t tools) runReference(_ context.Context, in referenceArgs) (mcptool.Reply[
 			info := m.Info()
 			out.Metrics = append(out.Metrics, metric{info.Name, info.Kind, info.Unit, info.Meaning, info.Spellings, info.Categories, info.Computed})
 		}
-		for _, info := range predict.CustomMetrics(t.engine.Sources()) {
+		for _, info := range t.engine.CustomMetrics() {
 			out.Metrics = append(out.Metrics, metric{Name: info.Name, Kind: cmp.Or(info.Kind, rule.Number), Unit: info.Unit, Meaning: info.Meaning})
 		}
 	}

@@ -27,14 +27,11 @@ func withAllSources(t *testing.T) *world {
 		must(openmeteo.New(openmeteo.Config{})), must(metnorway.New(metnorway.Config{})))
 }
 
-func TestAllTheToolsCostUnder22000Bytes(t *testing.T) {
+func TestTheListOfToolsIsShortAndPortable(t *testing.T) {
 	w := withAllSources(t)
 	forecastmcp.Add(w.Server, must(lookup.New(lookup.Config{Forecast: w.forecast})))
-	size := 0
 	for name, tool := range w.Tools() {
-		// As a client receives them, escapes and all.
 		schema := string(must(json.Marshal(tool.RawInputSchema)))
-		size += len(name) + len(must(json.Marshal(tool.Description))) + len(schema)
 		if !strings.HasPrefix(schema, `{"type":"object"`) || strings.Contains(schema, `Of"`) {
 			t.Errorf("%s has a schema that some models refuse: %s", name, schema)
 		}
@@ -50,8 +47,9 @@ func TestAllTheToolsCostUnder22000Bytes(t *testing.T) {
 			}
 		}
 	}
+	size := len(must(json.Marshal(w.Server.HandleMessage(t.Context(), []byte(`{"jsonrpc":"2.0","id":1,"method":"tools/list"}`)))))
 	t.Logf("%d bytes", size)
-	if n := len(w.Tools()); n < 14 || size >= 22_000 {
+	if n := len(w.Tools()); n != 17 || size >= 45_000 || size < 10_000 {
 		t.Errorf("%d tools take %d bytes", n, size)
 	}
 }
@@ -71,6 +69,7 @@ func TestHints(t *testing.T) {
 		"update_wake":   {Destructive: true, OpenWorld: true},
 		"cancel_wake":   {Destructive: true, Idempotent: true},
 		"wake_status":   reading, "list_wakes": reading, "list_wake_metrics": reading,
+		"wait_for_wake": reading, "wake_track_record": reading,
 	}, got); diff != "" {
 		t.Errorf("hints (-want +got):\n%s", diff)
 	}
@@ -101,4 +100,19 @@ func TestTheReferenceIsWholeAndItsExamplesWork(t *testing.T) {
 	}
 
 	w.OK(t, "list_wake_metrics", `{"topic":"sources"}`).Has(t, want{"sources.0.name": `"nws"`, "recipes": "", "grammar": ""})
+}
+
+func TestARecipeIsAnArgument(t *testing.T) {
+	w := newWorld(t, memory.New())
+	w.OK(t, "register_wake", `{`+site+`,"recipe":"Roofing","for_hours":4}`).Has(t, want{"condition.for_hours": "4", "condition.watch": "true"})
+	w.OK(t, "preview_wake", `{`+site+`,"recipe":"frost"}`).Says(t, "temperature")
+	w.OK(t, "find_windows", `{"locations":[`+yard+`],"recipe":"crane"}`).Says(t, "sites")
+	w.Fail(t, "register_wake", `{`+site+`,"recipe":"juggling"}`, "crane-lift")
+}
+
+func TestASearchTakesButDoesNotListWhatItIgnores(t *testing.T) {
+	w := newWorld(t, memory.New())
+	schema := tooltest.Result{JSON: w.Tools()["find_windows"].RawInputSchema}
+	schema.Has(t, want{"properties.for_hours.type": `"integer"`, "properties.notify": "", "properties.lead_hours": ""})
+	w.OK(t, "find_windows", `{"locations":[`+yard+`],"rules":["precip_mm < 2"],"lead_hours":9,"watch":true,"resume":1}`)
 }

@@ -11,7 +11,6 @@ import (
 	"github.com/weatherwake/weatherwake/rule"
 	"github.com/weatherwake/weatherwake/wake"
 	"github.com/weatherwake/weatherwake/wake/internal/operation"
-	"github.com/weatherwake/weatherwake/wake/internal/predict"
 	"github.com/weatherwake/weatherwake/webhook"
 )
 
@@ -31,7 +30,7 @@ type column struct {
 
 func newTable(engine *wake.Engine, p wake.Preview) table {
 	t := table{zone: p.Chart.Zone, traces: p.Chart.Traces}
-	rules, err := rule.ParseSetWith(p.Condition.Rules, predict.CustomMetrics(engine.Sources()))
+	rules, err := rule.ParseSetWith(p.Condition.Rules, engine.CustomMetrics())
 	if err != nil || len(t.traces) == 0 {
 		return table{}
 	}

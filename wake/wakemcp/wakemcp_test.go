@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -77,7 +78,7 @@ func TestBadInputStoresAndFetchesNothing(t *testing.T) {
 
 func TestPreviewSpendsLookupsAndStoresNothing(t *testing.T) {
 	w := newWorld(t, memory.New())
-	w.OK(t, "preview_wake", `{`+calm+`,"for_hours":2}`).Has(t, want{"window.start": `"2026-05-01T03:00:00Z"`, "hours.0.wind_gust_kmh": "40"})
+	w.OK(t, "preview_wake", `{`+calm+`,"for_hours":2,"fields":["all"]}`).Has(t, want{"window.start": `"2026-05-01T03:00:00Z"`, "hours.0.wind_gust_kmh": "40"})
 
 	r := w.OK(t, "preview_wake", `{`+site+`,"rules":["wind_gust_kmh < 15","weekday in FRI","local_time in 06:00..18:00"],"within_hours":24}`)
 	r.Has(t, want{"window": "null", "closest.failures.0.worst": "20"})
@@ -89,9 +90,57 @@ func TestPreviewSpendsLookupsAndStoresNothing(t *testing.T) {
 }
 
 func TestALongPreviewKeepsItsWindowInTheText(t *testing.T) {
-	r := newWorld(t, memory.New()).OK(t, "preview_wake", `{`+calm+`,"for_hours":168,"within_hours":384}`)
+	r := newWorld(t, memory.New()).OK(t, "preview_wake", `{`+calm+`,"for_hours":168,"within_hours":384,"fields":["all"]}`)
 	r.Has(t, want{"hours.383.start": `"2026-05-16T23:00:00Z"`})
 	tooltest.Result{JSON: json.RawMessage(r.Text)}.Has(t, want{"window.end": `"2026-05-08T03:00:00Z"`})
+}
+
+// Some clients show a model only the text, and others only the structured content.
+func TestEachPartOfAReplyIsShortAndHasTheAnswer(t *testing.T) {
+	w, c := inSpring(t)
+	ask := func(tool, arguments string) tooltest.Result {
+		t.Helper()
+		r := c.OK(t, tool, arguments)
+		if !strings.HasPrefix(r.Text, `{"answer":"`) || r.At("answer") == "" || max(len(r.Text), len(r.JSON)) > 4000 {
+			t.Errorf("%s %s gave %d bytes of text and %d of content: %s", tool, arguments, len(r.Text), len(r.JSON), r.Text)
+		}
+		return r
+	}
+	for _, terms := range []string{
+		`"rules":["wind_gust_kmh < 30"],"for_hours":3,"repeat":true,"guard":true`,
+		`"rules":["temperature_c > -30"],"for_hours":168`,
+		`"rules":["wind_gust_kmh < 5","temperature_c > 20","precip_mm > 3","dew_spread_c > 30","condition in FOG"],"for_hours":48`,
+	} {
+		terms += `,"within_hours":384`
+		ask("preview_wake", `{"location":`+yard+`,`+terms+`}`)
+		ask("find_windows", `{"locations":[`+yard+`],`+terms+`}`)
+		r := ask("register_wake", `{"location":`+yard+`,`+terms+`}`)
+		ask("update_wake", `{"wake_id":`+r.At("wake_id")+`,"label":"Lift"}`)
+		for range 2 {
+			w.Advance(8*24*time.Hour + time.Hour)
+			ask("wake_status", id(r))
+			ask("wait_for_wake", id(r))
+		}
+	}
+	ask("cancel_wake", id(ask("register_wake", `{"location":`+yard+`,"rules":["precip_mm <= 0"]}`)))
+	ask("list_wakes", `{"limit":1}`)
+	ask("wake_track_record", `{}`)
+}
+
+func TestMadeUpWeatherSaysSo(t *testing.T) {
+	w := newWorld(t, memory.New())
+	r := w.OK(t, "register_wake", `{`+calm+`}`)
+	if err := w.engine.Tick(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	for tool, arguments := range map[string]string{
+		"preview_wake": `{` + calm + `}`, "wake_status": id(r), "wait_for_wake": id(r),
+		"find_windows": `{"locations":[` + yard + `],"rules":["precip_mm < 2"]}`,
+	} {
+		if answer := w.OK(t, tool, arguments).At("answer"); !strings.Contains(answer, "made up") {
+			t.Errorf("%s answers %s", tool, answer)
+		}
+	}
 }
 
 func TestCancel(t *testing.T) {

@@ -18,11 +18,7 @@ import (
 	"github.com/weatherwake/weatherwake/wake"
 	"github.com/weatherwake/weatherwake/wake/wakehttp"
 	"github.com/weatherwake/weatherwake/wake/wakemcp"
-	"github.com/weatherwake/weatherwake/webhook"
 )
-
-const instructions = "To wait on weather, do not poll: try the rules with preview_wake, park them with register_wake, and stop. " +
-	"The operator's worker sends a webhook or a message when a window shows or can no longer come. " + webhook.Notice
 
 func (a *app) serveCommand() *cobra.Command {
 	var addr string
@@ -80,7 +76,11 @@ func (a *app) serve(ctx context.Context, addr string, withWorker bool) error {
 }
 
 func newTools(wakes wakemcp.Config, lookups *lookup.Service) (*server.MCPServer, error) {
-	tools := server.NewMCPServer("weatherwake", version.String(), server.WithToolCapabilities(false), server.WithInstructions(instructions))
+	tools := server.NewMCPServer("weatherwake", version.String(),
+		server.WithToolCapabilities(false),
+		server.WithInstructions(wakemcp.Instructions),
+		wakemcp.WithTasks(),
+	)
 	forecastmcp.Add(tools, lookups)
 	return tools, wakemcp.Mount(tools, wakes)
 }
@@ -115,11 +115,11 @@ func (a *app) toolsOverHTTP(wakes wakemcp.Config, lookups *lookup.Service) (http
 	tools, err := newTools(wakes, lookups)
 	// Clients try GET for a stream, and take the mux's 405 to mean that there is none.
 	posts := http.NewServeMux()
-	posts.Handle("POST /", api.Limit(server.NewStreamableHTTPServer(tools,
+	posts.Handle("POST /", api.Limit(wakemcp.TasksOverHTTP(server.NewStreamableHTTPServer(tools,
 		server.WithStateLess(true), // so that any server on the store can take any request
 		server.WithMaxRequestBodyBytes(api.MaxBody),
 		server.WithDisableLocalhostProtection(true), // the guard's knows the operator's host names
 		server.WithStreamableHTTPLogger(a.log),
-	)))
+	))))
 	return posts, err
 }

@@ -29,7 +29,8 @@ func (a *app) serveStdio(ctx context.Context, engine *wake.Engine, lookups *look
 	})
 	stdio := server.NewStdioServer(tools)
 	stdio.SetErrorLogger(slog.NewLogLogger(a.log.Handler(), slog.LevelError))
-	if err := stdio.Listen(ctx, &lineCutter{r: a.Stdin, log: a.log}, a.Stdout); err != nil && ctx.Err() == nil {
+	in, out := wakemcp.TasksOverStdio(&lineCutter{r: a.Stdin, log: a.log}, a.Stdout)
+	if err := stdio.Listen(ctx, in, out); err != nil && ctx.Err() == nil {
 		return err
 	}
 	return nil

@@ -10,7 +10,6 @@ import (
 	"github.com/weatherwake/weatherwake/internal/units"
 	"github.com/weatherwake/weatherwake/rule"
 	"github.com/weatherwake/weatherwake/wake"
-	"github.com/weatherwake/weatherwake/wake/internal/predict"
 	"github.com/weatherwake/weatherwake/webhook"
 )
 
@@ -68,7 +67,7 @@ func Columns(engine *wake.Engine) (all []Column) {
 			}
 		}
 	}
-	for _, info := range predict.CustomMetrics(engine.Sources()) {
+	for _, info := range engine.CustomMetrics() {
 		all = append(all, Column{Name: info.Name, Metric: info})
 	}
 	return all

@@ -6,7 +6,6 @@ package clients_test
 import (
 	"encoding/json"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -35,6 +34,8 @@ func TestClients(t *testing.T) {
 		"SDK over HTTP":        b.sdkOverHTTP,
 		"Inspector over stdio": b.inspectorOverStdio,
 		"Inspector over HTTP":  b.inspectorOverHTTP,
+		"tasks over stdio":     b.tasksOverStdio,
+		"tasks over HTTP":      b.tasksOverHTTP,
 		"conformance":          b.conformance,
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -64,6 +65,16 @@ func (b bench) sdkOverStdio(t *testing.T) { b.node(t, environ(t), "sdk.js", b.pr
 func (b bench) sdkOverHTTP(t *testing.T) {
 	env := environ(t, "WEATHERWAKE_HTTP_TOKEN="+token)
 	b.node(t, env, "sdk.js", b.program, b.serve(t, env))
+}
+
+// Waking an agent takes no target and no secret.
+func (b bench) tasksOverStdio(t *testing.T) {
+	b.node(t, programs.Environ(t, upstream(t)), "tasks.js", b.program)
+}
+
+func (b bench) tasksOverHTTP(t *testing.T) {
+	env := programs.Environ(t, upstream(t))
+	b.node(t, env, "tasks.js", b.program, b.serve(t, env), b.serve(t, env))
 }
 
 func (b bench) inspectorOverStdio(t *testing.T) {
@@ -98,8 +109,8 @@ func (b bench) inspect(t *testing.T, env []string, target ...string) {
 			t.Fatalf("%v\n%s", err, out)
 		}
 	}
-	if len(reply.Tools) != 15 {
-		t.Errorf("the tools are %v, want 15", reply.Tools)
+	if len(reply.Tools) != 17 {
+		t.Errorf("the tools are %v, want 17", reply.Tools)
 	}
 	var stored wake.Wake
 	if err := json.Unmarshal(programs.Output(t, programs.Command(t, env, b.program, "status", reply.StructuredContent.ID, "--json")), &stored); err != nil {
@@ -110,15 +121,16 @@ func (b bench) inspect(t *testing.T, env []string, target ...string) {
 	}
 }
 
-// conformance runs the scenarios that apply to any server with tools. The others
-// need the suite's own sample tools, or a capability that we do not declare.
+// conformance runs the whole suite, which fails if a result differs from the baseline.
 func (b bench) conformance(t *testing.T) {
 	env := environ(t)
 	url := b.serve(t, env)
-	passed := regexp.MustCompile(`Passed: [1-9]\d*/\d+, 0 failed`)
-	for _, scenario := range []string{"server-initialize", "ping", "tools-list", "dns-rebinding-protection"} {
-		if out := b.node(t, env, "node_modules/.bin/conformance", "server", "--url", url, "--scenario", scenario); !passed.Match(out) {
-			t.Errorf("%s:\n%s", scenario, out)
+	for _, revision := range []string{"2025-11-25", "2026-07-28"} {
+		baseline := filepath.Join(b.clients, "conformance-"+revision+".yml")
+		out := b.node(t, env, "node_modules/.bin/conformance", "server", "--url", url,
+			"--suite", "all", "--spec-version", revision, "--expected-failures", baseline)
+		if !strings.Contains(string(out), "✓ tools-list") {
+			t.Errorf("%s:\n%s", revision, out)
 		}
 	}
 }

@@ -20,7 +20,7 @@ await client.connect(
 
 // The SDK validates only against schemas that it has listed.
 const { tools } = await client.listTools();
-assert.equal(tools.filter((tool) => tool.outputSchema).length, 15);
+assert.equal(tools.filter((tool) => tool.outputSchema).length, 17);
 const uncalled = new Set(tools.map((tool) => tool.name));
 
 async function call(name, args = {}) {
@@ -68,7 +68,7 @@ async function wakes() {
 
   const calm = { location: raleigh, source: "synthetic", rules: ["wind_gust_kmh < 30"], for_hours: 3, min_notice_hours: 1, lead_hours: 24 };
   const never = { ...calm, rules: ["wind_gust_kmh < 1"] };
-  assert.equal((await call("preview_wake", { ...calm, confidence: 0.5 })).window.hours.length, 3);
+  assert.equal((await call("preview_wake", { ...calm, confidence: 0.5, fields: ["all"] })).window.hours.length, 3);
   assert.equal((await call("preview_wake", never)).window, null);
   const { location: site, ...anywhere } = calm;
   assert.equal((await call("find_windows", { ...anywhere, locations: [{ ...site, label: "Yard" }] })).items[0].label, "Yard");
@@ -97,6 +97,9 @@ async function wakes() {
     assert.ok(wake.status === status && wake[field], `want ${status} with ${field}: ${JSON.stringify(wake)}`);
   }
   assert.ok((await call("wake_status", ids[0])).delivery.events[0].attempts.length > 0);
+  assert.equal((await call("wait_for_wake", ids[0])).event.type, "wake.met");
+  assert.equal((await call("wait_for_wake", ids[3])).waiting, true); // this client has no tasks, and is not kept waiting
+  assert.equal((await call("wake_track_record")).all.windows, 0);
   const first = await call("list_wakes", { limit: 4 });
   const rest = await call("list_wakes", { cursor: first.next_cursor });
   assert.equal(first.items.length + rest.items.length, cases.length);
