@@ -53,11 +53,12 @@ func storm(issued, clears int) synthetic.Issuance {
 
 // setup describes a world. Its zero value has a storm that clears at hour 30.
 type setup struct {
-	source forecast.Source
-	store  store.Store
-	start  time.Time // by default hour 0
-	budget int
-	unsent bool // the engine has nowhere to send events
+	source  forecast.Source
+	store   store.Store
+	start   time.Time // by default hour 0
+	budget  int
+	targets []string // besides the default
+	unsent  bool     // the engine has nowhere to send events
 }
 
 // world is a real engine, and the page over it.
@@ -82,9 +83,12 @@ func newWorld(tb testing.TB, s setup) *world {
 		Sources: []forecast.Source{s.source}, Auto: []string{s.source.Info().Name}, Store: s.store, MaxCallsPerDay: s.budget, RetryWait: -1, Clock: w.clock,
 	})
 	w.ok(err)
-	cfg := wake.Config{Store: s.store, Forecast: client, Clock: w.clock}
+	cfg := wake.Config{Store: s.store, Forecast: client, Targets: map[string]wake.Notifier{}, Clock: w.clock}
 	if !s.unsent {
 		cfg.Notifier = w
+	}
+	for _, name := range s.targets {
+		cfg.Targets[name] = w
 	}
 	w.engine, err = wake.New(cfg)
 	w.ok(err)

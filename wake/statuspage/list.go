@@ -55,7 +55,7 @@ func (h *Handler) list(ctx context.Context, p *page, now time.Time) error {
 	for i := range wakes.Items {
 		w := &wakes.Items[i]
 		r := row{overview: overviewOf(w, localTo(w.Timezone, now))}
-		if m := marksOf(w, x, now); m.Window != nil || m.Closest != nil && live(w) {
+		if m := marksOf(w, x, now); m.Window != nil || m.Beyond || m.Closest != nil && live(w) {
 			if !live(w) {
 				m.Deadline = nil
 			}
@@ -92,20 +92,25 @@ func counted(n int) string {
 	return fmt.Sprint(n)
 }
 
-// sharedAxis runs from now for a round length of time that takes in every window
-// and closest miss of the wakes.
+// sharedAxis runs from now for a round length of time that takes in the wakes'
+// windows and closest misses, but for a few that lie far beyond the rest.
 func sharedAxis(wakes []wake.Wake, now time.Time) axis {
-	last := now
-	for i := range wakes {
-		if w := &wakes[i]; w.Window != nil {
-			last = later(last, shownWindow(w, now).End)
+	var ends []time.Duration
+	for _, w := range wakes {
+		if w.Window != nil {
+			ends = append(ends, w.Window.End.Sub(now))
 		} else if w.Closest != nil {
-			last = later(last, w.Closest.End)
+			ends = append(ends, w.Closest.End.Sub(now))
 		}
 	}
+	ends = slices.DeleteFunc(ends, func(end time.Duration) bool { return end <= 0 })
+	slices.Sort(ends)
 	span := 12 * time.Hour
-	for now.Add(span).Before(last) && span < 16*day {
-		span *= 2
+	for _, end := range ends {
+		usual := ends[(len(ends)-1)*3/4]
+		for span < min(end, 16*day) && end <= max(2*usual, 2*day) {
+			span *= 2
+		}
 	}
 	return axis{now, now.Add(span)}
 }

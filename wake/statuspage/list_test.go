@@ -57,7 +57,7 @@ func TestListPutsTheSoonestWindowFirstOnOneAxis(t *testing.T) {
 	w.tickAt(0)
 	page := w.view("").says("now +12 h +24 h +36 h +48 h")
 	same(t, "the order", page.names(), []string{"from 30", "from 36", "from 44", "no window"})
-	same(t, "the bars", page.find(`class="window" (x="\S+ width="\S+)`),
+	same(t, "the bars", page.find(`class="window good" (x="\S+ width="\S+)`),
 		[]string{`x="62.50%" width="6.25%"`, `x="75.00%" width="6.25%"`, `x="91.67%" width="6.25%"`})
 }
 
@@ -130,4 +130,15 @@ func TestAnInvisibleLabelLeavesALink(t *testing.T) {
 		want = append([]string{strings.TrimPrefix(w.register(lift(label)), "?wake=")}, want...)
 	}
 	same(t, "the names", w.view("").names(), want)
+}
+
+func TestOneFarWindowDoesNotSqueezeTheRest(t *testing.T) {
+	w := newWorld(t, setup{})
+	for _, start := range []int{30, 36, 300} {
+		spec := lift(fmt.Sprint("from ", start))
+		spec.NotBefore, spec.WithinHours, spec.LeadHours = hour(start), 360, start
+		w.register(spec)
+	}
+	w.tickAt(0)
+	w.view("").says("now +12 h +24 h +36 h +48 h", "from 300", "▶")
 }

@@ -76,14 +76,19 @@ func (h *Handler) record(ctx context.Context, p *page, _ time.Time) error {
 func tableOf(heading string, tallies []wake.Tally) tallyTable {
 	table := tallyTable{Heading: heading, Omitted: max(0, len(tallies)-pageSize)}
 	for _, t := range tallies[:len(tallies)-table.Omitted] {
-		row := tallyRow{Tally: t, Name: cmp.Or(t.Tag, "All windows"), StatedShare: cmp.Or(percent(t.Stated), "–"), HeldPart: "–"}
+		row := tallyRow{Tally: t, Name: cmp.Or(t.Tag, "All windows"), StatedShare: share(t.Stated), HeldPart: share(t.HeldShare)}
 		if t.Site != nil {
 			row.Name = fmt.Sprintf("%v, %v", t.Site.Lat, t.Site.Lng)
-		}
-		if t.HeldShare != nil {
-			row.HeldPart = fmt.Sprintf("%.0f%%", 100**t.HeldShare)
 		}
 		table.Rows = append(table.Rows, row)
 	}
 	return table
+}
+
+// share rounds to the nearest, unlike a chance: it is a figure of the past, and no promise.
+func share(v *float64) string {
+	if v == nil {
+		return "–"
+	}
+	return fmt.Sprintf("%.0f%%", 100**v)
 }

@@ -2,7 +2,6 @@ package statuspage_test
 
 import (
 	"fmt"
-	"math"
 	"testing"
 
 	"github.com/weatherwake/weatherwake/forecast"
@@ -50,7 +49,7 @@ func TestTrackRecord(t *testing.T) {
 	record, err := w.engine.TrackRecord(t.Context(), "", nil)
 	w.ok(err)
 	w.view(link).says(
-		fmt.Sprintf("All windows 1 held, 1 failed, 0 unknown 2 %.0f%% 50%%", math.Floor(100**record.All.Stated)),
+		fmt.Sprintf("All windows 1 held, 1 failed, 0 unknown 2 %.0f%% 50%%", 100**record.All.Stated),
 		"By site", "35.78, -78.638 mast", "By tag", "crane 0 held, 1 failed",
 	)
 }

@@ -15,7 +15,7 @@ const longestText = 1000 // above any label or message
 // overview is a wake at a glance: a row of the list, and the head of its own view.
 type overview struct {
 	ID, Name string
-	State    wake.Status
+	State    string // the status, or "interrupted"
 	Tags     []string
 	Rules    []string
 	ForHours int
@@ -34,7 +34,7 @@ type overview struct {
 
 func overviewOf(w *wake.Wake, l local) overview {
 	s := overview{
-		ID: w.ID, Name: w.ID, State: w.Status, Tags: w.Tags,
+		ID: w.ID, Name: w.ID, State: string(w.Status), Tags: w.Tags,
 		Rules: w.Condition.Rules, ForHours: w.Condition.ForHours, Delivery: w.Delivery.Status,
 	}
 	if label := textutil.Line(w.Label, longestText); visible(label) {
@@ -46,8 +46,8 @@ func overviewOf(w *wake.Wake, l local) overview {
 		s.Announced, s.Over = w.Confirmed == 0, !l.now.Before(window.End)
 		if unconfirmed(w) {
 			s.Detail, s.Doubtful = fmt.Sprintf("unconfirmed, %d of %d", w.Confirmed, w.Condition.Confirmations), true
-		} else if s.Announced && !w.InterruptedAt.Before(window.Start) {
-			s.Detail, s.Doubtful = "interrupted "+l.relative(w.InterruptedAt), true
+		} else if interrupted(w) {
+			s.State, s.Detail, s.Doubtful = "interrupted", "interrupted "+l.relative(w.InterruptedAt), true
 		}
 	case w.Status == wake.Cancelled:
 		s.Headline = "Cancelled " + l.relative(w.SettledAt)
@@ -77,6 +77,11 @@ func overviewOf(w *wake.Wake, l local) overview {
 
 func live(w *wake.Wake) bool { return w.Status == wake.Pending || w.Status == wake.Watching }
 
+// interrupted reports whether the window that a wake shows was interrupted.
+func interrupted(w *wake.Wake) bool {
+	return w.Window != nil && w.Confirmed == 0 && !w.InterruptedAt.Before(w.Window.Start)
+}
+
 func unconfirmed(w *wake.Wake) bool {
 	return w.Confirmed > 0 && w.Confirmed < w.Condition.Confirmations
 }
@@ -100,14 +105,19 @@ func shownWindow(w *wake.Wake, now time.Time) *wake.Window {
 type marks struct {
 	Window, ClearRun, Closest *band
 	ClosestName               string
+	Tone                      string // of the window: "good", or "bad" if it is no longer to be relied on
+	Beyond                    bool   // the window starts after the axis ends
 	Deadline, Now             *position
 }
 
 func marksOf(w *wake.Wake, x axis, now time.Time) marks {
-	m := marks{Deadline: x.point(w.Condition.ExpiresAt)}
+	m := marks{Deadline: x.point(w.Condition.ExpiresAt), Tone: "good"}
 	switch window := shownWindow(w, now); {
+	case interrupted(w):
+		m.Window, m.Tone = x.band(window.Start, window.End), "bad"
 	case window != nil:
 		m.Window, m.ClearRun = x.band(window.Start, window.End), x.band(window.End, window.ClearUntil)
+		m.Beyond = !window.Start.Before(x.until)
 	case w.Likeliest != nil:
 		m.Closest, m.ClosestName = x.band(w.Likeliest.Start, w.Likeliest.End), "Likeliest"
 	case w.Closest != nil:

@@ -27,13 +27,13 @@ func TestPlotPutsEachThingAtItsHour(t *testing.T) {
 	plot := plots(w.view(link)).says("gusts km/h wind_gust_kmh < 30 fails in 28 of 48 hours; no data in 2",
 		"Mon 1 Mar, 03:00 EST: 50 km/h, fails", "04:00 EST: no data", "Tue 2 Mar, 06:00 EST: 20 km/h, holds")
 	for pattern, want := range map[string][]string{
-		`class="fails" (x="\S+ width="\S+)`:    {`x="0.00%" width="8.00%"`, `x="12.00%" width="48.00%"`},
-		`class="missing" (x="\S+ width="\S+)`:  {`x="8.00%" width="4.00%"`},
-		`class="open" (x="\S+ width="\S+)`:     {`x="60.00%" width="6.00%"`},
-		`class="deadline" x1="([^"]+)"`:        {"96.00%"},
-		`midnight"><line x1="([^"]+)"`:         {"48.00%", "96.00%"},
-		`class="limit" x2="100%" y1="([^"]+)"`: {"72"},                    // a third of the way from 20 km/h, at 104, to 50, at 8
-		`M([\d.]+ [\d.]+)h0`:                   {"1.00 8.0", "13.00 8.0"}, // the line breaks where data is missing
+		`class="fails" (x="\S+ width="\S+)`:     {`x="0.00%" width="8.00%"`, `x="12.00%" width="48.00%"`},
+		`class="missing" (x="\S+ width="\S+)`:   {`x="8.00%" width="4.00%"`},
+		`class="open good" (x="\S+ width="\S+)`: {`x="60.00%" width="6.00%"`},
+		`class="deadline" x1="([^"]+)"`:         {"96.00%"},
+		`midnight"><line x1="([^"]+)"`:          {"48.00%", "96.00%"},
+		`class="limit" x2="100%" y1="([^"]+)"`:  {"72"},                    // a third of the way from 20 km/h, at 104, to 50, at 8
+		`M([\d.]+ [\d.]+)h0`:                    {"1.00 8.0", "13.00 8.0"}, // the line breaks where data is missing
 	} {
 		if diff := cmp.Diff(want, plot.find(pattern)); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", pattern, diff)

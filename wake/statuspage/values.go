@@ -1,8 +1,10 @@
 package statuspage
 
 import (
+	"cmp"
 	"math"
 	"slices"
+	"strconv"
 
 	"github.com/weatherwake/weatherwake/rule"
 )
@@ -38,17 +40,21 @@ func valueOf(trace rule.Trace, point rule.Point) string {
 	case !point.Known:
 		return "–"
 	case hasLine(trace):
-		return rounded(point.Value)
+		return rounded(point.Value, trace.Limits)
 	case point.Verdict == rule.Holds:
 		return "holds"
 	}
 	return "fails"
 }
 
-// rounded writes a value to one decimal, unless that would show it as zero.
-func rounded(v float64) string {
-	if tenths := math.Round(v*10) / 10; tenths != 0 {
-		v = tenths
+// rounded writes a value to one decimal, or to as many more as it takes to tell it
+// from zero and to keep it on its own side of each limit.
+func rounded(v float64, limits []float64) string {
+	for steps := 10.0; ; steps *= 10 {
+		short := math.Round(v*steps)/steps + 0 // adding zero drops the sign of -0
+		misleads := func(limit float64) bool { return cmp.Compare(short, limit) != cmp.Compare(v, limit) }
+		if steps >= 1e6 || !misleads(0) && !slices.ContainsFunc(limits, misleads) {
+			return strconv.FormatFloat(short, 'f', -1, 64)
+		}
 	}
-	return figure(v)
 }

@@ -2,10 +2,10 @@ package statuspage
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -13,13 +13,16 @@ import (
 	"github.com/weatherwake/weatherwake/internal/textutil"
 	"github.com/weatherwake/weatherwake/store"
 	"github.com/weatherwake/weatherwake/wake"
+	"github.com/weatherwake/weatherwake/webhook"
 )
 
 type wakeView struct {
 	overview
 	Waiting           string
 	Warnings          []string
-	Failure           string // what to do about a failed delivery
+	Interruption      string   // why the window was interrupted
+	Failures          []string // one for each target that lacks an event
+	ChanceOfAny       string
 	Confidence, Basis string
 	NoConfidence      string // why there is none
 	Unmodelled        []string
@@ -57,7 +60,8 @@ func (h *Handler) wake(ctx context.Context, p *page, now time.Time) error {
 	}
 	l := localTo(w.Timezone, now)
 	view := &wakeView{
-		overview: overviewOf(&w, l), Warnings: w.Warnings, Failure: failureAdvice(&w), Confidence: percent(w.Confidence), Basis: w.Basis, Unmodelled: w.Unmodelled,
+		overview: overviewOf(&w, l), Warnings: w.Warnings, Interruption: whyInterrupted(&w), Failures: failuresOf(&w),
+		Confidence: percent(w.Confidence), ChanceOfAny: percent(w.ChanceOfAny), Basis: w.Basis, Unmodelled: w.Unmodelled,
 		Outcome: outcomeOf(w.Outcome, l), Chart: h.chart(ctx, &w, l), Moves: movesOf(&w, l), Events: eventsOf(&w, l), Facts: factsOf(&w, l),
 	}
 	if w.LastError == nil && w.Closest == nil { // or it would repeat them
@@ -91,19 +95,36 @@ func (h *Handler) wake(ctx context.Context, p *page, now time.Time) error {
 	return nil
 }
 
-// failureAdvice tells which delivery has failed, and what to do about it.
-func failureAdvice(w *wake.Wake) string {
-	if w.Delivery.Status != wake.DeliveryFailed {
+// whyInterrupted returns what the last wake.interrupted said of the window shown.
+func whyInterrupted(w *wake.Wake) string {
+	if !interrupted(w) {
 		return ""
 	}
-	what := "An earlier event was not delivered."
+	for _, e := range slices.Backward(w.Delivery.Events) {
+		if e.Type == webhook.Interrupted {
+			return e.Summary
+		}
+	}
+	return "The forecast no longer met the rules for the rest of the window."
+}
+
+// failuresOf tells of each target's latest failed delivery.
+func failuresOf(w *wake.Wake) []string {
+	latest := map[string]string{}
 	for _, e := range w.Delivery.Events {
 		if e.Status == store.Failed && len(e.Attempts) > 0 {
 			cause := textutil.Line(e.Attempts[len(e.Attempts)-1].Error, longestText)
-			what = fmt.Sprintf("%s was not delivered to the target %s: %s.", e.Type, cmp.Or(e.Target, "default"), cause)
+			latest[e.Target] = fmt.Sprintf("%s was not delivered to the target %s: %s.", e.Type, e.Target, cause)
 		}
 	}
-	return what + " It will not be tried again. Mend the target, then run: weatherwake redeliver " + w.ID
+	var failures []string
+	for _, target := range slices.Sorted(maps.Keys(latest)) {
+		failures = append(failures, latest[target])
+	}
+	if failures == nil && w.Delivery.Status == wake.DeliveryFailed {
+		return []string{"An earlier event was not delivered."}
+	}
+	return failures
 }
 
 func whyNoConfidence(w *wake.Wake, forecastGone bool) string {

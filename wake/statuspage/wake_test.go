@@ -2,6 +2,7 @@ package statuspage_test
 
 import (
 	"encoding/json"
+	"net/http"
 	"strings"
 	"testing"
 	"time"
@@ -86,6 +87,35 @@ func TestAnInterruptedWindowSaysSo(t *testing.T) {
 	link := w.register(spec)
 	w.tickAt(0, 6, 7)
 	w.moveTo(8)
-	w.view("").says("interrupted 1 h ago")
-	w.view(link).says("interrupted 1 h ago", "wake.interrupted", "no longer forecast for the rest of", "not a safety system")
+	w.view("").says("Panels", "interrupted Mon 1 Mar", "interrupted 1 h ago")
+	page := w.view(link).says("Panels interrupted", "no longer forecast for the rest of", "Announced window", "interrupted 1 h ago", "not a safety system")
+	same(t, "what is drawn as good", page.find(`class="(\w+ good|clear)" x="[\d.]+%" width="[\d.]+%" (?:height|y="5")`), nil)
+	page.lacks("that it holds")
+}
+
+func TestEachTargetThatFailedIsNamed(t *testing.T) {
+	w := newWorld(t, setup{targets: []string{"crew", "office"}})
+	spec := lift("Panels")
+	spec.LeadHours, spec.Notify, w.refusal = 40, []string{"crew", "office"}, http.StatusForbidden
+	link := w.register(spec)
+	w.tickAt(0)
+	w.view(link).says("not delivered to the target crew", "not delivered to the target office", "Announced window")
+}
+
+func TestValuesOnEitherSideOfALimitAreToldApart(t *testing.T) {
+	weather := storm(0, 0)
+	for i, gust := range []float64{29.96, 30.04, 30, 29.44} {
+		weather.Hours[i].Set(rule.WindGust, gust)
+	}
+	w := newWorld(t, setup{source: synthetic.New(weather)})
+	link := w.register(lift("Panels"))
+	w.tickAt(0)
+	w.view(link).says("00:00 29.96 01:00 30.04 02:00 30 03:00 29.4 ")
+}
+
+func TestAPendingWakeShowsTheChanceOfAnyWindow(t *testing.T) {
+	w := newWorld(t, setup{})
+	link := w.register(lift("Panels", "wind_gust_kmh < 18"))
+	w.tickAt(0)
+	w.view(link).says("No window in sight", "Any window", "% that one comes by the deadline")
 }

@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/weatherwake/weatherwake/forecast"
 	"github.com/weatherwake/weatherwake/store/sqlite"
 	"github.com/weatherwake/weatherwake/wake/statuspage"
 	queue "github.com/weatherwake/weatherwake/webhook/resume/sqlite"
@@ -26,6 +27,8 @@ type Demo struct {
 	dir   string
 	store *sqlite.Store
 	queue *queue.Queue
+
+	observers []forecast.Observer // of the scenarios played so far
 }
 
 // Open returns a demo with no wakes.
@@ -59,6 +62,7 @@ func (d *Demo) Play(ctx context.Context, names ...string) ([]Result, error) {
 			return nil, err
 		}
 		results = append(results, r.result)
+		d.observers = append(d.observers, r.fetching.Observers...)
 	}
 	return results, nil
 }
@@ -68,6 +72,10 @@ func (d *Demo) Play(ctx context.Context, names ...string) ([]Result, error) {
 func (d *Demo) StatusPage(ctx context.Context, log *slog.Logger) (*statuspage.Handler, error) {
 	r, err := d.play(ctx, "standby")
 	if err != nil {
+		return nil, err
+	}
+	r.fetching.Observers = d.observers // an engine with no observer shows no airport's outcomes
+	if err := r.startWorker(); err != nil {
 		return nil, err
 	}
 	return statuspage.New(statuspage.Config{Engine: r.engine, Clock: r.clock, Logger: log})
