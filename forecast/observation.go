@@ -24,6 +24,10 @@ type Observation struct {
 	// that the hour's gust is only the highest sustained wind that it reported.
 	GustIsLowerBound bool
 
+	// Coldest and Warmest are temperatures, in °C, that an instrument read during
+	// the hour and that lie well outside those at its start and end. Most hours have none.
+	Coldest, Warmest *float64
+
 	atMost rule.Hour // the top of each range
 }
 
@@ -63,6 +67,15 @@ func (o *Observation) SetRange(m rule.Metric, low, high float64) {
 	}
 }
 
+// RaiseGustToWind mends an hour whose gust is below its sustained wind, as it can
+// be where the two were read over different minutes.
+func (o *Observation) RaiseGustToWind() {
+	wind, _ := o.Hour.Value(rule.WindSpeed)
+	if gust, ok := o.Hour.Value(rule.WindGust); ok && gust < wind {
+		o.Hour.Set(rule.WindGust, wind)
+	}
+}
+
 // Highest returns the hour with each value at the top of its range.
 func (o Observation) Highest() rule.Hour {
 	h := o.Hour
@@ -81,6 +94,9 @@ func (o *Observation) Merge(newer Observation) {
 	if newer.Hour.Metrics().Has(rule.WindGust) {
 		o.GustIsLowerBound = newer.GustIsLowerBound
 	}
+	if newer.Hour.Metrics().Has(rule.Temperature) {
+		o.Coldest, o.Warmest = newer.Coldest, newer.Warmest
+	}
 	for m := range newer.Hour.Metrics().All() {
 		low, _ := newer.Hour.Value(m)
 		high, stated := newer.atMost.Value(m)
@@ -94,7 +110,11 @@ func (o *Observation) Merge(newer Observation) {
 // Estimated returns the hour with a likely gust in place of a lower bound, which
 // would flatter every rule on gusts. The estimate is half as strong again as the
 // sustained wind, plus 4 km/h for the puffs of a calm, and never below the bound.
+// An amount of precipitation that is only a lower bound has no estimate, and is left out.
 func (o Observation) Estimated() rule.Hour {
+	if o.atMost.Metrics().Has(rule.Precip) {
+		o.Hour.Set(rule.Precip, math.NaN())
+	}
 	bound, hasGust := o.Hour.Value(rule.WindGust)
 	if !hasGust || !o.GustIsLowerBound {
 		return o.Hour
@@ -111,15 +131,17 @@ func (o Observation) Estimated() rule.Hour {
 type rangesJSON struct {
 	AtMost       map[string]float64 `json:"at_most,omitempty"`
 	GustReported *bool              `json:"gust_reported,omitempty"`
+	Coldest *float64 `json:"coldest_c,omitempty"`
+	Warmest *float64 `json:"warmest_c,omitempty"`
 }
 
 // MarshalJSON implements [json.Marshaler].
 func (o Observation) MarshalJSON() ([]byte, error) {
 	hour, err := o.Hour.MarshalJSON()
-	if err != nil || !o.GustIsLowerBound && o.atMost.Metrics() == 0 {
+	if err != nil || !o.GustIsLowerBound && o.atMost.Metrics() == 0 && o.Coldest == nil && o.Warmest == nil {
 		return hour, err
 	}
-	ranges := rangesJSON{AtMost: map[string]float64{}}
+	ranges := rangesJSON{AtMost: map[string]float64{}, Coldest: o.Coldest, Warmest: o.Warmest}
 	for m := range o.atMost.Metrics().All() {
 		ranges.AtMost[m.String()], _ = o.atMost.Value(m)
 	}
@@ -141,8 +163,9 @@ func (o *Observation) UnmarshalJSON(data []byte) error {
 	}
 	var ranges rangesJSON
 	if json.Unmarshal(data, &ranges) != nil {
-		return errors.New("gust_reported must be true, false or null, and at_most an object of numbers")
+		return errors.New("gust_reported must be true, false or null, at_most an object of numbers, and coldest_c and warmest_c numbers")
 	}
+	o.Coldest, o.Warmest = ranges.Coldest, ranges.Warmest
 	o.GustIsLowerBound = ranges.GustReported != nil && !*ranges.GustReported
 	for name, high := range ranges.AtMost {
 		m, err := rule.ParseMetric(name)

@@ -15,6 +15,8 @@ type item struct {
 	Time int64  `json:"obsTime"` // reportTime may be rounded to the hour
 	Type string `json:"metarType"`
 
+	Received string `json:"receiptTime"`
+
 	Temperature number `json:"temp"`
 	DewPoint    number `json:"dewp"`
 	Direction   number `json:"wdir"`
@@ -67,5 +69,8 @@ func (it *item) report() airport.Report {
 		PresentWeather: it.Weather, WholeMETAR: it.Raw,
 	}.Report()
 	r.Special = it.Type == "SPECI"
+	if received, err := textutil.ParseDate(it.Received, textutil.UnknownOrder); err == nil {
+		r.Received = received.In(time.UTC)
+	}
 	return r
 }

@@ -47,14 +47,26 @@ type Report struct {
 	PeakKMH  float64
 	PeakTime time.Time
 
-	Falling bool // rain or snow was falling at the station
+	Falling bool // rain or snow fell at the station
+
+	// VisibilityAtMost is the top of the visibility's range, in km, where the
+	// report says only "more than" or "less than". Values has the bottom.
+	VisibilityAtMost float64
+
+	// Of two reports for one time, the one with the higher Correction counts, and
+	// then the one that was Received later.
+	Correction int
+	Received   time.Time
 }
 
 // Hours returns the hours that the reports tell of, in ascending order. The
 // last of them may not have ended.
 func Hours(reports []Report) []forecast.Observation {
 	reports = slices.Clone(reports)
-	slices.SortStableFunc(reports, func(a, b Report) int { return a.Time.Compare(b.Time) })
+	slices.SortStableFunc(reports, func(a, b Report) int {
+		return cmp.Or(a.Time.Compare(b.Time), b.Correction-a.Correction, b.Received.Compare(a.Received))
+	})
+	reports = slices.CompactFunc(reports, func(a, b Report) bool { return a.Time.Equal(b.Time) })
 
 	byHour := map[time.Time]*hourReports{}
 	at := func(start time.Time) *hourReports {
@@ -114,9 +126,13 @@ func (h *hourReports) observation() forecast.Observation {
 	if h.atStart != nil {
 		o.Hour = h.atStart.Values
 		o.Hour.Set(rule.Humidity, humidity(&o.Hour))
+		if km, ok := o.Hour.Value(rule.Visibility); ok {
+			o.SetRange(rule.Visibility, km, h.atStart.VisibilityAtMost)
+		}
 	}
 	o.Hour.Start = h.start
-	o.Hour.Set(rule.Precip, h.amount())
+	least, most := h.amount()
+	o.SetRange(rule.Precip, least, most)
 
 	gust, sustained := math.Inf(-1), math.Inf(-1) // Set takes infinity as missing
 	if h.peakKMH > 0 {
@@ -132,12 +148,15 @@ func (h *hourReports) observation() forecast.Observation {
 	}
 	o.Hour.Set(rule.WindGust, max(gust, sustained))
 	o.GustIsLowerBound = gust < 0 && sustained >= 0
+	if !o.GustIsLowerBound {
+		o.RaiseGustToWind()
+	}
 	return o
 }
 
-// amount returns the hour's precipitation, or NaN. The amounts of an hour's
-// reports overlap, so only the report that closes the hour is read.
-func (h *hourReports) amount() float64 {
+// amount returns the range of the hour's precipitation, or NaN. The amounts of an
+// hour's reports overlap, so only the report that closes the hour is read.
+func (h *hourReports) amount() (least, most float64) {
 	for i, r := range slices.Backward(h.reports) {
 		if r.Special || r.Time.Sub(h.start) < gaugeClosesAfter {
 			continue
@@ -146,13 +165,13 @@ func (h *hourReports) amount() float64 {
 		if !ok {
 			break
 		}
-		// A gauge can miss snow and drizzle, and then the hour must not count as dry.
-		if slices.ContainsFunc(h.reports[:i+1], func(r *Report) bool { return r.Falling }) {
-			return max(mm, units.TraceMM)
+		// A working gauge states even a trace. If it states nothing of what fell, any amount may have.
+		if mm == 0 && slices.ContainsFunc(h.reports[:i+1], func(r *Report) bool { return r.Falling }) {
+			return units.TraceMM, math.Inf(1)
 		}
-		return mm
+		return mm, mm
 	}
-	return math.NaN()
+	return math.NaN(), math.NaN()
 }
 
 // humidity returns the relative humidity by the Magnus formula, or NaN.

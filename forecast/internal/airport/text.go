@@ -30,11 +30,23 @@ var (
 
 	// A code that begins with VC is of the vicinity, and BL or DR of snow that fell earlier.
 	falling = regexp.MustCompile(`(^|\s)[-+]?(TS|SH|FZ)*(DZ|RA|SN|SG|PL|GR|GS|UP)`)
+
+	// The remarks tell when precipitation began or ended between reports, as in RAB05E30.
+	fell = regexp.MustCompile(`\bRMK\b.*(DZ|RA|SN|SG|PL|GR|GS|UP)[BE]\d\d`)
+
+	// COR stands before or after the station's id. Canada counts: CCA, CCB and so on.
+	correction = regexp.MustCompile(`\b(?:COR|CC([A-Z]))\b`)
+
+	// A visibility in miles may be "more than" (P) or "less than" (M).
+	milesBound = regexp.MustCompile(`\b([PM])[\d/]+SM\b`)
 )
 
 // Report converts the fields, and reads from the whole text what they leave out.
 func (f Fields) Report() Report {
-	r := Report{Time: f.Time, Falling: falling.MatchString(f.PresentWeather)}
+	r := Report{Time: f.Time, Falling: falling.MatchString(f.PresentWeather) || fell.MatchString(f.WholeMETAR)}
+	if m := correction.FindStringSubmatch(f.WholeMETAR); m != nil {
+		r.Correction = int(cmp.Or(m[1], "A")[0]-'A') + 1
+	}
 	set := func(m rule.Metric, v *float64, from, to units.Unit) {
 		if v != nil {
 			r.Values.Set(m, math.Round(units.Convert(*v, from, to)*1000)/1000)
@@ -45,6 +57,7 @@ func (f Fields) Report() Report {
 	set(rule.WindSpeed, f.WindKnots, units.Knots, units.KMH)
 	set(rule.WindGust, f.GustKnots, units.Knots, units.KMH)
 	set(rule.Visibility, f.VisibilityMiles, units.Miles, units.KM)
+	f.boundVisibility(&r)
 	// North is 360. A direction of 0 stands for calm, or for a variable wind.
 	if f.WindDirection != nil && *f.WindDirection != 0 {
 		set(rule.WindDirection, f.WindDirection, units.Degrees, units.Degrees)
@@ -53,7 +66,7 @@ func (f Fields) Report() Report {
 	const leastMeasuredInches = 0.01
 	groups := strings.Fields(f.WholeMETAR)
 	switch inches := f.PrecipInches; {
-	case !hasGauge(f.Station) || slices.Contains(groups, "PNO"): // the gauge is out of order
+	case !inUnitedStates(f.Station) || slices.Contains(groups, "PNO"): // the gauge is out of order
 	case inches != nil && *inches >= leastMeasuredInches:
 		set(rule.Precip, inches, units.Inches, units.MM)
 	case inches != nil && *inches > 0, slices.Contains(groups, "P0000"):
@@ -67,6 +80,26 @@ func (f Fields) Report() Report {
 		r.SetPeak(float64(knots), timeOfPeak(f.Time, m[2], m[3]))
 	}
 	return r
+}
+
+// boundVisibility marks a visibility at either end of what the station can report.
+func (f Fields) boundVisibility(r *Report) {
+	km, ok := r.Values.Value(rule.Visibility)
+	if !ok {
+		return
+	}
+	bound := milesBound.FindStringSubmatch(f.WholeMETAR)
+	switch miles := *f.VisibilityMiles; {
+	case bound != nil && bound[1] == "M":
+		r.Values.Set(rule.Visibility, 0)
+		r.VisibilityAtMost = km
+	case bound != nil, inUnitedStates(f.Station) && miles >= 10, strings.HasPrefix(f.Station, "C") && miles >= 9:
+		r.VisibilityAtMost = math.Inf(1)
+	case !inUnitedStates(f.Station) && !strings.HasPrefix(f.Station, "C") && miles >= 6:
+		// 9999 and CAVOK mean 10 km or more, which the services give as 6 or 6.21 miles.
+		r.Values.Set(rule.Visibility, max(km, 10))
+		r.VisibilityAtMost = math.Inf(1)
+	}
 }
 
 // SetPeak notes the peak wind, unless its time cannot be that of this report's peak.
@@ -92,10 +125,9 @@ func timeOfPeak(report time.Time, hour, minute string) time.Time {
 	return at
 }
 
-// hasGauge reports whether a station's reports can hold an hour's precipitation,
-// which is so only in the United States and its territories. Elsewhere a report
-// with no amount, or an amount of zero, does not mean a dry hour.
-func hasGauge(station string) bool {
+// inUnitedStates includes the territories. Only there can a report hold an hour's
+// precipitation: elsewhere no amount, or one of zero, does not mean a dry hour.
+func inUnitedStates(station string) bool {
 	return slices.ContainsFunc([]string{"K", "PA", "PF", "PG", "PH", "PO", "PP", "TI", "TJ"},
 		func(prefix string) bool { return strings.HasPrefix(station, prefix) })
 }
