@@ -7,6 +7,7 @@ import (
 
 	"github.com/weatherwake/weatherwake/forecast"
 	"github.com/weatherwake/weatherwake/forecast/internal/airport"
+	"github.com/weatherwake/weatherwake/internal/textutil"
 )
 
 // item is one report in a reply. A missing value is an absent key, or null.

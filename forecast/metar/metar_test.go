@@ -15,13 +15,14 @@ import (
 	"github.com/weatherwake/weatherwake/forecast/sourcetest"
 	"github.com/weatherwake/weatherwake/internal/harness/airports"
 	"github.com/weatherwake/weatherwake/internal/harness/testenv"
+	"github.com/weatherwake/weatherwake/rule"
 )
 
 var now = rig.Time("2027-03-01T12:10:00Z")
 
 // The tops of the ranges of values that are only lower bounds.
 var (
-	anyRain = fmt.Sprintf(`,"at_most":{"precip_mm":%v}`, rule.Precip.Info().Max)
+	anyRain       = fmt.Sprintf(`,"at_most":{"precip_mm":%v}`, rule.Precip.Info().Max)
 	anyVisibility = fmt.Sprintf(`,"at_most":{"visibility_km":%v}`, rule.Visibility.Info().Max)
 )
 
@@ -74,30 +75,30 @@ func TestReportsBecomeHours(t *testing.T) {
 		"a peak with no hour":        {"EGLL", []string{`10:20 "rawOb":"RMK PK WND 27030/55"`}, `{` + nine + `,"wind_gust_kmh":55.56}`},
 		"specials are not added": {"KRDU", []string{`09:20 "metarType":"SPECI","precip":0.1`, `09:51 "precip":0.25`, `09:58 "metarType":"SPECI","precip":0.01`},
 			`{"precip_mm":6.35,` + nine + `}`},
-		"three reports an hour":      {"KRDU", []string{`09:15 "precip":0.02`, `09:35 "precip":0.05`, `09:55 "precip":0.1`}, `{"precip_mm":2.54,` + nine + `}`},
-		"no report closes the hour":  {"KRDU", []string{`09:35 "precip":0.05`}, ""},
-		"a trace as a number":        {"KRDU", []string{`09:51 "precip":0.005`}, `{"precip_mm":0.05,` + nine + `}`},
-		"a trace as a letter":        {"KRDU", []string{`09:51 "precip":"T"`}, `{"precip_mm":0.05,` + nine + `}`},
-		"a trace in the text":        {"KRDU", []string{`09:51 "rawOb":"RMK AO2 P0000 T01"`}, `{"precip_mm":0.05,` + nine + `}`},
-		"snow that the gauge misses": {"KRDU", []string{`09:51 "wxString":"-SN BR"`}, `{"precip_mm":0.05,` + nine + anyRain + `}`},
-		"heavy rain with no amount": {"KTLH", []string{`09:55 "wxString":"+RA","rawOb":"KTLH 010955Z AUTO +RA RMK AO2"`}, `{"precip_mm":0.05,` + nine + anyRain + `}`},
-		"rain between reports": {"KTLH", []string{`09:55 "rawOb":"RMK AO2 RAB05E30"`}, `{"precip_mm":0.05,` + nine + anyRain + `}`},
-		"a trace of falling rain": {"KTLH", []string{`09:55 "wxString":"-RA","rawOb":"RMK AO2 P0000"`}, `{"precip_mm":0.05,` + nine + `}`},
-		"a correction comes first": {"EGLL", []string{corrected, mistaken}, `{` + nine + `,"wind_gust_kmh":27.78}`},
-		"a correction comes last": {"EGLL", []string{mistaken, corrected}, `{` + nine + `,"wind_gust_kmh":27.78}`},
-		"COR before the id": {"EGLL", []string{mistaken, `09:51 "wspd":5,"rawOb":"METAR COR EGLL 010951Z 20005KT"`}, `{` + nine + `,"wind_gust_kmh":9.26,"gust_reported":false}`},
-		"a second correction": {"EGLL", []string{corrected, `09:51 "wgst":20,"rawOb":"EGLL COR","receiptTime":"2027-03-01T10:05:00.000Z"`}, `{` + nine + `,"wind_gust_kmh":37.04}`},
+		"three reports an hour":       {"KRDU", []string{`09:15 "precip":0.02`, `09:35 "precip":0.05`, `09:55 "precip":0.1`}, `{"precip_mm":2.54,` + nine + `}`},
+		"no report closes the hour":   {"KRDU", []string{`09:35 "precip":0.05`}, ""},
+		"a trace as a number":         {"KRDU", []string{`09:51 "precip":0.005`}, `{"precip_mm":0.05,` + nine + `}`},
+		"a trace as a letter":         {"KRDU", []string{`09:51 "precip":"T"`}, `{"precip_mm":0.05,` + nine + `}`},
+		"a trace in the text":         {"KRDU", []string{`09:51 "rawOb":"RMK AO2 P0000 T01"`}, `{"precip_mm":0.05,` + nine + `}`},
+		"snow that the gauge misses":  {"KRDU", []string{`09:51 "wxString":"-SN BR"`}, `{"precip_mm":0.05,` + nine + anyRain + `}`},
+		"heavy rain with no amount":   {"KTLH", []string{`09:55 "wxString":"+RA","rawOb":"KTLH 010955Z AUTO +RA RMK AO2"`}, `{"precip_mm":0.05,` + nine + anyRain + `}`},
+		"rain between reports":        {"KTLH", []string{`09:55 "rawOb":"RMK AO2 RAB05E30"`}, `{"precip_mm":0.05,` + nine + anyRain + `}`},
+		"a trace of falling rain":     {"KTLH", []string{`09:55 "wxString":"-RA","rawOb":"RMK AO2 P0000"`}, `{"precip_mm":0.05,` + nine + `}`},
+		"a correction comes first":    {"EGLL", []string{corrected, mistaken}, `{` + nine + `,"wind_gust_kmh":27.78}`},
+		"a correction comes last":     {"EGLL", []string{mistaken, corrected}, `{` + nine + `,"wind_gust_kmh":27.78}`},
+		"COR before the id":           {"EGLL", []string{mistaken, `09:51 "wspd":5,"rawOb":"METAR COR EGLL 010951Z 20005KT"`}, `{` + nine + `,"wind_gust_kmh":9.26,"gust_reported":false}`},
+		"a second correction":         {"EGLL", []string{corrected, `09:51 "wgst":20,"rawOb":"EGLL COR","receiptTime":"2027-03-01T10:05:00.000Z"`}, `{` + nine + `,"wind_gust_kmh":37.04}`},
 		"a gust under the first wind": {"EGLL", []string{`08:50 "wspd":30`, `09:50 "wgst":20`}, `{` + nine + `,"wind_gust_kmh":55.56,"wind_speed_kmh":55.56}`},
-		"seven miles are exact": {"KRDU", []string{`08:51 "visib":7`}, `{` + nine + `,"visibility_km":11.265}`},
-		"ten miles are a bound": {"KRDU", []string{`08:51 "visib":10`}, `{` + nine + `,"visibility_km":16.093` + anyVisibility + `}`},
-		"under a quarter mile": {"KRDU", []string{`08:51 "visib":0.25,"rawOb":"KRDU M1/4SM FG"`}, `{` + nine + `,"visibility_km":0,"at_most":{"visibility_km":0.402}}`},
-		"showers in the vicinity":    {"KRDU", []string{`09:51 "wxString":"VCSH BLSN"`}, `{"precip_mm":0,` + nine + `}`},
-		"a broken gauge":             {"KRDU", []string{`09:51 "rawOb":"RMK AO2 PNO $"`}, ""},
-		"no gauge abroad":            {"EGLL", []string{`09:50 "precip":0`}, ""},
-		"a variable wind":            {"EGLL", []string{`08:50 "wdir":"VRB","wspd":2,"visib":"6+"`}, `{` + nine + `,"visibility_km":10,"wind_speed_kmh":3.704` + anyVisibility + `}`},
-		"the routine report counts":  {"EGLL", []string{`08:50 "temp":5`, `08:59 "metarType":"SPECI","temp":9`, `09:20 "temp":7`}, `{` + nine + `,"temperature_c":5}`},
-		"a report on the hour":       {"YSSY", []string{`09:00 "temp":20,"wgst":30`, `10:00 "wgst":25`}, `{` + nine + `,"temperature_c":20,"wind_gust_kmh":46.3}`},
-		"an absurd value":            {"EGLL", []string{`08:50 "temp":999,"dewp":3`}, `{"dew_point_c":3,` + nine + `}`},
+		"seven miles are exact":       {"KRDU", []string{`08:51 "visib":7`}, `{` + nine + `,"visibility_km":11.265}`},
+		"ten miles are a bound":       {"KRDU", []string{`08:51 "visib":10`}, `{` + nine + `,"visibility_km":16.093` + anyVisibility + `}`},
+		"under a quarter mile":        {"KRDU", []string{`08:51 "visib":0.25,"rawOb":"KRDU M1/4SM FG"`}, `{` + nine + `,"visibility_km":0,"at_most":{"visibility_km":0.402}}`},
+		"showers in the vicinity":     {"KRDU", []string{`09:51 "wxString":"VCSH BLSN"`}, `{"precip_mm":0,` + nine + `}`},
+		"a broken gauge":              {"KRDU", []string{`09:51 "rawOb":"RMK AO2 PNO $"`}, ""},
+		"no gauge abroad":             {"EGLL", []string{`09:50 "precip":0`}, ""},
+		"a variable wind":             {"EGLL", []string{`08:50 "wdir":"VRB","wspd":2,"visib":"6+"`}, `{` + nine + `,"visibility_km":10,"wind_speed_kmh":3.704` + anyVisibility + `}`},
+		"the routine report counts":   {"EGLL", []string{`08:50 "temp":5`, `08:59 "metarType":"SPECI","temp":9`, `09:20 "temp":7`}, `{` + nine + `,"temperature_c":5}`},
+		"a report on the hour":        {"YSSY", []string{`09:00 "temp":20,"wgst":30`, `10:00 "wgst":25`}, `{` + nine + `,"temperature_c":20,"wind_gust_kmh":46.3}`},
+		"an absurd value":             {"EGLL", []string{`08:50 "temp":999,"dewp":3`}, `{"dew_point_c":3,` + nine + `}`},
 	} {
 		var items []string
 		for _, r := range c.reports {

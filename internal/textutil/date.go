@@ -16,7 +16,7 @@ var (
 
 var (
 	dateAndRest    = regexp.MustCompile(`^(\d{8}|\d+[-/.]\d+[-/.]\d+|\d+[- ][A-Z]+[- ]\d+|[A-Z]+ \d+,? \d+)(?:,?[T ]+(.*))?$`)
-	clockAndOffset = regexp.MustCompile(`^(\d[\d:.,]*(?:[AP]M)?)?(Z|[-+][\d:]+)?$`)
+	clockAndOffset = regexp.MustCompile(`^(\d[\d:.,]*(?:[AP]M?)?)?(Z|[-+][\d:]+)?$`)
 	slashed        = regexp.MustCompile(`^(\d\d?)[-/](\d\d?)(-\d{4}|/\d{4}|/\d\d)\b`)
 
 	dateLayouts = []string{"2006-1-2", "2006.1.2", "20060102", "2.1.2006", "2.1.06",
@@ -79,6 +79,9 @@ func ParseDate(text string, order DateOrder) (s Stamp, err error) {
 		return Stamp{}, ErrNotADate
 	}
 	if s.HasClock = rest[1] != ""; s.HasClock {
+		if strings.HasSuffix(rest[1], "A") || strings.HasSuffix(rest[1], "P") { // as Davis's loggers write
+			rest[1] += "M"
+		}
 		s.clock, err = parseAny(clockLayouts, rest[1])
 	}
 	if rest[2] != "" && err == nil {

@@ -6,47 +6,50 @@ import (
 	"io"
 	"os"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
-	"github.com/weatherwake/weatherwake/cmd/internal/readings"
 	"github.com/weatherwake/weatherwake/cmd/internal/render"
 	"github.com/weatherwake/weatherwake/forecast"
+	"github.com/weatherwake/weatherwake/forecast/readings/readingscsv"
 	"github.com/weatherwake/weatherwake/rule"
 	"github.com/weatherwake/weatherwake/wake"
 )
 
 type observed struct {
 	wake.Observed
-	Metrics        []string               `json:"metrics"`
-	IgnoredColumns []string               `json:"ignored_columns,omitempty"`
-	OutOfRange     int                    `json:"out_of_range,omitempty"`
-	PartialHours   int                    `json:"partial_hours,omitempty"`
-	Read           []forecast.Observation `json:"read,omitempty"` // under --dry-run
+	Metrics []string `json:"metrics"`
+	readingscsv.File
+	Read []forecast.Observation `json:"read,omitempty"` // under --dry-run
 }
 
 func (a *app) observeCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "observe FILE",
-		Short: "Send in what an instrument of your own measured, from CSV or JSON lines",
-		Long: `Send in what an instrument of your own measured, from CSV or JSON lines. A FILE of - is standard input.
+		Short: "Send in what an instrument of your own measured, from CSV, a workbook or JSON lines",
+		Long: `Send in what an instrument of your own measured, from CSV, a workbook or JSON lines. A FILE of - is standard input.
 
-Name each column of values for its metric and unit, such as wind_speed_kmh or precip_in.
-Name the column of times "start" if a row begins then, or "time" if it was read then.`,
+The files of Ecowitt, Ambient Weather, Davis, Campbell, HOBO, Weather Underground and Home Assistant are known.
+In any other, name each column for its metric and unit, such as wind_speed_kmh, or say what it means:
+
+  --column 'Luft=temperature_c'          a metric with its unit
+  --column 'Regen=precip_mm:total'       a running total; or :last_hour, or :each for the row's own rain
+  --column 'Zeit=time:day_first'         when the row was read; "start" if its period begins then
+  --column '4=ignore'                    a column may be given by its number`,
 		Example: "  weatherwake observe --station north-mast --timezone Europe/Oslo mast.csv",
 		Args:    cobra.ExactArgs(1),
 	}
 	station := cmd.Flags().String("station", "", "the instrument's `name`, which wakes give as their station")
 	timezone := cmd.Flags().String("timezone", "", "the IANA `zone` of times that have no offset")
+	columns := cmd.Flags().StringArray("column", nil, "what a column holds, as `HEADING=MEANING`; may be repeated")
 	dryRun := cmd.Flags().Bool("dry-run", false, "print the hours that the file gives, and store nothing")
 	_ = cmd.MarkFlagRequired("station") // the flag exists
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		file, err := a.readInstrument(args[0], *timezone)
+		file, err := a.readInstrument(args[0], *timezone, *columns)
 		if err != nil {
 			return badInput(err)
 		}
-		result := observed{IgnoredColumns: file.IgnoredColumns, OutOfRange: file.OutOfRange, PartialHours: file.PartialHours, Metrics: metricsOf(file.Hours)}
+		result := observed{File: file, Metrics: metricsOf(file.Hours)}
 		if len(file.Hours) == 0 {
 			return badInput(errors.New(strings.Join(append([]string{"the readings give no hour a value."}, result.leftOut()...), " ")))
 		}
@@ -66,10 +69,17 @@ Name the column of times "start" if a row begins then, or "time" if it was read 
 	return cmd
 }
 
-func (a *app) readInstrument(path, timezone string) (file readings.File, err error) {
-	var zone *time.Location
+func (a *app) readInstrument(path, timezone string, columns []string) (file readingscsv.File, err error) {
+	var options readingscsv.Options
+	for _, text := range columns {
+		column, err := readingscsv.ParseColumn(text)
+		if err != nil {
+			return file, fmt.Errorf("--column: %w", err)
+		}
+		options.Columns = append(options.Columns, column)
+	}
 	if strings.TrimSpace(timezone) != "" {
-		if zone, err = forecast.LoadZone(timezone); err != nil {
+		if options.Zone, err = forecast.LoadZone(timezone); err != nil {
 			return file, fmt.Errorf("--timezone: %w", err)
 		}
 	}
@@ -82,7 +92,7 @@ func (a *app) readInstrument(path, timezone string) (file readings.File, err err
 		defer opened.Close()
 		input, name = opened, path
 	}
-	if file, err = readings.Read(input, zone); err != nil {
+	if file, err = readingscsv.Read(input, options); err != nil {
 		return file, fmt.Errorf("%s: %w", name, err)
 	}
 	return file, nil
@@ -104,9 +114,9 @@ func printObserved(w io.Writer, o observed) {
 		line, _ := hour.MarshalJSON() // cannot fail
 		fmt.Fprintf(w, "%s\n", line)
 	}
-	if o.Hours > 0 {
+	if o.Observed.Hours > 0 {
 		render.Field(w, "", fmt.Sprintf("Stored %d h of %s for %s, from %s to %s.",
-			o.Hours, strings.Join(o.Metrics, ", "), o.Station, render.Time(o.From, "UTC"), render.Time(o.Until, "UTC")))
+			o.Observed.Hours, strings.Join(o.Metrics, ", "), o.Station, render.Time(o.From, "UTC"), render.Time(o.Until, "UTC")))
 	}
 	for _, note := range o.leftOut() {
 		render.Field(w, "", note)
@@ -125,7 +135,14 @@ func (o observed) leftOut() (notes []string) {
 		notes = append(notes, fmt.Sprintf("Left out values that no instrument could read: %d.", o.OutOfRange))
 	}
 	if len(o.IgnoredColumns) > 0 {
-		notes = append(notes, "Ignored, as they name no metric and unit: "+strings.Join(o.IgnoredColumns, ", "))
+		notes = append(notes, "Not read: "+strings.Join(o.IgnoredColumns, ", ")+".")
+	}
+	if len(o.WithoutUnit) > 0 {
+		notes = append(notes, "These lack only a unit, which --column can give: "+strings.Join(o.WithoutUnit, ", ")+".")
+	}
+	if o.UnplacedRows > 0 {
+		notes = append(notes, fmt.Sprintf("Left out rows that could be from before or after the clocks went back: %d. "+
+			"If the instrument keeps standard time, give a fixed zone such as Etc/GMT+5.", o.UnplacedRows))
 	}
 	return notes
 }

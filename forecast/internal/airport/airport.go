@@ -4,6 +4,7 @@
 package airport
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"time"

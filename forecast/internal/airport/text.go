@@ -1,6 +1,7 @@
 package airport
 
 import (
+	"cmp"
 	"math"
 	"regexp"
 	"slices"

@@ -1,4 +1,4 @@
-package readings_test
+package readingscsv_test
 
 import (
 	"encoding/json"
@@ -7,16 +7,23 @@ import (
 	"testing"
 	"time"
 
-	"github.com/weatherwake/weatherwake/cmd/internal/readings"
 	"github.com/weatherwake/weatherwake/forecast"
+	"github.com/weatherwake/weatherwake/forecast/readings/readingscsv"
 )
 
-func read(text, zoneName string) (string, readings.File, error) {
-	var zone *time.Location
+func read(text, zoneName string, columns ...string) (string, readingscsv.File, error) {
+	var options readingscsv.Options
 	if zoneName != "" {
-		zone, _ = forecast.LoadZone(zoneName)
+		options.Zone, _ = forecast.LoadZone(zoneName)
 	}
-	file, err := readings.Read(strings.NewReader(text), zone)
+	for _, text := range columns {
+		column, err := readingscsv.ParseColumn(text)
+		if err != nil {
+			return "", readingscsv.File{}, err
+		}
+		options.Columns = append(options.Columns, column)
+	}
+	file, err := readingscsv.Read(strings.NewReader(text), options)
 	hours, _ := json.Marshal(file.Hours)
 	return string(hours), file, err
 }
@@ -35,6 +42,8 @@ func TestEveryWayOfSavingGivesTheSameHours(t *testing.T) {
 		"a row of units":   "start,wind_speed_kmh,precip_mm\nTS,km/h,mm\n,Avg,Tot\n2027-03-13T23:00Z,18,0\n2027-03-14T00:00Z,INF,2.54\n",
 		"a failed formula": "start,wind_speed_kmh,precip_mm\n2027-03-13T23:00Z,18,0\n2027-03-14T00:00Z,#DIV/0!,2.54\n",
 		"Python's NaN":     `{"start": "2027-03-13T23:00Z", "wind_speed_kmh": 18, "precip_mm": 0}{"start": "2027-03-14T00:00Z", "wind_speed_kmh": NaN, "precip_mm": 2.54}`,
+		"NaN in a string":  `{"start":"2027-03-13T23:00Z","wind_speed_kmh":18,"precip_mm":0,"note":"x\": NaN, y"}{"start":"2027-03-14T00:00Z","precip_mm":2.54}`,
+		"Windows-1252":     "M\xe9t\xe9o\nstart,wind_speed_kmh,precip_mm\n2027-03-13T23:00Z,18,0\n2027-03-14T00:00Z,\x97,2.54\n",
 		"a JSON array":     want,
 	} {
 		if got, _, err := read(text, "Europe/Oslo"); err != nil || got != want {
@@ -51,7 +60,7 @@ func TestReadingsBecomeHours(t *testing.T) {
 	}
 	for name, c := range map[string]struct{ text, zone, want string }{
 		"part of an hour gives no gust or amount": {logger.String(), "",
-			`[{"precip_mm":1.2,"start":"2027-03-01T09:00:00Z","temperature_c":2,"wind_gust_kmh":28},{"start":"2027-03-01T10:00:00Z","temperature_c":8}]`},
+			`[{"precip_mm":1.2,"start":"2027-03-01T09:00:00Z","temperature_c":2,"wind_gust_kmh":28},{"start":"2027-03-01T10:00:00Z","temperature_c":8,"warmest_c":9}]`},
 		"a reading ends its hour": {"time,temperature_f,precip_mm\n2027-03-01T09:51Z,50,T\n", "",
 			`[{"precip_mm":0.05,"start":"2027-03-01T09:00:00Z"},{"start":"2027-03-01T10:00:00Z","temperature_c":10}]`},
 		"the clocks go back": {"start,precip_mm\n2026-10-25 02:00,1\n2026-10-25 02:00,2\n2026-10-25 03:00,3\n", "Europe/Oslo",
@@ -85,8 +94,16 @@ func TestWhatCannotBeReadIsNamed(t *testing.T) {
 		"time,precip_mm\n2027-03-01T09:00Z,1\n2027-03-02T09:00Z,2\n":  "over an hour apart",
 		"start,precip_mm,precip_in\n2027-03-01T09:00Z,1,1\n":          "two columns give precip_mm",
 		`{"start":"2027-03-01T09:00Z","precip_mm":1}` + "\n\n{\"star": "line 3: expected a JSON object",
-		`{"precip_mm":1}`:             "a column of times",
-		strings.Repeat(" ", 16<<20+1): "over the limit of 16 MiB",
+		`{"precip_mm":1}`:                                                                       "a column of times",
+		strings.Repeat(" ", 64<<20+1):                                                           "over the limit of 64 MiB",
+		header + strings.Repeat(",", 15<<20):                                                    "line 2 is over the limit of 256 KiB",
+		header + strings.Repeat("1,", 600):                                                      "the limit is 500",
+		header + "2027-03-01T09:00Z,\"1\n2027-03-01T10:00Z,2\n":                                 "line 2 opens a quote",
+		"start\tprecip_mm\n2027-03-01T09:00Z\t1,200\n":                                          "thousands or a decimal",
+		"time,Lufttemperatur,Wind (km/h)\n2027-03-01T09:00Z,1,2\n":                              `--column "Lufttemperatur=temperature_c"`,
+		"time,AirTC\nTS,Deg F\n2027-03-01T09:00Z,1\n":                                           "named for °C, but its values are marked °F",
+		"entity_id,state,last_changed\nsensor.outdoor_temperature,3,2027-03-01T09:00:00.000Z\n": "looks like a temperature",
+		"entity_id,state,last_changed\nsensor.rain_mm,3,2027-03-01T09:00:00.000Z\n":             "no amount to add up",
 	} {
 		if _, _, err := read(text, ""); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.60q: got the error %v, want %q", text, err, want)
