@@ -59,7 +59,7 @@ func Read(r io.Reader, options Options) (File, error) {
 	if err != nil {
 		return File{}, err
 	}
-	c, err := columnsOf(t.Header, options.Columns, func(column int) units.Unit { return unitBelow(t, column) })
+	c, err := columnsOf(headingsInUse(t), options.Columns, func(column int) units.Unit { return unitBelow(t, column) })
 	if err != nil {
 		return File{}, err
 	}
@@ -94,6 +94,18 @@ func (o Options) score(cells []string) int {
 		return 0
 	}
 	return 1 + len(c.values) + len(c.unitless)
+}
+
+// headingsInUse returns the header without the columns of sensors that are not
+// fitted, which must not stand in for one that is.
+func headingsInUse(t *table.Table) []string {
+	header := slices.Clone(t.Header)
+	for i := range header {
+		if len(t.Rows) > 1 && !slices.ContainsFunc(t.Rows, func(r table.Row) bool { return !isBlank(r.Cells[i]) }) {
+			header[i] = ""
+		}
+	}
+	return header
 }
 
 const digits = "0123456789"
