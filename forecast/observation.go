@@ -131,8 +131,8 @@ func (o Observation) Estimated() rule.Hour {
 type rangesJSON struct {
 	AtMost       map[string]float64 `json:"at_most,omitempty"`
 	GustReported *bool              `json:"gust_reported,omitempty"`
-	Coldest *float64 `json:"coldest_c,omitempty"`
-	Warmest *float64 `json:"warmest_c,omitempty"`
+	Coldest      *float64           `json:"coldest_c,omitempty"`
+	Warmest      *float64           `json:"warmest_c,omitempty"`
 }
 
 // MarshalJSON implements [json.Marshaler].
