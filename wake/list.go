@@ -146,7 +146,7 @@ type listedKey struct {
 // listed returns a wake as a list shows it. Closest misses are remembered, since
 // pages and agents ask for the same list again and again.
 func (e *Engine) listed(ctx context.Context, r *record.Wake, kept *predict.Kept) (w Wake, err error) {
-	if p, now := &r.Plan, e.now(); r.State.Status == Pending && r.State.Window == nil {
+	if p, now := &r.Plan, e.now(); r.State.Status == Pending && r.State.Expected == nil {
 		key := listedKey{r.Row.ID, r.Row.Version, timeutil.RoundUp(now, predict.SearchGrid).Unix()}
 		misses, known := e.listedMisses.Get(key)
 		if !known {

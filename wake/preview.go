@@ -70,7 +70,12 @@ func (e *Engine) Preview(ctx context.Context, s Spec) (Preview, error) {
 		Timezone: f.Location.String(), Hours: f.Hours(currentHour, p.ExpiresAt), Notice: webhook.Notice,
 		Chart: chartOf(f, p, currentHour, p.ExpiresAt),
 	}
+	lacks := f.Lacks(p, now)
 	switch choice := p.Choose(&f.Forecast, f, now); {
+	case choice.Window != nil && len(lacks) > 0: // a wake would never announce it
+		out.ChanceOfAny = nil
+	case choice.TooSoon && tightDeadline(p, now) == nil:
+		out.Warnings = append(out.Warnings, "The forecast shows a window, but it is over before confirmations and notify_between let it be announced.")
 	case choice.Window != nil:
 		out.Window, out.Unchecked = f.WindowWithHours(*choice.Window), f.Unchecked(p, *choice.Window)
 		out.Confidence, out.Basis = p.StatedChance(f, choice.Window.Start)
@@ -79,7 +84,7 @@ func (e *Engine) Preview(ctx context.Context, s Spec) (Preview, error) {
 	default:
 		out.Closest, out.Unreached = f.ClosestMiss(p, search), f.Unreached(p, search)
 	}
-	out.Warnings = append(out.Warnings, f.Lacks(p, now)...)
+	out.Warnings = append(out.Warnings, lacks...)
 	if f.Fetched.Warning != "" {
 		out.Warnings = append(out.Warnings, f.Fetched.Warning)
 	}

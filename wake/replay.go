@@ -117,7 +117,7 @@ func (r Replay) Run(ctx context.Context, registered []time.Time) ([]Replayed, er
 				current = forecasts.Prepare(f, w.plan.Timezone)
 			}
 			if w.check(current, r.Poll, now) == webhook.Met && r.Announced != nil {
-				r.Announced(w.index, *w.state.Window)
+				r.Announced(w.index, w.state.Latest().Window)
 			}
 		}
 		if w.state.Status.Live() {
@@ -151,7 +151,7 @@ func (w *replayedWake) check(f *predict.Forecast, poll time.Duration, now time.T
 	case next.Event == webhook.Revoked:
 		w.result.Window, w.result.Confidence = nil, nil
 	case next.Event == webhook.Met && w.result.Window == nil:
-		w.result.Window, w.result.Confidence = next.State.Window, next.State.Chance
+		w.result.Window, w.result.Confidence = &next.About.Window, next.About.Chance
 	}
 	if w.state, w.due = next.State, next.State.Due; poll > 0 && next.Event != webhook.Revoked {
 		w.due = now.Add(poll)

@@ -76,7 +76,7 @@ func (e *Engine) wakeOf(r *record.Wake) Wake {
 		SettledAt:     r.Row.SettledAt.Truncate(time.Second),
 		InterruptedAt: s.InterruptedAt.Truncate(time.Second),
 
-		Window: s.Window, Unmodelled: slices.Clone(p.Unmodelled), Closest: r.Misses.Closest, Unreached: r.Misses.Unreached,
+		Window: r.Window(), Unmodelled: slices.Clone(p.Unmodelled), Closest: r.Misses.Closest, Unreached: r.Misses.Unreached,
 		LastError: s.Error, Gap: s.Gap, Sightings: s.Sightings,
 
 		Source:      s.LastForecast.Source,
@@ -85,20 +85,13 @@ func (e *Engine) wakeOf(r *record.Wake) Wake {
 
 		Stats: s.Stats(), Delivery: Delivery{Status: DeliveryNone}, Notice: webhook.Notice,
 	}
-	switch s.Status {
-	case Pending:
-		if s.Window != nil {
-			w.Confirmed = s.Streak
-		}
-	case Met, Watching:
-		w.Confidence, w.Basis = s.Chance, s.Basis
-		if len(s.Watched) > 0 {
-			w.Window, w.Confidence = &s.Watched[0].Window, s.Watched[0].Chance // the soonest
-		}
-	case Expired:
+	switch announced := s.Current(); {
+	case announced != nil:
+		w.Confidence, w.Basis = announced.Chance, s.Basis
+	case w.Window != nil:
+		w.Confirmed = s.Streak
+	case s.Status == Expired:
 		w.Reason = s.Reason
-	case Cancelled:
-		w.Window = nil
 	}
 	w.Waiting = waiting(&w, r)
 	return w
@@ -112,8 +105,10 @@ func addOutlook(ctx context.Context, w *Wake, r *record.Wake, kept *predict.Kept
 		return
 	}
 	w.ChanceOfAny = f.ChancesWithin(p, p.Search(now)).OfAny()
-	if w.Window != nil {
+	if w.Confirmed > 0 {
 		w.Confidence, w.Basis = p.StatedChance(f, w.Window.Start)
+	}
+	if w.Window != nil {
 		return
 	}
 	w.Closest, w.Unreached = kept.ClosestMiss(f, p, p.Search(now)), f.Unreached(p, p.Search(now))
@@ -137,23 +132,28 @@ func waiting(w *Wake, r *record.Wake) string {
 	case s.Revised:
 		return "Updated. The next check revokes any announced window that no longer fits."
 	case s.Status == Watching && p.Guard:
-		return "Announced a window for " + local(w.Window.Start) + ", and checks it until it ends."
+		return "Announced a window for " + local(w.Window.Start) + ", and checks it for as long as its rules reach."
 	case s.Status == Watching:
 		return "Announced a window for " + local(w.Window.Start) + ", and checks it until then."
 	case unchecked && s.Due.After(p.CreatedAt.Add(lease.Duration)) && !p.NotBefore.IsZero():
 		return "Not checked yet: the first check is at " + local(s.Due) + ", the lead before not_before."
 	case unchecked:
 		return "Not checked yet."
-	case s.Window != nil && s.Streak == 0:
-		return "Announced a window for " + local(s.Window.Start) + ", and waits for the next clear run."
-	case s.Window != nil && s.Streak < p.Confirmations:
-		return fmt.Sprintf("A window shows at %s, seen on %d of the %d checks needed.", local(s.Window.Start), s.Streak, p.Confirmations)
-	case s.Window != nil && p.NotifyBetween != "":
-		fires := p.AnnounceAt(s.Window.Start, s.LastForecast.CheckedAt, zone)
+	case s.Expected != nil && w.Window == nil && s.Streak < p.Confirmations:
+		return fmt.Sprintf("A window shows at %s, but it will not be announced: it ends too soon for the %d checks needed (seen on %d).",
+			local(s.Expected.Start), p.Confirmations, s.Streak)
+	case s.Expected != nil && w.Window == nil:
+		return "A window shows at " + local(s.Expected.Start) + ", but it will not be announced: it is over before notify_between opens."
+	case w.Window != nil && s.Streak == 0:
+		return "Announced a window for " + local(w.Window.Start) + ", and waits for the next clear run."
+	case w.Window != nil && s.Streak < p.Confirmations:
+		return fmt.Sprintf("A window shows at %s, seen on %d of the %d checks needed.", local(w.Window.Start), s.Streak, p.Confirmations)
+	case w.Window != nil && p.NotifyBetween != "":
+		fires := p.AnnounceAt(w.Window.Start, s.LastForecast.CheckedAt, zone)
 		return fmt.Sprintf("A window shows at %s. The wake fires at %s, within notify_between, if a window still shows.",
-			local(s.Window.Start), local(fires))
-	case s.Window != nil:
-		return fmt.Sprintf("A window shows at %s. The wake fires when that is %d h away, if it still shows.", local(s.Window.Start), p.LeadHours)
+			local(w.Window.Start), local(fires))
+	case w.Window != nil:
+		return fmt.Sprintf("A window shows at %s. The wake fires when that is %d h away, if it still shows.", local(w.Window.Start), p.LeadHours)
 	case w.Closest != nil:
 		return "No window in sight. Closest: " + w.Closest.Summary
 	case s.Reason == webhook.LowConfidence:

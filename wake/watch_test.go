@@ -62,7 +62,7 @@ func TestGuardChecksHourlyUntilTheWindowEnds(t *testing.T) {
 	w := r.get(id)
 	equal(t, "status", w.Status, wake.Watching)
 	equal(t, "watch, which guard implies", w.Condition.Watch, true)
-	contains(t, "waiting", w.Waiting, "until it ends")
+	contains(t, "waiting", w.Waiting, "as long as its rules reach")
 	r.runTo(9)
 	equal(t, "checks", strings.Join(r.checks, " "), "0 1 2 3 3.83 4 5 6 6.83")
 }

@@ -29,6 +29,8 @@ const (
 type Details struct {
 	Readings []string // of an announced window, from [Readings]
 	Lacking  string   // what the last forecast of an expired wake lacked
+
+	MovedFrom *webhook.Location // the site of a window that is withdrawn because the wake has moved
 }
 
 // Of returns the summary of an event, with its times in zone. It starts with
@@ -43,6 +45,9 @@ func Of(e *webhook.Event, zone *time.Location, details Details) string {
 		text = s.expired(details.Lacking)
 	case e.Type == webhook.Met && e.Window != nil:
 		text = s.met(details.Readings)
+	case e.Type == webhook.Revoked && e.Window != nil && details.MovedFrom != nil:
+		text = "the window " + s.span(e.Window.Start, e.Window.End) + " " + at(*details.MovedFrom) +
+			" is withdrawn, as the job has moved. It is now " + s.site() + "."
 	case e.Type == webhook.Revoked && e.Window != nil && e.Revision > 1 && e.Closest == nil: // the weather is not the cause
 		text = "after a change to your conditions, the window " + s.window() + " is withdrawn."
 	case e.Type == webhook.Revoked && e.Window != nil:
@@ -176,10 +181,9 @@ func Percent(chance float64) string {
 	return fmt.Sprintf("%.0f%%", min(math.Floor(chance*100+roundingError), 99))
 }
 
-func (s sentences) site() string {
-	at := s.event.Condition.Location
-	return fmt.Sprintf("at %.2f, %.2f", at.Latitude, at.Longitude)
-}
+func (s sentences) site() string { return at(s.event.Condition.Location) }
+
+func at(l webhook.Location) string { return fmt.Sprintf("at %.2f, %.2f", l.Latitude, l.Longitude) }
 
 func (s sentences) window() string {
 	return s.span(s.event.Window.Start, s.event.Window.End) + " " + s.site()

@@ -42,7 +42,7 @@ func (c *Checker) updateFor(ctx context.Context, kept *predict.Kept, w *record.W
 		next.Misses = explainExpiry(ctx, kept, next)
 	}
 	if result.Event != "" {
-		u.change.Targets = next.Plan.Targets()
+		u.change.Targets = next.Plan.Recipients(result)
 		if u.change.Event, err = c.event(next, result, f, now); err != nil {
 			return u, err
 		}

@@ -19,7 +19,7 @@ import (
 // has the decision applied, and f is the forecast that was decided on. An expiry
 // needs no forecast.
 func (c *Checker) event(w *record.Wake, result decision.Result, f *predict.Forecast, now time.Time) (*store.Event, error) {
-	p, s := &w.Plan, &w.State
+	p, s, about := &w.Plan, &w.State, result.About
 	event := webhook.Event{
 		Type:           result.Event,
 		Timestamp:      now.Truncate(time.Second),
@@ -44,19 +44,19 @@ func (c *Checker) event(w *record.Wake, result decision.Result, f *predict.Forec
 	var details summary.Details
 	switch result.Event {
 	case webhook.Met:
-		event.Window, event.Unchecked = f.WindowWithHours(*s.Window), f.Unchecked(p, *s.Window)
-		event.Confidence, event.Basis, event.Unmodelled = s.Chance, s.Basis, p.Unmodelled
-		details.Readings = summary.Readings(p.Set.Rules(), f.Series, s.Window.Start, s.Window.End)
+		event.Window, event.Unchecked = f.WindowWithHours(about.Window), f.Unchecked(p, about.Window)
+		event.Confidence, event.Basis, event.Unmodelled = about.Chance, s.Basis, p.Unmodelled
+		details.Readings = summary.Readings(p.Set.Rules(), f.Series, about.Start, about.End)
 	case webhook.Revoked:
-		lost := *result.Lost
-		if f == nil { // an update ruled the window out, and no forecast was to be had
+		lost := about.Window
+		if details.MovedFrom = about.MovedFrom; f == nil || about.MovedFrom != nil { // an update ruled the window out
 			event.Window = &webhook.Window{Start: lost.Start, End: lost.End, ClearUntil: lost.ClearUntil, Hours: []webhook.Hour{}}
 			break
 		}
 		event.Window = f.WindowWithHours(lost)
 		event.Closest = f.ClosestMiss(p, rule.Search{ForHours: p.ForHours, Earliest: lost.Start, Deadline: lost.End})
 	case webhook.Interrupted:
-		event.Window, event.Closest = f.WindowWithHours(*result.Lost), missInHoursLeft(f, p, *result.Lost, now)
+		event.Window, event.Closest = f.WindowWithHours(about.Window), missInHoursLeft(f, p, about.Window, now)
 	case webhook.Expired:
 		event.Reason, event.Closest, event.Unreached = s.Reason, w.Misses.Closest, w.Misses.Unreached
 		event.Gap = s.Gap

@@ -2,9 +2,12 @@ package decision
 
 import (
 	"iter"
+	"slices"
 	"time"
 
+	"github.com/weatherwake/weatherwake/internal/timeutil"
 	"github.com/weatherwake/weatherwake/rule"
+	"github.com/weatherwake/weatherwake/wake/spec"
 )
 
 // Choice is the window that a wake would wait for.
@@ -15,11 +18,50 @@ type Choice struct {
 	// required confidence. Likeliest is then the best of them, if chances are known.
 	TooUnlikely bool
 	Likeliest   *rule.Window
+
+	// TooSoon is set if the forecast shows windows, but all are over before they
+	// could be confirmed and announced.
+	TooSoon bool
 }
 
-// Choose returns the window that a wake registered now would wait for.
+// Choose returns the window that a wake registered now would announce.
 func (p *Plan) Choose(f *Forecast, chances Chances, now time.Time) Choice {
-	return p.chooseWindow(p.unannouncedRuns(nil, f.Series, now), chances)
+	var runs []rule.Window
+	shown, confirmed := false, now.Add(timeutil.Hours(p.Confirmations-1))
+	for run := range p.unannouncedRuns(nil, f.Series, now) {
+		shown = true
+		if w := p.firstInTime(run, confirmed, f.Location); w != nil {
+			runs = append(runs, *w)
+		}
+	}
+	choice := p.chooseWindow(slices.Values(runs), chances)
+	choice.TooSoon = shown && len(runs) == 0
+	return choice
+}
+
+// Shown returns the window that stands for a wake: the announced one, or else the
+// first of the expected run that there is time to announce. It may be nil.
+func (p *Plan) Shown(s *State, zone *time.Location) *rule.Window {
+	if a := s.Current(); a != nil {
+		return new(a.Window)
+	}
+	if s.Status != spec.Pending || s.Expected == nil {
+		return nil
+	}
+	confirmed := s.CountedAt.Add(timeutil.Hours(p.Confirmations - s.Streak))
+	return p.firstInTime(*s.Expected, timeutil.Later(confirmed, s.LastForecast.CheckedAt), zone)
+}
+
+// firstInTime returns the first window of a clear run that can be announced once
+// the run is confirmed, with its notice and within the notify hours, or nil.
+func (p *Plan) firstInTime(w rule.Window, confirmed time.Time, zone *time.Location) *rule.Window {
+	earliest := p.AnnounceAt(w.Start, confirmed, zone).Add(timeutil.Hours(p.MinNoticeHours))
+	late := (max(0, earliest.Sub(w.Start)) + time.Hour - 1).Truncate(time.Hour)
+	w.Start, w.End = w.Start.Add(late), w.End.Add(late)
+	if w.End.After(w.ClearUntil) || w.End.After(p.ExpiresAt) {
+		return nil
+	}
+	return &w
 }
 
 // chooseWindow returns the first window of the clear runs. With a target

@@ -17,7 +17,7 @@ const maxSightings = 12
 func (s *State) recordSighting(w *rule.Window, newFetch bool, now time.Time) {
 	s.Streak, s.CountedAt = s.streakAfter(w, newFetch, now)
 	var start time.Time
-	if s.Window = w; w != nil {
+	if s.Expected = w; w != nil {
 		start = w.Start
 	}
 	if n := len(s.Sightings); n == 0 || !s.Sightings[n-1].Start.Equal(start) {
@@ -32,7 +32,7 @@ func (s *State) streakAfter(w *rule.Window, newFetch bool, now time.Time) (strea
 	switch {
 	case w == nil:
 		return 0, time.Time{}
-	case s.Window == nil || !w.Start.Before(s.Window.ClearUntil) || !s.Window.Start.Before(w.ClearUntil):
+	case s.Expected == nil || !w.Start.Before(s.Expected.ClearUntil) || !s.Expected.Start.Before(w.ClearUntil):
 		return 1, now
 	case newFetch && now.Sub(s.CountedAt) >= cadence.Confirm:
 		return s.Streak + 1, now

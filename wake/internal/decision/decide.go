@@ -1,11 +1,11 @@
 package decision
 
 import (
+	"slices"
 	"time"
 
 	"github.com/weatherwake/weatherwake/cadence"
 	"github.com/weatherwake/weatherwake/internal/timeutil"
-	"github.com/weatherwake/weatherwake/rule"
 	"github.com/weatherwake/weatherwake/wake/spec"
 	"github.com/weatherwake/weatherwake/webhook"
 )
@@ -14,17 +14,17 @@ import (
 type Result struct {
 	State State
 	Event webhook.EventType // to be committed with State
-	Lost  *rule.Window      // the announced window that Event takes back
+	About *Announcement     // the window that Event announces or takes back
 
 	// QueueRank orders the wakes that fall due at the same instant because they
 	// wait for the same paced call. Lower comes first.
 	QueueRank int
 }
 
-// withEvent returns the result of a change that sends an event.
-func withEvent(s State, event webhook.EventType) Result {
+// withEvent returns the result of a change that sends an event. about may be nil.
+func withEvent(s State, event webhook.EventType, about *Announcement) Result {
 	s.Sequence++
-	return Result{State: s, Event: event}
+	return Result{State: s, Event: event, About: about}
 }
 
 // Decide returns what becomes of a live wake after a check.
@@ -58,17 +58,32 @@ func (p *Plan) Decide(s State, in Input, now time.Time) Result {
 	return p.judge(s, in, newFetch, now)
 }
 
-// judge decides on the forecast itself.
+// judge decides on the forecast itself. A repeating wake goes on looking for clear
+// runs while it checks the windows that it has announced.
 func (p *Plan) judge(s State, in Input, newFetch bool, now time.Time) Result {
-	switch {
-	case s.Revised:
+	if s.Revised {
 		return p.review(s, in, newFetch, now)
-	case p.Repeat && p.Watch:
-		return p.decideStanding(s, in, newFetch, now)
-	case s.Status == spec.Watching:
-		return p.recheckAnnounced(s, in, now)
 	}
-	return p.lookForWindow(s, in, newFetch, now)
+	if result, ok := p.takeBackFailed(s, in.Forecast.Series, now); ok {
+		return result
+	}
+	if p.Repeat {
+		s.Status = spec.Pending
+		s.watchOnly(func(a Announcement) bool { return !now.After(p.watchEnds(a.Window)) })
+	}
+	var result Result
+	switch {
+	case p.onlyWatches(&s), p.Repeat && p.Watch && now.After(p.lastAnnouncement(&s)):
+		s.Due = p.lastUsefulCheck(&s).Add(time.Millisecond)
+		result = Result{State: s}
+	default:
+		result = p.lookForWindow(s, in, newFetch, now)
+	}
+	next := &result.State
+	for _, a := range next.Watched() {
+		next.Status, next.Due = spec.Watching, timeutil.Earlier(next.Due, p.nextWatchCheck(a.Window, in, now))
+	}
+	return result
 }
 
 // afterFailure notes why a check got no forecast, and sets when to try again.
@@ -91,7 +106,7 @@ func (p *Plan) afterFailure(s State, failure *Failure, now time.Time) Result {
 	if interval := p.WatchInterval(); s.Status == spec.Watching && interval < cadence.Longest && failure.Kind != OverBudget {
 		s.Due = timeutil.Earlier(s.Due, now.Add(interval)) // a guard never backs off further than it sleeps
 	}
-	for _, w := range s.Watched {
+	for _, w := range s.Watched() {
 		if s.Unproven && w.Start.After(now) {
 			s.Due = timeutil.Earlier(s.Due, w.Start) // to be revoked then, if there is still no forecast
 		}
@@ -136,7 +151,7 @@ func (p *Plan) lookForWindow(s State, in Input, newFetch bool, now time.Time) Re
 	if p.Confirmations > 1 {
 		runs = p.confirmableRuns(s, runs, newFetch, now)
 	}
-	choice := p.choosy(&s).chooseWindow(runs, in.Chances)
+	choice := p.afterRevocation(&s).chooseWindow(runs, in.Chances)
 	s.recordSighting(choice.Window, newFetch, now)
 
 	near := choice.Window != nil && p.AnnounceAt(choice.Window.Start, now, in.Forecast.Location).Equal(now)
@@ -159,21 +174,22 @@ func (p *Plan) lookForWindow(s State, in Input, newFetch bool, now time.Time) Re
 	return Result{State: s}
 }
 
-// announce sends wake.met for the state's window. The wake then goes on to the
+// announce sends wake.met for the expected window. The wake then goes on to the
 // next clear run, watches the window, or settles.
 func (p *Plan) announce(s State, in Input, now time.Time) Result {
-	s.Reason = ""
-	s.Chance, s.Basis = p.StatedChance(in.Chances, s.Window.Start)
+	a := Announcement{Window: *s.Expected}
+	a.Watched = p.Watch && (p.Repeat || p.watchEnds(a.Window).After(now))
+	a.Chance, s.Basis = p.StatedChance(in.Chances, a.Start)
+	s.Announced = append(slices.Clip(s.Announced), a)
+	s.Expected, s.Streak, s.Reason = nil, 0, ""
 	switch {
 	case p.Repeat:
-		s.Announced = append(s.Announced, *s.Window)
-		s.Streak = 0
 		s.Due = p.fitNotifyHours(p.checkForNextRun(&s, in, now), now, in.Forecast.Location)
 		s.Outlook = p.outlook(&s, in, now)
-	case p.Watch && p.watchEnds(*s.Window).After(now):
-		s.Status, s.Due = spec.Watching, p.nextWatchCheck(*s.Window, in, now)
+	case a.Watched:
+		s.Due = p.nextWatchCheck(a.Window, in, now)
 	default:
-		s.Status, s.Due = spec.Met, time.Time{}
+		s.finish()
 	}
-	return withEvent(s, webhook.Met)
+	return withEvent(s, webhook.Met, &a)
 }

@@ -12,13 +12,14 @@ import (
 )
 
 // lastUsefulCheck returns the last time at which a check could change the outcome.
-func (p *Plan) lastUsefulCheck(s *State) time.Time {
-	if p.onlyWatches(s) {
-		return p.watchEnds(*s.Window)
+func (p *Plan) lastUsefulCheck(s *State) (last time.Time) {
+	if !p.onlyWatches(s) {
+		last = p.lastAnnouncement(s)
 	}
-	last := p.lastAnnouncement(s)
-	for _, w := range s.Watched {
-		last = timeutil.Later(last, p.watchEnds(w.Window))
+	for _, a := range s.Announced {
+		if a.Watched {
+			last = timeutil.Later(last, p.watchEnds(a.Window))
+		}
 	}
 	return last
 }
@@ -43,7 +44,7 @@ func (p *Plan) Settle(s State) Result {
 	}
 	s.Revised, s.Unproven = false, false
 	if p.onlyWatches(&s) {
-		s.Status, s.Due = spec.Met, time.Time{}
+		s.finish()
 		return Result{State: s} // wake.met was sent when the watching began
 	}
 	end := p.lastUsefulCheck(&s).Add(time.Millisecond)
@@ -52,9 +53,9 @@ func (p *Plan) Settle(s State) Result {
 		s.Gap = new(p.gapUntil(&s, end))
 	}
 	s.Outlook = Outlook{}
-	s.Status, s.Due, s.Window, s.Streak = spec.Expired, time.Time{}, nil, 0
-	s.Watched, s.Expected = nil, nil
-	return withEvent(s, webhook.Expired)
+	s.Status, s.Due, s.Streak = spec.Expired, time.Time{}, 0
+	s.Announced, s.Expected = nil, nil
+	return withEvent(s, webhook.Expired, nil)
 }
 
 // reasonToExpire tells whether the weather, the wake's terms or a lack of
@@ -71,7 +72,7 @@ func (p *Plan) reasonToExpire(s *State) webhook.Reason {
 		return webhook.NoForecast
 	case s.LastForecast.CheckedAt.IsZero(), uncheckedFor > cadence.Longest+cadence.LastCall, s.Error != nil && uncheckedFor > cadence.Shortest:
 		return webhook.NoForecast
-	case s.Window != nil && s.Streak < p.Confirmations:
+	case s.Expected != nil && s.Streak < p.Confirmations:
 		return webhook.Unconfirmed
 	}
 	return cmp.Or(s.Reason, webhook.NoWindow)

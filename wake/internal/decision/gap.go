@@ -74,8 +74,8 @@ func (p *Plan) gapUntil(s *State, now time.Time) webhook.Gap {
 	if s.Error != nil && !s.lastForecastLacked() && now.Sub(s.Due) <= s.Due.Sub(gap.From) {
 		gap.Cause = s.Error.Message // the checks that failed account for most of the gap
 	}
-	if s.Status == spec.Pending && s.Window != nil && s.Streak > 0 && s.Window.Start.Before(now.Add(timeutil.Hours(p.MinNoticeHours))) {
-		gap.ExpectedStart = s.Window.Start
+	if s.Status == spec.Pending && s.Expected != nil && s.Expected.Start.Before(now.Add(timeutil.Hours(p.MinNoticeHours))) {
+		gap.ExpectedStart = s.Expected.Start
 	}
 	return gap
 }

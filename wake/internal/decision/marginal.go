@@ -32,10 +32,10 @@ func (p *Plan) soonerIfMarginal(next time.Time, w rule.Window, chances Chances, 
 	return timeutil.Earlier(next, last.Add(-min(ahead, marginalFrom).Truncate(marginalInterval)))
 }
 
-// choosy returns the plan by which to choose a window. After a revocation, a wake
+// afterRevocation returns the plan by which to choose a window. After a revocation, a wake
 // with no target confidence takes one, so as not to announce window after window
 // that barely holds.
-func (p *Plan) choosy(s *State) *Plan {
+func (p *Plan) afterRevocation(s *State) *Plan {
 	if p.Confidence > 0 || !p.Watch || p.Repeat || s.Sequence == 0 {
 		return p
 	}

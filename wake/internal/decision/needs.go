@@ -14,9 +14,9 @@ import (
 func (p *Plan) HoursRead(s *State, now time.Time) (from, until time.Time) {
 	first, end := p.Search(now).Earliest, p.ExpiresAt
 	if p.onlyWatches(s) {
-		first, end = s.Window.Start, s.Window.End
+		first, end = s.Current().Start, s.Latest().End
 	}
-	for _, w := range s.Watched {
+	for _, w := range s.Watched() {
 		first = timeutil.Earlier(first, w.Start)
 	}
 	first = timeutil.RoundUp(first, time.Hour)
@@ -47,7 +47,8 @@ func (r *ParsedRules) CanJudge(held rule.Metrics) bool { return len(r.Set.Unjudg
 func (p *Plan) Covers(s *State, series *rule.Series, now time.Time) bool {
 	search, latestStart := p.Search(now), now.Add(timeutil.Hours(p.LeadHours))
 	if p.onlyWatches(s) {
-		search.Earliest, search.Deadline, latestStart = s.Window.Start, s.Window.End, s.Window.Start
+		watched := s.Current()
+		search.Earliest, search.Deadline, latestStart = watched.Start, watched.End, watched.Start
 	} else {
 		if search.Earliest.After(latestStart) {
 			return true // no window can be within the lead yet, so it is too soon to tell

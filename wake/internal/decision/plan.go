@@ -1,6 +1,7 @@
 package decision
 
 import (
+	"slices"
 	"time"
 
 	"github.com/weatherwake/weatherwake/cadence"
@@ -72,4 +73,29 @@ func (p *Plan) Start(now time.Time) State { return State{Status: spec.Pending, D
 // withinLead reports whether a window that starts at start is near enough to announce.
 func (p *Plan) withinLead(start, now time.Time) bool {
 	return start.Sub(now) <= timeutil.Hours(p.LeadHours)
+}
+
+// Recipients returns the targets for a result's event, or none for the default.
+// Whoever was told of a window is told of its end.
+func (p *Plan) Recipients(result Result) []string {
+	if result.About == nil || len(result.About.Told) == 0 {
+		return p.Targets()
+	}
+	return joinTargets(result.About.Told, p.targetsOrDefault())
+}
+
+// targetsOrDefault is Targets, with the default as the empty name.
+func (p *Plan) targetsOrDefault() []string {
+	if len(p.Targets()) == 0 {
+		return []string{""}
+	}
+	return p.Targets()
+}
+
+func joinTargets(a, b []string) []string {
+	all := slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b))))
+	if all[0] == "" && slices.Contains(all, "default") {
+		return all[1:]
+	}
+	return all
 }

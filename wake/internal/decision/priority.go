@@ -51,7 +51,7 @@ func (p *Plan) outlook(s *State, in Input, now time.Time) Outlook {
 	o := Outlook{From: timeutil.RoundUp(search.Earliest.Add(-offset), time.Hour).Add(offset)}
 	for start := o.From; !start.After(last); start = start.Add(time.Hour) {
 		chance := 0.0
-		if !slices.ContainsFunc(s.Announced, func(run rule.Window) bool { return !start.Before(run.Start) && !start.After(run.ClearUntil) }) {
+		if !slices.ContainsFunc(s.Announced, func(a Announcement) bool { return !start.Before(a.Start) && !start.After(a.ClearUntil) }) {
 			chance = in.ComingChances.Chance(p, start)
 		}
 		o.Chances = append(o.Chances, byte(math.Round(chance*math.MaxUint8)))
@@ -90,24 +90,24 @@ func (p Priority) LastChance() bool { return p.left <= cadence.LastCall }
 
 func (p *Plan) worth(s *State, now time.Time) float64 {
 	if s.Status != spec.Watching {
-		return p.worthOfLooking(s, s.Window, now)
+		return p.worthOfLooking(s, now)
 	}
 	worth := worthWatching
 	if p.Guard || p.ReadsWarnings() {
 		worth = 1 // work may be under way, and no chance foretells a warning
-	} else if s.Chance != nil {
-		worth = max(worth, 1-*s.Chance)
+	} else if chance := s.Latest().Chance; chance != nil {
+		worth = max(worth, 1-*chance)
 	}
 	if p.Repeat {
-		worth = max(worth, p.worthOfLooking(s, s.Expected, now))
+		worth = max(worth, p.worthOfLooking(s, now))
 	}
 	return worth
 }
 
 // worthOfLooking returns the chance that a check now finds a window to announce.
-// The last check found w, which may be nil.
-func (p *Plan) worthOfLooking(s *State, w *rule.Window, now time.Time) float64 {
-	checked, expected := s.LastForecast.CheckedAt, w != nil && s.Streak > 0 && w.ClearUntil.After(now)
+func (p *Plan) worthOfLooking(s *State, now time.Time) float64 {
+	w := s.Expected
+	checked, expected := s.LastForecast.CheckedAt, w != nil && w.ClearUntil.After(now)
 	reach := now.Add(timeutil.Hours(p.LeadHours))
 	if p.NotifyBetween != "" {
 		reach = reach.Add(day) // a check before the notify hours close announces the night's windows
@@ -146,8 +146,8 @@ func (p Priority) rank() int {
 // afterSkipping returns the check that follows one that was not worth a call.
 func (p *Plan) afterSkipping(s *State, now time.Time) time.Time {
 	schedule := p.schedule(s, s.MissedSince) // the first check missed was in step with the site's other wakes
-	if s.Status == spec.Pending && s.Window != nil && !p.withinLead(s.Window.Start, now) {
-		return schedule.Toward(now, s.Window.Start)
+	if s.Status == spec.Pending && s.Expected != nil && !p.withinLead(s.Expected.Start, now) {
+		return schedule.Toward(now, s.Expected.Start)
 	}
 	return schedule.Idle(now)
 }

@@ -25,22 +25,22 @@ const (
 // extendAnnounced ends each announced run where bad weather now splits it,
 // lengthens it to cover the runs that touch it, and forgets the announced runs
 // that are over.
-func (p *Plan) extendAnnounced(announced []rule.Window, series *rule.Series, now time.Time) []rule.Window {
+func (p *Plan) extendAnnounced(announced []Announcement, series *rule.Series, now time.Time) []Announcement {
 	if len(announced) == 0 {
 		return nil
 	}
 	announced = slices.Clone(announced)
 	for i, a := range announced {
-		announced[i].ClearUntil = p.unsplitUntil(a, series)
+		announced[i].ClearUntil = p.unsplitUntil(a.Window, series)
 	}
 	for run := range p.Set.Runs(series, rule.Search{ForHours: p.ForHours, Earliest: now.Add(-rememberRun), Deadline: p.ExpiresAt}) {
 		for i, a := range announced {
-			if touches(a, run) {
+			if touches(a.Window, run) {
 				announced[i].ClearUntil = timeutil.Later(a.ClearUntil, run.ClearUntil.UTC())
 			}
 		}
 	}
-	return slices.DeleteFunc(announced, func(a rule.Window) bool { return now.Sub(a.ClearUntil) > rememberRun })
+	return slices.DeleteFunc(announced, func(a Announcement) bool { return !a.Watched && now.Sub(a.ClearUntil) > rememberRun })
 }
 
 // unsplitUntil returns where an announced run ends in a later forecast. Only known
@@ -64,10 +64,10 @@ func (p *Plan) unsplitUntil(a rule.Window, series *rule.Series) time.Time {
 
 // unannouncedRuns yields the first window of each clear run that touches no
 // announced run.
-func (p *Plan) unannouncedRuns(announced []rule.Window, series *rule.Series, now time.Time) iter.Seq[rule.Window] {
+func (p *Plan) unannouncedRuns(announced []Announcement, series *rule.Series, now time.Time) iter.Seq[rule.Window] {
 	return func(yield func(rule.Window) bool) {
 		for run := range p.Set.Runs(series, p.Search(now)) {
-			if !slices.ContainsFunc(announced, func(a rule.Window) bool { return touches(a, run) }) && !yield(run) {
+			if !slices.ContainsFunc(announced, func(a Announcement) bool { return touches(a.Window, run) }) && !yield(run) {
 				return
 			}
 		}

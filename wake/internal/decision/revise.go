@@ -1,6 +1,7 @@
 package decision
 
 import (
+	"math"
 	"slices"
 	"time"
 
@@ -10,57 +11,44 @@ import (
 	"github.com/weatherwake/weatherwake/webhook"
 )
 
+// A site that moves further than this, about a kilometre, is another place, and
+// its crew must be told.
+const samePlaceDegrees = 0.01
+
 // Revise returns the state of a live wake whose plan has changed from old to p.
 // The wake forgets the window that it expected, and that window's confirmations.
-// The windows that it has announced and can still take back go in Watched, whatever
-// kind of wake it is, until a check has reviewed them.
+// It watches the windows that it can still take back, whatever kind of wake it is,
+// until a check has reviewed them.
 func (p *Plan) Revise(old *Plan, s State, now time.Time) State {
-	s.Watched = slices.SortedFunc(slices.Values(old.revocable(&s, now)), func(a, b WatchedWindow) int { return a.Start.Compare(b.Start) })
+	moved := max(math.Abs(p.Site.Lat-old.Site.Lat), math.Abs(p.Site.Lng-old.Site.Lng)) > samePlaceDegrees
+	var standing []Announcement
+	for _, a := range s.Announced {
+		if old.Repeat && !s.Revised {
+			a.Watched = (a.Watched || !old.Watch) && !now.After(old.watchEnds(a.Window))
+		}
+		if a.Watched && moved && a.MovedFrom == nil {
+			a.MovedFrom = new(old.Condition().Location)
+		}
+		if a.Watched || !moved {
+			standing = append(standing, a)
+		}
+	}
+	s.Announced, s.Revised = standing, true
 	s.Due, s.Reason, s.Error, s.Failures = now, "", nil, 0
 	s.MissedSince, s.Gap, s.Outlook = p.FirstCheck(now), nil, Outlook{}
 	s.Expected, s.Streak, s.CountedAt = nil, 0, time.Time{}
 	s.LastForecast = LastForecast{Zone: s.LastForecast.Zone}
 	if p.Site != old.Site {
-		s.LastForecast.Zone, s.Announced = "", nil
-	}
-	for _, w := range s.Watched {
-		if p.Repeat && !slices.ContainsFunc(s.Announced, w.startsWith) {
-			s.Announced = append(slices.Clone(s.Announced), w.Window)
-		}
+		s.LastForecast.Zone = ""
 	}
 	s.Unproven = s.Unproven || p.Site != old.Site || p.Source != old.Source || p.Timezone != old.Timezone ||
 		!slices.Equal(p.Rules, old.Rules) || p.RequireConfidence && (!old.RequireConfidence || p.Confidence > old.Confidence)
-	return p.underReview(s)
-}
-
-func (w WatchedWindow) startsWith(run rule.Window) bool { return run.Start.Equal(w.Start) }
-
-// revocable returns the announced windows that a wake can still take back.
-func (p *Plan) revocable(s *State, now time.Time) (windows []WatchedWindow) {
-	switch {
-	case s.Revised:
-		return s.Watched
-	case p.onlyWatches(s):
-		return []WatchedWindow{{*s.Window, s.Chance}}
-	case p.Watch:
-		windows = slices.Clone(s.Watched)
-	case p.Repeat:
-		for _, run := range s.Announced {
-			windows = append(windows, WatchedWindow{Window: run})
+	if !slices.Equal(p.Targets(), old.Targets()) {
+		for i, a := range s.Announced {
+			s.Announced[i].Told = joinTargets(a.Told, old.targetsOrDefault())
 		}
 	}
-	return slices.DeleteFunc(windows, func(w WatchedWindow) bool { return now.After(p.watchEnds(w.Window)) })
-}
-
-// underReview makes the status and the window agree with Watched.
-func (p *Plan) underReview(s State) State {
-	s.Status, s.Window, s.Chance = spec.Pending, nil, nil
-	if s.Revised = len(s.Watched) > 0; !s.Revised {
-		s.Watched, s.Unproven, s.Basis = nil, false, ""
-	} else if p.Watch || !p.Repeat {
-		latest := s.Watched[len(s.Watched)-1]
-		s.Status, s.Window, s.Chance = spec.Watching, &latest.Window, latest.Chance
-	}
+	p.followWatched(&s)
 	return s
 }
 
@@ -68,8 +56,8 @@ func (p *Plan) underReview(s State) State {
 // for a window. That is now, unless the wake has announced a window that fits
 // them: the notice of that window has been given already.
 func (p *Plan) DecidedFrom(s *State, now time.Time) time.Time {
-	if s.Status == spec.Watching && p.fits(*s.Window) {
-		return timeutil.Earlier(now, s.Window.Start.Add(-timeutil.Hours(p.MinNoticeHours+p.Confirmations-1)))
+	if s.Status == spec.Watching && p.fits(s.Latest().Window) {
+		return timeutil.Earlier(now, s.Latest().Start.Add(-timeutil.Hours(p.MinNoticeHours+p.Confirmations-1)))
 	}
 	return now
 }
@@ -80,21 +68,20 @@ func (p *Plan) fits(w rule.Window) bool {
 	return !w.Start.Before(p.NotBefore) && !end.After(w.End) && !end.After(p.ExpiresAt)
 }
 
-// revokeRevised revokes the first window under review that does not fit the
-// plan's dates, that lacks the proof it needs, or that is a second window of a wake
-// that no longer repeats. proven may be nil if no proof is to be asked for yet.
+// revokeRevised revokes the first window under review that was for another place,
+// that does not fit the plan's dates, that lacks the proof it needs, or that is a
+// second window of a wake that no longer repeats. proven may be nil if no proof is
+// to be asked for yet.
 func (p *Plan) revokeRevised(s State, proven func(rule.Window) bool, now time.Time) (Result, bool) {
-	if !s.Revised {
-		return Result{}, false
-	}
-	for i, w := range s.Watched {
-		if (p.Repeat || i == 0) && p.fits(w.Window) && (!s.Unproven || proven == nil || proven(w.Window)) {
+	first := slices.IndexFunc(s.Announced, isWatched)
+	for i, a := range s.Announced {
+		if !s.Revised || !a.Watched {
 			continue
 		}
-		s.Watched = slices.Delete(slices.Clone(s.Watched), i, i+1)
-		s.Announced = slices.DeleteFunc(slices.Clone(s.Announced), w.startsWith)
-		s.Due = now // a commit holds one event, so the rest waits for a check of its own
-		return takeBack(p.underReview(s), webhook.Revoked, w.Window), true
+		stands := a.MovedFrom == nil && (p.Repeat || i == first) && p.fits(a.Window)
+		if !stands || s.Unproven && proven != nil && !proven(a.Window) {
+			return p.takeBack(s, i, webhook.Revoked, now), true
+		}
 	}
 	return Result{}, false
 }
@@ -115,14 +102,7 @@ func (p *Plan) takeBackWithoutForecast(s State, in Input, now time.Time) (Result
 	if in.Forecast == nil || s.Status != spec.Watching {
 		return Result{}, false
 	}
-	var result Result
-	if p.Repeat {
-		result = p.decideStanding(s, in, false, now)
-	} else {
-		s.Watched, s.Revised, s.Unproven = nil, false, false // its only window is the one to be lost
-		result = p.recheckAnnounced(s, in, now)
-	}
-	return result, result.Lost != nil
+	return p.takeBackFailed(s, in.Forecast.Series, now)
 }
 
 // review is the first decision on a forecast for a revised wake that has announced
@@ -139,19 +119,19 @@ func (p *Plan) review(s State, in Input, newFetch bool, now time.Time) Result {
 	if result, ok := p.revokeRevised(s, proven, now); ok {
 		return result
 	}
-	s.Watched = slices.Clone(s.Watched)
-	for i := range s.Watched {
-		w := &s.Watched[i]
-		if w.End = w.Start.Add(timeutil.Hours(p.ForHours)); !w.Start.Before(now) {
-			w.Chance, s.Basis = p.StatedChance(in.Chances, w.Start)
+	s.Announced, s.Revised, s.Unproven = slices.Clone(s.Announced), false, false
+	for i := range s.Announced {
+		a := &s.Announced[i]
+		if !a.Watched {
+			continue
+		}
+		a.End, a.Watched = a.Start.Add(timeutil.Hours(p.ForHours)), p.Watch || !p.Repeat
+		if !a.Start.Before(now) {
+			a.Chance, s.Basis = p.StatedChance(in.Chances, a.Start)
 		}
 	}
-	s = p.underReview(s)
-	if s.Revised, s.Unproven = false, false; !p.Repeat || !p.Watch {
-		s.Watched = nil
-	}
-	if !p.Repeat && !p.Watch && p.badNews(*s.Window, in.Forecast.Series, now) == "" {
-		s.Status, s.Due = spec.Met, time.Time{}
+	if !p.Repeat && !p.Watch && p.badNews(s.Current().Window, in.Forecast.Series, now) == "" {
+		s.finish()
 		return Result{State: s} // wake.met was sent when the window was announced
 	}
 	return p.judge(s, in, newFetch, now)

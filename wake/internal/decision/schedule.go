@@ -44,9 +44,9 @@ func (p *Plan) scheduledStart(w rule.Window, in Input, now time.Time) time.Time 
 // nextCheck returns when to check a pending wake that has announced nothing this time.
 func (p *Plan) nextCheck(s *State, in Input, choice Choice, now time.Time) time.Time {
 	schedule := p.schedule(s, in.Anchor)
-	if s.Window != nil && s.Streak < p.Confirmations {
+	if s.Expected != nil && s.Streak < p.Confirmations {
 		// The remaining confirmations must be done by the time the window is within the lead.
-		start := p.scheduledStart(*s.Window, in, now).Add(-timeutil.Hours(p.Confirmations - s.Streak - 1))
+		start := p.scheduledStart(*s.Expected, in, now).Add(-timeutil.Hours(p.Confirmations - s.Streak - 1))
 		next := schedule.Confirming(now, s.CountedAt)
 		if !p.withinLead(start, now) {
 			next = timeutil.Later(next, schedule.Toward(now, start))
@@ -56,8 +56,8 @@ func (p *Plan) nextCheck(s *State, in Input, choice Choice, now time.Time) time.
 	switch {
 	case p.Confidence > 0:
 		return p.nextCheckByChance(schedule, in, choice, now)
-	case s.Window != nil:
-		return schedule.Toward(now, p.scheduledStart(*s.Window, in, now))
+	case s.Expected != nil:
+		return schedule.Toward(now, p.scheduledStart(*s.Expected, in, now))
 	}
 	return schedule.Idle(now)
 }

@@ -1,6 +1,7 @@
 package decision
 
 import (
+	"slices"
 	"time"
 
 	"github.com/weatherwake/weatherwake/rule"
@@ -24,20 +25,15 @@ type State struct {
 	Gap          *webhook.Gap     // the worst stretch without a forecast; nil if none mattered
 	Outlook      Outlook
 
-	Window    *rule.Window // expected, or announced
-	Streak    int          // checks in a row that saw Window
+	Expected  *rule.Window // the next to announce; nil if none is in sight
+	Streak    int          // checks in a row that saw Expected
 	CountedAt time.Time    // when Streak last grew
-	Chance    *float64     // stated when Window was announced
-	Basis     string       // what Chance rests on
-
-	Announced []rule.Window // the clear runs that a repeating wake has fired for
 	Sightings []spec.Sighting
 
-	// Watched is the windows that a repeating wake still checks, oldest first.
-	// While there are any, Window is the last of them, and Expected holds the
-	// window that the wake expects next.
-	Watched  []WatchedWindow
-	Expected *rule.Window
+	// Announced is the windows that stand, oldest first. One that is taken back
+	// leaves the list, and so does one whose clear run is long over.
+	Announced []Announcement
+	Basis     string // what the last one's chance rests on
 
 	InterruptedAt time.Time // of the last interruption
 
@@ -65,4 +61,65 @@ type LastForecast struct {
 	// LastStart is the last of the forecast's hours at which a window could start
 	// and still end by the deadline.
 	LastStart time.Time
+}
+
+// Announcement is a window for which wake.met was sent. Its ClearUntil follows the
+// later forecasts, so that a repeating wake fires once for the whole run.
+type Announcement struct {
+	rule.Window
+	Chance  *float64 // as stated
+	Watched bool     // it is still checked, and can be taken back
+
+	// Told and MovedFrom are set by an update: to the targets that knew of the
+	// window before it, and to the site that the window was for.
+	Told      []string
+	MovedFrom *webhook.Location
+}
+
+func isWatched(a Announcement) bool { return a.Watched }
+
+// Watched returns the announced windows that can still be taken back.
+func (s *State) Watched() (watched []Announcement) {
+	for _, a := range s.Announced {
+		if a.Watched {
+			watched = append(watched, a)
+		}
+	}
+	return watched
+}
+
+// Latest returns the window that was announced last, or nil.
+func (s *State) Latest() *Announcement {
+	if len(s.Announced) == 0 {
+		return nil
+	}
+	return &s.Announced[len(s.Announced)-1]
+}
+
+// Current returns the announced window that stands for the wake, or nil if the
+// wake is about a window that it has yet to announce.
+func (s *State) Current() *Announcement {
+	switch latest := s.Latest(); {
+	case s.Status == spec.Watching:
+		return &s.Announced[slices.IndexFunc(s.Announced, isWatched)]
+	case s.Status == spec.Met:
+		return latest
+	case s.Status == spec.Pending && s.Expected == nil && latest != nil && latest.End.After(s.LastForecast.CheckedAt):
+		return latest
+	}
+	return nil
+}
+
+// watchOnly stops watching the windows that keep refuses.
+func (s *State) watchOnly(keep func(Announcement) bool) {
+	s.Announced = slices.Clone(s.Announced)
+	for i, a := range s.Announced {
+		s.Announced[i].Watched = a.Watched && keep(a)
+	}
+}
+
+// finish settles a wake that has sent all that it will.
+func (s *State) finish() {
+	s.watchOnly(func(Announcement) bool { return false })
+	s.Status, s.Due = spec.Met, time.Time{}
 }

@@ -43,7 +43,7 @@ func (t *Tracker) Note(p *decision.Plan, f *forecast.Forecast, result decision.R
 		n.Owner = "" // airports are the same for all
 	}
 	if result.Event == webhook.Met {
-		n.outcomeAt = timeutil.RoundUp(result.State.Window.End, time.Hour).Add(timeutil.Hours(p.Needs.After) + settleFor)
+		n.outcomeAt = timeutil.RoundUp(result.About.End, time.Hour).Add(timeutil.Hours(p.Needs.After) + settleFor)
 	}
 	key := noteKey{n.Subject, f.Source, n.outcomeAt}
 	if last, ok := t.noted.Get(key); ok && last.Equal(f.FetchedAt) {

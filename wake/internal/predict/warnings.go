@@ -76,7 +76,7 @@ func (f *Fetcher) withWarnings(fetched *forecast.Forecast, p *decision.Plan, lis
 // from now on.
 func emptyForecast(p *decision.Plan, s *decision.State, now time.Time) *forecast.Forecast {
 	empty := &forecast.Forecast{Site: p.Site, Source: s.LastForecast.Source, Zone: s.LastForecast.Zone, FetchedAt: now}
-	start, end := s.Window.Start, s.Window.End.Add(timeutil.Hours(p.Needs.After))
+	start, end := s.Current().Start, s.Latest().End.Add(timeutil.Hours(p.Needs.After))
 	for start.After(now) {
 		start = start.Add(-time.Hour)
 	}

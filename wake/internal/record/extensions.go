@@ -1,9 +1,6 @@
 package record
 
-import (
-	"github.com/weatherwake/weatherwake/wake/internal/decision"
-	"github.com/weatherwake/weatherwake/webhook"
-)
+import "github.com/weatherwake/weatherwake/webhook"
 
 // extensions lays out the fields that were added after format 1. To store a new
 // field, add a line with the next tag:
@@ -11,7 +8,7 @@ import (
 //	c.extension(99, func() { c.string(&w.Plan.Example) })
 //
 // A released tag keeps its meaning and its layout for good.
-func (c *codec) extensions(w *Wake) {
+func (c *codec) extensions(w *Wake, old *oldWindows) {
 	c.extension(1, func() { c.string(&w.Plan.Owner) })
 	c.extension(2, func() { packList(c, &w.Plan.Tags, c.string) })
 	c.extension(3, func() { c.int(&w.Plan.Updates) })
@@ -37,12 +34,9 @@ func (c *codec) extensions(w *Wake) {
 	c.extension(50, func() { c.bool(&w.Plan.Guard) })
 	c.extension(51, func() { c.string(&w.Plan.NotifyBetween) })
 	c.extension(52, func() { c.time(&w.State.InterruptedAt) })
-	c.extension(53, func() { packList(c, &w.State.Watched, c.watchedWindow) })
-	c.extension(54, func() { packOptional(c, &w.State.Expected, c.window) })
+	if old != nil {
+		c.extension(53, func() { packList(c, &old.watched, c.oldWatched) })
+		c.extension(54, func() { packOptional(c, &old.expected, c.window) })
+	}
 	c.extension(55, func() { c.bool(&w.Plan.WatchForPeople) })
-}
-
-func (c *codec) watchedWindow(w *decision.WatchedWindow) {
-	c.window(&w.Window)
-	packOptional(c, &w.Chance, c.float)
 }

@@ -49,15 +49,15 @@ func (w *Wake) index(row *store.Wake) {
 	}
 	row.Owner, row.Tags, row.Unindexed = w.Plan.Owner, w.Plan.Tags, false
 	row.Attention, row.WindowStart = status.Live() && w.State.Error != nil, time.Time{}
-	if w.State.Window != nil && status != spec.Cancelled {
-		row.WindowStart = w.State.Window.Start
+	if window := w.Window(); window != nil {
+		row.WindowStart = window.Start
 	}
 }
 
 // Indexed returns a row with those columns worked out from its body. It is for
 // rows that are older than the columns, and for stores that do not keep them.
 func Indexed(row store.Wake) store.Wake {
-	var w Wake
+	w := Wake{State: decision.State{Status: spec.Status(row.State)}}
 	if unpack(row.Body, &w) == nil {
 		w.index(&row)
 	}

@@ -13,18 +13,16 @@ import (
 // A body is its format's number, then the fixed fields below, then any
 // extensions. It is packed because every check reads and writes it, and JSON
 // would cost more than the decision does.
-const (
-	// fixedFormat has no extensions. It is only read.
-	fixedFormat = 1
-	// extendedFormat may have some. A new extension needs no new format.
-	extendedFormat = 2
-)
+//
+// A new extension needs no new format. Format 1 had none, and formats 1 and 2 had
+// an [oldWindows] in place of the list of announcements.
+const format = 3
 
 func pack(w *Wake) ([]byte, error) {
 	const usualSize = 320
-	c := codec{data: append(make([]byte, 0, usualSize), extendedFormat)}
-	c.fixed(w)
-	c.extensions(w)
+	c := codec{data: append(make([]byte, 0, usualSize), format)}
+	c.fixed(w, nil)
+	c.extensions(w, nil)
 	return c.data, c.err
 }
 
@@ -32,13 +30,18 @@ func unpack(body []byte, w *Wake) error {
 	switch {
 	case len(body) == 0 || body[0] == 0:
 		return errDamaged
-	case body[0] > extendedFormat:
-		return fmt.Errorf("its format is %d, and this version reads up to %d; upgrade WeatherWake", body[0], extendedFormat)
+	case body[0] > format:
+		return fmt.Errorf("its format is %d, and this version reads up to %d; upgrade WeatherWake", body[0], format)
 	}
 	c := codec{data: body[1:], reading: true}
-	c.fixed(w)
-	if body[0] == extendedFormat {
-		c.extensions(w)
+	var old *oldWindows
+	if body[0] < format {
+		old = new(oldWindows)
+		defer old.convert(w)
+	}
+	c.fixed(w, old)
+	if body[0] > 1 {
+		c.extensions(w, old)
 		// Deciding without the field could send an event that its owner ruled out.
 		if tag, _ := binary.Uvarint(c.data); tag > 0 {
 			return fmt.Errorf("it has field %d, which this version does not know, so it is left to a newer worker; upgrade WeatherWake", tag)
@@ -50,10 +53,10 @@ func unpack(body []byte, w *Wake) error {
 	return c.err
 }
 
-// fixed is the layout of format 1. It is released, and never changes.
-func (c *codec) fixed(w *Wake) {
+// fixed lays out the fields that every body has. old is nil but for an old format.
+func (c *codec) fixed(w *Wake, old *oldWindows) {
 	c.plan(&w.Plan)
-	c.state(&w.State)
+	c.state(&w.State, old)
 	packOptional(c, &w.Misses.Closest, func(m *webhook.Miss) { packJSON(c, m) })
 	packList(c, &w.Misses.Unreached, c.string)
 }
@@ -80,19 +83,24 @@ func (c *codec) plan(p *decision.Plan) {
 	c.time(&p.CreatedAt)
 }
 
-func (c *codec) state(s *decision.State) {
+func (c *codec) state(s *decision.State, old *oldWindows) {
 	c.int(&s.Sequence)
 	c.int(&s.Checks)
 	c.int(&s.Calls)
 	c.lastForecast(&s.LastForecast)
 	packOptional(c, &s.Error, c.checkError)
 	c.int(&s.Failures)
-	packOptional(c, &s.Window, c.window)
+	packOptional(c, &s.Expected, c.window)
 	c.int(&s.Streak)
 	c.time(&s.CountedAt)
-	packOptional(c, &s.Chance, c.float)
-	c.string(&s.Basis)
-	packList(c, &s.Announced, c.window)
+	if old != nil {
+		packOptional(c, &old.chance, c.float)
+		c.string(&s.Basis)
+		packList(c, &old.runs, c.window)
+	} else {
+		c.string(&s.Basis)
+		packList(c, &s.Announced, c.announcement)
+	}
 	packList(c, &s.Sightings, c.sighting)
 	packText(c, &s.Reason)
 }
@@ -121,4 +129,15 @@ func (c *codec) window(w *rule.Window) {
 func (c *codec) sighting(s *spec.Sighting) {
 	c.time(&s.At)
 	c.time(&s.Start)
+}
+
+func (c *codec) announcement(a *decision.Announcement) {
+	c.window(&a.Window)
+	packOptional(c, &a.Chance, c.float)
+	c.bool(&a.Watched)
+	packList(c, &a.Told, c.string)
+	packOptional(c, &a.MovedFrom, func(l *webhook.Location) {
+		c.float(&l.Latitude)
+		c.float(&l.Longitude)
+	})
 }

@@ -3,10 +3,13 @@
 package record
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"time"
 
+	"github.com/weatherwake/weatherwake/forecast"
+	"github.com/weatherwake/weatherwake/rule"
 	"github.com/weatherwake/weatherwake/store"
 	"github.com/weatherwake/weatherwake/wake/internal/decision"
 	"github.com/weatherwake/weatherwake/wake/spec"
@@ -37,7 +40,7 @@ func Decode(row store.Wake, parser RuleParser) (*Wake, error) {
 	w := &Wake{Row: row, State: decision.State{Status: spec.Status(row.State), Due: row.Due}}
 	err := unpack(row.Body, w)
 	w.Plan.Key = GivenKey(row.Key, w.Plan.Owner)
-	if err == nil && w.State.Status == spec.Watching && w.State.Window == nil {
+	if err == nil && w.State.Status == spec.Watching && len(w.State.Watched()) == 0 {
 		err = errors.New("it watches no window")
 	}
 	if err == nil {
@@ -72,4 +75,15 @@ func (w *Wake) Encode(now time.Time) (row store.Wake, err error) {
 // Unreadable describes a failure to decode or check a wake, as its status shows it.
 func Unreadable(err error, now time.Time) *spec.CheckError {
 	return &spec.CheckError{At: now, Kind: "unreadable", Message: err.Error()}
+}
+
+// Window returns the window that stands for the wake in every view, or nil.
+func (w *Wake) Window() *rule.Window {
+	zone := time.UTC
+	if w.Plan.NotifyBetween != "" { // nothing else needs the zone
+		if named, err := forecast.LoadZone(cmp.Or(w.Plan.Timezone, w.State.LastForecast.Zone)); err == nil {
+			zone = named
+		}
+	}
+	return w.Plan.Shown(&w.State, zone)
 }
