@@ -2,7 +2,6 @@ package forecast
 
 import (
 	"bytes"
-	"encoding/binary"
 	"encoding/json"
 	"slices"
 	"time"
@@ -12,12 +11,10 @@ import (
 	"github.com/weatherwake/weatherwake/rule"
 )
 
-// A stored entry is a line of JSON, the storedHeader, and then the hours of each of
-// its series, each after its length; all compressed. A change to it needs a new
-// number in [cacheKey.String].
+// A stored entry is a line of JSON, the storedHeader, and then each of its series
+// packed; all compressed. A change to it needs a new number in [cacheKey.String].
 type storedHeader struct {
 	Forecast   Forecast // without its hours, or its members'
-	Lengths    []int    // of each series
 	FreshUntil time.Time
 }
 
@@ -34,16 +31,9 @@ func series(f *Forecast, history *[]rule.Hour) []*[]rule.Hour {
 func (e *entry) encode() []byte {
 	header, history := storedHeader{Forecast: *e.forecast, FreshUntil: e.freshUntil}, e.history
 	header.Forecast.Members = slices.Clone(header.Forecast.Members)
-	const usualHourBytes = 72
-	body := make([]byte, 0, (len(history)+e.forecast.size())*usualHourBytes)
-	var hour []byte
+	var body []byte
 	for _, hours := range series(&header.Forecast, &history) {
-		for i := range *hours {
-			hour, _ = (*hours)[i].AppendBinary(hour[:0]) // cannot fail
-			body = binary.AppendUvarint(body, uint64(len(hour)))
-			body = append(body, hour...)
-		}
-		header.Lengths = append(header.Lengths, len(*hours))
+		body = rule.PackHours(body, *hours)
 		*hours = nil
 	}
 	text, err := json.Marshal(header)
@@ -65,18 +55,9 @@ func decodeEntry(stored []byte) *entry {
 		return nil
 	}
 	var history []rule.Hour
-	all := series(&header.Forecast, &history)
-	if len(all) != len(header.Lengths) || slices.Min(header.Lengths) < 0 || slices.Max(header.Lengths) > len(body) {
-		return nil
-	}
-	for i, hours := range all {
-		*hours = make([]rule.Hour, header.Lengths[i])
-		for j := range *hours {
-			length, n := binary.Uvarint(body)
-			if n <= 0 || length > uint64(len(body)-n) || (*hours)[j].UnmarshalBinary(body[n:][:length]) != nil {
-				return nil
-			}
-			body = body[n:][length:]
+	for _, hours := range series(&header.Forecast, &history) {
+		if *hours, body, err = rule.UnpackHours(body); err != nil {
+			return nil
 		}
 	}
 	e := newEntry(&header.Forecast, history, header.FreshUntil)

@@ -18,6 +18,7 @@ import (
 const (
 	defaultTimeout = 10 * time.Second
 	maxReplyBytes  = 8 << 20
+	maxBatchBytes  = 64 << 20
 	maxRedirects   = 3
 	defaultBackOff = time.Minute // after a 429 that names no time
 )
@@ -172,12 +173,16 @@ func (u *Upstream) exchange(req *http.Request) (*Reply, error) {
 		return nil, err
 	}
 	defer resp.Body.Close()
-	body, err := io.ReadAll(io.LimitReader(resp.Body, maxReplyBytes+1))
+	limit := maxReplyBytes
+	if u.batch {
+		limit = maxBatchBytes
+	}
+	body, err := io.ReadAll(io.LimitReader(resp.Body, int64(limit)+1))
 	if err != nil {
 		return nil, &url.Error{Op: "read", Err: err}
 	}
-	if len(body) > maxReplyBytes {
-		return nil, Errorf(Transient, "the reply is larger than %d MiB", maxReplyBytes>>20)
+	if len(body) > limit {
+		return nil, Errorf(Transient, "the reply is larger than %d MiB", limit>>20)
 	}
 	return &Reply{Status: resp.StatusCode, Header: resp.Header, Body: body, at: u.Now()}, nil
 }

@@ -26,6 +26,12 @@ func (u *Upstream) Weigh(ctx context.Context, weight float64, limits map[time.Du
 	if !u.tally.lookup && u.source.limits.PerSecond == 0 {
 		return nil
 	}
+	if perMinute := limits[time.Minute]; perMinute > 0 && !u.tally.lookup {
+		// A heavy check takes several turns, so that a backlog waits and is not refused.
+		for range int(weight / perMinute * 60 * u.source.limits.PerSecond) {
+			u.source.smoother.Reserve(u.Now())
+		}
+	}
 	return u.client.update(ctx, "weight/"+u.source.service, func(stored []byte) (_ []byte, expires time.Time, _ error) {
 		counts := map[time.Duration]periodWeight{}
 		_ = json.Unmarshal(stored, &counts) // a count that cannot be read starts again

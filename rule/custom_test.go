@@ -23,13 +23,8 @@ func TestAnHourHoldsASourcesOwnMetrics(t *testing.T) {
 	if got, err := json.Marshal(h); err != nil || string(got) != want || copied.Equal(h) {
 		t.Errorf("got %s, %v; the copy has %v", got, err, maps.Collect(copied.Custom()))
 	}
-	data, _ := h.MarshalBinary()
-	var read rule.Hour
-	if err := read.UnmarshalBinary(data); err != nil || read != h || read.Metrics()&rule.CustomMetrics == 0 {
+	if read, _, err := rule.UnpackHours(rule.PackHours(nil, []rule.Hour{h})); err != nil || read[0] != h {
 		t.Errorf("read back %v, %v", read, err)
-	}
-	if read.UnmarshalBinary(data[:len(data)-1]) == nil {
-		t.Error("accepted a value that was cut short")
 	}
 	h.SetCustom(lightning, 501)
 	if h.SetCustom(runoff, math.NaN()); h.Metrics() != rule.MetricsOf(rule.Precip) {

@@ -1,14 +1,15 @@
 package rule_test
 
 import (
-	"encoding/binary"
 	"encoding/json"
 	"math"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+	"pgregory.net/rapid"
 
 	"github.com/weatherwake/weatherwake/rule"
 )
@@ -86,33 +87,24 @@ func TestHourJSONNamesTheBadField(t *testing.T) {
 	}
 }
 
-func TestHourBinaryRoundTripsAndRefusesDamage(t *testing.T) {
-	data, _ := sampleHour().AppendBinary(nil)
-	var got rule.Hour
-	if err := got.UnmarshalBinary(data); err != nil || !got.Equal(sampleHour()) {
-		t.Errorf("got %v, %v", got, err)
-	}
-	for n := range data {
-		if got.UnmarshalBinary(data[:n]) == nil {
-			t.Errorf("accepted the first %d bytes", n)
+func TestPackedHoursRoundTripAndRefuseDamage(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		hours := make([]rule.Hour, rapid.IntRange(0, 5).Draw(t, "hours"))
+		for i := range hours {
+			hours[i].Start = tuesday.Add(time.Duration(rapid.IntRange(-999, 999).Draw(t, "minutes")) * time.Minute)
+			for _, m := range []rule.Metric{rule.Temperature, rule.Ceiling, rule.EuropeanAQI} {
+				hours[i].Set(m, float64(rapid.IntRange(-200, 200).Draw(t, "value"))/rapid.SampledFrom([]float64{1, 7, 10}).Draw(t, "unit"))
+			}
 		}
-	}
-	if got.UnmarshalBinary(append(data, 0)) == nil {
-		t.Error("accepted an extra byte")
-	}
-	if data[len(data)-1] = 0x80; got.UnmarshalBinary(data) == nil {
-		t.Error("accepted a ceiling below ground")
-	}
-}
-
-func TestHourBinaryRefusesTheFirstVersion(t *testing.T) {
-	for count := range 24 {
-		old := binary.LittleEndian.AppendUint64(nil, uint64(tuesday.Unix()))
-		old = binary.LittleEndian.AppendUint32(old, 1<<count-1)
-		if new(rule.Hour).UnmarshalBinary(append(old, make([]byte, 4*count)...)) == nil {
-			t.Errorf("accepted an old hour of %d metrics", count)
+		data := rule.PackHours(nil, append(hours, sampleHour()))
+		got, rest, err := rule.UnpackHours(append(data, "rest"...))
+		if err != nil || string(rest) != "rest" || !slices.EqualFunc(got, append(hours, sampleHour()), rule.Hour.Equal) {
+			t.Fatalf("got %v, %q, %v", got, rest, err)
 		}
-	}
+		if _, _, err := rule.UnpackHours(data[:rapid.IntRange(0, len(data)-1).Draw(t, "cut")]); err == nil {
+			t.Error("accepted hours that were cut short")
+		}
+	})
 }
 
 // FuzzHourJSON holds the hour's own splitting of an object to encoding/json's.

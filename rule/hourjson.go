@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/weatherwake/weatherwake/internal/textutil"
 )
 
 const startKey = "start"
@@ -94,10 +96,11 @@ func (h *Hour) UnmarshalJSON(data []byte) error {
 
 func (h *Hour) setJSON(key, value []byte) error {
 	if string(key) == startKey {
-		if h.Start.UnmarshalText(unquote(value)) != nil {
+		start, ok := textutil.ParseInstant(string(unquote(value)))
+		if !ok {
 			return fmt.Errorf("start must be an RFC 3339 time, not %.40s", value)
 		}
-		h.Start = h.Start.UTC()
+		h.Start = start
 		return nil
 	}
 	g, ok := metricUnits[string(key)]

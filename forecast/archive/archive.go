@@ -13,10 +13,14 @@
 //
 // With "gust_reported":false, that line's gust is only a lower bound.
 //
-// Files and lines may come in any order, and may repeat one another.
+// Files and lines may come in any order, and may repeat one another. Lines that
+// differ in "source" or in the optional "model" are different series, which are
+// blended as a live forecast's members are.
 package archive
 
 import (
+	"cmp"
+	"iter"
 	"maps"
 	"math"
 	"slices"
@@ -31,42 +35,80 @@ import (
 type Issuance struct {
 	IssuedAt time.Time // when it was fetched, which may be well after its model ran
 	Site     forecast.Site
-	Source   string
+	Source   string // of its first member, if there are several
 	Zone     string // the site's IANA time zone; empty if unknown
 	Hours    []rule.Hour
+
+	// Members are the series of which Hours is the [forecast.Blend], or none if there
+	// is only one. A series with no model is named after its source.
+	Members []forecast.Member
 }
 
-// Archive is a site's issuances in order of time, and what then happened. It
-// holds at least one issuance, never changes, and is safe for concurrent use.
+// Archive is a site's issuances in order of time, and what then happened. There is
+// an issuance for each moment at which any series was issued, made of the latest of
+// each series from the day before. Hours are held packed, and unpacked on demand.
+//
+// It holds at least one issuance, never changes, and is safe for concurrent use.
 type Archive struct {
-	issuances []packed
-	truth     []forecast.Observation
-	warnings  []error
+	moments  []moment
+	models   []string
+	metrics  rule.Metrics
+	truth    []forecast.Observation
+	warnings []error
+}
+
+// moment is an issuance that is not yet unpacked.
+type moment struct {
+	at      time.Time
+	members []*packed
 }
 
 // Len returns the number of issuances.
-func (a *Archive) Len() int { return len(a.issuances) }
+func (a *Archive) Len() int { return len(a.moments) }
 
-// At returns a copy of issuance i, counting from 0.
-func (a *Archive) At(i int) Issuance { return a.issuances[i].unpack() }
+// IssuedAt returns the time of issuance i, without the cost of [Archive.At].
+func (a *Archive) IssuedAt(i int) time.Time { return a.moments[i].at }
+
+// At unpacks issuance i, counting from 0.
+func (a *Archive) At(i int) Issuance {
+	m := a.moments[i]
+	is := Issuance{IssuedAt: m.at, Site: m.members[0].site, Source: m.members[0].source}
+	for _, p := range m.members {
+		is.Zone = cmp.Or(is.Zone, p.zone)
+		is.Members = append(is.Members, forecast.Member{Model: a.models[p.member], Hours: p.hours()})
+	}
+	if len(is.Members) == 1 {
+		is.Hours, is.Members = is.Members[0].Hours, nil
+	} else {
+		is.Hours = forecast.Blend(is.Members)
+	}
+	return is
+}
+
+// All yields the issuances in order of time, unpacking one at a time.
+func (a *Archive) All() iter.Seq[Issuance] {
+	return func(yield func(Issuance) bool) {
+		for i := range a.moments {
+			if !yield(a.At(i)) {
+				return
+			}
+		}
+	}
+}
 
 // Span returns the times of the first and the last issuance.
-func (a *Archive) Span() (first, last time.Time) {
-	return a.issuances[0].IssuedAt, a.issuances[a.Len()-1].IssuedAt
-}
+func (a *Archive) Span() (first, last time.Time) { return a.IssuedAt(0), a.IssuedAt(a.Len() - 1) }
 
 // Latest returns the index of the last issuance at or before t, or -1.
 func (a *Archive) Latest(t time.Time) int {
-	return sort.Search(a.Len(), func(i int) bool { return a.issuances[i].IssuedAt.After(t) }) - 1
+	return sort.Search(a.Len(), func(i int) bool { return a.IssuedAt(i).After(t) }) - 1
 }
 
+// Models names the archive's series, as [Issuance.Members] does.
+func (a *Archive) Models() []string { return slices.Clone(a.models) }
+
 // Metrics returns the metrics that any issuance forecasts.
-func (a *Archive) Metrics() (all rule.Metrics) {
-	for i := range a.issuances {
-		all |= a.issuances[i].metrics
-	}
-	return all
-}
+func (a *Archive) Metrics() rule.Metrics { return a.metrics }
 
 // Warnings tells what was left out: a last line whose writing was cut short, as
 // by a crash, or a file that looks like part of the archive but has another ending.
@@ -102,8 +144,8 @@ func (a *Archive) Truth(wanted rule.Metrics) (hours []rule.Hour, standIn rule.Me
 func (a *Archive) lastForecasts(wanted rule.Metrics) hoursByStart {
 	_, end := a.Span()
 	all := hoursByStart{}
-	for i := range a.issuances {
-		for h := range a.issuances[i].hours {
+	for is := range a.All() {
+		for _, h := range is.Hours {
 			if h.Start.After(end) {
 				continue
 			}
@@ -120,58 +162,11 @@ func (a *Archive) lastForecasts(wanted rule.Metrics) hoursByStart {
 type hoursByStart map[int64]forecast.Observation
 
 func (s hoursByStart) add(o forecast.Observation) {
-	before := s[o.Hour.Start.Unix()]
-	if !o.Hour.Metrics().Has(rule.WindGust) {
-		o.GustIsLowerBound = before.GustIsLowerBound
-	}
-	for m := range (before.Hour.Metrics() &^ o.Hour.Metrics()).All() {
-		v, _ := before.Hour.Value(m)
-		o.Hour.Set(m, v)
-	}
-	s[o.Hour.Start.Unix()] = o
+	merged := s[o.Hour.Start.Unix()]
+	merged.Merge(o)
+	s[o.Hour.Start.Unix()] = merged
 }
 
 func (s hoursByStart) sorted() []forecast.Observation {
 	return slices.SortedFunc(maps.Values(s), func(a, b forecast.Observation) int { return a.Hour.Start.Compare(b.Hour.Start) })
-}
-
-// packed is an issuance whose hours are in their binary form, each after a byte
-// that gives its length. That takes under a third of the memory.
-type packed struct {
-	Issuance
-	data    []byte
-	count   int
-	metrics rule.Metrics
-	from    position
-}
-
-func pack(is Issuance, from position) packed {
-	p := packed{Issuance: is, count: len(is.Hours), from: from}
-	p.Hours = nil
-	data := make([]byte, 0, 64*len(is.Hours))
-	for i := range is.Hours {
-		at := len(data)
-		data, _ = is.Hours[i].AppendBinary(append(data, 0)) // cannot fail
-		data[at] = byte(len(data) - at - 1)
-		p.metrics |= is.Hours[i].Metrics()
-	}
-	p.data = slices.Clone(data)
-	return p
-}
-
-func (p *packed) hours(yield func(rule.Hour) bool) {
-	for rest := p.data; len(rest) > 0; {
-		var h rule.Hour
-		end := 1 + int(rest[0])
-		_ = h.UnmarshalBinary(rest[1:end]) // pack wrote it
-		if rest = rest[end:]; !yield(h) {
-			return
-		}
-	}
-}
-
-func (p *packed) unpack() Issuance {
-	is := p.Issuance
-	is.Hours = slices.AppendSeq(make([]rule.Hour, 0, p.count), p.hours)
-	return is
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"slices"
 	"time"
@@ -23,14 +24,15 @@ type PastSource interface {
 
 	// PastForecasts returns the hours between from and until as they were forecast
 	// 1 to days whole days ahead. In item i, each hour comes from a model run that
-	// began at least i+1 days before the hour ended.
+	// began at least i+1 days before the hour ended. A source with several models
+	// gives Members in place of Hours.
 	PastForecasts(ctx context.Context, up *forecast.Upstream, site forecast.Site, from, until time.Time, days int) ([]forecast.Forecast, error)
 }
 
 // BackfillConfig tells [Backfill] what to build, and where.
 type BackfillConfig struct {
 	// RecordConfig names the folder, the site and the client, whose observers give
-	// the truth. Its Source must be a [PastSource], and its Hours at most 162.
+	// the truth. Its Source must be a [PastSource], and its Hours at most 160.
 	RecordConfig
 
 	// Days is how many whole UTC days before today to cover, up to 3,660. Required.
@@ -60,7 +62,7 @@ type Backfilled struct {
 //
 // Sources keep past forecasts by whole days of lead. So each issuance that
 // Backfill writes holds, for every hour, the latest forecast that was surely
-// published by then, which is up to 30 hours older than a live check's.
+// published by then, which is up to 32 hours older than a live check's.
 func Backfill(ctx context.Context, cfg BackfillConfig) (Backfilled, error) {
 	b, err := newBackfill(cfg)
 	if err != nil {
@@ -105,7 +107,7 @@ type backfill struct {
 }
 
 func newBackfill(cfg BackfillConfig) (b *backfill, err error) {
-	cfg.Hours = cmp.Or(cfg.Hours, defaultRecordHours)
+	cfg.Hours, cfg.Clock = cmp.Or(cfg.Hours, defaultRecordHours), cmp.Or(cfg.Clock, clockwork.NewRealClock())
 	switch {
 	case cfg.Days < 1 || cfg.Days > maxBackfillDays:
 		return nil, fmt.Errorf("a backfill of %d days is out of range; it must be from 1 to %d", cfg.Days, maxBackfillDays)
@@ -116,11 +118,12 @@ func newBackfill(cfg BackfillConfig) (b *backfill, err error) {
 	if err := cmp.Or(b.chooseSource(), b.checkStation()); err != nil {
 		return nil, err
 	}
-	today := cmp.Or(cfg.Clock, clockwork.NewRealClock()).Now().UTC().Truncate(day)
+	today := cfg.Clock.Now().UTC().Truncate(day)
 	b.span = daySpan{today.AddDate(0, 0, -cfg.Days), today}
 	if recorded, ok := firstRecorded(cfg.Dir); ok && recorded.Before(today) {
 		if b.span.until = recorded.Truncate(day); !b.span.until.After(b.span.from) {
-			return nil, fmt.Errorf("%s has recorded forecasts from %s on; ask for more days, or use another folder", cfg.Dir, recorded.Format(time.DateOnly))
+			since := recorded.Format(time.DateOnly)
+			return nil, fmt.Errorf("%s has recorded forecasts from %s on; ask for more days, or use another folder", cfg.Dir, since)
 		}
 	}
 	b.result = Backfilled{From: b.span.from, Until: b.span.until, Source: b.source.Info().Name}
@@ -135,7 +138,7 @@ func (b *backfill) chooseSource() error {
 		past, ok := s.(PastSource)
 		if name := s.Info().Name; ok && (b.Source == "" || b.Source == forecast.Auto || b.Source == name) {
 			b.source, b.Source = past, name
-			_, err := b.sources() // refuses a folder of another site or source
+			_, err := b.sources() // refuses a folder of another site
 			return err
 		}
 	}
@@ -158,7 +161,8 @@ func (b *backfill) checkStation() (err error) {
 		b.Station = station.None
 		return nil
 	case b.Station != "" && !isAirport:
-		return fmt.Errorf("station is %q, but only an airport has a history to fetch; give an ICAO id such as KJFK, or none and a *-truth.jsonl file of your own", b.Station)
+		return fmt.Errorf("station is %q, but only an airport has a history to fetch; "+
+			"give an ICAO id such as KJFK, or none and a *-truth.jsonl file of your own", b.Station)
 	case b.observer == nil:
 		return fmt.Errorf("station is %s, but observations are off", id)
 	}
@@ -199,23 +203,45 @@ func (b *backfill) fill(ctx context.Context, f backfillFile, fetch func(context.
 }
 
 func (b *backfill) fetchIssuances(ctx context.Context, span daySpan) ([]byte, error) {
-	var byLead []forecast.Forecast
 	ahead := time.Duration(b.Hours) * time.Hour
-	err := b.Forecast.Lookup(ctx, b.source, func(up *forecast.Upstream) (err error) {
-		byLead, err = b.source.PastForecasts(ctx, up, b.Site, span.from, span.until.Add(ahead), leadDays(ahead))
-		return err
-	})
-	if err != nil || len(byLead) == 0 {
+	past, err := b.pastForecasts(ctx, span.from, span.until.Add(ahead), leadDays(ahead))
+	if err != nil || len(past) == 0 {
 		return nil, err
 	}
-	b.elevation = byLead[0].Elevation
+	b.elevation = past[0].Elevation
+	byModel := leadsByModel(past)
 	var lines []line
 	for at := span.from; at.Before(span.until); at = at.Add(issueEvery) {
-		if hours := publishedBy(at, at.Add(ahead), byLead); len(hours) > 0 {
-			lines = append(lines, lineOf(Issuance{at, b.Site, b.Source, cmp.Or(b.Zone, byLead[0].Zone), hours}))
+		is := Issuance{IssuedAt: at, Site: b.Site, Source: b.Source, Zone: cmp.Or(b.Zone, past[0].Zone)}
+		for _, model := range slices.Sorted(maps.Keys(byModel)) {
+			if hours := publishedBy(at, at.Add(ahead), byModel[model]); len(hours) > 0 {
+				is.Members = append(is.Members, forecast.Member{Model: model, Hours: hours})
+			}
+		}
+		if len(is.Members) > 0 {
+			lines = append(lines, linesOf(is)...)
 		}
 	}
 	return jsonLines(lines)
+}
+
+// pastForecasts asks the source, and waits out a limit that is renewed within a minute.
+func (b *backfill) pastForecasts(ctx context.Context, from, until time.Time, days int) (past []forecast.Forecast, err error) {
+	ask := func(up *forecast.Upstream) (err error) {
+		past, err = b.source.PastForecasts(ctx, up, b.Site, from, until, days)
+		return err
+	}
+	err = b.Forecast.Lookup(ctx, b.source, ask)
+	refusal, ok := errors.AsType[*forecast.Error](err)
+	if !ok || refusal.RetryAt.IsZero() || b.Clock.Until(refusal.RetryAt) > time.Minute {
+		return past, err
+	}
+	select {
+	case <-b.Clock.After(b.Clock.Until(refusal.RetryAt)):
+	case <-ctx.Done():
+	}
+	err = b.Forecast.Lookup(ctx, b.source, ask)
+	return past, err
 }
 
 func (b *backfill) fetchTruth(ctx context.Context, span daySpan) ([]byte, error) {
@@ -223,8 +249,8 @@ func (b *backfill) fetchTruth(ctx context.Context, span daySpan) ([]byte, error)
 	if err != nil {
 		return nil, err
 	}
-	if at := measured.Station.Site; at != nil && station.DistanceKM(*at, b.Site) > station.FarKM {
-		return nil, fmt.Errorf("%w: %s is %.0f km from the site, and the limit is %d", ErrRefused, b.Station, station.DistanceKM(*at, b.Site), station.FarKM)
+	if km := station.DistanceKM(*cmp.Or(measured.Station.Site, &b.Site), b.Site); km > station.FarKM {
+		return nil, fmt.Errorf("%w: %s is %.0f km from the site, and the limit is %d", ErrRefused, b.Station, km, station.FarKM)
 	}
 	return jsonLines(measured.Hours)
 }

@@ -100,6 +100,9 @@ func jsonLines[T any](values []T) ([]byte, error) {
 // names its files by month, so the first line of the first file tells.
 func firstRecorded(dir string) (time.Time, bool) {
 	files, _, _ := list(dir)
-	is, ok := firstIssuance(slices.DeleteFunc(files, func(f *file) bool { return backfillName.MatchString(filepath.Base(f.path)) }))
-	return is.IssuedAt, ok
+	first := firstLine(slices.DeleteFunc(files, func(f *file) bool { return backfillName.MatchString(filepath.Base(f.path)) }))
+	if first == nil {
+		return time.Time{}, false
+	}
+	return first.issuedAt, true
 }

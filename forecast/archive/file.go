@@ -18,7 +18,6 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/weatherwake/weatherwake/forecast"
-	"github.com/weatherwake/weatherwake/rule"
 )
 
 var errCut = errors.New("the last line is cut short, and was left out")
@@ -28,12 +27,12 @@ type file struct {
 	path            string
 	zipped, isTruth bool
 
-	issuances  []packed
+	lines      []*packed
 	truth      []forecast.Observation
 	truthLines []int
 	cut        []error
 	err        error
-	spare      []rule.Hour
+	room       line // reused for each line
 }
 
 // list returns an archive's files, and a warning for each that may be meant as one.
@@ -58,11 +57,7 @@ func list(dir string) (files []*file, strays []error, err error) {
 
 func (f *file) read(ctx context.Context) error {
 	return f.eachLine(func(text []byte, at position) error {
-		err := f.add(text, at)
-		if err != nil { // few lines need this, and it is slow
-			err = f.add(withStrictTimes(text), at)
-		}
-		return cmp.Or(ctx.Err(), err)
+		return cmp.Or(ctx.Err(), f.add(text, at))
 	})
 }
 
@@ -75,11 +70,12 @@ func (f *file) add(text []byte, at position) error {
 		f.truth, f.truthLines = append(f.truth, h), append(f.truthLines, at.line)
 		return nil
 	}
-	is, err := parseIssuance(text, f.spare)
+	p, err := f.room.parse(text)
 	if err != nil {
 		return at.fault(err)
 	}
-	f.issuances, f.spare = append(f.issuances, pack(is, at)), is.Hours
+	p.from = at
+	f.lines = append(f.lines, p)
 	return nil
 }
 

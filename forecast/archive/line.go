@@ -4,10 +4,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"regexp"
+	"strings"
 	"time"
 
 	"github.com/weatherwake/weatherwake/forecast"
+	"github.com/weatherwake/weatherwake/internal/textutil"
 	"github.com/weatherwake/weatherwake/rule"
 )
 
@@ -38,61 +39,77 @@ type position struct {
 
 func (p position) fault(err error) *LineError { return &LineError{p.file, p.line, err} }
 
-// line is an issuance as it is written.
+// line is one series of an issuance, as it is written.
 type line struct {
 	Version  int         `json:"version,omitempty"`
 	IssuedAt string      `json:"issued_at"`
 	Lat      *float64    `json:"lat"`
 	Lng      *float64    `json:"lng"`
 	Source   string      `json:"source"`
+	Model    string      `json:"model,omitempty"`
 	Zone     string      `json:"timezone,omitempty"`
 	Hours    []rule.Hour `json:"hours"`
 }
 
-func lineOf(is Issuance) line {
-	return line{formatVersion, is.IssuedAt.UTC().Format(time.RFC3339), &is.Site.Lat, &is.Site.Lng, is.Source, is.Zone, is.Hours}
+func linesOf(is Issuance) (lines []line) {
+	members := is.Members
+	if len(members) == 0 {
+		members = []forecast.Member{{Hours: is.Hours}}
+	}
+	for _, m := range members {
+		lines = append(lines, line{
+			Version: formatVersion, IssuedAt: is.IssuedAt.UTC().Format(time.RFC3339), Lat: &is.Site.Lat, Lng: &is.Site.Lng,
+			Source: is.Source, Model: m.Model, Zone: is.Zone, Hours: m.Hours,
+		})
+	}
+	return lines
 }
 
-// parseIssuance reads a line, reusing the room in hours.
-func parseIssuance(text []byte, hours []rule.Hour) (Issuance, error) {
-	clear(hours)
-	l := line{Hours: hours[:0]}
-	err := json.Unmarshal(text, &l)
+// parse reads text into l, reusing the room for its hours, and packs it.
+func (l *line) parse(text []byte) (*packed, error) {
+	clear(l.Hours)
+	*l = line{Hours: l.Hours[:0]}
+	err := json.Unmarshal(text, l)
 	if l.Version > formatVersion {
-		return Issuance{}, fmt.Errorf("the line is of version %d, and this program reads up to version %d; upgrade it", l.Version, formatVersion)
+		return nil, fmt.Errorf("the line is of version %d, and this program reads up to version %d; upgrade it", l.Version, formatVersion)
 	}
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		if wrong.Field == "" {
-			return Issuance{}, fmt.Errorf("expected one JSON object on each line, found a JSON %s", wrong.Value)
+			return nil, fmt.Errorf("expected one JSON object on each line, found a JSON %s", wrong.Value)
 		}
-		return Issuance{}, fmt.Errorf("%s cannot be a JSON %s", wrong.Field, wrong.Value)
+		return nil, fmt.Errorf("%s cannot be a JSON %s", wrong.Field, wrong.Value)
 	}
 	if err != nil {
-		return Issuance{}, plainly(err)
+		return nil, plainly(err)
 	}
-	return l.issuance()
+	return l.pack()
 }
 
-func (l *line) issuance() (Issuance, error) {
-	at, err := time.Parse(time.RFC3339, l.IssuedAt)
+func (l *line) pack() (*packed, error) {
+	at, ok := textutil.ParseInstant(l.IssuedAt)
 	switch {
 	case l.IssuedAt == "":
-		return Issuance{}, errors.New(`an issuance needs "issued_at"; hours that happened belong in a file named *-truth.jsonl`)
-	case err != nil:
-		return Issuance{}, fmt.Errorf("issued_at must be an RFC 3339 time such as 2024-01-31T06:00:00Z, not %.40q", l.IssuedAt)
+		return nil, errors.New(`an issuance needs "issued_at"; hours that happened belong in a file named *-truth.jsonl`)
+	case !ok:
+		return nil, fmt.Errorf("issued_at must be an RFC 3339 time such as 2024-01-31T06:00:00Z, not %.40q", l.IssuedAt)
 	case l.Lat == nil || l.Lng == nil:
-		return Issuance{}, errors.New(`an issuance needs "lat" and "lng"`)
+		return nil, errors.New(`an issuance needs "lat" and "lng"`)
 	case len(l.Hours) == 0:
-		return Issuance{}, errors.New(`an issuance needs at least one hour in "hours"`)
+		return nil, errors.New(`an issuance needs at least one hour in "hours"`)
 	}
 	for i := range l.Hours {
 		if l.Hours[i].Start.Sub(at).Abs() > maxHours*time.Hour {
-			return Issuance{}, fmt.Errorf("hour %d must start within %d days of issued_at", i+1, maxHours/24)
+			return nil, fmt.Errorf("hour %d must start within %d days of issued_at", i+1, maxHours/24)
 		}
 	}
-	site := forecast.Site{Lat: *l.Lat, Lng: *l.Lng}
-	return Issuance{at.UTC(), site, l.Source, l.Zone, l.Hours}, site.Validate()
+	p := &packed{issuedAt: at, site: forecast.Site{Lat: *l.Lat, Lng: *l.Lng}, zone: l.Zone}
+	p.series = series{plainName(l.Source), plainName(l.Model)}
+	p.setHours(l.Hours)
+	return p, p.site.Validate()
 }
+
+// plainName keeps a series from being counted twice for how its name was typed.
+func plainName(name string) string { return strings.ToLower(strings.TrimSpace(name)) }
 
 func parseTruth(text []byte) (o forecast.Observation, err error) {
 	if err := json.Unmarshal(text, &o); err != nil {
@@ -102,17 +119,6 @@ func parseTruth(text []byte) (o forecast.Observation, err error) {
 		return o, errors.New(`an hour needs a "start"`)
 	}
 	return o, nil
-}
-
-var (
-	spacedTime = regexp.MustCompile(`("\d{4}-\d\d-\d\d) (\d\d:)`)
-	bareOffset = regexp.MustCompile(`(:\d\d[+-]\d\d)(\d\d")`)
-)
-
-// withStrictTimes turns times as data tools often write them, such as
-// "2025-03-01 06:00:00+0000", into RFC 3339.
-func withStrictTimes(text []byte) []byte {
-	return bareOffset.ReplaceAll(spacedTime.ReplaceAll(text, []byte("${1}T$2")), []byte("$1:$2"))
 }
 
 func plainly(err error) error {

@@ -1,7 +1,6 @@
 package archive
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -18,6 +17,8 @@ import (
 // siteSpread is how far apart, in degrees, the coordinates in one archive may
 // lie. A service may move a site to the nearest point of its grid.
 const siteSpread = 0.1
+
+const maxSeries = 32
 
 // Open reads the archive in a folder. It ignores sub-folders, hidden files and
 // files with other endings. A line may be up to 4 MiB long, and the first bad
@@ -38,38 +39,43 @@ func Open(ctx context.Context, dir string) (*Archive, error) {
 	_ = readers.Wait()
 
 	a, truth := &Archive{warnings: strays}, hoursByStart{}
+	var lines []*packed
 	for _, f := range files {
 		if f.err != nil {
 			return nil, f.err
 		}
-		a.issuances, a.warnings = append(a.issuances, f.issuances...), append(a.warnings, f.cut...)
+		lines, a.warnings = append(lines, f.lines...), append(a.warnings, f.cut...)
 		for _, o := range f.truth {
 			truth.add(o)
 		}
 	}
-	if len(a.issuances) == 0 {
+	if len(lines) == 0 {
 		return nil, fmt.Errorf("%s holds no forecasts; expected *.jsonl or *.jsonl.gz files with an issuance on each line", dir)
 	}
-	// Of two issuances at one time the fuller is kept, whichever file it is in.
-	slices.SortStableFunc(a.issuances, func(p, q packed) int {
-		if order := p.IssuedAt.Compare(q.IssuedAt); order != 0 {
-			return order
-		}
-		return cmp.Or(len(q.data)-len(p.data), bytes.Compare(p.data, q.data))
-	})
-	first := a.issuances[0]
-	for _, p := range a.issuances {
-		if !sameSite(first.Site, p.Site) {
-			return nil, p.from.fault(fmt.Errorf("this forecast is for %s, but %s:%d is for %s; keep each site in a folder of its own",
-				p.Site, first.from.file, first.from.line, first.Site))
-		}
-	}
-	a.issuances = slices.CompactFunc(a.issuances, func(p, q packed) bool { return p.IssuedAt.Equal(q.IssuedAt) })
-	if err := checkPhases(a.issuances, files); err != nil {
+	if err := cmp.Or(checkSites(lines), checkPhases(lines, files)); err != nil {
 		return nil, err
 	}
-	a.truth = truth.sorted()
+	lines = inOrder(lines)
+	a.models = nameSeries(lines)
+	if len(a.models) > maxSeries {
+		return nil, fmt.Errorf("%s holds %d series, told apart by source and model, and the limit is %d", dir, len(a.models), maxSeries)
+	}
+	for _, p := range lines {
+		a.metrics |= p.metrics
+	}
+	a.moments, a.truth = momentsOf(lines, len(a.models)), truth.sorted()
 	return a, nil
+}
+
+func checkSites(lines []*packed) error {
+	first := slices.MinFunc(lines, func(p, q *packed) int { return p.issuedAt.Compare(q.issuedAt) })
+	for _, p := range lines {
+		if !sameSite(first.site, p.site) {
+			return p.from.fault(fmt.Errorf("this forecast is for %s, but %s:%d is for %s; keep each site in a folder of its own",
+				p.site, first.from.file, first.from.line, first.site))
+		}
+	}
+	return nil
 }
 
 // phase returns how long after the hour t is.
@@ -77,20 +83,17 @@ func phase(t time.Time) time.Duration { return t.Sub(t.Truncate(time.Hour)) }
 
 // checkPhases refuses truth that is not for the hours that are forecast, such as
 // an instrument's readings at 51 minutes past.
-func checkPhases(issuances []packed, files []*file) error {
-	forecast := map[time.Duration]bool{}
-	var example time.Time
-	for i := range issuances {
-		for h := range issuances[i].hours {
-			forecast[phase(h.Start)], example = true, h.Start
-			break
-		}
+func checkPhases(lines []*packed, files []*file) error {
+	const text = "start is %s, but must be the start of an hour as the forecasts have them, such as %s"
+	phases := map[time.Duration]bool{}
+	for _, p := range lines {
+		phases[phase(p.first)] = true
 	}
 	for _, f := range files {
 		for i, o := range f.truth {
-			if h := o.Hour; !forecast[phase(h.Start)] {
-				return position{f.path, f.truthLines[i]}.fault(fmt.Errorf("start is %s, but must be the start of an hour as the forecasts have them, such as %s",
-					h.Start.Format(time.RFC3339), example.Format(time.RFC3339)))
+			if start := o.Hour.Start; !phases[phase(start)] {
+				err := fmt.Errorf(text, start.Format(time.RFC3339), lines[0].first.Format(time.RFC3339))
+				return position{f.path, f.truthLines[i]}.fault(err)
 			}
 		}
 	}

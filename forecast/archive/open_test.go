@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -69,11 +70,8 @@ func open(t *testing.T, dir string) *archive.Archive {
 	return a
 }
 
-func issuances(a *archive.Archive) (all []archive.Issuance) {
-	for i := range a.Len() {
-		all = append(all, a.At(i))
-	}
-	return all
+func issuances(a *archive.Archive) []archive.Issuance {
+	return slices.Collect(a.All())
 }
 
 func TestVersion1OpensWhole(t *testing.T) {
@@ -207,5 +205,38 @@ func TestLatestNeverLooksAhead(t *testing.T) {
 		if got := a.Latest(midnight.Add(after)); got != want {
 			t.Errorf("after %s: got %d, want %d", after, got, want)
 		}
+	}
+}
+
+func TestSeriesAreBlendedAsLive(t *testing.T) {
+	of := func(series string, day, at, gust int) string {
+		return fmt.Sprintf(`{"issued_at":"2025-03-%02dT%02d:00:00Z","lat":1,"lng":2,%s,"hours":[{"start":"2025-03-03T00:00:00Z","wind_gust_kmh":%d}]}`,
+			day, at, series, gust) + "\n"
+	}
+	const icon, gfs, nws = `"source":"open-meteo","model":"icon"`, `"source":"open-meteo","model":"gfs"`, `"source":"nws"`
+	a := open(t, folder(t, files{
+		"a.jsonl": of(icon, 1, 0, 10) + of(gfs, 1, 0, 20) + of(strings.ToUpper(gfs), 2, 1, 24),
+		"b.jsonl": of(nws, 1, 6, 30) + of(nws, 3, 12, 5),
+	}))
+	var got []string
+	for is := range a.All() {
+		gust, _ := is.Hours[0].Value(rule.WindGust)
+		text := fmt.Sprint(is.IssuedAt.Format("2 15h: "), gust)
+		for _, m := range is.Members {
+			text += " " + m.Model
+		}
+		got = append(got, text)
+	}
+	want := []string{"1 00h: 15 gfs icon", "1 06h: 20 nws gfs icon", "2 01h: 27 nws gfs", "3 12h: 5"}
+	if !slices.Equal(got, want) || !slices.Equal(a.Models(), []string{"nws", "gfs", "icon"}) {
+		t.Errorf("got %q of %q, want %q", got, a.Models(), want)
+	}
+
+	again := t.TempDir()
+	if _, err := archive.Append(again, a.At(0)); err != nil {
+		t.Fatal(err)
+	}
+	if diff := cmp.Diff([]archive.Issuance{a.At(0)}, issuances(open(t, again))); diff != "" {
+		t.Error("members do not survive appending:", diff)
 	}
 }

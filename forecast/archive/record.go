@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -42,8 +41,8 @@ type RecordConfig struct {
 	// Zone is the site's IANA time zone. The default is the one that the source gives.
 	Zone string
 
-	// Source names the source. An archive holds one only, so the default, "auto",
-	// keeps to that; for a new archive it is the first that may be kept.
+	// Source names the source. The default, "auto", keeps to the one that the archive
+	// began with; for a new archive it is the first that may be kept.
 	Source string
 
 	// Hours is how far ahead to keep: 72 by default, 384 at most.
@@ -71,18 +70,31 @@ func Record(ctx context.Context, cfg RecordConfig) (is Issuance, path string, er
 	from := cfg.Clock.Now().Truncate(time.Hour)
 	scope := forecast.Scope{From: from, Until: from.Add(time.Duration(cfg.Hours) * time.Hour)}
 	for _, s := range sources {
-		scope.Metrics |= s.Info().Metrics &^ rule.MetricsOf(rule.WaveHeight) // waves can cost a request of their own
+		own := s.Info().Metrics
+		for _, extra := range s.Info().Supplements {
+			own &^= extra.Info().Metrics // each would cost a request
+		}
+		scope.Metrics |= own
 	}
 	f, _, err := cfg.Forecast.Forecast(ctx, forecast.Query{Sources: sources, Site: cfg.Site, Scope: scope, Preview: true})
 	if err != nil {
 		return is, "", err
 	}
-	hours := slices.DeleteFunc(slices.Clone(f.Hours), func(h rule.Hour) bool {
-		return !h.Start.Add(time.Hour).After(scope.From) || !h.Start.Before(scope.Until)
-	})
-	is = Issuance{f.FetchedAt.UTC().Truncate(time.Second), cfg.Site, f.Source, cmp.Or(cfg.Zone, f.Zone), hours}
+	is = Issuance{IssuedAt: f.FetchedAt.UTC().Truncate(time.Second), Site: cfg.Site, Source: f.Source, Zone: cmp.Or(cfg.Zone, f.Zone)}
+	is.Hours = within(scope, f.Hours)
+	for _, m := range f.Members {
+		if m.Hours = within(scope, m.Hours); len(m.Hours) > 0 {
+			is.Members = append(is.Members, m)
+		}
+	}
 	path, err = Append(cfg.Dir, is)
 	return is, path, err
+}
+
+func within(scope forecast.Scope, hours []rule.Hour) []rule.Hour {
+	return slices.DeleteFunc(slices.Clone(hours), func(h rule.Hour) bool {
+		return !h.Start.Add(time.Hour).After(scope.From) || !h.Start.Before(scope.Until)
+	})
 }
 
 // sources checks the configuration, and returns the sources to try.
@@ -99,15 +111,12 @@ func (cfg RecordConfig) sources() ([]forecast.Source, error) {
 	}
 	name := cmp.Or(cfg.Source, forecast.Auto)
 	files, _, _ := list(cfg.Dir)
-	if held, ok := firstIssuance(files); ok {
-		if !sameSite(held.Site, cfg.Site) {
-			return nil, fmt.Errorf("%s holds forecasts for %s, not %s; keep each site in a folder of its own", cfg.Dir, held.Site, cfg.Site)
+	if held := firstLine(files); held != nil {
+		if !sameSite(held.site, cfg.Site) {
+			return nil, fmt.Errorf("%s holds forecasts for %s, not %s; keep each site in a folder of its own", cfg.Dir, held.site, cfg.Site)
 		}
-		known := slices.ContainsFunc(cfg.Forecast.Sources(), func(s forecast.Source) bool { return s.Info().Name == held.Source })
-		if name == forecast.Auto && known {
-			name = held.Source
-		} else if known && name != held.Source {
-			return nil, fmt.Errorf("%s holds forecasts from %s, whose errors differ from any other source's; keep each source in a folder of its own", cfg.Dir, held.Source)
+		if _, known := cfg.Forecast.Info(held.source); known && name == forecast.Auto {
+			name = held.source
 		}
 	}
 	// A source that is named is refused for its terms before it is for a missing key.
@@ -129,38 +138,38 @@ func (cfg RecordConfig) sources() ([]forecast.Source, error) {
 func unkeepable(s forecast.Source) bool { return s.Info().Keep > 0 }
 
 func forbidden(s forecast.Source) error {
-	return fmt.Errorf("the terms of %s forbid keeping its forecasts for over %.0f minutes; name another source", s.Info().Name, s.Info().Keep.Minutes())
+	info := s.Info()
+	return fmt.Errorf("the terms of %s forbid keeping its forecasts for over %.0f minutes; name another source", info.Name, info.Keep.Minutes())
 }
 
-// firstIssuance returns the first issuance that can be read in the files.
-func firstIssuance(files []*file) (first Issuance, ok bool) {
+// firstLine returns the first forecast that can be read in the files, or nil.
+func firstLine(files []*file) (first *packed) {
 	enough := errors.New("one line is enough")
 	for _, f := range files {
-		if f.isTruth {
+		if f.isTruth || first != nil {
 			continue
 		}
-		_ = f.eachLine(func(text []byte, _ position) (err error) {
-			first, err = parseIssuance(text, nil)
-			ok = err == nil
+		_ = f.eachLine(func(text []byte, _ position) error {
+			if p, err := f.room.parse(text); err == nil {
+				first = p
+			}
 			return enough
 		})
-		if ok {
-			break
-		}
 	}
-	return first, ok
+	return first
 }
 
-// Append adds an issuance to the month's file in a folder, and returns that
-// file's path once the line is on disk. Several processes may append at once.
+// Append adds an issuance to the month's file in a folder, as a line for each member,
+// and returns that file's path once it is on disk. Several processes may append at once.
 //
 // It never changes a byte that is already there. If a crash has left a file's
 // last line unfinished, it goes on in a new file, so that the line stays last,
 // where [Open] passes over it.
 func Append(dir string, is Issuance) (path string, err error) {
-	text, err := json.Marshal(lineOf(is))
-	if err == nil {
-		_, err = parseIssuance(text, nil)
+	text, err := jsonLines(linesOf(is))
+	for written := range bytes.Lines(text) {
+		_, unreadable := new(line).parse(written)
+		err = cmp.Or(err, unreadable)
 	}
 	if err != nil {
 		return "", fmt.Errorf("the forecast cannot be archived: %w", err)
@@ -171,15 +180,15 @@ func Append(dir string, is Issuance) (path string, err error) {
 	month := is.IssuedAt.UTC().Format("2006-01")
 	path = filepath.Join(dir, month+".jsonl")
 	for part := 2; ; part++ {
-		if done, err := appendLine(path, append(text, '\n')); done || err != nil {
+		if done, err := appendLines(path, text); done || err != nil {
 			return path, err
 		}
 		path = filepath.Join(dir, fmt.Sprintf("%s.%d.jsonl", month, part))
 	}
 }
 
-// appendLine is false, and writes nothing, if the file ends within a line.
-func appendLine(path string, text []byte) (done bool, err error) {
+// appendLines is false, and writes nothing, if the file ends within a line.
+func appendLines(path string, text []byte) (done bool, err error) {
 	f, err := os.OpenFile(path, os.O_RDWR|os.O_APPEND|os.O_CREATE, 0o644)
 	if err != nil {
 		return false, err

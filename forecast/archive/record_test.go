@@ -141,10 +141,7 @@ func TestRecordRefusesBeforeItSpends(t *testing.T) {
 		"the terms of licensed forbid": func(c *archive.RecordConfig) { c.Source = "licensed" },
 		"no source named":              func(c *archive.RecordConfig) { c.Source = "absent" },
 		"from 1 to 384":                func(c *archive.RecordConfig) { c.Hours = 385 },
-		"each source in a folder": func(c *archive.RecordConfig) {
-			c.Dir, c.Source = folder(t, files{"a.jsonl": strings.Replace(line(0), `"s"`, `"other"`, 1)}), "open"
-		},
-		"each site in a folder": func(c *archive.RecordConfig) { c.Dir, c.Site.Lat = "testdata/v1", 50 },
+		"each site in a folder":        func(c *archive.RecordConfig) { c.Dir, c.Site.Lat = "testdata/v1", 50 },
 	} {
 		cfg, _ := recordConfig(t)
 		change(&cfg)

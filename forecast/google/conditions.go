@@ -28,6 +28,7 @@ type conditions struct {
 		Speed, Gust measure
 		Direction   struct{ Degrees *float64 }
 	}
+	AirPressure   struct{ MeanSeaLevelMillibars *float64 }
 	Precipitation struct {
 		QPF, SnowQPF measure
 		Probability  struct {
@@ -60,6 +61,7 @@ func (c *conditions) readings() []reading {
 		{rule.ThunderProbability, c.ThunderstormProbability, "%"},
 		{rule.CloudCover, c.CloudCover, "%"},
 		{rule.Humidity, c.RelativeHumidity, "%"},
+		{rule.Pressure, c.AirPressure.MeanSeaLevelMillibars, "hPa"},
 		{rule.UVIndex, c.UVIndex, ""},
 	}
 }

@@ -31,7 +31,7 @@ type hour struct {
 
 // Fetch implements [forecast.Source].
 func (s *Source) Fetch(ctx context.Context, up *forecast.Upstream, req forecast.Request) (*forecast.Forecast, error) {
-	f, err := feed.IfCovered(ctx, up, req.Site, func() (*forecast.Forecast, error) { return s.ahead(ctx, up, req) })
+	f, err := feed.IfCovered(ctx, up, hoursPath, req.Site, func() (*forecast.Forecast, error) { return s.ahead(ctx, up, req) })
 	if err == nil && !req.From.IsZero() && req.From.Before(f.Scope.From) && !isStale(f, up.Now()) {
 		err = s.addPast(ctx, up, req.Site, f)
 	}

@@ -19,8 +19,9 @@ type recordedHour struct {
 		Degrees float64
 		Unit    string
 	}
-	Visibility struct{ Distance float64 }
-	Wind       struct {
+	AirPressure struct{ MeanSeaLevelMillibars float64 }
+	Visibility  struct{ Distance float64 }
+	Wind        struct {
 		Speed, Gust struct{ Value float64 }
 		Direction   struct{ Degrees float64 }
 	}
@@ -42,7 +43,7 @@ func (h recordedHour) want() map[rule.Metric]float64 {
 		rule.WindSpeed: km * h.Wind.Speed.Value, rule.WindGust: km * h.Wind.Gust.Value, rule.WindDirection: h.Wind.Direction.Degrees,
 		rule.Precip: mm * h.Precipitation.QPF.Quantity, rule.PrecipProbability: h.Precipitation.Probability.Percent,
 		rule.ThunderProbability: h.ThunderstormProbability, rule.CloudCover: h.CloudCover, rule.Humidity: h.RelativeHumidity,
-		rule.UVIndex: h.UVIndex,
+		rule.UVIndex: h.UVIndex, rule.Pressure: h.AirPressure.MeanSeaLevelMillibars,
 	}
 }
 

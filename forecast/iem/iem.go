@@ -47,6 +47,7 @@ func New(cfg Config) (*Observer, error) {
 		Terms:       "Public domain, with credit appreciated. One request a second.",
 		Metrics:     airport.Metrics,
 		Horizon:     30 * 365 * feed.Day,
+		Timeout:     2 * time.Minute, // it reads a month of reports from its database
 		Rate:        feed.Rate(base, 0.5),
 	}}, nil
 }

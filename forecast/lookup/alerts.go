@@ -37,7 +37,7 @@ func (s *Service) Alerts(ctx context.Context, q Query) (Alerts, error) {
 		}
 		now := s.clock.Now()
 		answer := Alerts{
-			Origin: q.origin(source, cached.Zone, fetchedAt), Updated: cached.Updated,
+			Origin: q.origin(source, cached.Origin, fetchedAt), Updated: cached.Updated,
 			Alerts: slices.DeleteFunc(slices.Clone(cached.Alerts), func(a Alert) bool { return !a.Ends.IsZero() && !a.Ends.After(now) }),
 		}
 		if age := now.Sub(cached.Updated); !cached.Updated.IsZero() && age > staleAfter {

@@ -26,7 +26,7 @@ func (s *Service) Current(ctx context.Context, q Query) (Current, error) {
 			return Current{}, 0, err
 		}
 		short := s.staleness(c.Time)
-		c.Origin, c.Stale = q.origin(source, c.Zone, c.AsOf), short > 0
+		c.Origin, c.Stale = q.origin(source, c.Origin, c.AsOf), short > 0
 		if c.Values.Metrics() == 0 && c.Precip == nil {
 			short = noValues
 		}
@@ -59,7 +59,7 @@ func (s *Service) current(ctx context.Context, source forecast.Source, site fore
 	if len(hours) == 0 || hours[0].Metrics() == 0 {
 		return Current{}, unusable(source, "the forecast has no values for this hour")
 	}
-	c := Current{Origin: Origin{Zone: f.Zone, AsOf: f.FetchedAt}, Time: hours[0].Start, Values: hours[0]}
+	c := Current{Origin: originOf(f), Time: hours[0].Start, Values: hours[0]}
 	if amount, ok := hours[0].Value(rule.Precip); ok {
 		c.Precip, c.PrecipPeriod = &amount, time.Hour
 	}
@@ -88,7 +88,7 @@ func (s *Service) AirQuality(ctx context.Context, q Query) (AirQuality, error) {
 			return AirQuality{}, 0, err
 		}
 		a, short := *cached, s.staleness(cached.Time)
-		a.Origin, a.Stale = q.origin(source, a.Zone, fetchedAt), short > 0
+		a.Origin, a.Stale = q.origin(source, a.Origin, fetchedAt), short > 0
 		if cmp.Or(a.USAQI, a.EuropeanAQI, a.PM25, a.PM10, a.Ozone, a.NitrogenDioxide, a.SulphurDioxide, a.CarbonMonoxide) == nil {
 			short = noValues
 		}

@@ -39,7 +39,7 @@ func (s *Service) Daily(ctx context.Context, q Query, days int) (Daily, error) {
 			return Daily{}, 0, unusable(source, "the forecast is stale: it has no day from today on")
 		}
 		age := now.Sub(daily.Days[0].End) // at least, as that day was under way when it was made
-		answer := Daily{Origin: q.origin(source, daily.Zone, daily.AsOf), Days: daily.Days[first:min(len(daily.Days), first+MaxDays)], Stale: age > day}
+		answer := Daily{Origin: q.origin(source, daily.Origin, daily.AsOf), Days: daily.Days[first:min(len(daily.Days), first+MaxDays)], Stale: age > day}
 		switch {
 		case !slices.ContainsFunc(answer.Days, known):
 			return answer, noValues, nil
@@ -77,7 +77,8 @@ func (s *Service) daily(ctx context.Context, source forecast.Source, q Query, ke
 	if err != nil {
 		return Daily{}, err
 	}
-	daily := Daily{Origin: Origin{Zone: feed.Zone(cached.Zone, q.Zone, q.Timezone), AsOf: fetchedAt}, Days: slices.Clone(cached.Days)}
+	daily := Daily{Origin: cached.Origin, Days: slices.Clone(cached.Days)}
+	daily.Zone, daily.AsOf = feed.Zone(cached.Zone, q.Zone, q.Timezone), fetchedAt
 	for i := range daily.Days {
 		if err := daily.Days[i].complete(daily.Location()); err != nil {
 			return Daily{}, unusable(source, "the reply has a bad date: %w", err)

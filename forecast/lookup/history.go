@@ -64,7 +64,7 @@ func (s *Service) History(ctx context.Context, q Query, startDate, endDate strin
 		if err != nil {
 			return Hourly{}, 0, err
 		}
-		origin := q.origin(source, past.Zone, fetchedAt)
+		origin := q.origin(source, past.Origin, fetchedAt)
 		zone := origin.Location()
 		hours := past.Hours[:startingFrom(past.Hours, until)] // any later would be a forecast
 		hours = hours[startingFrom(hours, midnight(first, zone)):startingFrom(hours, midnight(last.Add(day), zone))]

@@ -45,7 +45,7 @@ func (s *Service) Hourly(ctx context.Context, q Query, skip, hours int, wanted r
 			return Hourly{}, 0, err
 		}
 		now := s.clock.Now()
-		answer := Hourly{Origin: q.origin(source, f.Zone, f.FetchedAt), IssuedAt: f.IssuedAt, Hours: since(f.Hours, now)}
+		answer := Hourly{Origin: q.origin(source, originOf(f), f.FetchedAt), IssuedAt: f.IssuedAt, Hours: since(f.Hours, now)}
 		if len(answer.Hours) == 0 {
 			return Hourly{}, 0, unusable(source, "the forecast has no values from now on")
 		}
@@ -83,7 +83,7 @@ func (s *Service) forecast(ctx context.Context, source forecast.Source, site for
 			return entry{}, err
 		}
 		f := *fetched
-		f.Hours = fillGaps(f.Hours, from, from.Add(MaxDays*day))
+		f.Hours, f.Members = fillGaps(f.Hours, from, from.Add(MaxDays*day)), nil
 		if readingOn {
 			f.FetchedAt = held.FetchedAt // its first hours may be that old
 		}

@@ -220,8 +220,15 @@ func request[T any](ctx context.Context, s *Service, source forecast.Source, key
 	return cached.answer, cached.fetchedAt, nil
 }
 
-// origin credits source, and settles the zone given the one that it told.
-func (q Query) origin(source forecast.Source, told string, fetchedAt time.Time) Origin {
+// origin completes what a source told of an answer's zone and credit.
+func (q Query) origin(source forecast.Source, told Origin, fetchedAt time.Time) Origin {
 	info := source.Info()
-	return Origin{Zone: feed.Zone(q.Timezone, q.Zone, told), Source: info.Name, Attribution: info.Attribution, AsOf: fetchedAt.UTC()}
+	return Origin{
+		Zone: feed.Zone(q.Timezone, q.Zone, told.Zone), AsOf: fetchedAt.UTC(),
+		Source: info.Name, Attribution: cmp.Or(told.Attribution, info.Attribution),
+	}
+}
+
+func originOf(f *forecast.Forecast) Origin {
+	return Origin{Zone: f.Zone, Attribution: f.Attribution, AsOf: f.FetchedAt}
 }

@@ -12,7 +12,6 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/weatherwake/weatherwake/forecast"
@@ -133,10 +132,7 @@ func expiry(header http.Header, now time.Time) time.Time {
 }
 
 func failure(reply *forecast.Reply) *forecast.Error {
-	detail := strings.TrimSpace(string(reply.Body[:min(len(reply.Body), 200)]))
-	if strings.HasPrefix(detail, "<") {
-		detail = "" // a page of HTML says no more than its status
-	}
+	detail := feed.Excerpt(reply)
 	switch reply.Status {
 	case http.StatusForbidden:
 		return reply.Failure("refused: the service requires a real contact in the User-Agent")

@@ -46,6 +46,7 @@ func TestRecordedForecasts(t *testing.T) {
 				"relative_humidity": rule.Humidity, "cloud_area_fraction": rule.CloudCover, "wind_speed": rule.WindSpeed,
 				"wind_from_direction": rule.WindDirection, "precipitation_amount": rule.Precip,
 				"probability_of_precipitation": rule.PrecipProbability, "probability_of_thunder": rule.ThunderProbability,
+				"air_pressure_at_sea_level": rule.Pressure,
 			} {
 				for _, details := range []map[string]float64{it.Data["instant"].Details, period.Details} {
 					if v, ok := details[name]; ok {

@@ -26,6 +26,7 @@ var variables = []struct {
 	{"dew_point_temperature", "celsius", rule.DewPoint},
 	{"relative_humidity", "%", rule.Humidity},
 	{"cloud_area_fraction", "%", rule.CloudCover},
+	{"air_pressure_at_sea_level", "hPa", rule.Pressure},
 	{"wind_speed", "m/s", rule.WindSpeed},
 	{"wind_speed_of_gust", "m/s", rule.WindGust},
 	{"wind_from_direction", "degrees", rule.WindDirection},

@@ -13,23 +13,19 @@ import (
 	"github.com/weatherwake/weatherwake/forecast/internal/feed"
 )
 
-type box struct{ south, north, west, east float64 }
-
 // territory errs on the wide side: the service has the last word on a site inside.
-var territory = []box{
-	{22, 50.5, -131, -63},  // the contiguous states
-	{48, 76, -180, -128},   // Alaska
-	{48, 62, 168, 180},     // the western Aleutians
-	{15, 31, -180, -150},   // Hawaii
-	{16, 21, -69.5, -63},   // Puerto Rico and the Virgin Islands
-	{0, 23, 130, 174},      // Guam, the Marianas, Wake and Micronesia
-	{-17, -10, -174, -167}, // American Samoa
+var territory = []feed.Box{
+	{South: 22, North: 50.5, West: -131, East: -63},  // the contiguous states
+	{South: 48, North: 76, West: -180, East: -128},   // Alaska
+	{South: 48, North: 62, West: 168, East: 180},     // the western Aleutians
+	{South: 15, North: 31, West: -180, East: -150},   // Hawaii
+	{South: 16, North: 21, West: -69.5, East: -63},   // Puerto Rico and the Virgin Islands
+	{South: 0, North: 23, West: 130, East: 174},      // Guam, the Marianas, Wake and Micronesia
+	{South: -17, North: -10, West: -174, East: -167}, // American Samoa
 }
 
 func covers(site forecast.Site) bool {
-	return slices.ContainsFunc(territory, func(b box) bool {
-		return site.Lat >= b.south && site.Lat <= b.north && site.Lng >= b.west && site.Lng <= b.east
-	})
+	return slices.ContainsFunc(territory, func(b feed.Box) bool { return b.Contains(site) })
 }
 
 // cell is the square of a forecast office's grid that holds a site.
@@ -47,7 +43,7 @@ func (s *Source) locate(ctx context.Context, up *forecast.Upstream, site forecas
 	if path, zone, ok := strings.Cut(up.Recall(ctx, cellKey(site)), " "); ok {
 		return cell{path: path, zone: zone, remembered: true}, nil
 	}
-	return feed.IfCovered(ctx, up, site, func() (cell, error) {
+	return feed.IfCovered(ctx, up, "grid", site, func() (cell, error) {
 		found, err := s.resolve(ctx, up, site)
 		if err == nil {
 			up.Remember(ctx, cellKey(site), found.path+" "+found.zone, 7*feed.Day)

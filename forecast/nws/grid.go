@@ -30,6 +30,7 @@ type grid struct {
 	QuantitativePrecipitation, SnowfallAmount                           layer
 	ProbabilityOfPrecipitation, ProbabilityOfThunder                    layer
 	SkyCover, RelativeHumidity, Visibility, CeilingHeight, MixingHeight layer
+	MinTemperature, MaxTemperature                                      layer
 	WaveHeight, WavePeriod                                              layer
 
 	Weather struct {
@@ -113,6 +114,9 @@ func (g *grid) hours() ([]rule.Hour, error) {
 		if err := l.fill(hours); err != nil {
 			return nil, err
 		}
+	}
+	if err := cmp.Or(g.MinTemperature.reach(hours, colder), g.MaxTemperature.reach(hours, warmer)); err != nil {
+		return nil, err
 	}
 	for _, v := range g.Weather.Values {
 		if v.Value == nil {

@@ -203,3 +203,29 @@ func TestCovers(t *testing.T) {
 		rig.Equal(t, name, covers(site), !slices.Contains(abroad, name))
 	}
 }
+
+func TestTheStatedLowAndHighCount(t *testing.T) {
+	layer := func(length string, values ...float64) string {
+		var items []string
+		for i, v := range values {
+			items = append(items, fmt.Sprintf(`{"validTime": "2027-03-01T%d:00:00Z/%s", "value": %v}`, 12+i, length, v))
+		}
+		return `{"uom": "wmoUnit:degC", "values": [` + strings.Join(items, ",") + "]}"
+	}
+	for _, tt := range []struct {
+		name, extreme string
+		stated        float64
+		hourly, want  []float64
+	}{
+		{"a dawn frost", "minTemperature", 1.7, []float64{4, 2.2, 3, 6}, []float64{4, 1.7, 3, 6}},
+		{"a high", "maxTemperature", 31, []float64{28, 29, 30, 29}, []float64{28, 29, 31, 29}},
+		{"a low that the hours pass", "minTemperature", 3, []float64{4, 2, 3, 6}, []float64{4, 2, 3, 6}},
+		{"a low from before the grid begins", "minTemperature", 1, []float64{4, 5, 6, 7}, []float64{4, 5, 6, 7}},
+	} {
+		r := serving(t, noon, gridPath, rig.OK(fmt.Sprintf(`{"properties": {"updateTime": "2027-03-01T12:00:00Z", "temperature": %s, %q: %s}}`,
+			layer("PT1H", tt.hourly...), tt.extreme, layer("PT14H", tt.stated))))
+		f, err := r.Fetch(r.Next(raleigh, 4))
+		rig.OrFatal(t, err)
+		rig.Equal(t, tt.name, rig.Column(f.Hours, rule.Temperature, noon, 4), tt.want)
+	}
+}

@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/weatherwake/weatherwake/forecast"
 	"github.com/weatherwake/weatherwake/forecast/internal/rig"
@@ -153,4 +154,21 @@ func TestNoAlertsNeedsProofOfCoverage(t *testing.T) {
 	routes["/points/"] = rig.Reply(404, `{"type": "https://api.weather.gov/problems/InvalidPoint"}`)
 	_, err = rig.At(r, raleigh, r.Source.Alerts)
 	_ = rig.Fails(t, err, forecast.NoCoverage, "")
+}
+
+func TestAWarningUntilFurtherNoticeOutlastsItsMessage(t *testing.T) {
+	const expires = "2027-03-01T19:00:00Z"
+	for codes, want := range map[string]time.Time{
+		``: rig.Time(expires),
+		`"/O.NEW.KMFL.HU.W.1009.270301T0900Z-000000T0000Z/"`:                                                     {},
+		`"/O.CON.KMFL.WS.W.0003.000000T0000Z-270303T0600Z/"`:                                                     rig.Time("2027-03-03T06:00:00Z"),
+		`"/O.UPG.KMFL.HU.A.1009.000000T0000Z-000000T0000Z/"`:                                                     rig.Time(expires),
+		`"/O.UPG.KMFL.HU.A.1009.000000T0000Z-000000T0000Z/", "/O.NEW.KMFL.HU.W.1009.270301T0900Z-000000T0000Z/"`: {},
+	} {
+		body := fmt.Sprintf(`{"features": [{"properties": {"ends": null, "expires": %q, "parameters": {"VTEC": [%s]}}}]}`, expires, codes)
+		r := serving(t, noon, "/alerts/active", rig.OK(body))
+		got, err := rig.At(r, raleigh, r.Source.Alerts)
+		rig.OrFatal(t, err)
+		rig.Equal(t, codes, got.Alerts[0].Ends, want)
+	}
 }

@@ -3,6 +3,7 @@ package nws_test
 import (
 	"encoding/json"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -64,6 +65,9 @@ func TestRecordedGrids(t *testing.T) {
 	rig.EachRecorded(t, "nws/gridpoint-*", func(t *testing.T, body []byte) {
 		p := rig.Parse[properties](t, body)
 		issued := rig.Parse[time.Time](t, p.Properties["updateTime"])
+		delete(p.Properties, "minTemperature") // these have their own test
+		delete(p.Properties, "maxTemperature")
+		body, _ = json.Marshal(p)
 		r := serving(t, issued, gridPath, rig.OK(body))
 		f, err := r.Fetch(r.Next(raleigh, 48))
 		rig.OrFatal(t, err)
@@ -77,6 +81,31 @@ func TestRecordedGrids(t *testing.T) {
 		rig.Equal(t, "hours", got, expand(t, p))
 		rig.Equal(t, "elevation", f.Elevation, rig.Parse[struct{ Value *float64 }](t, p.Properties["elevation"]).Value)
 		rig.Equal(t, "IssuedAt", f.IssuedAt, issued)
+	})
+}
+
+func TestRecordedLowsAndHighsAreReached(t *testing.T) {
+	rig.EachRecorded(t, "nws/gridpoint-*", func(t *testing.T, body []byte) {
+		p := rig.Parse[properties](t, body).Properties
+		r := serving(t, rig.Parse[time.Time](t, p["updateTime"]), gridPath, rig.OK(body))
+		f, err := r.Fetch(r.Next(raleigh, 48))
+		rig.OrFatal(t, err)
+		for name, hours := range map[string]int{"minTemperature": 14, "maxTemperature": 13} {
+			stated := rig.Parse[struct {
+				Values []struct {
+					ValidTime string
+					Value     float64
+				}
+			}](t, p[name]).Values
+			for _, v := range stated[1:6] {
+				start, _, _ := strings.Cut(v.ValidTime, "/")
+				period := rig.Column(f.Hours, rule.Temperature, rig.Time(start), hours)
+				short := map[string]float64{"minTemperature": slices.Min(period) - v.Value, "maxTemperature": v.Value - slices.Max(period)}
+				if !(short[name] < 0.001) {
+					t.Errorf("the %s from %s is %.1f, and the hours are %.1f", name, start, v.Value, period)
+				}
+			}
+		}
 	})
 }
 

@@ -9,22 +9,25 @@ import (
 
 	"github.com/weatherwake/weatherwake/forecast"
 	"github.com/weatherwake/weatherwake/forecast/internal/feed"
+	"github.com/weatherwake/weatherwake/rule"
 )
 
 var _ forecast.BatchSource = (*Source)(nil)
 
-// Together implements [forecast.BatchSource]. Waves take a second request, and so
-// are never part of a batch. Nor is a request that spans over a month, since the
+// Together implements [forecast.BatchSource]. One list of models serves all the
+// sites of a request. One that spans over a month is made alone, since the
 // past days in many such replies could pass the limit on a reply's size.
 func (s *Source) Together(a, b forecast.Request) bool {
-	return !needsWaves(a) && !needsWaves(b) && a.From.Equal(b.From) && a.Until.Sub(a.From) <= 31*feed.Day
+	return slices.Equal(s.modelsAt(a.Site), s.modelsAt(b.Site)) && a.From.Equal(b.From) && a.Until.Sub(a.From) <= 31*feed.Day
 }
 
 // FetchBatch implements [forecast.BatchSource].
 func (s *Source) FetchBatch(ctx context.Context, up *forecast.Upstream, reqs []forecast.Request) (_ []*forecast.Forecast, err error) {
 	defer func() { err = s.key.Hide(err) }()
 	var lats, lngs, zones, askedIn []string
+	all := reqs[0]
 	for _, req := range reqs {
+		all.Metrics |= req.Metrics
 		zone, in := up.Recall(ctx, zoneKey(req.Site)), "GMT"
 		if zone == "" {
 			in = "auto" // only a reply in local time names the zone
@@ -32,11 +35,12 @@ func (s *Source) FetchBatch(ctx context.Context, up *forecast.Upstream, reqs []f
 		lats, lngs = append(lats, feed.Coordinate(req.Site.Lat)), append(lngs, feed.Coordinate(req.Site.Lng))
 		zones, askedIn = append(zones, zone), append(askedIn, in)
 	}
-	scope, pastDays := landScope(reqs[0], up.Now())
-	query := landQuery(reqs[0].Site, pastDays)
+	q := s.questionFor(all, up.Now())
+	query := q.query(all.Site)
 	query.Set("latitude", strings.Join(lats, ","))
 	query.Set("longitude", strings.Join(lngs, ","))
-	if query.Set("timezone", askedIn[0]); slices.ContainsFunc(askedIn, func(in string) bool { return in != askedIn[0] }) {
+	query.Set("timezone", askedIn[0])
+	if slices.ContainsFunc(askedIn, func(in string) bool { return in != askedIn[0] }) {
 		query.Set("timezone", strings.Join(askedIn, ","))
 	}
 
@@ -54,8 +58,9 @@ func (s *Source) FetchBatch(ctx context.Context, up *forecast.Upstream, reqs []f
 			learned = rememberZone(ctx, up, req.Site, r)
 		}
 		// A site that is left out is fetched on its own, which tells what is wrong.
-		if r.offset()%time.Hour == 0 && r.hasValues() {
-			forecasts[i], _ = r.forecast(req.Site, cmp.Or(zones[i], learned), scope, pastDays, up.Now())
+		f, err := q.answer(r, req.Site, cmp.Or(zones[i], learned))
+		if err == nil && r.offset()%time.Hour == 0 && (len(f.Members) > 0 || rule.MetricsIn(f.Hours) != 0) {
+			forecasts[i] = f
 		}
 	}
 	return forecasts, nil

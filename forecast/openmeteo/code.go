@@ -51,8 +51,8 @@ func meaningOf(code *float64) meaning {
 // setWeather names an hour, whose amount is already set, from the codes at its
 // start and end. A wet code tells what fell in the hour before its stamp, and a
 // dry code tells the sky at its stamp. So only the end can show that an hour is dry.
-func setWeather(h *rule.Hour, startCode, endCode *float64) {
-	start, weather := meaningOf(startCode), meaningOf(endCode)
+func setWeather(h *rule.Hour, startCode, endCode float64) {
+	start, weather := codes[startCode], codes[endCode]
 	if start.precipType == "NONE" && weather.precipType == "NONE" {
 		weather = start
 	}

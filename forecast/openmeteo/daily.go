@@ -42,7 +42,7 @@ func (s *Source) Daily(ctx context.Context, up *forecast.Upstream, site forecast
 	if err != nil {
 		return nil, err
 	}
-	return &lookup.Daily{Origin: lookup.Origin{Zone: rememberZone(ctx, up, site, r)}, Days: found}, nil
+	return &lookup.Daily{Origin: originOf(ctx, up, site, r), Days: found}, nil
 }
 
 func (r *reply) days() ([]lookup.Day, error) {

@@ -1,7 +1,6 @@
 package openmeteo
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -12,13 +11,16 @@ import (
 
 	"github.com/weatherwake/weatherwake/forecast"
 	"github.com/weatherwake/weatherwake/forecast/internal/feed"
+	"github.com/weatherwake/weatherwake/internal/timeutil"
 	"github.com/weatherwake/weatherwake/rule"
 )
 
 const (
 	forecastDays = 16
-	marineDays   = 8
 	maxPastDays  = 92
+
+	// A reply that was made longer ago than this is a copy from some cache.
+	oldCopyAfter = 2 * time.Hour
 )
 
 var (
@@ -35,61 +37,66 @@ var (
 		{"precipitation", rule.Precip, "mm", true},
 		{"weather_code", rule.Condition, "", true}, // after the amount: see setWeather
 	}
-	withAmounts = slices.Concat(observed, []variable{
-		{"snowfall", rule.Snow, "cm", true},
-		{"et0_fao_evapotranspiration", rule.ET0, "mm", true},
-	})
-	archived = slices.Concat(withAmounts, []variable{
-		{"soil_temperature_0_to_7cm", rule.SoilTemperature, "°C", false},
-	})
-	land = slices.Concat(withAmounts, []variable{
+	snowfall = variable{"snowfall", rule.Snow, "cm", true}
+	et0      = variable{"et0_fao_evapotranspiration", rule.ET0, "mm", true}
+	archived = slices.Concat(observed, []variable{snowfall, et0, {"soil_temperature_0_to_7cm", rule.SoilTemperature, "°C", false}})
+
+	// everyday is in every forecast, so that one reply serves most wakes on a site.
+	everyday = slices.Concat(observed, []variable{
+		snowfall,
 		{"precipitation_probability", rule.PrecipProbability, "%", true},
 		{"visibility", rule.Visibility, "m", false},
+	})
+
+	// onRequest is asked for only where it is read, as each variable weighs once for each model.
+	onRequest = []variable{
+		et0,
 		{"uv_index", rule.UVIndex, "", true},
 		{"wind_speed_80m", rule.WindSpeed80m, "km/h", false},
 		{"wind_speed_120m", rule.WindSpeed120m, "km/h", false},
 		{"soil_temperature_6cm", rule.SoilTemperature, "°C", false},
-	})
-	waves = []variable{
-		{"wave_height", rule.WaveHeight, "m", false},
-		{"wave_period", rule.WavePeriod, "s", false},
+		{"shortwave_radiation", rule.SolarRadiation, "W/m²", true},
+		{"surface_temperature", rule.SurfaceTemperature, "°C", false},
+		{"snow_depth", rule.SnowDepth, "m", false},
+		{"pressure_msl", rule.Pressure, "hPa", false},
 	}
 )
 
-// Fetch implements [forecast.Source]. It asks for every metric on land, to the
-// horizon, so that one reply serves all the wakes on a site.
-func (s *Source) Fetch(ctx context.Context, up *forecast.Upstream, req forecast.Request) (_ *forecast.Forecast, err error) {
-	defer func() { err = s.key.Hide(err) }()
-	if needsWaves(req) {
-		if err := marineAPI.waiting(ctx, up); err != nil {
-			return nil, err // before a request is spent on the land's values
-		}
-	}
-	scope, pastDays := landScope(req, up.Now())
-	r, zone, err := s.getHourly(ctx, up, forecastAPI, req.Site, landQuery(req.Site, pastDays))
+// Fetch implements [forecast.Source].
+func (s *Source) Fetch(ctx context.Context, up *forecast.Upstream, req forecast.Request) (*forecast.Forecast, error) {
+	q := s.questionFor(req, up.Now())
+	r, zone, err := s.getHourly(ctx, up, forecastAPI, req.Site, q.query(req.Site))
 	if err != nil {
-		return nil, err
+		return nil, s.key.Hide(err)
 	}
-	f, err := r.forecast(req.Site, zone, scope, pastDays, up.Now())
-	if err != nil || !needsWaves(req) {
-		return f, err
-	}
-	f.Scope.Metrics, f.Scope.From, f.GridCell = rule.AllMetrics, scope.From, "" // the sea has a grid of its own
-	if err := s.addWaves(ctx, up, span(req.Site, pastDays, marineDays), f); err != nil {
-		return nil, err
-	}
-	return f, nil
+	f, err := q.answer(r, req.Site, zone)
+	return f, s.key.Hide(err)
 }
 
-func needsWaves(req forecast.Request) bool { return req.Metrics&metricsOf(waves) != 0 }
+// question is what is asked of the forecast host, about one site or several.
+type question struct {
+	now       time.Time
+	scope     forecast.Scope
+	pastDays  int
+	models    []string
+	variables []variable
+}
 
-// landScope returns what a reply to the request will answer for.
-func landScope(req forecast.Request, now time.Time) (scope forecast.Scope, pastDays int) {
-	scope = forecast.Scope{
-		Metrics: rule.AllMetrics &^ metricsOf(waves),
-		From:    now.Truncate(time.Hour),
-		Until:   now.Add(feed.Unbounded),
+func (s *Source) questionFor(req forecast.Request, now time.Time) question {
+	q := question{now: now, models: s.modelsAt(req.Site), variables: slices.Clone(everyday)}
+	q.scope, q.pastDays = scopeOf(req, now)
+	for _, v := range onRequest {
+		if req.Metrics.Has(v.metric) {
+			q.variables = append(q.variables, v)
+		}
 	}
+	q.scope.Metrics = metricsOf(q.variables)
+	return q
+}
+
+// scopeOf returns the times that a reply to the request will answer for.
+func scopeOf(req forecast.Request, now time.Time) (scope forecast.Scope, pastDays int) {
+	scope = forecast.Scope{From: now.Truncate(time.Hour), Until: now.Add(feed.Unbounded)}
 	if !req.From.IsZero() && req.From.Before(scope.From) {
 		pastDays = int(min(math.Ceil(scope.From.Sub(req.From).Hours()/24), maxPastDays))
 		scope.From = scope.From.Add(-time.Duration(pastDays) * feed.Day)
@@ -97,30 +104,35 @@ func landScope(req forecast.Request, now time.Time) (scope forecast.Scope, pastD
 	return scope, pastDays
 }
 
-func landQuery(site forecast.Site, pastDays int) url.Values {
-	query := span(site, pastDays, forecastDays)
-	query.Set("hourly", names(land))
+func (q question) query(site forecast.Site) url.Values {
+	query := span(site, q.pastDays, forecastDays)
+	query.Set("hourly", names(q.variables))
 	query.Set("current", "temperature_2m") // for its time, which dates the reply
+	setModels(query, q.models)
 	return query
 }
 
-// forecast reads the reply to a [landQuery].
-func (r *reply) forecast(site forecast.Site, zone string, scope forecast.Scope, pastDays int, now time.Time) (*forecast.Forecast, error) {
-	hours, err := r.hours(land)
+// answer reads the reply about one site.
+func (q question) answer(r *reply, site forecast.Site, zone string) (*forecast.Forecast, error) {
+	f, err := r.forecast(q.variables, q.models)
 	if err != nil {
 		return nil, err
 	}
-	made, err := r.made(pastDays)
+	made, err := q.made(r)
 	if err != nil {
 		return nil, err
 	}
-	f := &forecast.Forecast{Hours: hours, Zone: zone, Elevation: r.Elevation, GridCell: r.gridCell(site), Scope: scope}
-	if now.Sub(made) > 2*time.Hour && !made.IsZero() {
-		f.IssuedAt = made // an old copy, whose forecast is at least this old
+	f.Zone, f.Scope = zone, q.scope
+	if q.now.Sub(made) > oldCopyAfter {
+		f.IssuedAt = made // its forecast is at least this old
 	}
-	if hours[0].Start.Before(scope.From) {
-		f.Scope.From = hours[0].Start // today's earlier hours come unasked
+	hours := f.Hours
+	if len(f.Members) > 0 {
+		hours = f.Members[0].Hours
+	} else {
+		f.GridCell = r.gridCell(site) // a reply names only its first model's cell
 	}
+	f.Scope.From = timeutil.Earlier(f.Scope.From, hours[0].Start) // today's earlier hours come unasked
 	return f, nil
 }
 
@@ -138,16 +150,19 @@ func (r *reply) gridCell(site forecast.Site) string {
 // made returns the latest that a forecast can have been made, or zero if nothing
 // tells. With no current section, the days asked for are counted from the one on
 // which it was made. A reply with other days was not counted so.
-func (r *reply) made(pastDays int) (time.Time, error) {
-	times, errTimes := r.times(r.Hourly)
-	at, errNow := r.now()
-	switch err := cmp.Or(errTimes, errNow); {
+func (q question) made(r *reply) (time.Time, error) {
+	at, err := r.now()
+	if err != nil || q.now.Sub(at) <= oldCopyAfter {
+		return at, err
+	}
+	times, err := r.times(r.Hourly)
+	switch {
 	case err != nil:
 		return time.Time{}, err
 	case !at.Before(times[0]):
 		return at, nil
-	case len(times) == (pastDays+forecastDays)*24:
-		return times[0].Add(time.Duration(pastDays+1) * feed.Day), nil
+	case len(times) == (q.pastDays+forecastDays)*24:
+		return times[0].Add(time.Duration(q.pastDays+1) * feed.Day), nil
 	default:
 		return time.Time{}, nil
 	}
@@ -164,7 +179,9 @@ func span(site forecast.Site, pastDays, days int) url.Values {
 
 // getHourly returns a reply stamped on whole UTC hours, and the site's zone. Only
 // a reply in local time names the zone, so that is asked for until it is known.
-func (s *Source) getHourly(ctx context.Context, up *forecast.Upstream, e endpoint, site forecast.Site, query url.Values) (*reply, string, error) {
+func (s *Source) getHourly(
+	ctx context.Context, up *forecast.Upstream, e endpoint, site forecast.Site, query url.Values,
+) (*reply, string, error) {
 	zone := up.Recall(ctx, zoneKey(site))
 	if zone == "" {
 		query.Set("timezone", "auto")
@@ -192,34 +209,9 @@ func rememberZone(ctx context.Context, up *forecast.Upstream, site forecast.Site
 	return zone
 }
 
-func (s *Source) addWaves(ctx context.Context, up *forecast.Upstream, query url.Values, f *forecast.Forecast) error {
-	query.Set("hourly", names(waves))
-	var r reply
-	if err := get(ctx, s, up, marineAPI, query, &r); feed.Is(err, forecast.NoCoverage) {
-		f.Warning = "Open-Meteo has no wave forecast for this site, which may be inland"
-		return nil
-	} else if err != nil {
-		return err
-	}
-	sea, err := r.hours(waves)
-	for _, h := range sea {
-		i, found := slices.BinarySearchFunc(f.Hours, h.Start, func(h rule.Hour, t time.Time) int { return h.Start.Compare(t) })
-		for _, v := range waves {
-			if value, ok := h.Value(v.metric); ok && found {
-				f.Hours[i].Set(v.metric, value)
-			}
-		}
-	}
-	return err
-}
-
-// hours returns an hour, at least one, for each stamp. What looks back is taken
-// from the next stamp, so the last hour lacks it.
-func (r *reply) hours(variables []variable) ([]rule.Hour, error) {
-	times, err := r.times(r.Hourly)
-	if err != nil {
-		return nil, err
-	}
+// hoursAt returns an hour, at least one, for each of the reply's times. What looks
+// back is taken from the next stamp, so the last hour lacks it.
+func (r *reply) hoursAt(times []time.Time, variables []variable) ([]rule.Hour, error) {
 	hours := make([]rule.Hour, len(times))
 	for i, t := range times {
 		// In a zone such as +05:30, values for whole UTC hours are stamped with whole
@@ -229,39 +221,40 @@ func (r *reply) hours(variables []variable) ([]rule.Hour, error) {
 		}
 		hours[i].Start = t
 	}
+	values := make([]float64, len(times))
 	for _, v := range variables {
-		values, err := column[*float64](r.Hourly, v.name, len(hours))
-		if err != nil {
+		if err := numbers(values, r.Hourly, v.name); err != nil {
 			return nil, err
 		}
-		v = v.in(r.HourlyUnits)
+		if err := feed.ConvertAll(v.metric, values, v.in(r.HourlyUnits).unit); err != nil {
+			return nil, err
+		}
 		for i := range hours {
-			var atEnd *float64
-			if i+1 < len(hours) && times[i+1].Sub(times[i]) == time.Hour {
+			atEnd := math.NaN()
+			if i+1 < len(hours) && times[i+1].Unix()-times[i].Unix() == 3600 {
 				atEnd = values[i+1]
 			}
 			switch {
 			case v.metric == rule.Condition:
 				setWeather(&hours[i], values[i], atEnd)
 			case v.looksBack:
-				err = v.set(&hours[i], atEnd)
+				hours[i].Set(v.metric, atEnd)
 			default:
-				err = v.set(&hours[i], values[i])
-			}
-			if err != nil {
-				return nil, err
+				hours[i].Set(v.metric, values[i])
 			}
 		}
 	}
 	return trimPadding(hours), nil
 }
 
+func isEmpty(h rule.Hour) bool { return h.Metrics() == 0 }
+
 // trimPadding drops the nulls with which a reply is filled out past the end of the
 // models. Those hours lie beyond the forecast, where "missing ok" must not pass.
 // Every model has temperatures, so they show where that is.
 func trimPadding(hours []rule.Hour) []rule.Hour {
-	if slices.ContainsFunc(hours, func(h rule.Hour) bool { return h.Metrics().Has(rule.Temperature) }) {
-		for hours[len(hours)-1].Metrics() == 0 {
+	if rule.MetricsIn(hours).Has(rule.Temperature) {
+		for isEmpty(hours[len(hours)-1]) {
 			hours = hours[:len(hours)-1]
 		}
 	}

@@ -39,6 +39,12 @@ func TestValues(t *testing.T) {
 		{"so does a gust", "", `"wind_gusts_10m": [1, 2, 3, 4]`, rule.WindGust, []float64{2, 3, 4, missing}},
 		{"and the UV index", "", `"uv_index": [1, 2, 3, 4]`, rule.UVIndex, []float64{2, 3, 4, missing}},
 		{"the soil", `"soil_temperature_6cm": "°F"`, `"soil_temperature_6cm": [50, 32, 32, 32]`, rule.SoilTemperature, []float64{10, 0, 0, 0}},
+		{"and sunshine", `"shortwave_radiation": "W/m²"`, `"shortwave_radiation": [1, 2, 3, 4]`, rule.SolarRadiation, []float64{2, 3, 4, missing}},
+		{"snow lies in metres", `"snow_depth": "m"`, `"snow_depth": [0.25, 0, 0, 0]`, rule.SnowDepth, []float64{25, 0, 0, 0}},
+		{"pressure", `"pressure_msl": "hPa"`, `"pressure_msl": [990, 991, 992, 993]`, rule.Pressure, []float64{990, 991, 992, 993}},
+		{"the surface", "", `"surface_temperature": [-2, 0, 1, 2]`, rule.SurfaceTemperature, []float64{-2, 0, 1, 2}},
+		{"the tide", "", `"sea_level_height_msl": [-1.5, 0, 1, 2]`, rule.SeaLevel, []float64{-1.5, 0, 1, 2}},
+		{"the air", `"us_aqi": "USAQI"`, `"us_aqi": [1, 2, 3, null]`, rule.USAQI, []float64{1, 2, 3, missing}},
 		{"an instant does not", "", `"wind_speed_80m": [1, 2, 3, 4]`, rule.WindSpeed80m, []float64{1, 2, 3, 4}},
 		{"null is not zero", "", `"precipitation": [0, 0, null, null]`, rule.Precip, []float64{0, missing, missing, missing}},
 		{"a marker", "", `"precipitation": [0, -3276.8, 0, 0]`, rule.Precip, []float64{missing, 0, 0, missing}},
@@ -50,7 +56,7 @@ func TestValues(t *testing.T) {
 		{"padding is not forecast", "", `"temperature_2m": [0, 1, null, null]`, rule.Temperature, []float64{0, 1}},
 	} {
 		t.Run(tt.name, func(t *testing.T) {
-			f, err := fetch(t, rig.OK(fourStamps(tt.units, tt.columns)))
+			f, err := fetch(t, rig.OK(fourStamps(tt.units, tt.columns)), tt.metric)
 			rig.OrFatal(t, err)
 			rig.Equal(t, tt.metric.String(), rig.Column(f.Hours, tt.metric, noon, len(f.Hours)), tt.want)
 		})
@@ -75,14 +81,6 @@ func TestCodes(t *testing.T) {
 		f, err := fetch(t, rig.OK(fourStamps("", fmt.Sprintf(`"weather_code": [%d, %[1]d]`, code))))
 		rig.OrFatal(t, err)
 		rig.Equal(t, fmt.Sprint("code ", code), f.Hours[0].Metrics(), rule.MetricsOf(rule.Condition, rule.PrecipType))
-	}
-}
-
-func TestHoursAreUsedThoughTheirPositionIsNaN(t *testing.T) {
-	for _, position := range []string{`"latitude":-nan,"longitude":-nan`, `"longitude": nan, "latitude": 48, "elevation":nan`} {
-		f, err := fetch(t, rig.OK("{"+position+","+fourStamps("", `"temperature_2m": [0, 1, 2, 3]`)[1:]))
-		rig.OrFatal(t, err)
-		rig.Equal(t, position, rig.Column(f.Hours, rule.Temperature, noon, 4), []float64{0, 1, 2, 3})
 	}
 }
 
@@ -156,12 +154,16 @@ func TestAsksForMoreOnlyWhenNeeded(t *testing.T) {
 		rig.Equal(t, "requests for "+m.String(), r.Paths(), want)
 	}
 	check(0, rule.WindGust, "/v1/forecast")
-	check(0, rule.ET0)
+	check(0, rule.Snow)
+	check(0, rule.ET0, "/v1/forecast")
 	check(6*time.Hour, rule.Precip)
 	check(49*time.Hour, rule.Precip, "/v1/forecast")
-	check(0, rule.WaveHeight, "/v1/forecast", "/v1/marine")
-	check(49*time.Hour, rule.WaveHeight)
-	check(0, rule.WavePeriod)
+	check(0, rule.ET0)
+	check(0, rule.WaveHeight, "/v1/marine")
+	check(0, rule.SeaLevel)
+	check(49*time.Hour, rule.WavePeriod, "/v1/marine")
+	check(0, rule.USAQI, "/v1/air-quality")
+	check(0, rule.PM25)
 
 	req := r.Next(site, 1)
 	req.From = noon.AddDate(-1, 0, 0)
@@ -195,10 +197,11 @@ func TestErrors(t *testing.T) {
 		{refusal(400, "The supplied API key is invalid."), forecast.Permanent, "key is invalid", time.Time{}},
 		{refusal(200, "Something broke"), forecast.Transient, "Something broke", time.Time{}},
 		{rig.OK(fourStamps("", `"precipitation": []`) + "Unexpected error while streaming data: x"), forecast.Transient, "cannot be read", time.Time{}},
-		{rig.OK(`{"latitude":-nan,"longitude":-nan}`), forecast.NoCoverage, "no model", time.Time{}},
-		{rig.OK(`{"latitude":nan,` + fourStamps("", `"precipitation": [null, null]`)[1:]), forecast.NoCoverage, "no model", time.Time{}},
+		{rig.OK(`{"latitude":-nan,"longitude":-nan}`), forecast.NoCoverage, "does not cover", time.Time{}},
+		{rig.OK(`{"latitude":nan,` + fourStamps("", `"precipitation": [null, null]`)[1:]), forecast.NoCoverage, "does not cover", time.Time{}},
 		{rig.OK(fourStamps(`"wind_speed_10m": "bft"`, `"wind_speed_10m": [1]`)), forecast.Permanent, `unknown unit "bft"`, time.Time{}},
 		{rig.OK(fourStamps("", `"precipitation": [0, 0, 0, 0, 0]`)), forecast.Transient, "5 values for 4 times", time.Time{}},
+		{rig.OK(fourStamps("", `"precipitation": [0, "0"]`)), forecast.Transient, "not a number", time.Time{}},
 		{rig.OK(`{"hourly": {"time": [2, 1]}}`), forecast.Transient, "do not ascend", time.Time{}},
 	} {
 		r := setUp(t, now, tt.service)
@@ -230,7 +233,7 @@ func TestKeyGoesToTheCustomersHosts(t *testing.T) {
 			Clock: clockwork.NewFakeClockAt(noon), HTTPClient: &http.Client{Transport: transport},
 		})
 		rig.OrFatal(t, err)
-		_, err = client.Fetch(t.Context(), source, forecast.Request{Site: site, Scope: forecast.Scope{Metrics: rule.AllMetrics}})
+		_, err = client.Fetch(t.Context(), source, forecast.Request{Site: site, Scope: forecast.Scope{Metrics: rule.MetricsOf(rule.WaveHeight)}})
 		rig.OrFatal(t, err)
 		rig.Equal(t, "hosts and keys", transport.seen, want)
 	}

@@ -20,8 +20,8 @@ var freeLimits = map[time.Duration]float64{time.Minute: 600, time.Hour: 5000, fe
 // limitPeriods gives the period of each limit, by the first word of its refusal.
 var limitPeriods = map[string]time.Duration{"Minutely": time.Minute, "Hourly": time.Hour, "Daily": feed.Day}
 
-// weight returns how many calls the service counts a query as. Ten variables over
-// fourteen days at one site are one call, which is also the least.
+// weight returns how many calls the service counts a query as. Ten variables of one
+// model over fourteen days at one site are one call, which is also the least.
 func weight(query url.Values) float64 {
 	items := func(name string) float64 {
 		if !query.Has(name) {
@@ -36,7 +36,7 @@ func weight(query url.Values) float64 {
 		last, _ := time.Parse(time.DateOnly, query.Get("end_date"))
 		days = last.Sub(first).Hours()/24 + 1
 	}
-	variables := items("hourly") + items("daily") + items("current")
+	variables := (items("hourly") + items("daily") + items("current")) * max(1, items("models"))
 	return items("latitude") * max(1, variables/10*max(1, days/14))
 }
 
@@ -50,8 +50,8 @@ func (e endpoint) waiting(ctx context.Context, up *forecast.Upstream) error {
 	return &forecast.Error{RetryAt: until, Narrow: true, Outage: e == forecastAPI, Detail: detail}
 }
 
-// admit returns an error if a host has asked us to wait, or if a lookup would
-// take the weight that is kept for checks.
+// admit returns an error if a host has asked us to wait, or if the request would
+// pass a limit of the free service.
 func (s *Source) admit(ctx context.Context, up *forecast.Upstream, e endpoint, query url.Values) error {
 	if err := e.waiting(ctx, up); err != nil {
 		return err
@@ -73,8 +73,8 @@ func refused(ctx context.Context, up *forecast.Upstream, e endpoint, reply *fore
 	case reply.Status == http.StatusBadRequest && strings.HasPrefix(reason, "No data is available"):
 		failed.Kind = forecast.NoCoverage
 	case reply.Status == http.StatusForbidden && (e == archiveAPI || e == previousRunsAPI):
-		failed.Detail = "of the paid plans, only Professional and above have past weather and past forecasts; Standard has not. The service said: " +
-			cmp.Or(reason, "nothing more")
+		failed.Detail = "of the paid plans, only Professional and above have past weather and past forecasts; Standard has not. " +
+			"The service said: " + cmp.Or(reason, "nothing more")
 	}
 	// Any other failure of the forecast host may be an outage, which the client tracks.
 	failed.Narrow = e != forecastAPI || reply.Status == http.StatusTooManyRequests

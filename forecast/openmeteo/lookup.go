@@ -20,8 +20,15 @@ var (
 	_ lookup.AirQualitySource = (*Source)(nil)
 )
 
+// originOf describes a reply in local time from the service's own choice of model.
+func originOf(ctx context.Context, up *forecast.Upstream, site forecast.Site, r *reply) lookup.Origin {
+	return lookup.Origin{Zone: rememberZone(ctx, up, site, r), Attribution: creditFor(site, bestMatch)}
+}
+
 // getCurrent asks for the current section of a product, in local time.
-func (s *Source) getCurrent(ctx context.Context, up *forecast.Upstream, e endpoint, site forecast.Site, variables string) (*reply, time.Time, error) {
+func (s *Source) getCurrent(
+	ctx context.Context, up *forecast.Upstream, e endpoint, site forecast.Site, variables string,
+) (*reply, time.Time, error) {
 	query := about(site, "auto")
 	query.Set("current", variables)
 	r := new(reply)
@@ -42,7 +49,7 @@ func (s *Source) Current(ctx context.Context, up *forecast.Upstream, site foreca
 	if err != nil {
 		return nil, err
 	}
-	now := &lookup.Current{Origin: lookup.Origin{Zone: rememberZone(ctx, up, site, r)}, Time: at}
+	now := &lookup.Current{Origin: originOf(ctx, up, site, r), Time: at}
 	for _, v := range observed {
 		value, err := field[*float64](r.Current, v.name)
 		if err := cmp.Or(err, v.in(r.CurrentUnits).set(&now.Values, value)); err != nil {
@@ -75,7 +82,7 @@ func (s *Source) AirQuality(ctx context.Context, up *forecast.Upstream, site for
 	if err != nil {
 		return nil, err
 	}
-	air.Time, air.Zone = at, rememberZone(ctx, up, site, r)
+	air.Time, air.Zone, air.Attribution = at, rememberZone(ctx, up, site, r), airCredit
 	for _, name := range variables {
 		value, err := field[*float64](r.Current, name)
 		if err != nil {
@@ -95,7 +102,9 @@ func (s *Source) AirQuality(ctx context.Context, up *forecast.Upstream, site for
 }
 
 // History implements [lookup.HistorySource]. It is a reanalysis, not station data.
-func (s *Source) History(ctx context.Context, up *forecast.Upstream, site forecast.Site, from, until time.Time) (_ *lookup.Hourly, err error) {
+func (s *Source) History(
+	ctx context.Context, up *forecast.Upstream, site forecast.Site, from, until time.Time,
+) (_ *lookup.Hourly, err error) {
 	defer func() { err = s.key.Hide(err) }()
 	// The dates may be read as local ones, so they allow for any offset, as far as
 	// the archive goes.
@@ -108,9 +117,9 @@ func (s *Source) History(ctx context.Context, up *forecast.Upstream, site foreca
 	if err != nil {
 		return nil, err
 	}
-	hours, err := r.hours(archived)
+	past, err := r.forecast(archived, nil)
 	if err != nil {
 		return nil, err
 	}
-	return &lookup.Hourly{Origin: lookup.Origin{Zone: zone}, Hours: hours}, nil
+	return &lookup.Hourly{Origin: lookup.Origin{Zone: zone}, Hours: past.Hours}, nil
 }

@@ -27,7 +27,7 @@ func TestDatesAcrossAClockChange(t *testing.T) {
 		"daily": {"time": [%d, %d, %d, %d], "precipitation_sum": [600, -3276.8, null, 0]}}`, first, first+86400, first+2*86400, first+3*86400)))
 	d, err := daily(t, r)
 	rig.OrFatal(t, err)
-	rig.Equal(t, "days", d, &lookup.Daily{Origin: lookup.Origin{Zone: "Europe/Vienna"}, Days: []lookup.Day{
+	rig.Equal(t, "days", d, &lookup.Daily{Origin: lookup.Origin{Zone: "Europe/Vienna", Attribution: r.Source.Info().Attribution}, Days: []lookup.Day{
 		{Date: "2026-10-24", Precip: new(600.0)}, {Date: "2026-10-25"}, {Date: "2026-10-26"}, {Date: "2026-10-27", Precip: new(0.0)},
 	}})
 }
@@ -65,12 +65,14 @@ func TestHistoryStaysInsideTheArchive(t *testing.T) {
 	rig.Equal(t, "dates", q.Get("start_date")+" "+q.Get("end_date"), "1940-01-01 1940-01-02")
 }
 
+const airCredit = "Air quality from the Copernicus Atmosphere Monitoring Service, through Open-Meteo.com, CC BY 4.0"
+
 func TestAirQuality(t *testing.T) {
 	const current = `"current": {"time": "2027-03-01T12:00", "us_aqi": 0, "pm10": -999, "ozone": null, "pm2_5": 4}`
 	r := setUp(t, noon, rig.OK("{"+current+"}"))
 	air, err := rig.At(r, site, r.Source.AirQuality)
 	rig.OrFatal(t, err)
-	rig.Equal(t, "air", air, &lookup.AirQuality{Time: noon, USAQI: new(0.0), PM25: new(4.0)})
+	rig.Equal(t, "air", air, &lookup.AirQuality{Origin: lookup.Origin{Attribution: airCredit}, Time: noon, USAQI: new(0.0), PM25: new(4.0)})
 
 	r = setUp(t, noon, rig.OK(`{"current_units": {"pm2_5": "ppm"}, `+current+"}"))
 	_, err = rig.At(r, site, r.Source.AirQuality)

@@ -1,9 +1,9 @@
 // Package openmeteo reads Open-Meteo (open-meteo.com), which covers the world. It
 // is free, with no key, for non-commercial use only.
 //
-// A fetch is one request, and one more if it needs waves. The source also
-// finds places, and gives current conditions, daily forecasts, history and air
-// quality.
+// A fetch is one request for several models, chosen by region. The sea and air
+// quality take one more each, where they are read. The source also finds places,
+// and gives current conditions, daily forecasts and history.
 package openmeteo
 
 import (
@@ -14,11 +14,9 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"regexp"
 
 	"github.com/weatherwake/weatherwake/forecast"
 	"github.com/weatherwake/weatherwake/forecast/internal/feed"
-	"github.com/weatherwake/weatherwake/rule"
 )
 
 // Config configures a [Source]. The zero Config uses the free service.
@@ -28,32 +26,46 @@ type Config struct {
 
 	// BaseURL is a scheme and host to use in place of all the service's hosts.
 	BaseURL string
+
+	// Models replaces the models that are chosen by region: up to 8 of the
+	// service's names, such as "ecmwf_ifs". "best_match" alone gives one model.
+	Models []string
 }
 
 // Source is Open-Meteo.
 type Source struct {
-	base string // empty for the service's own hosts
-	key  feed.Key
-	info forecast.Info
+	base   string // empty for the service's own hosts
+	key    feed.Key
+	models []string // nil to choose by region
+	info   forecast.Info
 }
 
 // New returns a source. It makes no request.
 func New(cfg Config) (*Source, error) {
 	base, badURL := feed.BaseURL(cfg.BaseURL)
 	key, badKey := feed.ParseKey(cfg.APIKey)
-	if err := cmp.Or(badURL, badKey); err != nil {
+	models, badModel := parseModels(cfg.Models)
+	if err := cmp.Or(badURL, badKey, badModel); err != nil {
 		return nil, fmt.Errorf("open-meteo: %w", err)
 	}
-	return &Source{base: base, key: key, info: forecast.Info{
-		Name:        "open-meteo",
-		Attribution: "Weather data by Open-Meteo.com, CC BY 4.0, https://open-meteo.com/",
-		Terms:       "Free for non-commercial use only, with credit (CC BY 4.0). Commercial use needs a paid plan and its key.",
-		Metrics:     metricsOf(land) | metricsOf(waves) | rule.MetricsOf(rule.PrecipType),
+	s := &Source{base: base, key: key, models: models}
+	s.info = forecast.Info{
+		Name:          "open-meteo",
+		Attribution:   credit,
+		AttributionAt: func(site forecast.Site) string { return creditFor(site, s.modelsAt(site)...) },
+		Terms: "Free for non-commercial use only, with credit (CC BY 4.0, and CC BY-SA 4.0 for Met Office data). " +
+			"Commercial use needs a paid plan and its key.",
+		Metrics:     metricsOf(everyday) | metricsOf(onRequest),
+		Supplements: s.supplements(),
 		Horizon:     forecastDays * feed.Day,
 		Past:        maxPastDays * feed.Day,
 		Zones:       true,
-		Rate:        feed.Rate(base, 4), // 600 a minute, where our request counts as about two
-	}}, nil
+		Rate:        feed.Rate(base, 4),
+	}
+	for _, extra := range s.info.Supplements {
+		s.info.Metrics |= extra.Info().Metrics
+	}
+	return s, nil
 }
 
 // Info implements [forecast.Source].
@@ -69,10 +81,6 @@ var (
 	airQualityAPI = endpoint{"air-quality-api", "/v1/air-quality"}
 	placesAPI     = endpoint{"geocoding-api", "/v1/search"}
 )
-
-// bareNaN matches the invalid JSON that is written for the position of a point
-// outside a model. Another model may still have supplied the values.
-var bareNaN = regexp.MustCompile(`("(?:latitude|longitude|elevation)"\s*:\s*)-?nan\b`)
 
 func get[T any](ctx context.Context, s *Source, up *forecast.Upstream, e endpoint, query url.Values, v *T) error {
 	if err := s.admit(ctx, up, e, query); err != nil {
@@ -100,20 +108,11 @@ func get[T any](ctx context.Context, s *Source, up *forecast.Upstream, e endpoin
 		return refused(ctx, up, e, reply, refusal.Reason)
 	case refusal.Error:
 		return forecast.Errorf(forecast.Transient, "%s", refusal.Reason)
-	case bytes.Contains(reply.Body, []byte("nan")) && bareNaN.Match(reply.Body):
-		return decodeWithoutPosition(reply, v)
+	case bytes.HasPrefix(reply.Body, []byte(`{"latitude":nan`)), bytes.HasPrefix(reply.Body, []byte(`{"latitude":-nan`)):
+		return forecast.Errorf(forecast.NoCoverage, "the first model that was asked for does not cover this site")
 	default:
 		return feed.Decode(reply, v)
 	}
-}
-
-// decodeWithoutPosition decodes a reply that matches bareNaN, if it has any values.
-func decodeWithoutPosition[T any](sent *forecast.Reply, v *T) error {
-	sent.Body = bareNaN.ReplaceAll(sent.Body, []byte("${1}null"))
-	if r := new(reply); feed.Decode(sent, r) == nil && !r.hasValues() {
-		return forecast.Errorf(forecast.NoCoverage, "no model covers this site")
-	}
-	return feed.Decode(sent, v)
 }
 
 // about starts the query for a site.

@@ -17,9 +17,11 @@ var previousRunsAPI = endpoint{"previous-runs-api", "/v1/forecast"}
 var previousMetrics = rule.MetricsOf(rule.Temperature, rule.DewPoint, rule.Humidity,
 	rule.WindSpeed, rule.WindDirection, rule.WindGust, rule.Precip)
 
-// PastForecasts implements archive.PastSource, for up to 7 days ahead. Most
-// models' runs are kept from January 2024.
-func (s *Source) PastForecasts(ctx context.Context, up *forecast.Upstream, site forecast.Site, from, until time.Time, days int) (_ []forecast.Forecast, err error) {
+// PastForecasts implements archive.PastSource, for up to 7 days ahead, with the
+// models that a fetch asks for. Most models' runs are kept from January 2024.
+func (s *Source) PastForecasts(
+	ctx context.Context, up *forecast.Upstream, site forecast.Site, from, until time.Time, days int,
+) (_ []forecast.Forecast, err error) {
 	defer func() { err = s.key.Hide(err) }()
 	byDay := make([][]variable, days)
 	for _, v := range observed {
@@ -30,6 +32,7 @@ func (s *Source) PastForecasts(ctx context.Context, up *forecast.Upstream, site 
 		}
 	}
 	query := about(site, "GMT")
+	setModels(query, s.modelsAt(site))
 	query.Set("hourly", names(slices.Concat(byDay...)))
 	// The first reply for a site is in local time, whose days begin up to 14 hours off.
 	query.Set("start_date", from.UTC().AddDate(0, 0, -1).Format(time.DateOnly))
@@ -40,11 +43,12 @@ func (s *Source) PastForecasts(ctx context.Context, up *forecast.Upstream, site 
 	}
 	forecasts := make([]forecast.Forecast, days)
 	for day, variables := range byDay {
-		hours, err := r.hours(variables)
+		f, err := r.forecast(variables, s.modelsAt(site))
 		if err != nil {
 			return nil, err
 		}
-		forecasts[day] = forecast.Forecast{Hours: hours, Zone: zone, Elevation: r.Elevation}
+		f.Zone = zone
+		forecasts[day] = *f
 	}
 	return forecasts, nil
 }

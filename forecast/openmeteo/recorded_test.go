@@ -32,7 +32,8 @@ func checkColumns(t *testing.T, hours []rule.Hour, body []byte, first time.Time)
 		"wind_direction_10m": rule.WindDirection, "winddirection_10m": rule.WindDirection, "uv_index": rule.UVIndex,
 		"precipitation": rule.Precip, "precipitation_probability": rule.PrecipProbability, "snowfall": rule.Snow,
 		"et0_fao_evapotranspiration": rule.ET0, "wave_height": rule.WaveHeight, "wave_period": rule.WavePeriod,
-		"soil_temperature_6cm": rule.SoilTemperature,
+		"soil_temperature_6cm": rule.SoilTemperature, "sea_level_height_msl": rule.SeaLevel,
+		"pm2_5": rule.PM25, "us_aqi": rule.USAQI, "european_aqi": rule.EuropeanAQI,
 	} {
 		if file.Hourly[name] == nil {
 			continue
@@ -81,7 +82,7 @@ func TestRecordedForecasts(t *testing.T) {
 		t.Run(tt.file, func(t *testing.T) {
 			body := recorded(t, tt.file)
 			r := setUp(t, rig.Time(tt.first), rig.OK(body))
-			f, err := r.Fetch(r.Next(site, 48))
+			f, err := r.Fetch(r.Next(site, 48, rule.UVIndex, rule.ET0, rule.SoilTemperature))
 			rig.OrFatal(t, err)
 			checkColumns(t, f.Hours, body, rig.Time(tt.first))
 			rig.Equal(t, "zone", f.Zone, tt.zone)
@@ -91,18 +92,34 @@ func TestRecordedForecasts(t *testing.T) {
 }
 
 func TestRecordedTwoModels(t *testing.T) {
-	r := setUp(t, rig.Time("2023-11-13T10:45:00Z"), rig.OK(recorded(t, "forecast-two-models.json")))
+	r := setUp(t, rig.Time("2023-11-13T10:45:00Z"), rig.OK(recorded(t, "forecast-two-models.json")), "best_match", "gfs_seamless")
 	f, err := r.Fetch(r.Next(site, 48))
 	rig.OrFatal(t, err)
-	rig.Equal(t, "the default model's code", rig.Words(f.Hours[0]), "PARTLY_CLOUDY/NONE")
+	rig.Equal(t, "models", modelsOf(f), []string{"best_match", "gfs_seamless"})
+	rig.Equal(t, "the first model's code", rig.Words(f.Members[0].Hours[0]), "PARTLY_CLOUDY/NONE")
 }
 
-func TestRecordedMarine(t *testing.T) {
-	body, first := recorded(t, "marine-porquerolles.json"), rig.Time("2026-04-26T00:00:00Z")
-	r := setUp(t, first, rig.Routes{"/v1/forecast": rig.OK(body), "/v1/marine": rig.OK(body)})
-	f, err := r.Fetch(r.Next(site, 24, rule.WaveHeight))
+func TestRecordedPreviousRunsOfTwoModels(t *testing.T) {
+	first := rig.Time("2026-10-03T18:00:00Z")
+	r := setUp(t, first, rig.OK(testenv.Recorded(t, "open-meteo-past/open-meteo-previous-runs-two-models.json")), "icon_seamless", "gfs_seamless")
+	past, err := rig.Ask(r, func(up *forecast.Upstream) ([]forecast.Forecast, error) {
+		return r.Source.PastForecasts(t.Context(), up, site, first, first, 1)
+	})
 	rig.OrFatal(t, err)
-	checkColumns(t, f.Hours, body, first)
+	rig.Equal(t, "ICON", rig.Column(past[0].Members[0].Hours, rule.Temperature, first, 2), []float64{13.6, 13})
+	rig.Equal(t, "GFS", rig.Column(past[0].Members[1].Hours, rule.Temperature, first, 2), []float64{14.7, 14})
+}
+
+func TestRecordedSeaAndAir(t *testing.T) {
+	for file, start := range map[string]string{
+		"marine-porquerolles.json": "2026-04-26T00:00:00Z", "air-quality-enschede.json": "2026-10-02T22:00:00Z",
+	} {
+		body, first := recorded(t, file), rig.Time(start)
+		r := setUp(t, first, rig.OK(body))
+		f, err := r.Fetch(r.Next(site, 24, rule.WaveHeight, rule.USAQI, rule.UVIndex))
+		rig.OrFatal(t, err)
+		checkColumns(t, f.Hours, body, first)
+	}
 }
 
 func TestRecordedArchive(t *testing.T) {
@@ -186,7 +203,7 @@ func TestRecordedAirQuality(t *testing.T) {
 	air, err := rig.At(r, site, r.Source.AirQuality)
 	rig.OrFatal(t, err)
 	rig.Equal(t, "air", air, &lookup.AirQuality{
-		Origin: lookup.Origin{Zone: "Europe/Amsterdam"}, Time: rig.Time("2026-10-03T10:00:00Z"),
+		Origin: lookup.Origin{Zone: "Europe/Amsterdam", Attribution: airCredit}, Time: rig.Time("2026-10-03T10:00:00Z"),
 		USAQI: new(65.0), EuropeanAQI: new(44.0), PM25: new(22.1), PM10: new(28.2), Ozone: new(42.0),
 		NitrogenDioxide: new(11.2), SulphurDioxide: new(2.5), CarbonMonoxide: new(229.0),
 	})
@@ -210,7 +227,7 @@ func TestRecordedErrors(t *testing.T) {
 		kind   forecast.Kind
 		want   string
 	}{
-		{"bare-nan-200.txt", 200, forecast.NoCoverage, "no model"},
+		{"bare-nan-200.txt", 200, forecast.NoCoverage, "does not cover"},
 		{"error-400-bad-variable.json", 400, forecast.Permanent, "tempeture_2m"},
 		{"error-429-daily.json", 429, forecast.Transient, "Daily API request limit"},
 		{"error-502.html", 502, forecast.Transient, "HTTP 502"},

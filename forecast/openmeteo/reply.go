@@ -1,10 +1,10 @@
 package openmeteo
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"math"
 	"strconv"
 	"strings"
 	"time"
@@ -32,18 +32,6 @@ type reply struct {
 // offset is the one offset that serves the whole reply. It is the zone's when the
 // reply was made, so labels past a clock change are not the zone's local times.
 func (r *reply) offset() time.Duration { return time.Duration(r.Offset) * time.Second }
-
-// hasValues reports whether any variable of any section holds a number.
-func (r *reply) hasValues() bool {
-	for _, section := range []named[json.RawMessage]{r.Hourly, r.Daily, r.Current} {
-		for name, values := range section {
-			if name != "time" && name != "interval" && bytes.ContainsAny(values, "0123456789") {
-				return true
-			}
-		}
-	}
-	return false
-}
 
 // named holds something for each variable.
 type named[T any] map[string]T
@@ -87,6 +75,31 @@ func column[T any](section named[json.RawMessage], name string, n int) ([]T, err
 	default:
 		return append(values, make([]T, n-len(values))...), nil
 	}
+}
+
+// numbers fills values from a list that is valid JSON, with NaN for null. Five
+// models give 30,000 numbers, which encoding/json takes several times as long over.
+func numbers(values []float64, section named[json.RawMessage], name string) error {
+	for i := range values {
+		values[i] = math.NaN()
+	}
+	list := strings.Trim(string(section.get(name)), "[] \t\r\n")
+	if count := strings.Count(list, ",") + 1; count > len(values) {
+		return feed.Malformed("%s has %d values for %d times", name, count, len(values))
+	}
+	for i := 0; list != ""; i++ {
+		var item string
+		item, list, _ = strings.Cut(list, ",")
+		if item = strings.TrimSpace(item); item == "null" {
+			continue
+		}
+		v, err := strconv.ParseFloat(item, 64)
+		if err != nil {
+			return feed.Malformed("in %s: %.20s is not a number", name, item)
+		}
+		values[i] = v
+	}
+	return nil
 }
 
 // stamp is a time in either of the service's formats. The zero stamp is null.
@@ -168,6 +181,9 @@ func metricsOf(variables []variable) rule.Metrics {
 	var metrics rule.Metrics
 	for _, v := range variables {
 		metrics |= rule.MetricsOf(v.metric)
+	}
+	if metrics.Has(rule.Condition) {
+		metrics |= rule.MetricsOf(rule.PrecipType) // a weather code tells both
 	}
 	return metrics
 }

@@ -65,10 +65,10 @@ func vienna() http.Handler { return model("Europe/Vienna", time.Hour) }
 
 type sourceRig = rig.Rig[*openmeteo.Source]
 
-func setUp(t *testing.T, now time.Time, service http.Handler) *sourceRig {
+func setUp(t testing.TB, now time.Time, service http.Handler, models ...string) *sourceRig {
 	t.Helper()
 	return rig.New(t, rig.Config[*openmeteo.Source]{Service: service, Now: now, New: func(baseURL string) (*openmeteo.Source, error) {
-		return openmeteo.New(openmeteo.Config{BaseURL: baseURL})
+		return openmeteo.New(openmeteo.Config{BaseURL: baseURL, Models: models})
 	}})
 }
 

@@ -117,3 +117,16 @@ func parseAny(layouts []string, text string) (time.Time, error) {
 	}
 	return time.Time{}, ErrNotADate
 }
+
+// ParseInstant reads a time that has its UTC offset: in RFC 3339, or as data tools
+// write it, such as "2025-03-01 06:00:00+0000". The result is in UTC.
+func ParseInstant(text string) (_ time.Time, ok bool) {
+	if t, err := time.Parse(time.RFC3339, text); err == nil {
+		return t.UTC(), true
+	}
+	s, err := ParseDate(text, UnknownOrder)
+	if err != nil || !s.HasClock || s.Offset == nil {
+		return time.Time{}, false
+	}
+	return s.In(s.Offset).UTC(), true
+}

@@ -22,7 +22,7 @@ import (
 
 const defaultBackfillDays = 365
 
-const backfillCaveat = "A backfilled archive has leads in whole days only, so its forecasts are up to 30 hours older than a live check's. " +
+const backfillCaveat = "A backfilled archive has leads in whole days only, so its forecasts are up to 32 hours older than a live check's. " +
 	"It overstates the errors of the next hours, and cannot show what checking again gains."
 
 // days is a flag for a number of whole days. It is zero until it is given.

@@ -7,6 +7,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -55,15 +56,20 @@ func servePreviousRuns(w http.ResponseWriter, req *http.Request) {
 	from, _ := time.Parse(time.DateOnly, req.FormValue("start_date"))
 	last, _ := time.Parse(time.DateOnly, req.FormValue("end_date"))
 	hourly := map[string][]float64{}
+	add := func(name string, value float64) {
+		for model := range strings.SplitSeq(req.FormValue("models"), ",") {
+			hourly[name+"_"+model] = append(hourly[name+"_"+model], value)
+		}
+	}
 	for at := from; at.Before(last.AddDate(0, 0, 1)); at = at.Add(time.Hour) {
 		hourly["time"] = append(hourly["time"], float64(at.Unix()))
 		for name := range strings.SplitSeq(req.FormValue("hourly"), ",") {
 			switch variable, day, _ := strings.Cut(name, "_previous_day"); variable {
 			case "temperature_2m":
 				lead, _ := strconv.ParseFloat(day, 64)
-				hourly[name] = append(hourly[name], lead)
+				add(name, lead)
 			case "wind_speed_10m":
-				hourly[name] = append(hourly[name], math.Round(breeze(at)))
+				add(name, math.Round(breeze(at)))
 			}
 		}
 	}
@@ -83,14 +89,17 @@ func TestBackfillShowsNoValueBeforeItWasPublished(t *testing.T) {
 	if a.Len() != 40 || len(a.Observations()) != 240 || len(a.Warnings()) > 0 {
 		t.Fatalf("got %d issuances, %d measured hours and the warnings %v", a.Len(), len(a.Observations()), a.Warnings())
 	}
-	for i := range a.Len() {
-		is := a.At(i)
+	live := []string{"cmc_gem_seamless", "dwd_icon_seamless", "ecmwf_ifs", "ncep_gfs_seamless", "ncep_nbm_conus"}
+	if !slices.Equal(a.Models(), live) {
+		t.Errorf("the archive has the models %q, and a live check %q", a.Models(), live)
+	}
+	for is := range a.All() {
 		if len(is.Hours) != 72 || is.Zone != "America/New_York" {
 			t.Fatalf("the issuance of %s has %d hours and the zone %q", is.IssuedAt, len(is.Hours), is.Zone)
 		}
 		for _, h := range is.Hours {
 			lead, _ := h.Value(rule.Temperature)
-			published := h.Start.Add(time.Hour).AddDate(0, 0, -int(lead)).Add(6 * time.Hour)
+			published := h.Start.Add(time.Hour).AddDate(0, 0, -int(lead)).Add(8 * time.Hour)
 			if early := is.IssuedAt.Sub(published); early < 0 || early >= 24*time.Hour {
 				t.Fatalf("at %s, the hour from %s has a run that was published at %s", is.IssuedAt, h.Start, published)
 			}
@@ -149,7 +158,7 @@ func TestBackfillSaysWhatItCannotDo(t *testing.T) {
 		"--backfill 12h":                  "whole days",
 		"--backfill 20y":                  "from 1 to 3660",
 		"--backfill 3d --source nws":      "nws keeps no past forecasts",
-		"--backfill 3d --hours 200":       "162 at most",
+		"--backfill 3d --hours 200":       "160 at most",
 		"--backfill 3d --station my-mast": "only an airport",
 		"--backfill 3d --station KDEN":    "km from the site",
 		"--station KRDU":                  "add --backfill",

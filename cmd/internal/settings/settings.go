@@ -46,6 +46,8 @@ type Settings struct {
 	METNorwayURL string `env:"WEATHERWAKE_MET_NORWAY_URL"`
 	Calibration  string `env:"WEATHERWAKE_CALIBRATION"`
 
+	OpenMeteoModels string `env:"WEATHERWAKE_OPEN_METEO_MODELS"`
+
 	Observations string `env:"WEATHERWAKE_OBSERVATIONS"`
 	METARURL     string `env:"WEATHERWAKE_METAR_URL"`
 	IEMURL       string `env:"WEATHERWAKE_IEM_URL"`

@@ -85,6 +85,14 @@ func round(degrees float64) float64 {
 // Point writes a site as "lat,lng".
 func Point(site forecast.Site) string { return Coordinate(site.Lat) + "," + Coordinate(site.Lng) }
 
+// Box is an area between two latitudes and two longitudes.
+type Box struct{ South, North, West, East float64 }
+
+// Contains reports whether the site is in the box or on its edge.
+func (b Box) Contains(site forecast.Site) bool {
+	return site.Lat >= b.South && site.Lat <= b.North && site.Lng >= b.West && site.Lng <= b.East
+}
+
 // Zone returns the first of names that is a time zone that we know, or "".
 func Zone(names ...string) string {
 	for _, name := range names {
@@ -104,10 +112,10 @@ func Is(err error, kind forecast.Kind) bool {
 	return ok && failure.Kind == kind
 }
 
-// IfCovered calls ask, unless it answered "no coverage" for the site within the
-// last day. That answer would otherwise be paid for on every check.
-func IfCovered[T any](ctx context.Context, up *forecast.Upstream, site forecast.Site, ask func() (T, error)) (T, error) {
-	key := "uncovered:" + Point(site)
+// IfCovered calls ask, unless the product answered "no coverage" for the site within
+// the last day. That answer would otherwise be paid for on every check.
+func IfCovered[T any](ctx context.Context, up *forecast.Upstream, product string, site forecast.Site, ask func() (T, error)) (T, error) {
+	key := "uncovered:" + product + ":" + Point(site)
 	if up.Recall(ctx, key) != "" {
 		var none T
 		return none, forecast.Errorf(forecast.NoCoverage, "the service has no forecast for %s", Point(site))

@@ -11,7 +11,7 @@ import (
 
 // spellings holds every way in which a service, or package rule, writes a unit.
 var spellings = map[string]units.Unit{
-	"": units.None, "wmo code": units.None,
+	"": units.None, "wmo code": units.None, "USAQI": units.None, "EAQI": units.None,
 
 	"km/h": units.KMH, "km_h-1": units.KMH, "KILOMETERS_PER_HOUR": units.KMH,
 	"m/s": units.MS, "m_s-1": units.MS,
@@ -25,7 +25,8 @@ var spellings = map[string]units.Unit{
 	"mm": units.MM, "MILLIMETERS": units.MM, "cm": units.CM, "m": units.Metres, "km": units.KM, "KILOMETERS": units.KM,
 	"in": units.Inches, "inch": units.Inches, "INCHES": units.Inches, "ft": units.Feet, "MILES": units.Miles,
 
-	"s": units.Seconds, "hPa": units.Hectopascals, "W/m²": units.WattsPerM2, "μg/m³": units.MicrogramsPerM3,
+	"s": units.Seconds, "hPa": units.Hectopascals, "W/m²": units.WattsPerM2,
+	"\u03bcg/m³": units.MicrogramsPerM3, "\u00b5g/m³": units.MicrogramsPerM3, // the Greek letter, and the micro sign
 	"%": units.Percent, "percent": units.Percent,
 	"°": units.Degrees, "degrees": units.Degrees, "degree_(angle)": units.Degrees,
 }
@@ -39,18 +40,30 @@ var ownUnits = func() map[rule.Metric]units.Unit {
 }()
 
 // Convert restates v, which a reply gives in the unit spelt, in the unit of m.
-// A nil v is missing whatever its unit, and becomes NaN. A unit that we do not
-// know, or that cannot measure m, is an error: a guess could wake someone falsely.
+// A nil v is missing whatever its unit, and becomes NaN.
 func Convert(m rule.Metric, v *float64, spelt string) (float64, error) {
 	if v == nil {
 		return math.NaN(), nil
 	}
-	from, known := spellings[spelt]
-	converted := units.Convert(*v, from, ownUnits[m])
-	if !known || math.IsNaN(converted) {
-		return math.NaN(), forecast.Errorf(forecast.Permanent, "the reply gives %s in the unknown unit %q", m, spelt)
+	values := []float64{*v}
+	if err := ConvertAll(m, values, spelt); err != nil {
+		return math.NaN(), err
 	}
-	return converted, nil
+	return values[0], nil
+}
+
+// ConvertAll is [Convert] in place, with NaN for a missing value. A unit that we do
+// not know, or that cannot measure m, is an error: a guess could wake someone falsely.
+func ConvertAll(m rule.Metric, values []float64, spelt string) error {
+	from, known := spellings[spelt]
+	to := ownUnits[m]
+	for i, v := range values {
+		values[i] = units.Convert(v, from, to)
+		if !math.IsNaN(v) && (!known || math.IsNaN(values[i])) {
+			return forecast.Errorf(forecast.Permanent, "the reply gives %s in the unknown unit %q", m, spelt)
+		}
+	}
+	return nil
 }
 
 // Set stores v in h, converted as by [Convert].
