@@ -9,6 +9,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 )
 
@@ -75,6 +76,22 @@ func (b *Budget) Take(ctx context.Context, now time.Time, pace Pace) error {
 		return err
 	}
 	return b.exhausted(used, now, pace)
+}
+
+// TakeAll takes a unit from each budget, such as a whole and a share of it. It takes
+// from the last first, once the others have been checked, so that a refusal costs nothing.
+func TakeAll(ctx context.Context, now time.Time, pace Pace, budgets ...*Budget) error {
+	for _, b := range budgets[:max(0, len(budgets)-1)] {
+		if err := b.Check(ctx, now, pace); err != nil {
+			return err
+		}
+	}
+	for _, b := range slices.Backward(budgets) {
+		if err := b.Take(ctx, now, pace); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Check returns the error that Take would, and takes nothing.

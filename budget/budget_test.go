@@ -65,30 +65,8 @@ func TestEachUTCDayHasOneAllowance(t *testing.T) {
 	}
 }
 
-func TestPacingSpreadsTheDayAndKeepsAReserve(t *testing.T) {
-	b := newBudget(t, "checks", 100, memory.New())
-	for _, step := range []struct {
-		at      time.Duration
-		pace    budget.Pace
-		want    int
-		retryAt time.Duration
-	}{
-		{0, budget.Routine, 1, 18 * time.Minute},
-		{6 * time.Hour, budget.Routine, 20, 6*time.Hour + 18*time.Minute},
-		{6 * time.Hour, budget.Urgent, 20, 6*time.Hour + 18*time.Minute},
-		{7 * time.Hour, budget.Routine, 0, 12*time.Hour + 18*time.Minute},
-		{24*time.Hour - time.Second, budget.Routine, 39, 24 * time.Hour},
-		{24*time.Hour - time.Second, budget.Urgent, 20, 24 * time.Hour},
-	} {
-		taken, refusal := drain(t, b, monday.Add(step.at), step.pace)
-		if got := refusal.RetryAt.Sub(monday); taken != step.want || got != step.retryAt {
-			t.Errorf("at %v, pace %d: took %d and may retry at %v, want %d and %v", step.at, step.pace, taken, got, step.want, step.retryAt)
-		}
-	}
-}
-
 func TestABudgetOfZeroAllowsNothing(t *testing.T) {
-	for _, pace := range []budget.Pace{budget.Unpaced, budget.Urgent, budget.Routine} {
+	for _, pace := range []budget.Pace{budget.Unpaced, budget.ByWorth(0), budget.ByWorth(1)} {
 		if taken, refusal := drain(t, newBudget(t, "checks", 0, memory.New()), monday, pace); taken != 0 || !refusal.RetryAt.After(monday) {
 			t.Errorf("pace %d: took %d, then %v", pace, taken, refusal)
 		}

@@ -11,19 +11,11 @@ import (
 // be gone by morning.
 type Pace int
 
-const (
-	// Unpaced may use the whole allowance at any time.
-	Unpaced Pace = iota
-	// Urgent may use what Routine may, and a reserve of one fifth besides.
-	Urgent
-	// Routine may use four fifths, released evenly over the day.
-	Routine
-)
-
-const reserveShare = 5
+// Unpaced may use the whole allowance at any time.
+const Unpaced Pace = 0
 
 // A pace made by [ByWorth] is firstByWorth plus the worth in thousandths.
-const firstByWorth, worthSteps = 1000, 1000
+const firstByWorth, worthSteps = 1, 1000
 
 // ByWorth returns the pace of a request that has the given chance, from 0 to 1,
 // of changing a decision. A request that is worth much may run well ahead of an
@@ -55,17 +47,8 @@ func (p Pace) released(perDay int, now time.Time) int {
 		return perDay
 	}
 	elapsed := float64(now.Sub(midnight(now))) / float64(day)
-	if p >= firstByWorth {
-		const unpacedShare = 50 // is kept to the end of the day for requests that are not paced
-		return int(math.Ceil(float64(perDay-perDay/unpacedShare) * max(0, 1-p.heldBack()*(1-elapsed))))
-	}
-	reserve := perDay / reserveShare
-	routine := perDay - reserve
-	units := min(routine, 1+int(float64(routine)*elapsed))
-	if p == Urgent {
-		units += reserve
-	}
-	return units
+	const unpacedShare = 50 // is kept to the end of the day for requests that are not paced
+	return int(math.Ceil(float64(perDay-perDay/unpacedShare) * max(0, 1-p.heldBack()*(1-elapsed))))
 }
 
 // nextRelease returns the first whole minute at which more than used units are

@@ -39,6 +39,8 @@ type sourceState struct {
 	waiting  waitingFetches
 	failures atomic.Int64 // requests of checks, since the last good fetch
 
+	noticed atomic.Bool // some process has given its Notice
+
 	mu        sync.Mutex
 	timeouts  int
 	restUntil time.Time
@@ -81,7 +83,10 @@ func (s *sourceState) record(err error, now time.Time) {
 	defer s.mu.Unlock()
 	if !errors.Is(err, errTimeout) {
 		s.timeouts = 0
-	} else if s.timeouts++; s.timeouts >= timeoutsToRest {
+		return
+	}
+	s.timeouts++
+	if s.timeouts >= timeoutsToRest {
 		s.restUntil = now.Add(rest)
 	}
 }
@@ -110,7 +115,8 @@ func (c *Client) lookup(ctx context.Context, s *sourceState, ask func(*Upstream)
 		return blame(s.Name, err)
 	}
 	defer s.slots.Release(1)
-	if failure := c.callInSlot(ctx, &Upstream{client: c, source: s, tally: &tally{lookup: true}}, ask); failure != nil {
+	t := &tally{lookup: true, observing: c.observerStates[s.Name] != nil}
+	if failure := c.callInSlot(ctx, &Upstream{client: c, source: s, tally: t}, ask); failure != nil {
 		return failure
 	}
 	return nil
@@ -269,6 +275,9 @@ func (u *Upstream) complete(ctx context.Context, req Request, answer *Forecast) 
 	f.Hours = slices.CompactFunc(f.Hours, func(a, b rule.Hour) bool { return a.Start.Equal(b.Start) })
 	if err := f.vet(f.FetchedAt); err != nil {
 		return nil, err
+	}
+	if !u.tally.lookup {
+		u.client.logNotice(ctx, f.Source)
 	}
 	if f.Warning != "" {
 		u.client.log.WarnContext(ctx, "the source has a warning", "source", f.Source, "warning", f.Warning)

@@ -56,8 +56,13 @@ type Config struct {
 
 	// MaxLookupsPerDay is the budget for lookups and previews, kept apart so that
 	// they cannot starve checks. The default is 1,000, and a negative number
-	// allows none.
+	// allows none. Where there are Observers, they may spend half of it, and a fifth
+	// is theirs alone.
 	MaxLookupsPerDay int
+
+	// MaxLookupsPerOwner is the most of those that one owner may spend; see
+	// [WithOwner]. The default is half, and a negative number allows none.
+	MaxLookupsPerOwner int
 
 	// Limits replaces the default limits of the sources that it names.
 	Limits map[string]Limits
@@ -67,8 +72,8 @@ type Config struct {
 	Contact string
 
 	// HTTPClient makes the requests; its redirect policy is not used. The default
-	// keeps no connection open, because net/http silently repeats a request that
-	// fails on a reused one, and the repeat would escape the budget.
+	// reuses connections. Another may repeat a request that fails on a reused
+	// connection, as net/http does, and that repeat escapes the budget.
 	HTTPClient *http.Client
 
 	// RetryWait is the pause before a request's one retry. The default is half a
@@ -91,6 +96,7 @@ type Client struct {
 	checks    *budget.Budget
 	lookups   *budget.Budget
 	probes    *budget.Budget // a part of checks
+	shares    lookupShares
 	http      *http.Client
 	userAgent string
 	retryWait time.Duration
@@ -115,7 +121,7 @@ func New(cfg Config) (*Client, error) {
 	contact := cmp.Or(textutil.Line(cfg.Contact, maxContact), "https://"+version.Module)
 	c := &Client{
 		store:     cfg.Store,
-		http:      withoutRedirects(cfg.HTTPClient),
+		http:      newHTTPClient(cfg.HTTPClient),
 		userAgent: "weatherwake/" + version.String() + " (" + contact + ")",
 		retryWait: cmp.Or(cfg.RetryWait, 500*time.Millisecond),
 		clock:     cmp.Or(cfg.Clock, clockwork.NewRealClock()),
@@ -131,7 +137,8 @@ func New(cfg Config) (*Client, error) {
 		return b
 	}
 	c.checks = newBudget("checks", c.callsPerDay)
-	c.lookups = newBudget("lookups", max(0, cmp.Or(cfg.MaxLookupsPerDay, 1000)))
+	lookupsPerDay := max(0, cmp.Or(cfg.MaxLookupsPerDay, 1000))
+	c.lookups, c.shares = newBudget("lookups", lookupsPerDay), newLookupShares(cfg, lookupsPerDay)
 	c.probes = newBudget("probes", max(c.callsPerDay/probeShare, minProbes))
 	if err := errors.Join(errs...); err != nil {
 		return nil, err
@@ -173,15 +180,6 @@ func (c *Client) setSources(cfg Config) error {
 		c.auto = append(c.auto, state.source)
 	}
 	return nil
-}
-
-func withoutRedirects(given *http.Client) *http.Client {
-	client := http.Client{Transport: &http.Transport{Proxy: http.ProxyFromEnvironment, DisableKeepAlives: true}}
-	if given != nil {
-		client = *given
-	}
-	client.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
-	return &client
 }
 
 // Sources returns all of [Config.Sources].

@@ -2,8 +2,10 @@ package forecast_test
 
 import (
 	"context"
+	"log/slog"
 	"net/http"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -148,4 +150,83 @@ func TestChecksStayInsideAServicesWeights(t *testing.T) {
 	}
 	r.clock.Advance(time.Minute)
 	r.expect(r.client(), q, 0)
+}
+
+func TestConnectionsAreReusedAndNoRepeatEscapesTheBudget(t *testing.T) {
+	var peers []string
+	s := served(t, func(_ http.ResponseWriter, req *http.Request) {
+		if peers = append(peers, req.RemoteAddr); len(peers) == 3 {
+			panic(http.ErrAbortHandler)
+		}
+	})
+	r := newRig(t, s)
+	c, q := r.client(), r.query(gusts, 24)
+	for _, calls := range []int{1, 1, 2} {
+		q.Site.Lat++
+		r.expect(c, q, calls)
+	}
+	if len(peers) != 4 || len(slices.Compact(peers)) != 2 {
+		t.Errorf("4 requests were charged, which should take 2 connections, and the service saw %q", peers)
+	}
+}
+
+// observer is a station service whose every answer costs a request.
+type observer struct{}
+
+func (observer) Info() forecast.Info { return forecast.Info{Name: "stations"} }
+
+func (observer) Stations(ctx context.Context, up *forecast.Upstream, _, _ forecast.Site) ([]forecast.Station, error) {
+	return nil, up.Spend(ctx)
+}
+
+func (observer) Measurements(context.Context, *forecast.Upstream, string, time.Time, time.Time) (forecast.Measurements, error) {
+	return forecast.Measurements{}, nil
+}
+
+func TestSharesOfTheLookups(t *testing.T) {
+	const observing = "observations"
+	for _, tt := range []struct {
+		perOwner int
+		callers  []string // each spends all that it may, in turn; "" is the operator
+		want     []int
+	}{
+		{0, []string{"acme", "birch", "", observing}, []int{50, 30, 0, 20}},
+		{0, []string{observing, "acme", ""}, []int{50, 50, 0}},
+		{7, []string{"acme", "birch", "", observing}, []int{7, 7, 66, 20}},
+	} {
+		s := newSource("a")
+		r := newRig(t, s)
+		r.cfg.Observers, r.cfg.MaxLookupsPerDay, r.cfg.MaxLookupsPerOwner = []forecast.Observer{observer{}}, 100, tt.perOwner
+		c, got := r.client(), make([]int, len(tt.callers))
+		for i, caller := range tt.callers {
+			for range 200 {
+				var err error
+				if ctx := forecast.WithOwner(t.Context(), caller); caller == observing {
+					_, err = c.Stations(t.Context(), site, site)
+				} else {
+					err = c.Lookup(ctx, s, func(up *forecast.Upstream) error { return up.Spend(ctx) })
+				}
+				if err == nil {
+					got[i]++
+				}
+			}
+		}
+		if !slices.Equal(got, tt.want) {
+			t.Errorf("%q spent %d, want %d", tt.callers, got, tt.want)
+		}
+	}
+}
+
+func TestANoticeThatNobodyAskedForIsLoggedOnce(t *testing.T) {
+	s := newSource("a")
+	s.info.Notice = "for hobbies only"
+	r := newRig(t, s)
+	var log strings.Builder
+	r.cfg.Logger = slog.New(slog.NewTextHandler(&log, nil))
+	for q := r.query(gusts, 24); q.Site.Lat < 40; q.Site.Lat++ {
+		r.expect(r.client(), q, 1)
+	}
+	if strings.Count(log.String(), s.info.Notice) != 1 || r.client().Notice(t.Context(), "a") != "" {
+		t.Errorf("the log is %q", &log)
+	}
 }

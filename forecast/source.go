@@ -34,6 +34,9 @@ type Info struct {
 	Horizon     time.Duration // how far ahead it reaches at best
 	Zones       bool          // whether it tells a site's time zone
 
+	// Notice is what the operator must know before relying on it; see [Client.Notice].
+	Notice string
+
 	// AttributionAt, if set, gives the credit for a site, where that depends on it.
 	AttributionAt func(Site) string
 

@@ -13,6 +13,9 @@ import (
 // a fifth of the default budget.
 const probeShare, minProbes = 14, 10
 
+// probeWorth keeps probes that have no other budget a little behind an even spread over the day.
+const probeWorth = 0.04
+
 // tally counts the requests made for one answer, and says what pays for them.
 type tally struct {
 	lookup bool // the budget is the one for lookups and previews
@@ -21,6 +24,7 @@ type tally struct {
 	calls  int
 	lease  *fetchLease // renewed before each request; may be nil
 
+	observing   bool // the lookup asks what a station measured
 	probing     bool // the source is known to be failing
 	storeFailed bool // the count could not be reached, which is no fault of the source's
 }
@@ -43,7 +47,7 @@ func (c *Client) spend(ctx context.Context, t *tally) error {
 func (c *Client) take(ctx context.Context, t *tally, now time.Time) error {
 	switch {
 	case t.lookup:
-		return c.lookups.Take(ctx, now, budget.Unpaced)
+		return c.takeLookup(ctx, t, now)
 	case t.probing:
 		return c.takeForProbe(ctx, now)
 	}
@@ -52,13 +56,7 @@ func (c *Client) take(ctx context.Context, t *tally, now time.Time) error {
 		pace = budget.Unpaced // stopping half way would waste what is spent
 	}
 	if t.share != nil {
-		// Checking first keeps a refusal by the whole budget from costing the share a unit.
-		if err := c.checks.Check(ctx, now, pace); err != nil {
-			return err
-		}
-		if err := t.share.Take(ctx, now, pace); err != nil {
-			return err
-		}
+		return budget.TakeAll(ctx, now, pace, c.checks, t.share)
 	}
 	return c.checks.Take(ctx, now, pace)
 }
@@ -78,10 +76,10 @@ func (c *Client) takeForProbe(ctx context.Context, now time.Time) error {
 		return c.checks.Take(ctx, now, budget.Unpaced)
 	}
 	if exhausted(err) {
-		err = c.lookups.Take(ctx, now, budget.Unpaced)
+		err = c.takeLookup(ctx, &tally{}, now)
 	}
 	if exhausted(err) {
-		return c.checks.Take(ctx, now, budget.Routine) // paced, so that the rest of the day keeps its share
+		return c.checks.Take(ctx, now, budget.ByWorth(probeWorth))
 	}
 	return err
 }

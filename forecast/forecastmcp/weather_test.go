@@ -283,7 +283,7 @@ func BenchmarkCachedHourlyLookup(b *testing.B) {
 
 func TestFieldsTakeEveryNameThatRulesDo(t *testing.T) {
 	hours := openMeteoHours("Europe/Oslo", "2026-05-01 20:00", 6, map[string]func(int) any{"temperature_2m": always(10), "dew_point_2m": always(5)})
-	w := newWorld(t, "2026-05-01 20:10", routes{"/v1/forecast": hours, "/v1/marine": hours})
+	w := newWorld(t, "2026-05-01 20:10", routes{"/v1/forecast": hours, "/v1/marine": hours, "/v1/air-quality": hours})
 	for m := range rule.AllMetrics.All() {
 		for _, name := range append(m.Info().Spellings, m.String()) {
 			w.OK(t, hourly, `{`+oslo+`,"source":"open-meteo","limit":1,"fields":["`+name+`"]}`)

@@ -1,15 +1,18 @@
 package lookup
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"math"
-	"sync"
 	"time"
 
-	"github.com/hashicorp/golang-lru/v2/simplelru"
 	"github.com/jonboulle/clockwork"
+	"github.com/maypok86/otter/v2"
 	"golang.org/x/sync/singleflight"
+
+	"github.com/weatherwake/weatherwake/forecast"
+	"github.com/weatherwake/weatherwake/forecast/internal/feed"
+	"github.com/weatherwake/weatherwake/internal/timeutil"
 )
 
 // Sizes in the cache are estimates: a fixed cost for an entry and for each
@@ -29,37 +32,27 @@ type entry struct {
 	// forget is how long the source's terms let it be held, or zero. Any other
 	// entry outlives its expiry, for asking the source what has changed.
 	forget time.Duration
-	timer  clockwork.Timer
 }
 
-// cache holds the answers used most recently, up to a size, and lets callers
+// cache holds the answers that are most used, up to a size, and lets callers
 // who want the same one share a fetch.
 type cache struct {
-	clock    clockwork.Clock
-	maxBytes int
-	flights  singleflight.Group
-
-	mu      sync.Mutex
-	entries *simplelru.LRU[string, *entry]
-	bytes   int
+	clock   clockwork.Clock
+	entries *otter.Cache[string, *entry]
+	flights singleflight.Group
 }
 
-func newCache(clock clockwork.Clock, maxBytes int) (c *cache, err error) {
-	c = &cache{clock: clock, maxBytes: maxBytes}
-	c.entries, err = simplelru.NewLRU(math.MaxInt, func(_ string, e *entry) {
-		c.bytes -= entryBytes + e.bytes
-		if e.timer != nil {
-			e.timer.Stop()
-		}
-	})
-	return c, err
+func newCache(clock clockwork.Clock, maxBytes int) *cache {
+	return &cache{clock: clock, entries: otter.Must(&otter.Options[string, *entry]{
+		MaximumWeight: uint64(maxBytes),
+		Weigher:       func(_ string, e *entry) uint32 { return uint32(entryBytes + e.bytes) },
+		Executor:      func(upkeep func()) { upkeep() }, // so that it starts no goroutine
+	})}
 }
 
 // get returns the value under key, or nil, and whether it is still fresh.
 func (c *cache) get(key string) (value any, fresh bool) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	e, ok := c.entries.Get(key)
+	e, ok := c.entries.GetIfPresent(key)
 	if !ok {
 		return nil, false
 	}
@@ -67,27 +60,19 @@ func (c *cache) get(key string) (value any, fresh bool) {
 }
 
 func (c *cache) put(key string, e entry) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.entries.Remove(key)
 	if e.forget > 0 {
-		if limit := c.clock.Now().Add(e.forget); limit.Before(e.expires) {
-			e.expires = limit
-		}
-		e.timer = c.clock.AfterFunc(e.forget, func() {
-			c.mu.Lock()
-			defer c.mu.Unlock()
-			c.entries.Remove(key)
-		})
+		e.expires = timeutil.Earlier(e.expires, c.clock.Now().Add(e.forget))
+		c.clock.AfterFunc(e.forget, func() { c.entries.Invalidate(key) }) // a newer answer that goes with it costs one request
 	}
-	c.entries.Add(key, &e)
-	for c.bytes += entryBytes + e.bytes; c.bytes > c.maxBytes; {
-		c.entries.RemoveOldest()
-	}
+	c.entries.Set(key, &e)
 }
 
-// errAbandoned tells those who share a fetch that its caller has left.
-var errAbandoned = errors.New("the fetch was abandoned")
+// ownError is a fetch's failure that is its caller's alone, who has left or has
+// spent a share of the budget. Those who shared the fetch try for themselves.
+type ownError struct {
+	error
+	caller context.Context
+}
 
 // load returns the fresh value under key, or else what fetch makes. enough, if
 // set, says whether a value will do, as fetch's must. fetch runs under ctx, and
@@ -108,8 +93,8 @@ func load[T any](ctx context.Context, c *cache, key string, enough func(*T) bool
 			switch {
 			case err == nil:
 				c.put(key, e)
-			case ctx.Err() != nil:
-				err = errAbandoned
+			case ctx.Err() != nil, feed.Is(err, forecast.OverBudget):
+				err = ownError{err, ctx}
 			}
 			return e.value, err
 		})
@@ -119,7 +104,11 @@ func load[T any](ctx context.Context, c *cache, key string, enough func(*T) bool
 			if result.Err == nil && serves(result.Val) {
 				return result.Val.(*T), nil
 			}
-			if result.Err != nil && !errors.Is(result.Err, errAbandoned) {
+			own, isOwn := errors.AsType[ownError](result.Err)
+			if isOwn && own.caller == ctx {
+				return nil, cmp.Or(ctx.Err(), own.error)
+			}
+			if result.Err != nil && !isOwn {
 				return nil, result.Err
 			}
 		}

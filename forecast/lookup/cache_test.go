@@ -129,9 +129,13 @@ func TestTheLeastUsedAnswersMakeRoom(t *testing.T) {
 		w.hourly(t, oslo, 1)
 	}
 	wantCalls(t, s, places+1)
-	q.Site = nthPlace(0)
-	w.hourly(t, q, 1)
-	wantCalls(t, s, places+2)
+	for i := range places {
+		q.Site = nthPlace(i)
+		w.hourly(t, q, 1)
+	}
+	if s.calls.Load() == places+1 {
+		t.Error("no answer made room")
+	}
 }
 
 // BenchmarkMemoryOverPlaces reports the live heap after 10,000 and 100,000 places.

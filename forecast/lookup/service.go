@@ -54,10 +54,7 @@ func New(cfg Config) (*Service, error) {
 		return nil, fmt.Errorf("lookup: Config.CacheBytes is %d; it must be positive, or 0 for the default", cfg.CacheBytes)
 	}
 	clock := cmp.Or(cfg.Clock, clockwork.NewRealClock())
-	cache, err := newCache(clock, cmp.Or(cfg.CacheBytes, 16<<20))
-	if err != nil {
-		return nil, fmt.Errorf("lookup: %w", err)
-	}
+	cache := newCache(clock, cmp.Or(cfg.CacheBytes, 16<<20))
 	return &Service{client: cfg.Forecast, clock: clock, cache: cache}, nil
 }
 

@@ -62,6 +62,10 @@ func New(cfg Config) (*Source, error) {
 		Zones:       true,
 		Rate:        feed.Rate(base, 4),
 	}
+	if key.Secret() == "" {
+		s.info.Notice = "Open-Meteo's free service is for non-commercial use only. " +
+			"A business needs the key of a paid plan, or another source such as met-norway."
+	}
 	for _, extra := range s.info.Supplements {
 		s.info.Metrics |= extra.Info().Metrics
 	}

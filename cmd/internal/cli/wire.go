@@ -69,6 +69,7 @@ func (a *app) newClient(shared forecast.Store) (*forecast.Client, error) {
 	return forecast.New(forecast.Config{
 		Sources: sources, Auto: auto, Limits: limits, Observers: observers, Store: shared, Contact: a.settings.Contact, Clock: a.Clock, Logger: a.log,
 		MaxCallsPerDay: cmp.Or(a.settings.MaxCallsPerDay, none), MaxLookupsPerDay: cmp.Or(a.settings.MaxLookupsPerDay, none),
+		MaxLookupsPerOwner: a.settings.MaxLookupsPerOwner,
 	})
 }
 

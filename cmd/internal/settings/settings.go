@@ -33,6 +33,7 @@ type Settings struct {
 	MaxPending         int `env:"WEATHERWAKE_MAX_PENDING" envDefault:"100000"`
 	MaxPendingPerOwner int `env:"WEATHERWAKE_MAX_PENDING_PER_OWNER"`
 	MaxCallsPerOwner   int `env:"WEATHERWAKE_MAX_CALLS_PER_OWNER"`
+	MaxLookupsPerOwner int `env:"WEATHERWAKE_MAX_LOOKUPS_PER_OWNER"`
 	RetentionDays      int `env:"WEATHERWAKE_RETENTION_DAYS" envDefault:"30"`
 
 	Sources      string `env:"WEATHERWAKE_SOURCES" envDefault:"nws,google,open-meteo,met-norway"`
@@ -133,6 +134,8 @@ func (s Settings) check() error {
 		return errors.New("WEATHERWAKE_MAX_PENDING_PER_OWNER must be 1 or more, or 0 for no cap")
 	case s.MaxCallsPerOwner < 0:
 		return errors.New("WEATHERWAKE_MAX_CALLS_PER_OWNER must be 1 or more, or 0 for no cap")
+	case s.MaxLookupsPerOwner < 0:
+		return errors.New("WEATHERWAKE_MAX_LOOKUPS_PER_OWNER must be 1 or more, or 0 for half of the day's")
 	case s.RetentionDays < 1 || s.RetentionDays > maxRetentionDays:
 		return fmt.Errorf("WEATHERWAKE_RETENTION_DAYS must be from 1 to %d", maxRetentionDays)
 	case s.Retry != "" && s.Retry != "standard":
