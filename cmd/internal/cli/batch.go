@@ -6,14 +6,14 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/weatherwake/weatherwake/cmd/internal/render"
-	"github.com/weatherwake/weatherwake/cmd/internal/wakesheet"
 	"github.com/weatherwake/weatherwake/wake"
+	"github.com/weatherwake/weatherwake/wake/wakecsv"
 )
 
 // runWhenGiven makes a command run in another way if a flag is given.
@@ -29,8 +29,13 @@ func runWhenGiven(cmd *cobra.Command, flag string, run func(*cobra.Command, []st
 
 func (a *app) addRegisterFrom(cmd *cobra.Command, request *wake.Request) {
 	path := addFromFlag(cmd)
-	runWhenGiven(cmd, "from", onEngine(a, printBatch, func(ctx context.Context, engine *wake.Engine, _ []string) (batch, error) {
-		return a.registerSheet(ctx, engine, *path, request)
+	runWhenGiven(cmd, "from", onEngine(a, printBatch, func(ctx context.Context, engine *wake.Engine, _ []string) (wakecsv.Batch, error) {
+		sheet, err := a.readSheet(ctx, *path, request)
+		if err != nil {
+			return wakecsv.Batch{}, err
+		}
+		batch, err := sheet.Register(ctx, engine)
+		return batch, sheetError(*path, err)
 	}))
 }
 
@@ -45,7 +50,7 @@ func (a *app) addListCSV(cmd *cobra.Command, q *wake.Query) {
 		if err != nil {
 			return err
 		}
-		return wakesheet.Write(a.Stdout, engine.All(cmd.Context(), *q))
+		return wakecsv.Write(a.Stdout, engine.All(cmd.Context(), *q))
 	})
 }
 
@@ -65,14 +70,15 @@ func (a *app) addCancelTag(cmd *cobra.Command) {
 
 // addFromFlag adds --from to a command that has a wake's flags.
 func addFromFlag(cmd *cobra.Command) (path *string) {
-	path = cmd.Flags().String("from", "", "a CSV `file`, or - for standard input, with a row for each site and a wake's fields as columns; flags give the defaults")
+	path = cmd.Flags().String("from", "", "a CSV or .xlsx `file`, or - for standard input, with a row for each site and a wake's fields as columns; flags give the defaults")
 	for _, other := range []string{"lat", "lng", "location-id"} {
 		cmd.MarkFlagsMutuallyExclusive("from", other)
 	}
 	return path
 }
 
-func (a *app) readSheet(path string, request *wake.Request, check func(wake.Spec) error) ([]wakesheet.Row, error) {
+// readSheet reads a sheet, looks up the places that it names, and prints its notes.
+func (a *app) readSheet(ctx context.Context, path string, request *wake.Request) (*wakecsv.Sheet, error) {
 	in := a.Stdin
 	if path != "-" {
 		file, err := os.Open(path)
@@ -82,72 +88,38 @@ func (a *app) readSheet(path string, request *wake.Request, check func(wake.Spec
 		defer file.Close()
 		in = file
 	}
-	var failure error // of the store, and no fault of the sheet
-	rows, unread, err := wakesheet.Read(in, *request, func(spec wake.Spec) error {
-		err := check(spec)
-		if err != nil && !isBadInput(err) {
-			failure = err
+	sheet, err := wakecsv.Read(in, *request)
+	if err != nil {
+		return nil, sheetError(path, err)
+	}
+	if slices.ContainsFunc(sheet.Rows, func(r wakecsv.Row) bool { return r.Place != "" }) {
+		lookups, err := a.openLookups(ctx)
+		if err != nil {
+			return nil, err
 		}
-		return err
-	})
-	if err != nil && failure == nil {
-		return nil, badInput(fmt.Errorf("%s was not loaded:\n%s", path, err.Error()))
+		if err := sheet.FindPlaces(ctx, lookups); err != nil {
+			return nil, sheetError(path, err)
+		}
 	}
-	if len(unread) > 0 {
-		render.Field(a.Stderr, "", "These columns are no fields of a wake, and were not read: "+strings.Join(unread, ", "))
+	for _, note := range sheet.Notes {
+		render.Field(a.Stderr, "", note)
 	}
-	return rows, failure
+	return sheet, nil
 }
 
-// batch is what register --from prints.
-type batch struct {
-	Created  int         `json:"created"`
-	Existing int         `json:"existing"` // rows whose key already had a wake
-	Items    []wake.Wake `json:"items"`
+func sheetError(path string, err error) error {
+	if is[*wakecsv.Error](err) {
+		return badInput(fmt.Errorf("%s was not loaded:\n%w", path, err))
+	}
+	return err
 }
 
-func printBatch(w io.Writer, b batch) {
+func printBatch(w io.Writer, b wakecsv.Batch) {
 	render.Page(w, wake.Page{Items: b.Items})
 	fmt.Fprintf(w, "Registered %d. Already there: %d.\n", b.Created, b.Existing)
-	// Warnings that differ only in their figures, as those on the budget do from
-	// row to row, are shown once.
-	const mostWarnings = 10
-	var kinds []string
-	count, latest := map[string]int{}, map[string]string{}
-	for _, k := range b.Items {
-		for _, warning := range k.Warnings {
-			kind := figures.ReplaceAllString(warning, "")
-			if count[kind]++; count[kind] == 1 {
-				kinds = append(kinds, kind)
-			}
-			latest[kind] = fmt.Sprintf("%s (Wakes with such a warning: %d. This one is for %s.)", warning, count[kind], k.ID)
-		}
+	for _, warning := range b.Warnings() {
+		render.Field(w, "Warning     ", warning)
 	}
-	for _, kind := range kinds[:min(len(kinds), mostWarnings)] {
-		render.Field(w, "Warning     ", latest[kind])
-	}
-}
-
-var figures = regexp.MustCompile(`[0-9]+`)
-
-// registerSheet checks every row of a sheet, and only then stores them.
-func (a *app) registerSheet(ctx context.Context, engine *wake.Engine, path string, request *wake.Request) (b batch, _ error) {
-	rows, err := a.readSheet(path, request, func(spec wake.Spec) error { return engine.Validate(ctx, spec) })
-	if err != nil {
-		return b, err
-	}
-	for _, row := range rows {
-		k, err := engine.Register(ctx, row.Spec)
-		if err != nil {
-			return b, fmt.Errorf("stopped at row %d, with the %d rows above it stored (if they have keys, loading the sheet again adds only the rest): %s", row.Line, len(b.Items), err.Error())
-		}
-		if b.Items = append(b.Items, k); k.Created {
-			b.Created++
-		} else {
-			b.Existing++
-		}
-	}
-	return b, nil
 }
 
 // cancelled is what cancel --tag prints.

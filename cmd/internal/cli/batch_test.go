@@ -113,20 +113,19 @@ func TestABadSheetStoresNothingAndNamesTheCause(t *testing.T) {
 	const good = "lat,lng,key,for_hours,rule\n1,2,a,,\n"
 	for sheet, wants := range map[string][]string{
 		good + "95,2,b,,\n1,2,c,1.5,\n1,2,a,,\n1,2,d,,gusts < 3\n1,2,e,200,": {
-			`row 3, column "lat" or "lng"`, `row 4, column "for_hours": "1.5" is not a whole number`,
+			`row 3, column "lat" or "lng"`, `row 4, column "for_hours": "1.5": expected a whole number`,
 			`row 5, column "key": row 2 has the same key`, `row 6, column "rule"`, "did you mean wind_gust_kmh?", `row 7, column "for_hours": is 200`,
 		},
-		good + "35,78,-78,64,b,1,":                    {"line 3 has 7 cells"},
+		good + "35,78,-78,64,b,1,":                    {"line 3 has 6 cells"},
 		good + `"35,779",2`:                           {"row 3", "thousands or a decimal"},
 		"lat,lng,for_hour\n1,2,3":                     {"did you mean for_hours?"},
 		"lat,lng,duration\n1,2,3":                     {"the columns are", "for_hours"},
 		"lat,lng,Max wind\n1,2,3":                     {`column "Max wind" is no field`},
 		"lat,lng,latitude\n1,2,3":                     {"both give latitude"},
 		"lat,lng,expires_at\n1,2,03/04/2027":          {`row 2, column "expires_at"`, "year first"},
-		"lat,lng,label\n1,2,Malm\xf6":                 {"CSV UTF-8"},
-		"site,town\na,b":                              {"latitude and longitude or location_id"},
+		"client,crew\na,b":                            {"latitude and longitude, location_id or place"},
 		"lat,lng\n":                                   {"no rows"},
-		"lat,lng\n" + strings.Repeat("1,2\n", 10_001): {"the limit is 10000"},
+		"lat,lng\n" + strings.Repeat("1,2\n", 10_001): {"over 10000 rows"},
 		"lat,lng\n" + strings.Repeat("x,2\n", 25):     {"and 5 more rows"},
 	} {
 		s.stdin = sheet

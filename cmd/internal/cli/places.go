@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"strings"
@@ -42,11 +43,7 @@ func (a *app) placesCommand() *cobra.Command {
 			if limit < 1 || limit > 50 || offset < 0 {
 				return badInput(fmt.Errorf("--limit is %d and --offset %d; they must be from 1 to 50, and 0 or more", limit, offset))
 			}
-			cfg, err := a.engineConfig(cmd.Context())
-			if err != nil {
-				return err
-			}
-			lookups, err := lookup.New(lookup.Config{Forecast: cfg.Forecast, Clock: a.Clock})
+			lookups, err := a.openLookups(cmd.Context())
 			if err != nil {
 				return err
 			}
@@ -92,4 +89,12 @@ func printPlaces(w io.Writer, page placePage) {
 		fmt.Fprintf(w, "%d in all; for more, add --offset %d\n", page.Total, *page.NextOffset)
 	}
 	fmt.Fprintln(w, page.Attribution)
+}
+
+func (a *app) openLookups(ctx context.Context) (*lookup.Service, error) {
+	cfg, err := a.engineConfig(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return lookup.New(lookup.Config{Forecast: cfg.Forecast, Clock: a.Clock})
 }

@@ -60,8 +60,12 @@ func (a *app) windowsCommand() *cobra.Command {
 
 // sitesOfSheet returns a spec for each row. Nothing is stored, so keys do not
 // matter, and a site that no source serves is left for the search to report.
-func (a *app) sitesOfSheet(ctx context.Context, engine *wake.Engine, path string, request *wake.Request) (specs []wake.Spec, _ error) {
-	rows, err := a.readSheet(path, request, func(spec wake.Spec) error {
+func (a *app) sitesOfSheet(ctx context.Context, engine *wake.Engine, path string, request *wake.Request) ([]wake.Spec, error) {
+	sheet, err := a.readSheet(ctx, path, request)
+	if err != nil {
+		return nil, err
+	}
+	specs, err := sheet.Specs(ctx, func(ctx context.Context, spec wake.Spec) error {
 		spec.Key = ""
 		err := engine.Validate(ctx, spec)
 		if bad, ok := errors.AsType[*wake.FieldError](err); ok && bad.Field == "source" {
@@ -69,10 +73,7 @@ func (a *app) sitesOfSheet(ctx context.Context, engine *wake.Engine, path string
 		}
 		return err
 	})
-	for _, row := range rows {
-		specs = append(specs, row.Spec)
-	}
-	return specs, err
+	return specs, sheetError(path, err)
 }
 
 // specsAt returns a spec for each --site, or else for the flags' own location.

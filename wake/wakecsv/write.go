@@ -1,14 +1,10 @@
-package wakesheet
+package wakecsv
 
 import (
 	"encoding/csv"
-	"encoding/json"
-	"fmt"
 	"io"
 	"iter"
-	"reflect"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -17,25 +13,23 @@ import (
 
 // exported are the fields that a stored wake has: its deadline is a time, and
 // its site a pair of coordinates.
-var exported = slices.DeleteFunc(slices.Clone(fields), func(f field) bool { return f.name == "within_hours" || f.name == "location_id" || f.name == "recipe" })
+var exported = slices.DeleteFunc(wake.Options(), func(o wake.Option) bool {
+	return o.Name == "within_hours" || o.Name == "location_id" || o.Name == "recipe"
+})
 
 // Write writes wakes as a CSV that [Read] accepts.
 func Write(w io.Writer, wakes iter.Seq2[wake.Wake, error]) error {
 	out := csv.NewWriter(w)
 	header := slices.Clone(statusColumns)
-	for _, f := range exported {
-		header = append(header, f.name)
+	for _, o := range exported {
+		header = append(header, o.Name)
 	}
 	_ = out.Write(header) // Error reports a failure of any write
 	for k, err := range wakes {
-		var cells []string
-		if err == nil {
-			cells, err = cellsOf(k)
-		}
 		if err != nil {
 			return err
 		}
-		if out.Write(cells) != nil {
+		if out.Write(cellsOf(k)) != nil {
 			break
 		}
 	}
@@ -43,34 +37,20 @@ func Write(w io.Writer, wakes iter.Seq2[wake.Wake, error]) error {
 	return out.Error()
 }
 
-func cellsOf(k wake.Wake) ([]string, error) {
+func cellsOf(k wake.Wake) []string {
 	asked := k.Request()
 	cells := []string{k.ID, string(k.Status), "", "", string(k.Delivery.Status)}
 	if k.Window != nil {
 		cells[2], cells[3] = k.Window.Start.Format(time.RFC3339), k.Window.End.Format(time.RFC3339)
 	}
-	for _, f := range exported {
-		cells = append(cells, cellOf(f.in(&asked)))
+	for _, o := range exported {
+		cell := strings.Join(o.Values(&asked), "; ")
+		if o.Kind != wake.NumberOption {
+			cell = guarded(cell)
+		}
+		cells = append(cells, cell)
 	}
-	return cells, nil
-}
-
-func cellOf(v reflect.Value) string {
-	if v.IsZero() {
-		return ""
-	}
-	switch value := reflect.Indirect(v).Interface().(type) {
-	case string:
-		return guarded(value)
-	case json.RawMessage:
-		return guarded(string(value))
-	case []string:
-		return guarded(strings.Join(value, "; "))
-	case float64:
-		return strconv.FormatFloat(value, 'f', -1, 64)
-	default:
-		return fmt.Sprint(value)
-	}
+	return cells
 }
 
 // startsFormula reports whether a spreadsheet might run the text as a formula,
