@@ -23,9 +23,10 @@ const (
 
 // Counter keeps named counts. Every store.Store is one.
 type Counter interface {
-	// Take adds one to the count if it is below limit, atomically, and returns
-	// its value afterwards. The count may be forgotten after expires.
-	Take(ctx context.Context, name string, limit int, expires time.Time) (count int, taken bool, err error)
+	// Take adds n to the count if the sum is from 0 to limit, atomically, and returns
+	// its value afterwards. A limit of 0 only reads. The count may be forgotten
+	// after expires.
+	Take(ctx context.Context, name string, n, limit int, expires time.Time) (count int, taken bool, err error)
 }
 
 // Config describes a [Budget]. Every field is required.
@@ -71,7 +72,7 @@ func (e *ExhaustedError) Error() string {
 
 // Take takes one unit from the UTC day of now, or returns an [*ExhaustedError].
 func (b *Budget) Take(ctx context.Context, now time.Time, pace Pace) error {
-	used, taken, err := b.take(ctx, now, pace.released(b.cfg.PerDay, now))
+	used, taken, err := b.take(ctx, now, 1, pace.released(b.cfg.PerDay, now))
 	if err != nil || taken {
 		return err
 	}
@@ -96,7 +97,7 @@ func TakeAll(ctx context.Context, now time.Time, pace Pace, budgets ...*Budget) 
 
 // Check returns the error that Take would, and takes nothing.
 func (b *Budget) Check(ctx context.Context, now time.Time, pace Pace) error {
-	used, _, err := b.take(ctx, now, 0)
+	used, _, err := b.take(ctx, now, 1, 0)
 	if err != nil || used < pace.released(b.cfg.PerDay, now) {
 		return err
 	}
@@ -120,13 +121,13 @@ func (u Usage) Left() int { return max(0, u.PerDay-u.Used) }
 
 // Usage returns the state of the UTC day of now.
 func (b *Budget) Usage(ctx context.Context, now time.Time) (Usage, error) {
-	used, _, err := b.take(ctx, now, 0)
+	used, _, err := b.take(ctx, now, 1, 0)
 	return Usage{Used: used, PerDay: b.cfg.PerDay, ResetsAt: midnight(now).Add(day)}, err
 }
 
-func (b *Budget) take(ctx context.Context, now time.Time, limit int) (used int, taken bool, err error) {
+func (b *Budget) take(ctx context.Context, now time.Time, n, limit int) (used int, taken bool, err error) {
 	start := midnight(now)
-	used, taken, err = b.cfg.Counter.Take(ctx, "budget/"+b.cfg.Name+"/"+start.Format(time.DateOnly), limit, start.Add(keepCount))
+	used, taken, err = b.cfg.Counter.Take(ctx, "budget/"+b.cfg.Name+"/"+start.Format(time.DateOnly), n, limit, start.Add(keepCount))
 	if err != nil {
 		return 0, false, fmt.Errorf("count %s against the budget: %w", b.cfg.Name, err)
 	}

@@ -25,7 +25,7 @@ func (u *Upstream) BackOff(ctx context.Context, part string, until time.Time) ti
 
 // BackedOff returns until when [Upstream.BackOff] leaves a part alone, or zero.
 func (u *Upstream) BackedOff(ctx context.Context, part string) (time.Time, error) {
-	stored, err := u.client.store.Load(ctx, u.backOffKey(part), u.Now())
+	stored, err := u.client.loadHealth(ctx, u.tally, u.backOffKey(part))
 	return parseBackOff(stored), err
 }
 

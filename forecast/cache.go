@@ -86,16 +86,26 @@ func (c *Client) shared(ctx context.Context, s *sourceState, q Query, t *tally) 
 		return nil, turn.failure
 	}
 
-	old, lease, err := c.awaitOrLease(ctx, key, scope)
+	if e, ok := c.decoded.GetIfPresent(key); ok && e.serves(scope, c.clock.Now()) {
+		return e, nil // whoever had the turn before has fetched it
+	}
+
+	var old *entry
+	var lease *fetchLease
+	if q.Visit.holds(key) {
+		old, err = q.Visit.load(ctx, key)
+	} else {
+		old, lease, err = c.awaitOrLease(ctx, key, scope)
+	}
 	if err != nil {
 		return nil, blame(s.Name, err)
 	}
-	if lease == nil {
+	if t.lease = lease; lease != nil {
+		defer func() { c.endLease(ctx, lease, e) }()
+	} else if !q.Visit.holds(key) || old.serves(scope, c.clock.Now()) {
 		c.remember(key, old)
 		return old, nil
 	}
-	t.lease = lease
-	defer func() { c.endLease(ctx, lease, e) }()
 
 	f := &fetch{req: Request{Site: q.Site.rounded(1e4), Scope: scope}, tally: t, fallback: s.service != q.reliedOn()}
 	if e, failure = c.refresh(ctx, s, key, old, f); failure != nil {
@@ -136,9 +146,14 @@ func (c *Client) refresh(ctx context.Context, s *sourceState, key cacheKey, old 
 		return nil, failure
 	}
 	e := old.followedBy(forecast, s.Keep)
-	c.replace(ctx, key, old, e)
-	if forecast.GridCell != "" {
+	switch {
+	case forecast.GridCell != "":
+		c.replace(ctx, key, old, e) // at once, since other sites will read it
 		c.offerToNeighbours(ctx, e)
+	case f.tally.visit.holds(key):
+		f.tally.visit.keep(key, e)
+	default:
+		c.replace(ctx, key, old, e)
 	}
 	return e, nil
 }

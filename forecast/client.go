@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/jonboulle/clockwork"
@@ -29,6 +30,7 @@ const Auto = "auto"
 type Store interface {
 	budget.Counter
 	Load(ctx context.Context, key string, now time.Time) ([]byte, error)
+	LoadAll(ctx context.Context, keys []string, now time.Time) ([][]byte, error)
 	Swap(ctx context.Context, key string, old, next []byte, now, expires time.Time) (swapped bool, err error)
 }
 
@@ -107,6 +109,7 @@ type Client struct {
 	observerStates map[string]*sourceState
 
 	callsPerDay int
+	updates     atomic.Int64 // of outages and back-offs, by this client
 
 	decoded *otter.Cache[cacheKey, *entry]
 	turns   *otter.Cache[string, *turn]
@@ -280,6 +283,7 @@ func (c *Client) update(ctx context.Context, key string, change func(old []byte)
 			return err
 		}
 		swapped, err := c.store.Swap(ctx, key, old, next, c.clock.Now(), expires)
+		c.updates.Add(1)
 		if swapped || err != nil {
 			return err
 		}

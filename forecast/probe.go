@@ -22,7 +22,7 @@ type attempt struct {
 // processes. done must be called once the result has been recorded.
 func (c *Client) admit(ctx context.Context, s *sourceState, f *fetch) (a attempt, done func(), err error) {
 	a.site, done = f.req.Site.Cell(), func() {}
-	stored, err := c.store.Load(ctx, outageKey(s), c.clock.Now())
+	stored, err := c.loadHealth(ctx, f.tally, outageKey(s))
 	if a.outage = decodeOutage(stored); err != nil || f.tally.lookup || !a.outage.holds(a.site) {
 		return a, done, err
 	}

@@ -46,6 +46,9 @@ type Query struct {
 	// Share, if set, is a part of the budget for checks, such as one customer's.
 	// Each request is charged to both, and Pace applies to both.
 	Share *budget.Budget
+
+	// Visit, if set, makes the query a part of a worker's [Round].
+	Visit *Visit
 }
 
 // Forecast returns a forecast from the first source that has one, and the
@@ -53,7 +56,7 @@ type Query struct {
 // until it expires if that is later, by all clients of the store. An error is
 // an [*Error]. If only a supplement failed, the rest is returned with the error.
 func (c *Client) Forecast(ctx context.Context, q Query) (f *Forecast, calls int, err error) {
-	t := tally{lookup: q.Preview, pace: q.Pace, share: q.Share}
+	t := tally{lookup: q.Preview, pace: q.Pace, share: q.Share, visit: q.Visit}
 	var failures []*Error
 	var short, unsuited *Forecast
 	for _, source := range q.Sources {

@@ -22,6 +22,7 @@ type tally struct {
 	pace   budget.Pace
 	share  *budget.Budget // may be nil
 	calls  int
+	visit  *Visit      // may be nil
 	lease  *fetchLease // renewed before each request; may be nil
 
 	observing   bool // the lookup asks what a station measured
@@ -57,6 +58,9 @@ func (c *Client) take(ctx context.Context, t *tally, now time.Time) error {
 	}
 	if t.share != nil {
 		return budget.TakeAll(ctx, now, pace, c.checks, t.share)
+	}
+	if pace == budget.Unpaced && t.visit != nil {
+		return t.visit.round.grant.Take(ctx, now)
 	}
 	return c.checks.Take(ctx, now, pace)
 }

@@ -31,10 +31,6 @@ type liveCount struct {
 
 // reserve takes a place under the cap on live wakes.
 func (e *Engine) reserve(ctx context.Context, now time.Time) error {
-	counter, ok := store.Ability[store.Counter](e.db)
-	if !ok {
-		return nil
-	}
 	admitted, ok := e.live.takeRoom(now)
 	if ok {
 		return nil
@@ -42,7 +38,7 @@ func (e *Engine) reserve(ctx context.Context, now time.Time) error {
 	// No lock is held while counting, so no caller waits on another's read.
 	counting, cancel := e.bounded(ctx)
 	defer cancel()
-	live, err := counter.CountWakes(counting, string(Pending), string(Watching))
+	live, err := e.countLive(counting, "", e.cfg.MaxLive)
 	if err != nil && (counting.Err() == nil || ctx.Err() != nil) {
 		return fmt.Errorf("count the live wakes: %w", err)
 	}
@@ -85,16 +81,24 @@ func (e *Engine) ownerCap() int {
 
 // checkOwnerCap refuses a wake whose owner has limit live wakes.
 func (e *Engine) checkOwnerCap(ctx context.Context, limit int) error {
-	live := 0
-	for _, status := range []Status{Pending, Watching} {
-		n, err := e.finder().Count(ctx, store.Query{Owner: e.owner, State: string(status), Limit: limit})
-		if err != nil {
-			return fmt.Errorf("count the owner's live wakes: %w", err)
-		}
-		live += n
+	live, err := e.countLive(ctx, e.owner, limit)
+	if err != nil {
+		return fmt.Errorf("count the owner's live wakes: %w", err)
 	}
 	if live >= limit {
 		return fmt.Errorf("%w: this owner's limit is %d; cancel some, or have the operator raise it", ErrFull, limit)
 	}
 	return nil
+}
+
+// countLive counts an owner's live wakes, or for "" everyone's. It may stop at limit.
+func (e *Engine) countLive(ctx context.Context, owner string, limit int) (live int, err error) {
+	for _, status := range []Status{Pending, Watching} {
+		n, err := e.db.Count(ctx, store.Query{Owner: owner, State: string(status), Limit: limit})
+		if err != nil {
+			return 0, err
+		}
+		live += n
+	}
+	return live, nil
 }

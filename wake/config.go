@@ -54,7 +54,7 @@ type Config struct {
 	// OwnerTargets, if set, returns an owner's targets, which for that owner's
 	// wakes take the place of Notifier and Targets. It is called concurrently, for
 	// each registration and each attempt, so it should return quickly and reuse its
-	// notifiers. The store must be a [store.Router].
+	// notifiers.
 	OwnerTargets func(ctx context.Context, owner string) (map[string]Notifier, error)
 
 	// StopGrace is how long notifiers in flight may go on after the context of Run

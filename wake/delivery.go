@@ -8,8 +8,8 @@ import (
 
 	"github.com/weatherwake/weatherwake/internal/timeutil"
 	"github.com/weatherwake/weatherwake/store"
+	"github.com/weatherwake/weatherwake/wake/internal/check"
 	"github.com/weatherwake/weatherwake/wake/internal/deliver"
-	"github.com/weatherwake/weatherwake/wake/internal/lease"
 	"github.com/weatherwake/weatherwake/wake/internal/record"
 	"github.com/weatherwake/weatherwake/webhook"
 )
@@ -94,7 +94,7 @@ func (e *Engine) whyWaiting(ctx context.Context, events []store.Event, now time.
 	if !slices.ContainsFunc(events, func(event store.Event) bool { return event.State == store.Pending }) {
 		return ""
 	}
-	if _, alive := e.monitor().Last(ctx, lease.Deliverer, now); !alive {
+	if _, alive := e.monitor().Last(ctx, check.Delivering, now); !alive {
 		return "No running worker has both a webhook URL and a secret, or any other target, and nothing is ever sent unsigned."
 	}
 	if names := deliver.Unserved(ctx, e.db, events, now); len(names) > 0 {

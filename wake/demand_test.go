@@ -26,7 +26,7 @@ func TestTheWarningCountsWhatFetchesCost(t *testing.T) {
 				Site: forecast.Site{Lat: float64(n)}, Rules: []string{"wind_gust_kmh < 30"}, LeadHours: tc.lead, WithinHours: 120,
 			})
 			r.ok(err)
-			warned = append(warned, strings.Contains(strings.Join(w.Warnings, " "), "raise WEATHERWAKE_MAX_CALLS_PER_DAY"))
+			warned = append(warned, strings.Contains(strings.Join(w.Warnings, " "), "raise the daily budget"))
 		}
 		equal(t, name+": sites that fit", slices.Index(warned, true), tc.fit)
 	}

@@ -25,7 +25,6 @@ import (
 	"github.com/weatherwake/weatherwake/store"
 	"github.com/weatherwake/weatherwake/wake/internal/check"
 	"github.com/weatherwake/weatherwake/wake/internal/deliver"
-	"github.com/weatherwake/weatherwake/wake/internal/lease"
 	"github.com/weatherwake/weatherwake/wake/internal/observe"
 	"github.com/weatherwake/weatherwake/wake/internal/predict"
 	"github.com/weatherwake/weatherwake/wake/internal/record"
@@ -48,7 +47,7 @@ type shared struct {
 	rules   *predict.Rules
 	fetcher *predict.Fetcher
 	targets *deliver.Directory
-	pulse   *lease.Pulse
+	pulse   *check.Pulse
 	demand  *check.Estimator
 	worker  *check.Worker
 	judge   *observe.Judge
@@ -83,20 +82,20 @@ func New(cfg Config) (*Engine, error) {
 		Store: db, Client: cfg.Forecast, Clock: clock, Log: cfg.Logger, Learn: cfg.Calibration == confidence.Default(), Retention: cfg.Retention,
 	})
 	fetcher.Stations = stations
-	pulse := &lease.Pulse{Monitor: lease.Monitor{Store: db, StoreName: cfg.StoreName}}
+	pulse := &check.Pulse{Monitor: check.Monitor{Store: db, StoreName: cfg.StoreName}}
 	demand := &check.Estimator{Store: db, Fetcher: fetcher, Rules: rules, MaxCallsPerOwner: cfg.MaxCallsPerOwner}
 	worker := &check.Worker{
 		Clock: clock, Log: cfg.Logger, Stations: stations,
 		Checker: &check.Checker{
 			Store: db, Clock: clock, Log: cfg.Logger, Rules: rules, Fetcher: fetcher, Stations: stations,
-			Anchors: check.NewAnchors(db), Demand: demand, Pulse: pulse, OnCheck: cfg.Hooks.CheckedContext,
+			Demand: demand, Pulse: pulse, OnCheck: cfg.Hooks.CheckedContext,
 		},
 		Deliverer: &deliver.Deliverer{
 			Store: db, Clock: clock, Log: cfg.Logger, Targets: directory,
 			RetryAll: cfg.RetryAll, StopGrace: cfg.StopGrace, OnAttempt: cfg.Hooks.AttemptedContext,
 		},
 		Maintainer: &check.Maintainer{
-			Store: db, Clock: clock, Fetcher: fetcher, Rules: rules,
+			Store: db, Clock: clock, Log: cfg.Logger, Fetcher: fetcher, Rules: rules,
 			Heartbeat: pulse, Targets: directory, Retention: cfg.Retention,
 		},
 	}

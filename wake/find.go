@@ -9,10 +9,14 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/weatherwake/weatherwake/internal/textutil"
 	"github.com/weatherwake/weatherwake/store"
 	"github.com/weatherwake/weatherwake/wake/internal/record"
 	"github.com/weatherwake/weatherwake/wake/spec"
 )
+
+// A search as short as wk_12 is more likely for a label than for an id.
+const shortestIDSearch = 8
 
 // find returns the rows of a page, and the cursor of the next page or "".
 func (e *Engine) find(ctx context.Context, q Query) (rows []store.Wake, next string, err error) {
@@ -22,9 +26,9 @@ func (e *Engine) find(ctx context.Context, q Query) (rows []store.Wake, next str
 	}
 	switch cursor := record.TidyID(q.Cursor); tidyWord(q.Order) {
 	case "", Newest:
-		return findNewest(ctx, e.finder(), filter, cursor)
+		return findNewest(ctx, e.db, filter, cursor)
 	case Soonest:
-		return findSoonest(ctx, e.finder(), filter, cursor, e.now())
+		return findSoonest(ctx, e.db, filter, cursor, e.now())
 	}
 	return nil, "", spec.Invalidf("order", "is %.40q; it must be newest or soonest", q.Order)
 }
@@ -42,7 +46,13 @@ func (e *Engine) filter(q Query) (store.Query, error) {
 	}
 	filter := store.Query{
 		Owner: e.owner, State: string(status), Limit: limit,
-		Tag: record.TidyTag(q.Tag), Key: q.Key, Search: record.SearchText(q.Search),
+		Tag: textutil.FoldCase(record.TidyTag(q.Tag)), Key: q.Key, Search: textutil.FoldForSearch(q.Search),
+	}
+	if id, ok := record.WakeOfEvent(filter.Search); ok {
+		filter.Search = id
+	}
+	if record.IsWakeID(filter.Search) && len(filter.Search) >= shortestIDSearch {
+		filter.IDPrefix, filter.Search = filter.Search, ""
 	}
 	switch tidyWord(q.Attention) {
 	case "":
@@ -51,9 +61,11 @@ func (e *Engine) filter(q Query) (store.Query, error) {
 	case EventUnsent:
 		filter.Delivery = store.Pending
 	case NoForecast:
-		filter.Attention = true
+		filter.Attention = record.NoForecast
+	case Interrupted:
+		filter.Attention, filter.UnderWayAt = record.Interrupted, e.now()
 	default:
-		return store.Query{}, spec.Invalidf("attention", "is %.40q; it must be failed, unsent or no_forecast", q.Attention)
+		return store.Query{}, spec.Invalidf("attention", "is %.40q; it must be failed, unsent, no_forecast or interrupted", q.Attention)
 	}
 	return filter, nil
 }
@@ -80,7 +92,7 @@ var errCursor = spec.Invalidf("cursor", "must be the next_cursor of an earlier p
 
 // findNewest returns a page of the wakes that match q, newest first, and the cursor
 // of the next page or "".
-func findNewest(ctx context.Context, finder store.Finder, q store.Query, cursor string) (rows []store.Wake, next string, err error) {
+func findNewest(ctx context.Context, finder store.Wakes, q store.Query, cursor string) (rows []store.Wake, next string, err error) {
 	if cursor != "" && !record.IsWakeID(cursor) {
 		return nil, "", errCursor
 	}
@@ -94,7 +106,8 @@ func findNewest(ctx context.Context, finder store.Finder, q store.Query, cursor 
 
 // The parts of a list in the order of findSoonest.
 const (
-	upcoming = iota
+	underWay = iota
+	upcoming
 	noWindow
 	past
 )
@@ -112,7 +125,7 @@ func (p position) String() string { return fmt.Sprintf("%d.%d.%d.%s", p.part, p.
 func parsePosition(cursor string) (p position, err error) {
 	const year9999 = 253_402_300_799
 	_, err = fmt.Sscan(strings.ReplaceAll(cursor, ".", " "), &p.part, &p.from, &p.window, &p.id)
-	if err != nil || p.String() != cursor || p.part < upcoming || p.part > past ||
+	if err != nil || p.String() != cursor || p.part < underWay || p.part > past ||
 		min(p.from, p.window) < 0 || max(p.from, p.window) > year9999 || !record.IsWakeID(p.id) {
 		return p, errCursor
 	}
@@ -123,30 +136,39 @@ func parsePosition(cursor string) (p position, err error) {
 func (p position) query(q store.Query) store.Query {
 	q.AfterID, q.AfterWindow = p.id, time.Unix(p.window, 0)
 	switch p.part {
+	case underWay:
+		q.Soonest = true
+		if q.UnderWayAt.IsZero() {
+			q.UnderWayAt = time.Unix(p.from, 0)
+		}
 	case upcoming:
 		q.Soonest, q.WindowFrom = true, time.Unix(p.from, 0)
 	case noWindow:
 		q.NoWindow = true
 	case past:
-		if q.Soonest, q.Reverse = true, true; p.id == "" {
+		q.Soonest, q.Reverse, q.NotUnderWayAt = true, true, time.Unix(p.from, 0)
+		if p.id == "" {
 			q.AfterID, q.AfterWindow = "wk_", time.Unix(p.from, 0) // sorts before every id
 		}
 	}
 	return q
 }
 
-// findSoonest is like findNewest, in another order. First come the wakes whose window
-// starts in the current hour or later, soonest first. Then come those with no
+// findSoonest is like findNewest, in another order. First come the windows that are
+// under way, and those that start in the current hour or later, soonest first. Then come those with no
 // window, newest first, and last those whose window began earlier, latest first.
-func findSoonest(ctx context.Context, finder store.Finder, q store.Query, cursor string, now time.Time) (rows []store.Wake, next string, err error) {
+func findSoonest(ctx context.Context, finder store.Wakes, q store.Query, cursor string, now time.Time) (rows []store.Wake, next string, err error) {
 	at := position{from: now.Add(time.Second - time.Hour).Unix()}
 	if cursor != "" {
 		if at, err = parsePosition(cursor); err != nil {
 			return nil, "", err
 		}
 	}
-	limit, last := q.Limit, at
-	for ; at.part <= past; at = (position{part: at.part + 1, from: at.from}) {
+	limit, last, lastPart := q.Limit, at, past
+	if !q.UnderWayAt.IsZero() {
+		lastPart = underWay
+	}
+	for ; at.part <= lastPart; at = (position{part: at.part + 1, from: at.from}) {
 		q.Limit = limit + 1 - len(rows)
 		found, err := finder.Find(ctx, at.query(q))
 		if err != nil {

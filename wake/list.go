@@ -9,7 +9,6 @@ import (
 
 	"github.com/weatherwake/weatherwake/forecast"
 	"github.com/weatherwake/weatherwake/internal/timeutil"
-	"github.com/weatherwake/weatherwake/store"
 	"github.com/weatherwake/weatherwake/wake/internal/predict"
 	"github.com/weatherwake/weatherwake/wake/internal/record"
 	"github.com/weatherwake/weatherwake/webhook"
@@ -32,9 +31,9 @@ type Query struct {
 	Cursor string // the NextCursor of the page before
 	Limit  int    // 50 by default, 500 at most
 
-	Tag    string // one of the wake's tags
+	Tag    string // one of the wake's tags, in any case
 	Key    string // its idempotency key
-	Search string // a part of its label, in any case
+	Search string // a part of its label, whatever the case and accents; or its id, or how that starts
 
 	Attention Attention // empty for any
 	Order     Order     // Newest by default
@@ -48,13 +47,14 @@ const (
 	EventFailed Attention = "failed"      // one of its events could not be delivered
 	EventUnsent Attention = "unsent"      // one is waiting to be
 	NoForecast  Attention = "no_forecast" // it is live, and its last check got none
+	Interrupted Attention = "interrupted" // its window was interrupted, and is not yet over
 )
 
 // Order is an order of wakes.
 type Order string
 
-// The orders. Soonest lists the wakes whose window starts in this hour or later,
-// then those with no window, and last those whose window began earlier.
+// The orders. Soonest lists the guards whose window is under way, then the wakes whose
+// window starts in this hour or later, then those with no window, and last the rest.
 const (
 	Newest  Order = "newest"
 	Soonest Order = "soonest"
@@ -128,18 +128,14 @@ func (e *Engine) Count(ctx context.Context, q Query) (int, error) {
 		return 0, err
 	}
 	filter.Limit = MaxCount
-	return e.finder().Count(ctx, filter)
-}
-
-func (e *Engine) finder() store.Finder {
-	finder, _ := store.Ability[store.Finder](e.db)
-	return finder
+	return e.db.Count(ctx, filter)
 }
 
 // listedKey changes with each check of a wake, and each step of the search's start.
 type listedKey struct {
 	id       string
 	version  int64
+	checks   int
 	earliest int64
 }
 
@@ -147,7 +143,7 @@ type listedKey struct {
 // pages and agents ask for the same list again and again.
 func (e *Engine) listed(ctx context.Context, r *record.Wake, kept *predict.Kept) (w Wake, err error) {
 	if p, now := &r.Plan, e.now(); r.State.Status == Pending && r.State.Expected == nil {
-		key := listedKey{r.Row.ID, r.Row.Version, timeutil.RoundUp(now, predict.SearchGrid).Unix()}
+		key := listedKey{r.Row.ID, r.Row.Version, r.State.Checks, timeutil.RoundUp(now, predict.SearchGrid).Unix()}
 		misses, known := e.listedMisses.Get(key)
 		if !known {
 			if f := kept.Forecast(ctx, p, r.State.LastForecast.Source); f != nil {

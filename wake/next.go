@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/weatherwake/weatherwake/store"
-	"github.com/weatherwake/weatherwake/wake/internal/lease"
 	"github.com/weatherwake/weatherwake/wake/internal/record"
 	"github.com/weatherwake/weatherwake/webhook"
 )
@@ -44,7 +43,7 @@ func (e *Engine) NextEvent(ctx context.Context, id string, after int) (Next, err
 		next.Event, err = e.eventAfter(ctx, next.WakeID, after)
 	case next.Status.Live() && overdue >= 0:
 		next.Warning = e.monitor().Warning(ctx, next.At)
-		next.Stalled = next.Warning != "" && overdue > lease.AliveFor && !e.aboutToCheck(ctx, next.At)
+		next.Stalled = next.Warning != "" && overdue > record.AliveFor && !e.aboutToCheck(ctx, next.At)
 	}
 	return next, err
 }
@@ -56,14 +55,12 @@ func (e *Engine) aboutToCheck(ctx context.Context, now time.Time) bool {
 }
 
 func (e *Engine) eventAfter(ctx context.Context, id string, after int) (*webhook.Event, error) {
-	const pastEveryTarget = "~"
-	q := store.EventQuery{WakeID: id, AfterWakeID: id, AfterSequence: after, AfterTarget: pastEveryTarget, Limit: 1}
-	events, err := e.db.Events(ctx, q)
+	events, err := e.db.Events(ctx, store.EventQuery{WakeID: id, FromSequence: after + 1, Limit: 1})
 	if err != nil {
 		return nil, fmt.Errorf("read the events of wake %s: %w", id, err)
 	}
-	if len(events) == 0 { // pruned since the wake was read
-		return nil, notFound(id)
+	if len(events) == 0 {
+		return nil, nil // they were so old that they have been pruned
 	}
 	event, err := webhook.Message{Body: events[0].Body}.Event()
 	return &event, err

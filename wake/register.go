@@ -24,18 +24,18 @@ func (e *Engine) Register(ctx context.Context, s Spec) (Wake, error) {
 
 // RegisterIn is like Register, but writes through tx, which comes from the InTx
 // method of the engine's store. The wake exists once the caller commits.
-func (e *Engine) RegisterIn(ctx context.Context, tx store.Creator, s Spec) (Wake, error) {
+func (e *Engine) RegisterIn(ctx context.Context, tx store.Store, s Spec) (Wake, error) {
 	return e.in(tx).Register(ctx, s)
 }
 
 // in returns a handle that works through tx, or e itself if tx is nil. The handle
 // reads through tx too, which may hold the pool's last connection.
-func (e *Engine) in(tx store.Creator) *Engine {
+func (e *Engine) in(tx store.Store) *Engine {
 	if tx == nil {
 		return e
 	}
 	handle := *e
-	handle.db, handle.inTx = tx.(store.Store), true
+	handle.db, handle.inTx = tx, true
 	return &handle
 }
 

@@ -6,7 +6,7 @@ import (
 
 	"github.com/weatherwake/weatherwake/budget"
 	"github.com/weatherwake/weatherwake/store"
-	"github.com/weatherwake/weatherwake/wake/internal/lease"
+	"github.com/weatherwake/weatherwake/wake/internal/check"
 )
 
 // Tick does all that is due, and returns: it checks wakes, delivers events and
@@ -56,8 +56,8 @@ type Health struct {
 func (e *Engine) Health(ctx context.Context) (Health, error) {
 	now := e.now()
 	var h Health
-	h.LastTick, h.Working = e.pulse.Last(ctx, lease.Checker, now)
-	_, h.Delivering = e.pulse.Last(ctx, lease.Deliverer, now)
+	h.LastTick, h.Working = e.pulse.Last(ctx, check.Checking, now)
+	_, h.Delivering = e.pulse.Last(ctx, check.Delivering, now)
 	failure := e.pulse.Failure(ctx, now).Message
 	h.Working = h.Working && failure == ""
 
@@ -71,8 +71,6 @@ func (e *Engine) Health(ctx context.Context) (Health, error) {
 	}
 	h.Failure, h.Checks, h.Lookups = failure, checks, lookups
 	h.Unchecked, h.CallsWanted = live.Unchecked, live.CallsWanted
-	if counter, ok := store.Ability[store.Counter](e.db); ok {
-		h.Outbox, err = counter.CountEvents(ctx)
-	}
+	h.Outbox, err = e.db.CountEvents(ctx)
 	return h, err
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/weatherwake/weatherwake/internal/timeutil"
 	"github.com/weatherwake/weatherwake/store"
 	"github.com/weatherwake/weatherwake/wake/internal/decision"
-	"github.com/weatherwake/weatherwake/wake/internal/lease"
 	"github.com/weatherwake/weatherwake/wake/internal/predict"
 	"github.com/weatherwake/weatherwake/wake/internal/record"
 	"github.com/weatherwake/weatherwake/webhook"
@@ -135,7 +134,7 @@ func waiting(w *Wake, r *record.Wake) string {
 		return "Announced a window for " + local(w.Window.Start) + ", and checks it for as long as its rules reach."
 	case s.Status == Watching:
 		return "Announced a window for " + local(w.Window.Start) + ", and checks it until then."
-	case unchecked && s.Due.After(p.CreatedAt.Add(lease.Duration)) && !p.NotBefore.IsZero():
+	case unchecked && s.Due.After(p.CreatedAt.Add(record.LeaseLasts)) && !p.NotBefore.IsZero():
 		return "Not checked yet: the first check is at " + local(s.Due) + ", the lead before not_before."
 	case unchecked:
 		return "Not checked yet."

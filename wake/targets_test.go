@@ -190,23 +190,6 @@ func TestASecondTargetLeavesAWakeWithTheFirst(t *testing.T) {
 	}
 }
 
-// basicStore has none of the optional abilities.
-type basicStore struct{ store.Store }
-
-func TestAStoreThatCannotRouteDeliversToTheDefault(t *testing.T) {
-	hook := &inbox{}
-	w := worldWith(t, wake.Config{Store: basicStore{memory.New()}, Targets: named{"default": hook, "phone": &inbox{}}})
-	if _, err := w.Register(t.Context(), roof("phone")); err == nil || !strings.Contains(err.Error(), "store.Router") {
-		t.Errorf("notify: got %v", err)
-	}
-	for range 300 {
-		w.MustRegister(roof())
-	}
-	if w.Advance(0); len(hook.events) != 300 {
-		t.Errorf("delivered %d of 300", len(hook.events))
-	}
-}
-
 // running runs the engine until stop, which waits for Run to return.
 func running(t *testing.T, w *waketest.World) (stop func()) {
 	ctx, cancel := context.WithCancel(t.Context())
@@ -249,11 +232,11 @@ type walkCounter struct {
 	walks atomic.Int64
 }
 
-func (s *walkCounter) ClaimEventsExcept(ctx context.Context, c store.Claim, skip store.Skip) ([]store.Event, error) {
+func (s *walkCounter) ClaimEvents(ctx context.Context, c store.Claim, skip store.Skip) ([]store.Event, error) {
 	if len(skip.Routes) > 0 {
 		s.walks.Add(1)
 	}
-	return s.Store.ClaimEventsExcept(ctx, c, skip)
+	return s.Store.ClaimEvents(ctx, c, skip)
 }
 
 func TestABacklogIsNotWalkedForEachBatch(t *testing.T) {

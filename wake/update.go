@@ -41,7 +41,7 @@ func (e *Engine) Update(ctx context.Context, id string, edit func(*Spec)) (Wake,
 }
 
 // UpdateIn is like Update, but works through tx, as [Engine.RegisterIn] does.
-func (e *Engine) UpdateIn(ctx context.Context, tx store.Creator, id string, edit func(*Spec)) (Wake, error) {
+func (e *Engine) UpdateIn(ctx context.Context, tx store.Store, id string, edit func(*Spec)) (Wake, error) {
 	return e.in(tx).Update(ctx, id, edit)
 }
 
@@ -168,7 +168,7 @@ func (e *Engine) revised(ctx context.Context, r *record.Wake, requested Spec, no
 	}
 
 	next := &record.Wake{Row: r.Row, Plan: *p, State: r.State}
-	next.Row.SearchText, next.Row.Priority, next.State.Due = "", 0, now
+	next.State.Due = now
 	if reflect.DeepEqual(p.Condition(), old.Condition()) {
 		return next, nil, nil // a new label or tag is welcome however near the deadline
 	}
@@ -185,11 +185,10 @@ func (e *Engine) revised(ctx context.Context, r *record.Wake, requested Spec, no
 func (e *Engine) CheckNow(ctx context.Context, id string) (Wake, error) {
 	return e.changeLive(ctx, id, func(row store.Wake) (*store.Wake, error) {
 		now := e.now()
-		if !row.Due.After(now) {
+		if !record.DueOf(row).After(now) {
 			return nil, nil
 		}
-		row.Due = now
-		return &row, nil
+		return new(record.DueAt(row, now)), nil
 	})
 }
 
@@ -197,12 +196,7 @@ func (e *Engine) CheckNow(ctx context.Context, id string) (Wake, error) {
 // are still delivered. Cancelling twice is no error; cancelling a wake that was
 // met or has expired is a [*SettledError].
 func (e *Engine) Cancel(ctx context.Context, id string) (Wake, error) {
-	// Only the row's columns change, so a wake whose body cannot be read can be cancelled too.
-	cancel := func(row store.Wake) (*store.Wake, error) {
-		row.State, row.Due, row.SettledAt = string(Cancelled), time.Time{}, e.now()
-		row.WindowStart, row.Attention = time.Time{}, false
-		return &row, nil
-	}
+	cancel := func(row store.Wake) (*store.Wake, error) { return new(record.Cancelled(row, e.now())), nil }
 	return e.withHook(ctx, e.cfg.Hooks.Cancelled, func() (Wake, error) {
 		w, err := e.changeLive(ctx, id, cancel)
 		if settled, ok := errors.AsType[*SettledError](err); ok && settled.Status == Cancelled {
@@ -213,7 +207,7 @@ func (e *Engine) Cancel(ctx context.Context, id string) (Wake, error) {
 }
 
 // CancelIn is like [Engine.Cancel], but works through tx, as [Engine.RegisterIn] does.
-func (e *Engine) CancelIn(ctx context.Context, tx store.Creator, id string) (Wake, error) {
+func (e *Engine) CancelIn(ctx context.Context, tx store.Store, id string) (Wake, error) {
 	return e.in(tx).Cancel(ctx, id)
 }
 

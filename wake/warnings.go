@@ -11,8 +11,8 @@ import (
 	"github.com/weatherwake/weatherwake/internal/station"
 	"github.com/weatherwake/weatherwake/internal/timeutil"
 	"github.com/weatherwake/weatherwake/rule"
+	"github.com/weatherwake/weatherwake/wake/internal/check"
 	"github.com/weatherwake/weatherwake/wake/internal/decision"
-	"github.com/weatherwake/weatherwake/wake/internal/lease"
 	"github.com/weatherwake/weatherwake/wake/internal/predict"
 )
 
@@ -137,6 +137,6 @@ func (e *Engine) workerWarning(ctx context.Context, now time.Time) []string {
 	return []string{w.text}
 }
 
-func (e *Engine) monitor() lease.Monitor {
-	return lease.Monitor{Store: e.db, StoreName: e.cfg.StoreName}
+func (e *Engine) monitor() check.Monitor {
+	return check.Monitor{Store: e.db, StoreName: e.cfg.StoreName}
 }

@@ -17,10 +17,14 @@ type Schema struct {
 	// plain word, since it goes into SQL as it is.
 	Component string
 
-	// Steps[i] is the SQL that leads from version i to version i+1. A step
-	// that has been released never changes.
-	Steps []string
+	// Create makes the tables, at the current version, where there are none.
+	Create string
+
+	// Upgrades[i] leads from version i+1 to the next. It runs as PL/pgSQL.
+	Upgrades []string
 }
+
+func (s Schema) current() int { return len(s.Upgrades) + 1 }
 
 const (
 	createVersions = `CREATE TABLE IF NOT EXISTS {schema}.weatherwake_migrations (
@@ -30,12 +34,20 @@ const (
 	recordVersion = `INSERT INTO {schema}.weatherwake_migrations VALUES ('%s', %d)
 	ON CONFLICT (component) DO UPDATE SET version = excluded.version;`
 
+	ifAtVersion = `DO $weatherwake$ BEGIN
+IF (SELECT version FROM {schema}.weatherwake_migrations WHERE component = '%s') = %d THEN
+%s
+END IF;
+END $weatherwake$;
+`
+
 	// migrateTries allows for a deadlock with an older program that is still at work.
 	migrateTries = 3
 )
 
-// Scripts returns, for each version, the SQL that leads to it from the version
-// before and records it. The named schema must exist when they run.
+// Scripts returns the SQL to run at each version, starting with none at all. Each
+// records the version that it leads to. The first leads straight to the current
+// one, after which the others do nothing. The named schema must exist when they run.
 func (s Schema) Scripts(name string) ([]string, error) {
 	db, err := named(name)
 	if err != nil {
@@ -45,13 +57,12 @@ func (s Schema) Scripts(name string) ([]string, error) {
 }
 
 func (db *DB) scripts(s Schema) []string {
-	scripts := make([]string, len(s.Steps))
-	for i, step := range s.Steps {
-		script := strings.TrimSuffix(strings.TrimSpace(step), ";") + ";\n\n" + fmt.Sprintf(recordVersion, s.Component, i+1) + "\n"
-		if i == 0 {
-			script = createVersions + "\n\n" + script
-		}
-		scripts[i] = db.SQL(script)
+	recorded := func(script string, version int) string {
+		return strings.TrimSuffix(strings.TrimSpace(script), ";") + ";\n\n" + fmt.Sprintf(recordVersion, s.Component, version)
+	}
+	scripts := []string{db.SQL(createVersions + "\n\n" + recorded(s.Create, s.current()) + "\n")}
+	for i, upgrade := range s.Upgrades {
+		scripts = append(scripts, db.SQL(fmt.Sprintf(ifAtVersion, s.Component, i+1, recorded(upgrade, i+2))))
 	}
 	return scripts
 }
@@ -85,13 +96,13 @@ func (db *DB) migrateIn(ctx context.Context, tx pgx.Tx, schema Schema) error {
 	if err != nil {
 		return err
 	}
-	if version > len(schema.Steps) {
+	if version > schema.current() {
 		return fmt.Errorf("its %s tables are at version %d, but this program knows only up to %d: use a newer program",
-			schema.Component, version, len(schema.Steps))
+			schema.Component, version, schema.current())
 	}
-	for i, script := range db.scripts(schema)[version:] {
+	for _, script := range db.scripts(schema)[version:] {
 		if _, err := tx.Exec(ctx, script); err != nil {
-			return fmt.Errorf("migrating its %s tables to version %d: %w", schema.Component, version+i+1, err)
+			return fmt.Errorf("migrating its %s tables to version %d: %w", schema.Component, schema.current(), err)
 		}
 	}
 	return nil

@@ -19,7 +19,7 @@ func notes(version int) postgres.Schema {
 		`CREATE TABLE {schema}.notes (text text); INSERT INTO {schema}.notes VALUES ('first')`,
 		`ALTER TABLE {schema}.notes ADD COLUMN stars integer DEFAULT 5`,
 	}
-	return postgres.Schema{Component: "notes", Steps: steps[:version]}
+	return postgres.Schema{Component: "notes", Create: strings.Join(steps[:version], ";"), Upgrades: steps[1:version]}
 }
 
 func ok(t *testing.T, err error) {
@@ -58,7 +58,7 @@ func wantNumber(t *testing.T, db *postgres.DB, query string, want int) {
 
 func TestComponentsMigrateAtOnce(t *testing.T) {
 	pool, name := postgrestest.New(t)
-	other := postgres.Schema{Component: "other", Steps: []string{`CREATE TABLE {schema}.other ()`}}
+	other := postgres.Schema{Component: "other", Create: `CREATE TABLE {schema}.other ()`}
 	var group errgroup.Group
 	for _, schema := range []postgres.Schema{notes(2), other, notes(2), other, notes(2), notes(2)} {
 		own := postgrestest.Pool(t, map[string]string{"default_transaction_isolation": "serializable"})
@@ -76,7 +76,7 @@ func TestVersions(t *testing.T) {
 	open(t, pool, name, notes(1))
 
 	broken := notes(2)
-	broken.Steps = append(broken.Steps, `NONSENSE`)
+	broken.Upgrades = append(broken.Upgrades, `NONSENSE`)
 	_, err := postgres.Open(t.Context(), pool, name, broken)
 	wantError(t, err, name, "notes tables to version 3")
 
@@ -122,7 +122,7 @@ func TestRefusalsAreExplained(t *testing.T) {
 
 func TestRunLeavesNoSettingBehind(t *testing.T) {
 	pool, name := postgrestest.New(t)
-	const changed = `SELECT count(*) FROM pg_settings WHERE name = 'enable_seqscan' AND setting = 'off'`
+	const changed = `SELECT count(*) FROM pg_settings WHERE name = 'plan_cache_mode' AND setting <> 'auto'`
 	wantNumber(t, open(t, pool, name, notes(1)), changed, 1)
 	var n int
 	ok(t, pool.QueryRow(t.Context(), changed).Scan(&n))

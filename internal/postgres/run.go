@@ -23,19 +23,12 @@ var defaultLimits = limits{call: 7 * time.Second, ping: time.Second, stalled: 10
 
 // prelude starts each of our transactions.
 //
-// It leaves the planner nothing but index scans and nested loops. Queues swing
-// between empty and huge faster than their statistics follow, and a plan that
-// was cached for an empty table would scan a full one.
+// Queues swing between empty and huge faster than their statistics follow, and a
+// plan that was cached for an empty table would scan a full one. So each statement
+// is planned afresh, by the tables' present size.
 //
 // The shared lock blocks nobody. It marks the transaction for endStalled.
-const prelude = `SELECT
-	set_config('enable_seqscan', 'off', true),
-	set_config('enable_bitmapscan', 'off', true),
-	set_config('enable_hashjoin', 'off', true),
-	set_config('enable_mergejoin', 'off', true),
-	set_config('enable_sort', 'off', true),
-	set_config('jit', 'off', true),
-	set_config('plan_cache_mode', 'force_generic_plan', true),
+const prelude = `SELECT set_config('plan_cache_mode', 'force_custom_plan', true),
 	pg_advisory_xact_lock_shared(` + lockClass + `, 1)`
 
 const lockClass = "2004312427" // "wwak" in ASCII
@@ -66,7 +59,7 @@ func (db *DB) Run(ctx context.Context, queue func(*pgx.Batch)) error {
 	})
 }
 
-// RunBare is Run without a transaction or planner settings of its own. It suits
+// RunBare is Run without a transaction of its own. It suits
 // a single statement that can have only one plan, such as an insert.
 func (db *DB) RunBare(ctx context.Context, queue func(*pgx.Batch)) error {
 	var batch pgx.Batch
@@ -144,8 +137,8 @@ type querier interface {
 }
 
 // sendUnnamed runs a batch's statements one by one, and prepares none by name.
-// A pooler would lose a named statement. In a host's transaction, where our
-// planner settings do not apply, a named statement would keep a poor plan.
+// A pooler would lose a named statement. In a host's transaction, which has no
+// prelude, a named statement would keep a poor plan.
 func (db *DB) sendUnnamed(ctx context.Context, on querier, batch *pgx.Batch) error {
 	for _, q := range batch.QueuedQueries {
 		s := statement{ctx: ctx, on: on, sql: q.SQL, args: append([]any{db.unnamed}, q.Arguments...)}

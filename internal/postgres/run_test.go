@@ -3,8 +3,6 @@ package postgres_test
 import (
 	"context"
 	"errors"
-	"runtime"
-	"sync"
 	"testing"
 	"time"
 
@@ -77,46 +75,4 @@ func TestStalledTransactionIsEnded(t *testing.T) {
 	}
 	ok(t, hostTx.Commit(ctx)) // it is as old, but not ours to end
 	wantNumber(t, other, `SELECT count(*) FROM {schema}.notes WHERE text <> 'leased'`, 2)
-}
-
-func TestCallsThatOverlapShareATransaction(t *testing.T) {
-	pool, name := postgrestest.New(t)
-	shared := open(t, pool, name, notes(1)).Shared()
-	// overlap makes calls while another is under way, and returns each one's
-	// transaction, or 0 for a failure.
-	overlap := func(divisors ...int) []int {
-		transactions := make([]int, len(divisors))
-		var calls sync.WaitGroup
-		ok(t, shared.Run(t.Context(), "", func(*pgx.Batch) {
-			for i, divisor := range divisors {
-				calls.Go(func() {
-					var id int
-					if shared.Run(t.Context(), "", func(b *pgx.Batch) {
-						b.Queue(`SELECT txid_current() / $1`, divisor).QueryRow(func(row pgx.Row) error { return row.Scan(&id) })
-					}) == nil {
-						transactions[i] = id
-					}
-				})
-			}
-			for shared.Waiting() < len(divisors) {
-				runtime.Gosched()
-			}
-			impatient, cancel := context.WithCancel(t.Context())
-			cancel()
-			if err := shared.Run(impatient, "", nil); !errors.Is(err, context.Canceled) {
-				t.Errorf("a call whose context has ended: %v", err)
-			}
-		}))
-		calls.Wait()
-		for !shared.Idle() {
-			runtime.Gosched()
-		}
-		return transactions
-	}
-	if got := overlap(1, 1, 1); got[0] == 0 || got[0] != got[1] || got[1] != got[2] {
-		t.Errorf("transactions %v, want one for all", got)
-	}
-	if got := overlap(1, 0, 1); got[0] == 0 || got[1] != 0 || got[2] == 0 {
-		t.Errorf("transactions %v, want only the division by zero to fail", got)
-	}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"fmt"
+	"strings"
 	"time"
 )
 
@@ -13,10 +14,14 @@ type Schema struct {
 	// Component names the tables' owner in weatherwake_migrations.
 	Component string
 
-	// Steps[i] is the SQL that leads from version i to version i+1. A step
-	// that has been released never changes.
-	Steps []string
+	// Create makes the tables, at the current version, where there are none.
+	Create string
+
+	// Upgrades[i] is the SQL that leads from version i+1 to the next.
+	Upgrades []string
 }
+
+func (s Schema) current() int { return len(s.Upgrades) + 1 }
 
 // settings are the writer's. The cache holds the pages of one large batch, and
 // the WAL several, so that a page that they share is checkpointed once.
@@ -27,7 +32,8 @@ const settings = `
 	PRAGMA wal_autocheckpoint = 4096;
 	PRAGMA journal_size_limit = 67108864`
 
-func (w *writer) migrate(ctx context.Context, schema Schema) error {
+func (db *DB) migrate(ctx context.Context, schema Schema) error {
+	w := db.writer
 	// The version is read first, because even the switch to WAL changes a file.
 	var version int
 	err := whileBusy(ctx, time.Now(), func() (err error) {
@@ -36,10 +42,10 @@ func (w *writer) migrate(ctx context.Context, schema Schema) error {
 		}
 		return configure(ctx, w.conn)
 	})
-	if err != nil || version == len(schema.Steps) {
+	if err != nil || version == schema.current() {
 		return err
 	}
-	return w.write(ctx, func(tx *Tx) error { return schema.upgrade(ctx, w.conn, tx) })
+	return w.write(ctx, func(tx *Tx) error { return db.upgrade(ctx, schema, tx) })
 }
 
 func configure(ctx context.Context, conn *sql.Conn) error {
@@ -67,23 +73,29 @@ func (s Schema) version(tx *Tx) (int, error) {
 	if err := tx.Read(Into(&version), `SELECT version FROM weatherwake_migrations WHERE component = ?`, s.Component); err != nil {
 		return 0, err
 	}
-	if version > len(s.Steps) {
+	if version > s.current() {
 		return 0, fmt.Errorf("its %s tables are at version %d, but this program knows only up to %d: use a newer program",
-			s.Component, version, len(s.Steps))
+			s.Component, version, s.current())
 	}
 	return version, nil
 }
 
 // upgrade reads the version afresh, since another process may have been first.
-func (s Schema) upgrade(ctx context.Context, conn *sql.Conn, tx *Tx) error {
+func (db *DB) upgrade(ctx context.Context, s Schema, tx *Tx) error {
 	version, err := s.version(tx)
-	if err != nil {
+	if err != nil || version == s.current() {
 		return err
 	}
-	for i := version; i < len(s.Steps); i++ {
-		if _, err := conn.ExecContext(ctx, s.Steps[i]); err != nil {
-			return fmt.Errorf("migrating its %s tables to version %d: %w", s.Component, i+1, err)
+	script := s.Create
+	if version > 0 {
+		script = strings.Join(s.Upgrades[version-1:], ";\n")
+		db.oldCopy = fmt.Sprintf("%s.%s-v%d.bak", db.path, s.Component, version)
+		if err := backup(ctx, db.path, db.oldCopy); err != nil {
+			return fmt.Errorf("keeping a copy before its %s tables are migrated: %w", s.Component, err)
 		}
+	}
+	if _, err := db.writer.conn.ExecContext(ctx, script); err != nil {
+		return fmt.Errorf("migrating its %s tables to version %d: %w", s.Component, s.current(), err)
 	}
 	err = tx.run(`CREATE TABLE IF NOT EXISTS weatherwake_migrations (
 		component TEXT PRIMARY KEY,
@@ -92,6 +104,10 @@ func (s Schema) upgrade(ctx context.Context, conn *sql.Conn, tx *Tx) error {
 	if err != nil {
 		return err
 	}
-	_, err = tx.Exec(`REPLACE INTO weatherwake_migrations VALUES (?, ?)`, s.Component, len(s.Steps))
+	_, err = tx.Exec(`REPLACE INTO weatherwake_migrations VALUES (?, ?)`, s.Component, s.current())
 	return err
 }
+
+// OldCopy returns the path of the copy that Open made before it migrated the
+// file, or "" if there was nothing to migrate.
+func (db *DB) OldCopy() string { return db.oldCopy }

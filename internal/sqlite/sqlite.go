@@ -36,6 +36,7 @@ const (
 // DB is an open file. It is safe for concurrent use.
 type DB struct {
 	path    string
+	oldCopy string
 	readers *sql.DB
 	reads   sync.Map // SQL text to *sql.Stmt
 	writer  *writer
@@ -47,8 +48,9 @@ type DB struct {
 
 // Open opens the file at path and brings the schema's tables up to date. A
 // missing file or folder is made, for its owner only. Any number of processes
-// may call it at once. A file that is not a database, or that holds a newer
-// version of the schema, is refused and left as it was.
+// may call it at once. A file with an older version of the schema is copied first.
+// One that is not a database, or that holds a newer version, is refused and left
+// as it was.
 func Open(ctx context.Context, path string, schema Schema) (*DB, error) {
 	if path == "" || path == ":memory:" || strings.ContainsRune(path, 0) {
 		return nil, fmt.Errorf("sqlite path %q: want the name of a file", path)
@@ -75,7 +77,7 @@ func (db *DB) open(ctx context.Context, schema Schema) (err error) {
 	if err := keepPrivate(db.path); err != nil {
 		return err
 	}
-	if err := db.writer.migrate(ctx, schema); err != nil {
+	if err := db.migrate(ctx, schema); err != nil {
 		return err
 	}
 	if db.readers, err = sql.Open("sqlite", dsn(db.path, readerOptions)); err != nil {
@@ -197,4 +199,14 @@ func Each(rows *sql.Rows, each func(*sql.Rows) error) error {
 // it was.
 func Into(dest ...any) func(*sql.Rows) error {
 	return func(rows *sql.Rows) error { return rows.Scan(dest...) }
+}
+
+// AppendTo returns a row callback that appends each row's one column to values.
+func AppendTo[T any](values *[]T) func(*sql.Rows) error {
+	return func(rows *sql.Rows) error {
+		var value T
+		err := rows.Scan(&value)
+		*values = append(*values, value)
+		return err
+	}
 }

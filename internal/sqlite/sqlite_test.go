@@ -22,7 +22,7 @@ func notes(version int) sqlite.Schema {
 		`CREATE TABLE notes (text TEXT); INSERT INTO notes VALUES ('first')`,
 		`ALTER TABLE notes ADD COLUMN stars INTEGER DEFAULT 5`,
 	}
-	return sqlite.Schema{Component: "notes", Steps: steps[:version]}
+	return sqlite.Schema{Component: "notes", Create: strings.Join(steps[:version], ";"), Upgrades: steps[1:version]}
 }
 
 func ok(t *testing.T, err error) {
@@ -70,7 +70,7 @@ func wantNumber(t *testing.T, db *sqlite.DB, query string, want int) {
 func TestUpgradeKeepsRowsAndOtherComponents(t *testing.T) {
 	path := newPath(t)
 	open(t, path, notes(1))
-	open(t, path, sqlite.Schema{Component: "other", Steps: []string{`CREATE TABLE other (n)`}})
+	open(t, path, sqlite.Schema{Component: "other", Create: `CREATE TABLE other (n)`})
 	open(t, path, notes(2))
 	db := open(t, path, notes(2))
 	wantNumber(t, db, `SELECT sum(stars) FROM notes`, 5)
@@ -81,7 +81,7 @@ func TestFailedUpgradeIsUndone(t *testing.T) {
 	path := newPath(t)
 	open(t, path, notes(1))
 	broken := notes(2)
-	broken.Steps = append(broken.Steps, `NONSENSE`)
+	broken.Upgrades = append(broken.Upgrades, `NONSENSE`)
 	_, err := sqlite.Open(t.Context(), path, broken)
 	wantError(t, err, "notes tables to version 3")
 	wantNumber(t, open(t, path, notes(2)), `SELECT sum(stars) FROM notes`, 5)

@@ -24,7 +24,7 @@ func (db *DB) Verify(ctx context.Context, schema Schema) error {
 		return db.Explain(err)
 	}
 	var have []string
-	if err := db.Read(ctx, appendTo(&have), listParts); err != nil {
+	if err := db.Read(ctx, AppendTo(&have), listParts); err != nil {
 		return err
 	}
 	for _, part := range want {
@@ -40,7 +40,7 @@ const listParts = `SELECT type || ' ' || name FROM sqlite_schema
 	UNION ALL SELECT 'column ' || t.name || '.' || c.name FROM sqlite_schema t, pragma_table_info(t.name) c
 	WHERE t.type = 'table' AND t.rootpage > 0`
 
-// parts names what the schema's steps make in an empty database.
+// parts names what the schema makes in an empty database.
 func (s Schema) parts(ctx context.Context) ([]string, error) {
 	model, err := sql.Open("sqlite", ":memory:")
 	if err != nil {
@@ -48,25 +48,14 @@ func (s Schema) parts(ctx context.Context) ([]string, error) {
 	}
 	defer model.Close()
 	model.SetMaxOpenConns(1) // each connection would have a database of its own
-	for _, step := range s.Steps {
-		if _, err := model.ExecContext(ctx, step); err != nil {
-			return nil, err
-		}
+	if _, err := model.ExecContext(ctx, s.Create); err != nil {
+		return nil, err
 	}
 	rows, err := model.QueryContext(ctx, listParts)
 	if err != nil {
 		return nil, err
 	}
 	var parts []string
-	err = Each(rows, appendTo(&parts))
+	err = Each(rows, AppendTo(&parts))
 	return parts, err
-}
-
-func appendTo(texts *[]string) func(*sql.Rows) error {
-	return func(rows *sql.Rows) error {
-		var text string
-		err := rows.Scan(&text)
-		*texts = append(*texts, text)
-		return err
-	}
 }

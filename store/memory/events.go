@@ -2,28 +2,15 @@ package memory
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"time"
 
 	"github.com/weatherwake/weatherwake/store"
-	"github.com/weatherwake/weatherwake/store/internal/rows"
 )
 
 // find returns where in w.events a target's event is, or would go.
 func (w *wake) find(sequence int, target string) (int, bool) {
 	return slices.BinarySearchFunc(w.events, &store.Event{WakeID: w.ID, Sequence: sequence, Target: target}, compareEvents)
-}
-
-// checkNewEvents refuses a change that would give a target one event twice.
-func (w *wake) checkNewEvents(c *store.Change) error {
-	targets := rows.Targets(c)
-	for i, target := range targets {
-		if _, taken := w.find(c.Event.Sequence, target); taken || slices.Contains(targets[:i], target) {
-			return fmt.Errorf("wake %q already has an event %d for target %q", w.ID, c.Event.Sequence, target)
-		}
-	}
-	return nil
 }
 
 func snapshot(e *store.Event) store.Event {
@@ -32,11 +19,11 @@ func snapshot(e *store.Event) store.Event {
 	return out
 }
 
-func (s *Store) addEvent(w *wake, given *store.Event, target string) {
+func (s *Store) addEvent(w *wake, given *store.Event) {
 	e := snapshot(given)
-	e.WakeID, e.Owner, e.Target = w.ID, w.Owner, target
+	e.Owner = w.Owner
 	e.CreatedAt, e.Due, e.Version = kept(e.CreatedAt), kept(e.Due), 1
-	i, _ := w.find(e.Sequence, target)
+	i, _ := w.find(e.Sequence, e.Target)
 	w.events = slices.Insert(w.events, i, &e)
 	s.allEvents.Set(&e)
 	treeFor(s.events, e.State, eventLess).Set(&e)
@@ -48,7 +35,7 @@ func (s *Store) review(w *wake) {
 	var blocked []string // targets that have an earlier pending event
 	settled := w.SettledAt
 	for _, e := range w.events {
-		if e.State != store.Delivered {
+		if e.State == store.Pending || e.State == store.Failed {
 			settled = time.Time{}
 		}
 		if e.State != store.Pending {
@@ -70,7 +57,7 @@ func (s *Store) review(w *wake) {
 	s.prunable.schedule(w.ID, settled)
 }
 
-// Events implements [store.Store].
+// Events implements [store.Outbox].
 func (s *Store) Events(ctx context.Context, q store.EventQuery) ([]store.Event, error) {
 	if err := s.lock(ctx); err != nil {
 		return nil, err
@@ -92,7 +79,7 @@ func (s *Store) Events(ctx context.Context, q store.EventQuery) ([]store.Event, 
 		if q.WakeID != "" && e.WakeID != q.WakeID {
 			return false
 		}
-		if eventLess(after, e) {
+		if eventLess(after, e) && (q.WakeID == "" || e.Sequence >= q.FromSequence) {
 			page = append(page, snapshot(e))
 		}
 		return len(page) < q.Limit
@@ -100,13 +87,8 @@ func (s *Store) Events(ctx context.Context, q store.EventQuery) ([]store.Event, 
 	return page, nil
 }
 
-// ClaimEvents implements [store.Store].
-func (s *Store) ClaimEvents(ctx context.Context, c store.Claim) ([]store.Event, error) {
-	return s.ClaimEventsExcept(ctx, c, store.Skip{})
-}
-
-// ClaimEventsExcept implements [store.Router].
-func (s *Store) ClaimEventsExcept(ctx context.Context, c store.Claim, skip store.Skip) ([]store.Event, error) {
+// ClaimEvents implements [store.Outbox].
+func (s *Store) ClaimEvents(ctx context.Context, c store.Claim, skip store.Skip) ([]store.Event, error) {
 	if err := s.lock(ctx); err != nil {
 		return nil, err
 	}
@@ -133,7 +115,7 @@ func (s *Store) ClaimEventsExcept(ctx context.Context, c store.Claim, skip store
 	return claimed, nil
 }
 
-// CommitEvents implements [store.Store].
+// CommitEvents implements [store.Outbox].
 func (s *Store) CommitEvents(ctx context.Context, events []store.Event) ([]bool, error) {
 	if err := s.lock(ctx); err != nil {
 		return nil, err
@@ -163,7 +145,7 @@ func (s *Store) CommitEvents(ctx context.Context, events []store.Event) ([]bool,
 	return applied, nil
 }
 
-// CountEvents implements [store.Counter].
+// CountEvents implements [store.Outbox].
 func (s *Store) CountEvents(ctx context.Context) (store.Backlog, error) {
 	if err := s.lock(ctx); err != nil {
 		return store.Backlog{}, err
@@ -174,4 +156,41 @@ func (s *Store) CountEvents(ctx context.Context) (store.Backlog, error) {
 		Failed:  treeFor(s.events, store.Failed, eventLess).Len(),
 		Oldest:  s.waiting.earliest(),
 	}, nil
+}
+
+// AddEvent implements [store.Outbox].
+func (s *Store) AddEvent(ctx context.Context, e store.Event) (bool, error) {
+	if err := s.lock(ctx); err != nil {
+		return false, err
+	}
+	defer s.mu.Unlock()
+	w := s.wakes[e.WakeID]
+	if w == nil {
+		return false, nil
+	}
+	_, taken := w.find(e.Sequence, e.Target)
+	if !taken {
+		s.addEvent(w, &e)
+		s.review(w)
+	}
+	return !taken, nil
+}
+
+// PruneEvents implements [store.Outbox]. It looks at every event in the state.
+func (s *Store) PruneEvents(ctx context.Context, state store.EventState, before time.Time, limit int) (pruned int, err error) {
+	if err := s.lock(ctx); err != nil {
+		return 0, err
+	}
+	defer s.mu.Unlock()
+	for _, e := range treeFor(s.events, state, eventLess).Items() {
+		if pruned < limit && state != store.Pending && e.CreatedAt.Before(before) {
+			w := s.wakes[e.WakeID]
+			w.events = slices.DeleteFunc(w.events, func(other *store.Event) bool { return other == e })
+			s.allEvents.Delete(e)
+			s.events[state].Delete(e)
+			s.review(w)
+			pruned++
+		}
+	}
+	return pruned, nil
 }

@@ -5,11 +5,12 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/weatherwake/weatherwake/store"
 )
 
-// Find implements [store.Finder]. It looks at every wake in the query's state.
+// Find implements [store.Wakes]. It looks at every wake in the query's state.
 func (s *Store) Find(ctx context.Context, q store.Query) ([]store.Wake, error) {
 	if err := s.lock(ctx); err != nil {
 		return nil, err
@@ -19,12 +20,12 @@ func (s *Store) Find(ctx context.Context, q store.Query) ([]store.Wake, error) {
 	slices.SortFunc(found, func(a, b *wake) int { return compare(&q, &a.Wake, &b.Wake) })
 	var page []store.Wake
 	for _, w := range found[:min(len(found), max(q.Limit, 0))] {
-		page = append(page, w.snapshot())
+		page = append(page, s.withSiteBody(w))
 	}
 	return page, nil
 }
 
-// Count implements [store.Finder].
+// Count implements [store.Wakes].
 func (s *Store) Count(ctx context.Context, q store.Query) (int, error) {
 	if err := s.lock(ctx); err != nil {
 		return 0, err
@@ -56,8 +57,10 @@ func (w *wake) matches(q *store.Query) bool {
 	case q.Owner != "" && w.Owner != q.Owner,
 		q.Tag != "" && !slices.Contains(w.Tags, q.Tag),
 		q.Key != "" && w.Key != q.Key && !strings.HasPrefix(w.Key, q.Key+"\x1f"),
-		q.Attention && !w.Attention,
-		q.Unindexed && !w.Unindexed,
+		!strings.HasPrefix(w.ID, q.IDPrefix),
+		q.Attention != 0 && w.Attention&q.Attention == 0,
+		!q.UnderWayAt.IsZero() && !w.underWay(q.UnderWayAt),
+		w.underWay(q.NotUnderWayAt),
 		q.Soonest && !hasWindow,
 		q.NoWindow && hasWindow,
 		!strings.Contains(w.SearchText, q.Search):
@@ -66,6 +69,10 @@ func (w *wake) matches(q *store.Query) bool {
 		return slices.ContainsFunc(w.events, func(e *store.Event) bool { return e.State == q.Delivery })
 	}
 	return true
+}
+
+func (w *wake) underWay(at time.Time) bool {
+	return !w.WindowStart.IsZero() && w.WindowStart.Before(kept(at)) && w.WindowEnd.After(kept(at))
 }
 
 // compare orders two wakes as q asks.

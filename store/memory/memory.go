@@ -13,9 +13,10 @@ import (
 	"github.com/tidwall/btree"
 
 	"github.com/weatherwake/weatherwake/store"
+	"github.com/weatherwake/weatherwake/store/internal/rows"
 )
 
-// Store is a [store.Store] with every optional ability. It copies the slices
+// Store is a [store.Store] in memory. It copies the slices
 // that it is given and those that it returns.
 type Store struct {
 	mu sync.Mutex
@@ -25,8 +26,12 @@ type Store struct {
 
 	byID     *btree.BTreeG[*wake]
 	byState  map[string]*btree.BTreeG[*wake]
-	dueWakes *timeline // live wakes, by Due
-	prunable *timeline // settled wakes with nothing left to deliver, by SettledAt
+	bySite   *btree.BTreeG[*wake] // live wakes, by Site and Due
+	dueWakes *timeline            // live wakes that have a Due
+	prunable *timeline            // settled wakes with nothing left to deliver, by SettledAt
+
+	sites    map[string]*site
+	dueSites *btree.BTreeG[*site]
 
 	events    map[store.EventState]*btree.BTreeG[*store.Event]
 	allEvents *btree.BTreeG[*store.Event]
@@ -37,12 +42,7 @@ type Store struct {
 	counters expiring[int]
 }
 
-var (
-	_ store.Store   = (*Store)(nil)
-	_ store.Counter = (*Store)(nil)
-	_ store.Finder  = (*Store)(nil)
-	_ store.Router  = (*Store)(nil)
-)
+var _ store.Store = (*Store)(nil)
 
 // New returns an empty store.
 func New() *Store {
@@ -51,6 +51,9 @@ func New() *Store {
 		keys:      map[string]*wake{},
 		byID:      newTree(wakeLess),
 		byState:   map[string]*btree.BTreeG[*wake]{},
+		bySite:    newTree(wakeSiteLess),
+		sites:     map[string]*site{},
+		dueSites:  newTree(func(a, b *site) bool { return rows.CompareSites(&a.Site, &b.Site) < 0 }),
 		dueWakes:  newTimeline(),
 		prunable:  newTimeline(),
 		events:    map[store.EventState]*btree.BTreeG[*store.Event]{},
@@ -84,6 +87,10 @@ func treeFor[K comparable, T any](trees map[K]*btree.BTreeG[T], key K, less func
 }
 
 func wakeLess(a, b *wake) bool { return a.ID < b.ID }
+
+func wakeSiteLess(a, b *wake) bool {
+	return cmp.Or(strings.Compare(a.Site, b.Site), a.Due.Compare(b.Due), strings.Compare(a.ID, b.ID)) < 0
+}
 
 func compareEvents(a, b *store.Event) int {
 	return cmp.Or(strings.Compare(a.WakeID, b.WakeID), cmp.Compare(a.Sequence, b.Sequence), strings.Compare(a.Target, b.Target))

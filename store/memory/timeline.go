@@ -2,12 +2,14 @@ package memory
 
 import (
 	"cmp"
+	"iter"
+	"strings"
 	"time"
 
 	"github.com/tidwall/btree"
 )
 
-// timeline orders names by a time, then by a rank. Each name has at most one time.
+// timeline orders names by a time. Each name has at most one time.
 type timeline struct {
 	at    map[string]mark
 	order *btree.BTreeG[mark]
@@ -15,15 +17,11 @@ type timeline struct {
 
 type mark struct {
 	micros int64
-	rank   int
 	name   string
 }
 
 func markLess(a, b mark) bool {
-	if c := cmp.Or(cmp.Compare(a.micros, b.micros), cmp.Compare(a.rank, b.rank)); c != 0 {
-		return c < 0
-	}
-	return a.name < b.name
+	return cmp.Or(cmp.Compare(a.micros, b.micros), strings.Compare(a.name, b.name)) < 0
 }
 
 func newTimeline() *timeline {
@@ -31,27 +29,18 @@ func newTimeline() *timeline {
 }
 
 // set moves name to t.
-func (l *timeline) set(name string, t time.Time) { l.move(mark{t.UnixMicro(), 0, name}) }
-
-func (l *timeline) move(m mark) {
-	if old, ok := l.at[m.name]; ok {
-		if old == m {
-			return
-		}
-		l.order.Delete(old)
-	}
-	l.at[m.name] = m
-	l.order.Set(m)
+func (l *timeline) set(name string, t time.Time) {
+	l.remove(name)
+	l.at[name] = mark{t.UnixMicro(), name}
+	l.order.Set(l.at[name])
 }
 
 // schedule is set, except that the zero time removes name.
-func (l *timeline) schedule(name string, t time.Time) { l.scheduleRanked(name, t, 0) }
-
-func (l *timeline) scheduleRanked(name string, t time.Time, rank int) {
+func (l *timeline) schedule(name string, t time.Time) {
 	if t.IsZero() {
 		l.remove(name)
 	} else {
-		l.move(mark{t.UnixMicro(), rank, name})
+		l.set(name, t)
 	}
 }
 
@@ -62,18 +51,12 @@ func (l *timeline) remove(name string) {
 	}
 }
 
-// through returns the first names whose time is at or before t.
-func (l *timeline) through(t time.Time, limit int) []string {
-	var names []string
-	last := t.UnixMicro()
-	l.order.Scan(func(m mark) bool {
-		if m.micros > last || len(names) >= limit {
-			return false
-		}
-		names = append(names, m.name)
-		return true
-	})
-	return names
+// through yields in order the names whose time is at or before t. The timeline must
+// not change meanwhile.
+func (l *timeline) through(t time.Time) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		l.order.Scan(func(m mark) bool { return m.micros <= t.UnixMicro() && yield(m.name) })
+	}
 }
 
 // earliest returns the first time, or zero if there is none.

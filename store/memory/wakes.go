@@ -22,14 +22,22 @@ func (w *wake) snapshot() store.Wake {
 	return out
 }
 
-// Create implements [store.Creator].
+func (s *Store) withSiteBody(w *wake) store.Wake {
+	out := w.snapshot()
+	if site := s.sites[w.Site]; site != nil && w.Due.IsZero() {
+		out.SiteBody = clone(site.Body)
+	}
+	return out
+}
+
+// Create implements [store.Wakes].
 func (s *Store) Create(ctx context.Context, w store.Wake) (store.Wake, error) {
 	if err := s.lock(ctx); err != nil {
 		return store.Wake{}, err
 	}
 	defer s.mu.Unlock()
 	if first := s.keys[w.Key]; first != nil {
-		return first.snapshot(), nil
+		return s.withSiteBody(first), nil
 	}
 	if s.wakes[w.ID] != nil {
 		return store.Wake{}, fmt.Errorf("a wake already has the id %q", w.ID)
@@ -51,20 +59,24 @@ func (s *Store) save(w *wake, next store.Wake) {
 		s.byState[w.State].Delete(w)
 		treeFor(s.byState, next.State, wakeLess).Set(w)
 	}
-	w.State, w.Due, w.SettledAt, w.Body = next.State, kept(next.Due), kept(next.SettledAt), clone(next.Body)
-	w.Priority, w.Attention, w.Unindexed = next.Priority, next.Attention, next.Unindexed
-	w.Tags, w.SearchText, w.WindowStart = append([]string(nil), next.Tags...), next.SearchText, kept(next.WindowStart)
-	w.Version++
-	s.dueWakes.scheduleRanked(w.ID, w.Due, w.Priority)
+	s.bySite.Delete(w)
+	s.dueWakes.remove(w.ID)
+	next = rows.Created(next)
+	next.Key, next.Owner, next.Version = w.Key, w.Owner, w.Version+1
+	next.Body, next.SiteBody = clone(next.Body), nil
+	if w.Wake = next; w.Site != "" {
+		s.bySite.Set(w)
+		s.dueWakes.schedule(w.ID, w.Due)
+	}
 	s.review(w)
 }
 
-// Get implements [store.Store].
+// Get implements [store.Wakes].
 func (s *Store) Get(ctx context.Context, id string) (store.Wake, error) {
 	return s.find(ctx, s.wakes, id)
 }
 
-// GetByKey implements [store.Store].
+// GetByKey implements [store.Wakes].
 func (s *Store) GetByKey(ctx context.Context, key string) (store.Wake, error) {
 	return s.find(ctx, s.keys, key)
 }
@@ -75,95 +87,72 @@ func (s *Store) find(ctx context.Context, index map[string]*wake, name string) (
 	}
 	defer s.mu.Unlock()
 	if w := index[name]; w != nil {
-		return w.snapshot(), nil
+		return s.withSiteBody(w), nil
 	}
 	return store.Wake{}, store.ErrNotFound
 }
 
-// List implements [store.Store].
-func (s *Store) List(ctx context.Context, q store.WakeQuery) ([]store.Wake, error) {
-	if err := s.lock(ctx); err != nil {
-		return nil, err
-	}
-	defer s.mu.Unlock()
-	tree := s.byID
-	if q.State != "" {
-		tree = s.byState[q.State]
-	}
-	var page []store.Wake
-	visit := func(w *wake) bool {
-		if w.ID != q.Before {
-			page = append(page, w.snapshot())
-		}
-		return len(page) < q.Limit
-	}
-	switch {
-	case tree == nil || q.Limit < 1:
-	case q.Before == "":
-		tree.Reverse(visit)
-	default:
-		tree.Descend(&wake{Wake: store.Wake{ID: q.Before}}, visit)
-	}
-	return page, nil
-}
-
-// ClaimWakes implements [store.Store].
-func (s *Store) ClaimWakes(ctx context.Context, c store.Claim) ([]store.Wake, error) {
-	if err := s.lock(ctx); err != nil {
-		return nil, err
-	}
-	defer s.mu.Unlock()
-	ids := s.dueWakes.through(c.Now, c.Limit)
-	claimed := slices.Grow([]store.Wake(nil), len(ids))
-	for _, id := range ids {
-		w := s.wakes[id]
-		w.Version++
-		claimed = append(claimed, w.snapshot())
-		w.Due = kept(c.Until)
-		s.dueWakes.scheduleRanked(id, w.Due, w.Priority)
-	}
-	return claimed, nil
-}
-
-// CommitWakes implements [store.Store].
+// CommitWakes implements [store.Wakes].
 func (s *Store) CommitWakes(ctx context.Context, changes []store.Change) ([]bool, error) {
 	if err := s.lock(ctx); err != nil {
 		return nil, err
 	}
 	defer s.mu.Unlock()
-	// Whatever can fail comes before the first write, to keep the call atomic.
-	applied := make([]bool, len(changes))
-	for i, c := range changes {
-		w := s.wakes[c.Wake.ID]
-		applied[i] = w != nil && w.Version == c.Wake.Version
-		if applied[i] && c.Event != nil {
-			if err := w.checkNewEvents(&c); err != nil {
-				return nil, err
-			}
-		}
+	if err := s.checkChanges(changes); err != nil {
+		return nil, err
 	}
-	for i, c := range changes {
-		if !applied[i] {
-			continue
-		}
-		w := s.wakes[c.Wake.ID]
-		if c.Event != nil {
-			for _, target := range rows.Targets(&c) {
-				s.addEvent(w, c.Event, target)
-			}
-		}
-		s.save(w, c.Wake)
-	}
-	return applied, nil
+	return s.apply(changes), nil
 }
 
-// Prune implements [store.Store].
+// current returns the wake that a change is to, or nil if the change is a conflict.
+func (s *Store) current(c *store.Change) *wake {
+	if w := s.wakes[c.Wake.ID]; w != nil && w.Version == c.Wake.Version {
+		return w
+	}
+	return nil
+}
+
+// checkChanges refuses changes that would give a target one event twice. It comes
+// before the first write, to keep a commit atomic.
+func (s *Store) checkChanges(changes []store.Change) error {
+	for _, c := range changes {
+		w := s.current(&c)
+		if w == nil {
+			continue
+		}
+		for i, e := range rows.Copies(&c) {
+			if _, taken := w.find(e.Sequence, e.Target); taken || slices.Contains(c.Targets[:i], e.Target) {
+				return fmt.Errorf("wake %q already has an event %d for target %q", w.ID, e.Sequence, e.Target)
+			}
+		}
+	}
+	return nil
+}
+
+func (s *Store) apply(changes []store.Change) []bool {
+	applied := make([]bool, len(changes))
+	for i, c := range changes {
+		w := s.current(&c)
+		if w == nil {
+			continue
+		}
+		for _, e := range rows.Copies(&c) {
+			s.addEvent(w, &e)
+		}
+		s.save(w, c.Wake)
+		applied[i] = true
+	}
+	return applied
+}
+
+// Prune implements [store.Wakes].
 func (s *Store) Prune(ctx context.Context, before time.Time, limit int) (int, error) {
 	if err := s.lock(ctx); err != nil {
 		return 0, err
 	}
 	defer s.mu.Unlock()
-	ids := s.prunable.through(before.Add(-time.Microsecond), limit)
+	ids := slices.Collect(s.prunable.through(before.Add(-time.Microsecond)))
+	ids = ids[:min(len(ids), max(limit, 0))]
 	for _, id := range ids {
 		w := s.wakes[id]
 		for _, e := range w.events {
@@ -174,23 +163,9 @@ func (s *Store) Prune(ctx context.Context, before time.Time, limit int) (int, er
 		delete(s.keys, w.Key)
 		s.byID.Delete(w)
 		s.byState[w.State].Delete(w)
+		s.bySite.Delete(w)
 		s.dueWakes.remove(id)
 		s.prunable.remove(id)
 	}
 	return len(ids), nil
-}
-
-// CountWakes implements [store.Counter].
-func (s *Store) CountWakes(ctx context.Context, states ...string) (int, error) {
-	if err := s.lock(ctx); err != nil {
-		return 0, err
-	}
-	defer s.mu.Unlock()
-	n := 0
-	for state, tree := range s.byState {
-		if slices.Contains(states, state) {
-			n += tree.Len()
-		}
-	}
-	return n, nil
 }

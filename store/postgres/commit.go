@@ -3,7 +3,6 @@ package postgres
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgtype"
@@ -12,172 +11,150 @@ import (
 	"github.com/weatherwake/weatherwake/store/internal/rows"
 )
 
-// A batch travels as one array per column, sorted by wake id. The first array
-// holds each write's position in the caller's slice.
+// Each join to a batch is written as = ANY (ARRAY[x]), which the planner cannot turn
+// round. It must look each row up, however small it believes the table to be.
 const (
-	changedWakes = `WITH won AS (
-			UPDATE {schema}.wake_heads h
-			SET due = c.due, priority = c.priority, settled_at = c.settled_at, version = h.version + 1, held = h.held OR c.held
-			FROM unnest($1::int[], $2::text[], $3::bigint[], $4::text[], $5::timestamptz[], $6::bigint[], $7::timestamptz[], $8::bytea[],
-				$9::text[], $10::text[], $11::timestamptz[], $12::boolean[], $13::boolean[], $14::boolean[])
-				AS c(position, id, version, state, due, priority, settled_at, body,
-					tags, search_text, window_start, attention, unindexed, held)
-			WHERE h.id = ANY (ARRAY[c.id]) AND h.version = c.version
-			RETURNING c.*),
-		saved AS (
-			UPDATE {schema}.wakes w SET state = won.state, body = won.body, tags = won.tags, search_text = won.search_text,
-				window_start = won.window_start, attention = won.attention, unindexed = won.unindexed
-			FROM won WHERE w.id = ANY (ARRAY[won.id])),
+	lockWakes = `SELECT count(*) FROM (SELECT FROM {schema}.store_wakes WHERE id = ANY ($1) ORDER BY id FOR UPDATE) locked`
+
+	// saveChanges applies the changes whose site, if they have one, is in the
+	// relation held. Its arguments are those of changeArgs.
+	saveChanges = `won AS (
+			UPDATE {schema}.store_wakes w SET version = w.version + 1, site = c.site, due = c.due, settled_at = c.settled_at,
+				state = c.state, tags = c.tags, search_text = c.search_text, window_start = c.window_start,
+				window_end = c.window_end, attention = c.attention, body = c.body
+			FROM unnest($1::int[], $2::text[], $3::bigint[], $4::text[], $5::timestamptz[], $6::timestamptz[], $7::text[],
+				$8::text[], $9::text[], $10::timestamptz[], $11::timestamptz[], $12::int[], $13::bytea[]) WITH ORDINALITY
+				c(holder, id, version, site, due, settled_at, state, tags, search_text, window_start, window_end, attention, body, position)
+			WHERE w.id = ANY (ARRAY[c.id]) AND (w.version = c.version AND c.holder IN (SELECT position FROM held)) IS TRUE
+			RETURNING c.position, w.id),
 		added AS (
-			INSERT INTO {schema}.wake_events (wake_id, owner, target, id, sequence, state, created_at, due, history, body)
-			SELECT e.wake_id, (SELECT owner FROM {schema}.wakes WHERE id = e.wake_id),
+			INSERT INTO {schema}.store_events (wake_id, owner, target, id, sequence, state, created_at, due, history, body)
+			SELECT e.wake_id, (SELECT owner FROM {schema}.store_wakes WHERE id = e.wake_id),
 				e.target, e.id, e.sequence, e.state, e.created_at, e.due, e.history, e.body
-			FROM unnest($15::int[], $16::text[], $17::text[], $18::text[], $19::bigint[], $20::text[],
-				$21::timestamptz[], $22::timestamptz[], $23::bytea[], $24::bytea[])
-				AS e(position, wake_id, target, id, sequence, state, created_at, due, history, body)
-			WHERE (e.position IN (SELECT position FROM won)) IS TRUE)
-		SELECT array_agg(position) FROM won`
+			FROM unnest($14::text[], $15::text[], $16::text[], $17::bigint[], $18::text[],
+				$19::timestamptz[], $20::timestamptz[], $21::bytea[], $22::bytea[])
+				e(wake_id, target, id, sequence, state, created_at, due, history, body)
+			WHERE (e.wake_id IN (SELECT id FROM won)) IS TRUE)`
 
-	lockHeads = `SELECT count(*) FROM unnest($1::text[]) c(id),
-		LATERAL (SELECT FROM {schema}.wake_heads WHERE id = c.id LIMIT 1 FOR UPDATE) h`
+	commitWakes = `WITH held AS (SELECT 0 AS position), ` + saveChanges + ` SELECT position FROM won`
 
-	changedEvents = `WITH won AS (
-			UPDATE {schema}.wake_events e SET state = c.state, due = c.due, history = c.history, version = e.version + 1
-			FROM unnest($1::int[], $2::text[], $3::bigint[], $4::bigint[], $5::text[], $6::timestamptz[], $7::bytea[], $8::text[])
-				AS c(position, wake_id, sequence, version, state, due, history, target)
-			WHERE e.wake_id = ANY (ARRAY[c.wake_id]) AND (e.sequence = c.sequence AND e.target = c.target AND e.version = c.version) IS TRUE
-			RETURNING c.position)
-		SELECT array_agg(position) FROM won`
-
-	// reviewFlags sets held and blocked wherever they are wrong. It has to be a
-	// statement of its own, begun once the heads are locked, to see the events
-	// that their last holder wrote.
-	reviewFlags = `WITH r AS (
-			SELECT c.id, e.* FROM unnest($1::text[]) c(id), LATERAL (
-				SELECT bool_or(state <> 'delivered') IS TRUE AS held, bool_or(state = 'pending') AS pending
-				FROM {schema}.wake_events WHERE wake_id = c.id) e),
-		heads AS (UPDATE {schema}.wake_heads h SET held = r.held FROM r WHERE h.id = ANY (ARRAY[r.id]) AND h.held <> r.held)
-		UPDATE {schema}.wake_events e SET blocked = NOT e.blocked FROM r
-		WHERE r.pending AND e.wake_id = ANY (ARRAY[r.id]) AND (e.state = 'pending' AND e.blocked <> EXISTS (
-			SELECT FROM {schema}.wake_events earlier WHERE earlier.wake_id = e.wake_id AND earlier.sequence < e.sequence
-				AND (earlier.state = 'pending' AND earlier.target = e.target) IS TRUE)) IS TRUE`
+	commitSites = `WITH c AS (
+			SELECT * FROM unnest($23::text[], $24::bigint[], $25::timestamptz[], $26::bigint[], $27::bytea[])
+				WITH ORDINALITY c(key, lease, due, priority, body, position)),
+		saved AS (
+			UPDATE {schema}.store_sites s SET due = c.due, priority = c.priority, body = c.body, lease = 0, leased_until = NULL
+			FROM c WHERE c.lease <> 0 AND c.due IS NOT NULL AND s.key = ANY (ARRAY[c.key]) AND (s.lease = c.lease) IS TRUE
+			RETURNING c.position),
+		deleted AS (
+			DELETE FROM {schema}.store_sites s
+			USING c WHERE c.lease <> 0 AND c.due IS NULL AND s.key = ANY (ARRAY[c.key]) AND (s.lease = c.lease) IS TRUE
+			RETURNING c.position),
+		inserted AS (INSERT INTO {schema}.store_sites (key, due, priority, body) SELECT key, due, priority, body FROM c WHERE lease = 0),
+		held AS (TABLE saved UNION ALL TABLE deleted UNION ALL SELECT position FROM c WHERE lease = 0),
+		forecasts AS (
+			INSERT INTO {schema}.store_values (key, value, expires) SELECT DISTINCT ON (key) key, value, expires
+			FROM unnest($28::int[], $29::text[], $30::bytea[], $31::timestamptz[]) WITH ORDINALITY v(holder, key, value, expires, position)
+			WHERE (holder IN (TABLE held)) IS TRUE ORDER BY key, position DESC
+			ON CONFLICT (key) DO UPDATE SET value = excluded.value, expires = excluded.expires),
+		` + saveChanges + `
+		SELECT position FROM won UNION ALL SELECT position + cardinality($2) FROM held`
 )
 
-// newEvent is one target's copy of the event of the change at a position.
-type newEvent struct {
-	*store.Event
-	position       int32
-	wakeID, target string
-}
-
-// CommitWakes implements [store.Store].
+// CommitWakes implements [store.Wakes].
 func (s *Store) CommitWakes(ctx context.Context, changes []store.Change) ([]bool, error) {
-	order := lockOrder(len(changes), func(i int32) string { return changes[i].Wake.ID })
-	sorted := column(order, func(i int32) *store.Change { return &changes[i] })
-	var events []newEvent
-	var followers []string // wakes whose new event may have to wait its turn
-	for at, c := range sorted {
-		if c.Event == nil {
-			continue
-		}
-		for _, target := range rows.Targets(c) {
-			events = append(events, newEvent{c.Event, order[at], c.Wake.ID, target})
-		}
-		if c.Event.Sequence > 1 {
-			followers = append(followers, c.Wake.ID)
-		}
+	if len(changes) == 0 {
+		return nil, ctx.Err()
 	}
-	return s.commit(ctx, len(changes), func(b *pgx.Batch, applied []bool) {
-		ids := column(sorted, func(c *store.Change) string { return c.Wake.ID })
-		if followers != nil {
-			// The review needs its heads even where the change is a conflict.
-			b.Queue(lockHeads, ids)
-		}
-		b.Queue(changedWakes, slices.Concat([]any{order, ids}, changeColumns(sorted), newEventColumns(events))...).QueryRow(markApplied(applied))
-		if followers != nil {
-			b.Queue(reviewFlags, followers)
-		}
-	})
-}
-
-func changeColumns(changes []*store.Change) []any {
-	return []any{
-		column(changes, func(c *store.Change) int64 { return c.Wake.Version }),
-		column(changes, func(c *store.Change) string { return c.Wake.State }),
-		column(changes, func(c *store.Change) pgtype.Timestamptz { return stamp(c.Wake.Due) }),
-		column(changes, func(c *store.Change) int64 { return int64(c.Wake.Priority) }),
-		column(changes, func(c *store.Change) pgtype.Timestamptz { return stamp(c.Wake.SettledAt) }),
-		column(changes, func(c *store.Change) []byte { return blob(c.Wake.Body) }),
-		column(changes, func(c *store.Change) string { return rows.JSON(c.Wake.Tags) }),
-		column(changes, func(c *store.Change) string { return c.Wake.SearchText }),
-		column(changes, func(c *store.Change) pgtype.Timestamptz { return stamp(c.Wake.WindowStart) }),
-		column(changes, func(c *store.Change) bool { return c.Wake.Attention }),
-		column(changes, func(c *store.Change) bool { return c.Wake.Unindexed }),
-		column(changes, func(c *store.Change) bool { return c.Event != nil && c.Event.State != store.Delivered }),
-	}
-}
-
-func newEventColumns(events []newEvent) []any {
-	return []any{
-		column(events, func(e newEvent) int32 { return e.position }),
-		column(events, func(e newEvent) string { return e.wakeID }),
-		column(events, func(e newEvent) string { return e.target }),
-		column(events, func(e newEvent) string { return e.ID }),
-		column(events, func(e newEvent) int64 { return int64(e.Sequence) }),
-		column(events, func(e newEvent) string { return string(e.State) }),
-		column(events, func(e newEvent) pgtype.Timestamptz { return stamp(e.CreatedAt) }),
-		column(events, func(e newEvent) pgtype.Timestamptz { return stamp(e.Due) }),
-		column(events, func(e newEvent) []byte { return blob(e.History) }),
-		column(events, func(e newEvent) []byte { return blob(e.Body) }),
-	}
-}
-
-// CommitEvents implements [store.Store].
-func (s *Store) CommitEvents(ctx context.Context, events []store.Event) ([]bool, error) {
-	order := lockOrder(len(events), func(i int32) string { return events[i].WakeID })
-	sorted := column(order, func(i int32) *store.Event { return &events[i] })
-	wakeIDs := column(sorted, func(e *store.Event) string { return e.WakeID })
-	distinct := slices.Compact(slices.Clone(wakeIDs))
-	return s.commit(ctx, len(events), func(b *pgx.Batch, applied []bool) {
-		b.Queue(lockHeads, distinct)
-		b.Queue(changedEvents, order, wakeIDs,
-			column(sorted, func(e *store.Event) int64 { return int64(e.Sequence) }),
-			column(sorted, func(e *store.Event) int64 { return e.Version }),
-			column(sorted, func(e *store.Event) string { return string(e.State) }),
-			column(sorted, func(e *store.Event) pgtype.Timestamptz { return stamp(e.Due) }),
-			column(sorted, func(e *store.Event) []byte { return blob(e.History) }),
-			column(sorted, func(e *store.Event) string { return e.Target }),
-		).QueryRow(markApplied(applied))
-		b.Queue(reviewFlags, distinct)
-	})
-}
-
-// commit runs the statements for n writes, and tells which took effect.
-func (s *Store) commit(ctx context.Context, n int, queue func(b *pgx.Batch, applied []bool)) ([]bool, error) {
-	applied := make([]bool, n)
-	if n == 0 {
-		return applied, ctx.Err()
-	}
-	if err := s.db.Run(ctx, func(b *pgx.Batch) { queue(b, applied) }); err != nil {
+	applied := make([]bool, len(changes))
+	if err := s.commit(ctx, changes, applied, commitWakes, changeArgs(changes, make([]int32, len(changes)))); err != nil {
 		return nil, err
 	}
 	return applied, nil
 }
 
-// lockOrder returns the positions of n writes, sorted by their wakes' ids.
-func lockOrder(n int, wakeID func(int32) string) []int32 {
-	order := make([]int32, n)
-	for i := range order {
-		order[i] = int32(i)
+// CommitSites implements [store.Sites].
+func (s *Store) CommitSites(ctx context.Context, sites []store.SiteChange) ([]store.Applied, error) {
+	if len(sites) == 0 {
+		return nil, ctx.Err()
 	}
-	slices.SortFunc(order, func(a, b int32) int { return strings.Compare(wakeID(a), wakeID(b)) })
-	return order
+	var changes []store.Change
+	var values []store.Value
+	var changeHolders, valueHolders []int32 // the position of the site of each
+	for i, site := range sites {
+		changes, values = append(changes, site.Changes...), append(values, site.Values...)
+		changeHolders = append(changeHolders, slices.Repeat([]int32{int32(i + 1)}, len(site.Changes))...)
+		valueHolders = append(valueHolders, slices.Repeat([]int32{int32(i + 1)}, len(site.Values))...)
+	}
+	args := append(changeArgs(changes, changeHolders),
+		column(sites, func(c *store.SiteChange) string { return c.Site.Key }),
+		column(sites, func(c *store.SiteChange) int64 { return c.Site.Lease }),
+		column(sites, func(c *store.SiteChange) pgtype.Timestamptz { return stamp(c.Site.Due) }),
+		column(sites, func(c *store.SiteChange) int64 { return int64(c.Site.Priority) }),
+		column(sites, func(c *store.SiteChange) []byte { return blob(c.Site.Body) }),
+		valueHolders,
+		column(values, func(v *store.Value) string { return v.Key }),
+		column(values, func(v *store.Value) []byte { return v.Data }),
+		column(values, func(v *store.Value) pgtype.Timestamptz { return stamp(v.Expires) }))
+
+	applied := make([]bool, len(changes)+len(sites)) // the wakes, then the sites
+	if err := s.commit(ctx, changes, applied, commitSites, args); err != nil {
+		return nil, err
+	}
+	results, wakes := make([]store.Applied, len(sites)), applied
+	for i, site := range sites {
+		results[i] = store.Applied{Site: applied[len(changes)+i], Wakes: wakes[:len(site.Changes)]}
+		wakes = wakes[len(site.Changes):]
+	}
+	return results, nil
 }
 
-func column[Row, Value any](rows []Row, value func(Row) Value) []Value {
-	values := make([]Value, len(rows))
-	for i, row := range rows {
-		values[i] = value(row)
+// commit runs a statement that ends in saveChanges.
+func (s *Store) commit(ctx context.Context, changes []store.Change, applied []bool, sql string, args []any) error {
+	var followers []string // wakes whose new event may have to wait its turn
+	for _, c := range changes {
+		if c.Event != nil && c.Event.Sequence > 1 {
+			followers = append(followers, c.Wake.ID)
+		}
 	}
-	return values
+	return s.db.Run(ctx, func(b *pgx.Batch) {
+		if len(changes) > 0 {
+			b.Queue(lockWakes, column(changes, func(c *store.Change) string { return c.Wake.ID }))
+		}
+		b.Queue(sql, args...).Query(markApplied(applied))
+		if followers != nil {
+			b.Queue(reviewBlocked, followers)
+		}
+	})
+}
+
+func changeArgs(changes []store.Change, holders []int32) []any {
+	var events []store.Event
+	for i := range changes {
+		events = append(events, rows.Copies(&changes[i])...)
+	}
+	return []any{
+		holders,
+		column(changes, func(c *store.Change) string { return c.Wake.ID }),
+		column(changes, func(c *store.Change) int64 { return c.Wake.Version }),
+		column(changes, func(c *store.Change) string { return c.Wake.Site }),
+		column(changes, func(c *store.Change) pgtype.Timestamptz { return stamp(c.Wake.Due) }),
+		column(changes, func(c *store.Change) pgtype.Timestamptz { return stamp(c.Wake.SettledAt) }),
+		column(changes, func(c *store.Change) string { return c.Wake.State }),
+		column(changes, func(c *store.Change) string { return rows.JSON(c.Wake.Tags) }),
+		column(changes, func(c *store.Change) string { return c.Wake.SearchText }),
+		column(changes, func(c *store.Change) pgtype.Timestamptz { return stamp(c.Wake.WindowStart) }),
+		column(changes, func(c *store.Change) pgtype.Timestamptz { return stamp(c.Wake.WindowEnd) }),
+		column(changes, func(c *store.Change) int32 { return int32(c.Wake.Attention) }),
+		column(changes, func(c *store.Change) []byte { return blob(c.Wake.Body) }),
+
+		column(events, func(e *store.Event) string { return e.WakeID }),
+		column(events, func(e *store.Event) string { return e.Target }),
+		column(events, func(e *store.Event) string { return e.ID }),
+		column(events, func(e *store.Event) int64 { return int64(e.Sequence) }),
+		column(events, func(e *store.Event) string { return string(e.State) }),
+		column(events, func(e *store.Event) pgtype.Timestamptz { return stamp(e.CreatedAt) }),
+		column(events, func(e *store.Event) pgtype.Timestamptz { return stamp(e.Due) }),
+		column(events, func(e *store.Event) []byte { return blob(e.History) }),
+		column(events, func(e *store.Event) []byte { return blob(e.Body) }),
+	}
 }

@@ -44,11 +44,12 @@ func ExampleMigrations() {
 	scripts, err := postgres.Migrations("weather")
 	check(err)
 	for i, script := range scripts {
-		fmt.Printf("%03d_weatherwake.up.sql %t\n", i+1, strings.Contains(script, `"weather".wakes`))
+		fmt.Printf("%03d_weatherwake.up.sql %t\n", i+1, strings.Contains(script, `"weather".weatherwake_migrations`))
 	}
 	// Output:
 	// 001_weatherwake.up.sql true
 	// 002_weatherwake.up.sql true
+	// 003_weatherwake.up.sql true
 }
 
 var lift = wake.Spec{Site: forecast.Site{Lat: 35.7796, Lng: -78.6382}, Rules: []string{"wind_gust_kmh < 30"}, Key: "run-42"}

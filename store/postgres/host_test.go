@@ -2,6 +2,7 @@ package postgres_test
 
 import (
 	"context"
+	"os"
 	"strings"
 	"testing"
 
@@ -18,13 +19,13 @@ func TestEveryCallWorksInTheOnlyConnectionsTransaction(t *testing.T) {
 	_, schema := postgrestest.New(t)
 	pool := postgrestest.PoolAt(t, postgrestest.WithParameter(t, testenv.PostgresURL(t), "pool_max_conns", "1"))
 	db := open(t, pool, schema)
-	intx.Run(t, db, func() (store.Creator, func(commit bool) error) {
+	intx.Run(t, db, func() (store.Store, func(commit bool) error) {
 		tx, err := pool.Begin(t.Context())
 		ok(t, err)
 		t.Cleanup(func() { _ = tx.Rollback(context.Background()) })
 		return db.InTx(tx), func(commit bool) error {
-			var seqscan string
-			if ok(t, tx.QueryRow(t.Context(), `SHOW enable_seqscan`).Scan(&seqscan)); seqscan != "on" {
+			var mode string
+			if ok(t, tx.QueryRow(t.Context(), `SHOW plan_cache_mode`).Scan(&mode)); mode != "auto" {
 				t.Error("the store changed a setting of the host's transaction")
 			}
 			if commit {
@@ -46,11 +47,11 @@ func TestHostMigratesAndALimitedRoleOpens(t *testing.T) {
 	}
 	scripts, err := postgres.Migrations(schema)
 	ok(t, err)
+	_, err = postgres.Open(ctx, postgres.Config{Pool: limited, Schema: schema})
+	if err == nil || !strings.Contains(err.Error(), "migrate with a role that does") {
+		t.Errorf("opening a schema with no tables: %v, want to be told to migrate", err)
+	}
 	for _, script := range scripts {
-		_, err := postgres.Open(ctx, postgres.Config{Pool: limited, Schema: schema})
-		if err == nil || !strings.Contains(err.Error(), "migrate with a role that does") {
-			t.Errorf("opening tables that are behind: %v, want to be told to migrate", err)
-		}
 		ok(t, pgx.BeginFunc(ctx, admin, func(tx pgx.Tx) error {
 			_, err := tx.Exec(ctx, script)
 			return err
@@ -59,7 +60,7 @@ func TestHostMigratesAndALimitedRoleOpens(t *testing.T) {
 	}
 
 	db := open(t, limited, schema)
-	if err := db.Verify(ctx); err == nil || !strings.Contains(err.Error(), "wake_tags") {
+	if err := db.Verify(ctx); err == nil || !strings.Contains(err.Error(), "store_tags") {
 		t.Errorf("Verify with the right to read only: %v, want the tables named", err)
 	}
 	grant("INSERT, UPDATE, DELETE")
@@ -68,5 +69,26 @@ func TestHostMigratesAndALimitedRoleOpens(t *testing.T) {
 	ok(t, err)
 	if n, err := db.Count(ctx, store.Query{Tag: "roof", Limit: 9}); n != 1 {
 		t.Errorf("found %d wakes by tag, and %v; want 1", n, err)
+	}
+}
+
+func TestALimitedRoleKeepsItsRightsWhenTheHostMigrates(t *testing.T) {
+	ctx := t.Context()
+	admin, schema := postgrestest.New(t)
+	dump, err := os.ReadFile("../../wake/testdata/v2.sql")
+	ok(t, err)
+	_, err = admin.Exec(ctx, strings.ReplaceAll(string(dump), "saved_store", schema))
+	ok(t, err)
+	limited := postgrestest.PoolAt(t, postgrestest.RoleURL(t, admin,
+		"GRANT USAGE ON SCHEMA "+schema+" TO %[1]s; GRANT SELECT, INSERT, UPDATE, DELETE ON ALL TABLES IN SCHEMA "+schema+" TO %[1]s"))
+	scripts, err := postgres.Migrations(schema)
+	ok(t, err)
+	_, err = admin.Exec(ctx, scripts[2])
+	ok(t, err)
+
+	db := open(t, limited, schema)
+	ok(t, db.Verify(ctx))
+	if n, err := db.Count(ctx, store.Query{Search: "standing", Tag: "north", Limit: 9}); n != 1 {
+		t.Errorf("found %d wakes, and %v; want 1", n, err)
 	}
 }

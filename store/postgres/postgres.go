@@ -16,6 +16,7 @@ import (
 
 	"github.com/weatherwake/weatherwake/internal/postgres"
 	"github.com/weatherwake/weatherwake/store"
+	"github.com/weatherwake/weatherwake/store/internal/upgrade"
 )
 
 // Config says where a [Store] keeps its tables.
@@ -29,27 +30,15 @@ type Config struct {
 	Schema string
 }
 
-// Store is a [store.Store] with every optional ability. A call that loses its
+// Store is a [store.Store] in one schema. A call that loses its
 // connection, or has no answer in 7 seconds, fails; later calls take new
 // connections from the pool.
 type Store struct {
 	db   *postgres.DB
 	inTx bool
-
-	// A worker fetches many sites at once, each with several of these small calls.
-	loads, swaps, takes *postgres.Shared
 }
 
-func newStore(db *postgres.DB, inTx bool) *Store {
-	return &Store{db: db, inTx: inTx, loads: db.Shared(), swaps: db.Shared(), takes: db.Shared()}
-}
-
-var (
-	_ store.Store   = (*Store)(nil)
-	_ store.Counter = (*Store)(nil)
-	_ store.Finder  = (*Store)(nil)
-	_ store.Router  = (*Store)(nil)
-)
+var _ store.Store = (*Store)(nil)
 
 // Open brings the store's tables up to date. Any number of processes may call
 // it at once. Tables that a newer version wrote are refused and left as they
@@ -59,18 +48,23 @@ func Open(ctx context.Context, c Config) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	return newStore(db, false), nil
+	s := &Store{db: db}
+	err = upgrade.Wakes(ctx, s, func() ([]store.Wake, error) { return query(ctx, db, wakeScanner(), unfiledWakes) })
+	if err != nil {
+		return nil, err
+	}
+	return s, nil
 }
 
 // Migrations returns the SQL that [Open] runs, for a host's own migration tool.
-// The script at index i leads from version i to version i+1, and records that
-// in the table weatherwake_migrations. Run each once, in a transaction, in a
-// schema that exists. An empty name means "weatherwake".
+// With tables at version i, or none for 0, run the scripts from index i on: each
+// once, in a transaction, in a schema that exists. They record the version in the
+// table weatherwake_migrations. An empty name means "weatherwake".
 func Migrations(schemaName string) ([]string, error) { return schema().Scripts(schemaName) }
 
 // InTx returns the store as seen from inside tx, which must be on the store's
-// database: what is written through it exists only if tx commits. The result is
-// also a [store.Store] with every ability, and uses no other connection.
+// database: what is written through it exists only if tx commits. It uses no
+// other connection.
 //
 // Pass it to an engine's RegisterIn. Do not call its Create yourself: the engine
 // could not read such a wake.
@@ -80,7 +74,7 @@ func Migrations(schemaName string) ([]string, error) { return schema().Scripts(s
 // after tx began is a serialisation failure, and tx must be run again.
 //
 // A worker's commit waits for a wake that tx has changed, so keep tx short.
-func (s *Store) InTx(tx pgx.Tx) store.Creator { return newStore(s.db.In(tx), true) }
+func (s *Store) InTx(tx pgx.Tx) store.Store { return &Store{db: s.db.In(tx), inTx: true} }
 
 // query returns the rows of one statement, which is its own transaction.
 func query[T any](ctx context.Context, db *postgres.DB, scan pgx.RowToFunc[T], sql string, args ...any) ([]T, error) {
@@ -114,17 +108,26 @@ func (s *Store) exec(ctx context.Context, sql string, args ...any) (int, error) 
 	return changed, nil
 }
 
-// markApplied returns a callback for a statement whose one row lists the
-// positions of the writes that took effect.
-func markApplied(applied []bool) func(pgx.Row) error {
-	return func(row pgx.Row) error {
-		var positions []int32
-		err := row.Scan(&positions)
-		for _, i := range positions {
-			applied[i] = true
-		}
+// markApplied returns a callback for a statement that returns the positions, from
+// 1, of the writes that took effect.
+func markApplied(applied []bool) func(pgx.Rows) error {
+	return func(rows pgx.Rows) error {
+		var position int
+		_, err := pgx.ForEachRow(rows, []any{&position}, func() error {
+			applied[position-1] = true
+			return nil
+		})
 		return err
 	}
+}
+
+// column returns one field of each row. A batch travels as an array for each column.
+func column[Row, Value any](rows []Row, value func(*Row) Value) []Value {
+	values := make([]Value, len(rows))
+	for i := range rows {
+		values[i] = value(&rows[i])
+	}
+	return values
 }
 
 // stamp is t as a column, in which NULL stands for the zero time.

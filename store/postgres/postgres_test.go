@@ -26,8 +26,8 @@ func runSuite(t *testing.T, pool *pgxpool.Pool, schema string) {
 	storetest.Run(t, func(t *testing.T) store.Store {
 		// Emptying the tables is much quicker than making new ones.
 		db := open(t, pool, schema)
-		for _, table := range []string{"wakes", "wake_heads", "wake_events", "wake_values", "wake_counters"} {
-			_, err := pool.Exec(t.Context(), `DELETE FROM `+schema+`.`+table)
+		for _, table := range []string{"wakes", "sites", "events", "values", "counters"} {
+			_, err := pool.Exec(t.Context(), `DELETE FROM `+schema+`.store_`+table)
 			ok(t, err)
 		}
 		return db
@@ -56,7 +56,7 @@ func TestRacesOnSerializablePool(t *testing.T) {
 	for i := range 200 {
 		group.Go(func() error {
 			_, createErr := db.Create(t.Context(), store.Wake{ID: fmt.Sprint(i), Key: fmt.Sprint(i / 10), State: "pending"})
-			_, _, takeErr := db.Take(t.Context(), "calls", 100, time.Unix(0, 0))
+			_, _, takeErr := db.Take(t.Context(), "calls", 1, 100, time.Unix(0, 0))
 			return errors.Join(createErr, takeErr)
 		})
 	}
@@ -66,7 +66,7 @@ func TestRacesOnSerializablePool(t *testing.T) {
 
 func wantWakes(t *testing.T, db *postgres.Store, want int) {
 	t.Helper()
-	got, err := db.CountWakes(t.Context(), "pending")
+	got, err := db.Count(t.Context(), store.Query{State: "pending", Limit: 99})
 	ok(t, err)
 	if got != want {
 		t.Errorf("%d wakes, want %d", got, want)
@@ -96,22 +96,25 @@ func TestInTx(t *testing.T) {
 	}
 }
 
-func TestClaimSkipsLockedWakes(t *testing.T) {
+func TestClaimSkipsLockedSites(t *testing.T) {
 	ctx, now := t.Context(), time.Unix(1000, 0)
 	pool, schema := postgrestest.New(t)
 	db := open(t, pool, schema)
 	for _, id := range []string{"locked", "free"} {
-		_, err := db.Create(ctx, store.Wake{ID: id, State: "pending", Due: now})
+		_, err := db.CommitSites(ctx, []store.SiteChange{{Site: store.Site{Key: id, Due: now}}})
+		ok(t, err)
+		_, err = db.Create(ctx, store.Wake{ID: id, Site: id, Due: now.Add(-time.Second)})
 		ok(t, err)
 	}
 	ok(t, pgx.BeginFunc(ctx, pool, func(tx pgx.Tx) error {
-		if _, err := tx.Exec(ctx, `SELECT FROM `+schema+`.wake_heads WHERE id = 'locked' FOR UPDATE`); err != nil {
+		if _, err := tx.Exec(ctx, `SELECT FROM `+schema+`.store_sites WHERE key = 'locked' FOR UPDATE`); err != nil {
 			return err
 		}
 		impatient := open(t, postgrestest.Pool(t, map[string]string{"lock_timeout": "1s"}), schema)
-		wakes, err := impatient.ClaimWakes(ctx, store.Claim{Now: now, Until: now.Add(time.Minute), Limit: 2})
-		if len(wakes) != 1 || wakes[0].ID != "free" {
-			t.Errorf("claimed %v, want the free wake alone", wakes)
+		claim := store.Claim{Now: now, Until: now.Add(time.Minute), Limit: 2}
+		sites, err := impatient.ClaimSites(ctx, store.SiteClaim{Claim: claim, Wakes: 9, WakesPerSite: 9})
+		if len(sites) != 1 || sites[0].Key != "free" {
+			t.Errorf("claimed %v, want the free site alone", sites)
 		}
 		return err
 	}))

@@ -1,6 +1,7 @@
 package sqlite
 
 import (
+	"database/sql"
 	"database/sql/driver"
 	"os"
 	"os/exec"
@@ -21,9 +22,16 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func openVersion(tb testing.TB, path string, steps ...string) *sqlite.DB {
-	tb.Helper()
-	return must(sqlite.Open(tb.Context(), path, sqlite.Schema{Component: schema().Component, Steps: steps}))
+// contents returns the rows of the tables that have the prefix.
+func contents(path, prefix string) (text string) {
+	db := must(sql.Open("sqlite", path))
+	defer db.Close()
+	err := db.QueryRow(strings.ReplaceAll(`SELECT
+		(SELECT group_concat(json_array(id, key, state, hex(body), due, settled_at) ORDER BY id) FROM @wakes) ||
+		(SELECT group_concat(json_array(id, wake_id, sequence, state, due, blocked, version, hex(history), hex(body)) ORDER BY n)
+			FROM @events JOIN @event_bodies ON event = n) ||
+		(SELECT group_concat(json_array(key, expires, hex(value)) ORDER BY key) FROM @values)`, "@", prefix)).Scan(&text)
+	return must(text, err)
 }
 
 // The test runs itself again as the process that is killed.
@@ -35,53 +43,40 @@ func TestKillInMidMigration(t *testing.T) {
 			select {}
 		})
 		// With so small a cache, the unfinished work reaches the disk.
-		openVersion(t, path, version1, "PRAGMA cache_size = 1;"+strings.Replace(version2, cut, "SELECT die();"+cut, 1))
+		killed := schema()
+		killed.Upgrades[1] = "PRAGMA cache_size = 1;" + strings.Replace(killed.Upgrades[1], cut, "SELECT die();"+cut, 1)
+		must(sqlite.Open(t.Context(), path, killed))
 		return
 	}
 
-	ctx, path := t.Context(), filepath.Join(t.TempDir(), "wakes.db")
-	must(0, os.WriteFile(path, must(os.ReadFile("../../wake/testdata/v1.db")), 0o600))
-	contents := func(db *sqlite.DB) (text string) {
-		defer db.Close()
-		err := db.Read(ctx, sqlite.Into(&text), `SELECT
-			(SELECT group_concat(json_array(id, key, state, hex(body), due, settled_at, version, held) ORDER BY id) FROM weatherwake_wakes) ||
-			(SELECT group_concat(json_array(id, wake_id, sequence, state, due, blocked, version, hex(history), hex(body)) ORDER BY id)
-				FROM weatherwake_events JOIN weatherwake_event_bodies ON event = n)`)
-		return must(text, err)
-	}
-	before := contents(openVersion(t, path, version1))
-
-	for _, cut := range []string{"CREATE TABLE weatherwake_tags", "CREATE INDEX weatherwake_events_due"} {
-		child := exec.CommandContext(ctx, os.Args[0], "-test.run=^"+t.Name()+"$")
-		child.Env = append(os.Environ(), pathSetting+"="+path, cutSetting+"="+cut)
-		if output, err := child.CombinedOutput(); err == nil || must(os.Stat(path+"-wal")).Size() == 0 {
-			t.Fatalf("no kill in mid-write before %s: %v\n%s", cut, err, output)
+	for _, sample := range []string{"v1.db", "v2.db"} {
+		ctx, path := t.Context(), filepath.Join(t.TempDir(), "wakes.db")
+		must(0, os.WriteFile(path, must(os.ReadFile("../../wake/testdata/"+sample)), 0o600))
+		before := contents(path, "weatherwake_")
+		for _, cut := range []string{"INSERT INTO weatherwake_store_events", "DROP TABLE weatherwake_counters"} {
+			child := exec.CommandContext(ctx, os.Args[0], "-test.run=^"+t.Name()+"$")
+			child.Env = append(os.Environ(), pathSetting+"="+path, cutSetting+"="+cut)
+			if output, err := child.CombinedOutput(); err == nil || must(os.Stat(path+"-wal")).Size() == 0 {
+				t.Fatalf("%s: no kill in mid-write before %s: %v\n%s", sample, cut, err, output)
+			}
+			if contents(path, "weatherwake_") != before {
+				t.Errorf("%s: after a kill before %s, the release reads other rows", sample, cut)
+			}
 		}
-		if contents(openVersion(t, path, version1)) != before {
-			t.Errorf("after a kill before %s, the release reads other rows", cut)
+		unfiled := must(sqlite.Open(ctx, path, schema())) // and is killed before it files the wakes
+		must(0, unfiled.Close())
+		if contents(unfiled.OldCopy(), "weatherwake_") != before {
+			t.Errorf("%s: the copy at %s has other rows", sample, unfiled.OldCopy())
 		}
-	}
-	db := must(Open(ctx, path))
-	must(0, db.Verify(ctx))
-	if n := must(db.Count(ctx, store.Query{Unindexed: true, Limit: 99})); n != 9 {
-		t.Errorf("%d wakes are marked unindexed, want all 9", n)
-	}
-	if after := contents(db.file); after != before {
-		t.Errorf("the rows were\n%s\nand are now\n%s", before, after)
-	}
-}
 
-// Run it with -benchtime 1x.
-func BenchmarkMigrateAMillion(b *testing.B) {
-	for range b.N {
-		b.StopTimer()
-		path := filepath.Join(b.TempDir(), "wakes.db")
-		openVersion(b, path, version1+`
-			WITH RECURSIVE numbers(i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM numbers LIMIT 1000000)
-			INSERT INTO weatherwake_wakes (id, key, state, due, body)
-				SELECT format('wk_%024d', i), i, 'pending', abs(random() % 21600000000), zeroblob(250) FROM numbers;
-			INSERT INTO weatherwake_events (wake_id, sequence, id, state) SELECT id, 1, id, 'delivered' FROM weatherwake_wakes WHERE n % 10 = 0`).Close()
-		b.StartTimer()
-		must(Open(b.Context(), path)).Close()
+		db := must(Open(ctx, path))
+		must(0, db.Verify(ctx))
+		if n := must(db.Count(ctx, store.Query{Search: "confi", Limit: 99})); n != 2 || db.MigratedFrom() != "" {
+			t.Errorf("%s: found %d wakes by their labels, want 2, and made the copy %q", sample, n, db.MigratedFrom())
+		}
+		must(0, db.Close())
+		if after := contents(path, "weatherwake_store_"); after != before {
+			t.Errorf("%s: the rows were\n%s\nand are now\n%s", sample, before, after)
+		}
 	}
 }

@@ -1,41 +1,90 @@
 package sqlite
 
-import "github.com/weatherwake/weatherwake/internal/sqlite"
+import (
+	"github.com/weatherwake/weatherwake/internal/sqlite"
+	"github.com/weatherwake/weatherwake/store/internal/upgrade"
+)
 
 func schema() sqlite.Schema {
-	return sqlite.Schema{Component: "store", Steps: []string{version1, version2}}
+	return sqlite.Schema{Component: "store", Create: tables, Upgrades: []string{fromVersion1, tables + fromVersion2}}
 }
 
-// Times are microseconds since 1970, and NULL stands for the zero time.
+// tables is version 3. Times are microseconds since 1970, and NULL stands for the
+// zero time. Most indexes are partial, so a wake pays only for the fields that it
+// uses. Its tags are a JSON array, which triggers copy to a table of their own.
 //
-// Two flags keep rows out of an index through which a query would otherwise
-// wade. A wake is held while it has an event that is not delivered. An event is
-// blocked while an earlier one of its wake is pending.
-//
-// An event's body is large and never changes. It lies apart, so that claiming
-// and marking the event do not write it again.
-const version1 = `
-CREATE TABLE weatherwake_wakes (
-	n          INTEGER PRIMARY KEY,
-	id         TEXT NOT NULL,
-	key        TEXT,
-	state      TEXT NOT NULL,
-	due        INTEGER,
-	settled_at INTEGER,
-	held       INTEGER NOT NULL DEFAULT FALSE,
-	version    INTEGER NOT NULL DEFAULT 1,
-	body       BLOB
+// An event is blocked while an earlier one of its wake and target is pending. That
+// keeps it out of the index through which claims would otherwise wade. Its body is
+// large and never changes, and lies apart so that a claim does not write it again.
+const tables = `
+CREATE TABLE weatherwake_store_wakes (
+	n            INTEGER PRIMARY KEY,
+	id           TEXT NOT NULL,
+	key          TEXT,
+	owner        TEXT NOT NULL,
+	version      INTEGER NOT NULL DEFAULT 1,
+	site         TEXT NOT NULL,
+	due          INTEGER,
+	settled_at   INTEGER,
+	state        TEXT NOT NULL,
+	tags         TEXT NOT NULL,
+	search_text  TEXT NOT NULL,
+	window_start INTEGER,
+	window_end   INTEGER,
+	attention    INTEGER NOT NULL,
+	body         BLOB
 ) STRICT;
-CREATE UNIQUE INDEX weatherwake_wakes_id ON weatherwake_wakes (id);
-CREATE UNIQUE INDEX weatherwake_wakes_key ON weatherwake_wakes (key) WHERE key IS NOT NULL;
-CREATE INDEX weatherwake_wakes_state ON weatherwake_wakes (state, id);
-CREATE INDEX weatherwake_wakes_due ON weatherwake_wakes (due) WHERE due IS NOT NULL;
-CREATE INDEX weatherwake_wakes_prunable ON weatherwake_wakes (settled_at) WHERE settled_at IS NOT NULL AND NOT held;
+CREATE UNIQUE INDEX weatherwake_store_wakes_id ON weatherwake_store_wakes (id);
+CREATE UNIQUE INDEX weatherwake_store_wakes_key ON weatherwake_store_wakes (key) WHERE key IS NOT NULL;
+CREATE INDEX weatherwake_store_wakes_site ON weatherwake_store_wakes (site, ` + dueOrZero + `) WHERE site <> '';
+CREATE INDEX weatherwake_store_wakes_due ON weatherwake_store_wakes (due, site) WHERE due IS NOT NULL;
+CREATE INDEX weatherwake_store_wakes_settled ON weatherwake_store_wakes (settled_at) WHERE settled_at IS NOT NULL;
+CREATE INDEX weatherwake_store_wakes_state ON weatherwake_store_wakes (state, id);
+CREATE INDEX weatherwake_store_wakes_owner ON weatherwake_store_wakes (owner, id) WHERE owner <> '';
+CREATE INDEX weatherwake_store_wakes_owner_state ON weatherwake_store_wakes (owner, state, id) WHERE owner <> '';
+CREATE INDEX weatherwake_store_wakes_owner_window ON weatherwake_store_wakes (owner, window_start, id)
+	WHERE owner <> '' AND window_start IS NOT NULL;
+CREATE INDEX weatherwake_store_wakes_window ON weatherwake_store_wakes (window_start, id) WHERE window_start IS NOT NULL;
+CREATE INDEX weatherwake_store_wakes_window_end ON weatherwake_store_wakes (window_end) WHERE window_end IS NOT NULL;
+CREATE INDEX weatherwake_store_wakes_search ON weatherwake_store_wakes (id, search_text) WHERE search_text <> '';
+CREATE INDEX weatherwake_store_wakes_attention ON weatherwake_store_wakes (id) WHERE attention <> 0;
 
-CREATE TABLE weatherwake_events (
+CREATE TABLE weatherwake_store_tags (
+	tag     TEXT NOT NULL,
+	wake_id TEXT NOT NULL,
+	owner   TEXT NOT NULL,
+	PRIMARY KEY (tag, wake_id)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX weatherwake_store_tags_owner ON weatherwake_store_tags (owner, tag, wake_id) WHERE owner <> '';
+CREATE TRIGGER weatherwake_store_tags_added AFTER INSERT ON weatherwake_store_wakes WHEN new.tags <> '' BEGIN
+	INSERT INTO weatherwake_store_tags SELECT DISTINCT value, new.id, new.owner FROM json_each(new.tags);
+END;
+CREATE TRIGGER weatherwake_store_tags_changed AFTER UPDATE OF tags ON weatherwake_store_wakes WHEN new.tags <> old.tags BEGIN
+	DELETE FROM weatherwake_store_tags WHERE tag IN (SELECT value FROM json_each(nullif(old.tags, ''))) AND wake_id = old.id;
+	INSERT INTO weatherwake_store_tags SELECT DISTINCT value, new.id, new.owner FROM json_each(nullif(new.tags, ''));
+END;
+CREATE TRIGGER weatherwake_store_tags_removed AFTER DELETE ON weatherwake_store_wakes WHEN old.tags <> '' BEGIN
+	DELETE FROM weatherwake_store_tags WHERE tag IN (SELECT value FROM json_each(old.tags)) AND wake_id = old.id;
+END;
+
+CREATE TABLE weatherwake_store_sites (
+	n            INTEGER PRIMARY KEY,
+	key          TEXT NOT NULL,
+	due          INTEGER NOT NULL,
+	priority     INTEGER NOT NULL DEFAULT 0,
+	lease        INTEGER NOT NULL DEFAULT 0,
+	leased_until INTEGER,
+	body         BLOB
+) STRICT;
+CREATE UNIQUE INDEX weatherwake_store_sites_key ON weatherwake_store_sites (key);
+CREATE INDEX weatherwake_store_sites_due ON weatherwake_store_sites (due, priority, key);
+
+CREATE TABLE weatherwake_store_events (
 	n          INTEGER PRIMARY KEY,
 	wake_id    TEXT NOT NULL,
 	sequence   INTEGER NOT NULL,
+	target     TEXT NOT NULL,
+	owner      TEXT NOT NULL,
 	id         TEXT NOT NULL,
 	state      TEXT NOT NULL,
 	created_at INTEGER,
@@ -44,79 +93,60 @@ CREATE TABLE weatherwake_events (
 	version    INTEGER NOT NULL DEFAULT 1,
 	history    BLOB
 ) STRICT;
-CREATE UNIQUE INDEX weatherwake_events_wake ON weatherwake_events (wake_id, sequence);
-CREATE INDEX weatherwake_events_undelivered ON weatherwake_events (state, wake_id, sequence, created_at) WHERE state <> 'delivered';
-CREATE INDEX weatherwake_events_due ON weatherwake_events (due) WHERE state = 'pending' AND NOT blocked;
+CREATE UNIQUE INDEX weatherwake_store_events_wake ON weatherwake_store_events (wake_id, sequence, target);
+CREATE INDEX weatherwake_store_events_undelivered ON weatherwake_store_events (state, wake_id, sequence, target, created_at)
+	WHERE state <> 'delivered';
+CREATE INDEX weatherwake_store_events_due ON weatherwake_store_events (due, n, target, owner) WHERE state = 'pending' AND NOT blocked;
+CREATE INDEX weatherwake_store_events_ended ON weatherwake_store_events (state, created_at) WHERE state <> 'pending';
 
-CREATE TABLE weatherwake_event_bodies (
+CREATE TABLE weatherwake_store_event_bodies (
 	event INTEGER PRIMARY KEY,
 	body  BLOB
 ) STRICT;
+CREATE TRIGGER weatherwake_store_event_removed AFTER DELETE ON weatherwake_store_events BEGIN
+	DELETE FROM weatherwake_store_event_bodies WHERE event = old.n;
+END;
 
-CREATE TABLE weatherwake_values (
+CREATE TABLE weatherwake_store_values (
 	key     TEXT NOT NULL PRIMARY KEY,
 	expires INTEGER NOT NULL,
 	value   BLOB NOT NULL
 ) STRICT;
-CREATE INDEX weatherwake_values_expires ON weatherwake_values (expires);
+CREATE INDEX weatherwake_store_values_expires ON weatherwake_store_values (expires);
 
-CREATE TABLE weatherwake_counters (
+CREATE TABLE weatherwake_store_counters (
 	name    TEXT PRIMARY KEY,
 	expires INTEGER NOT NULL,
 	count   INTEGER NOT NULL
 ) STRICT, WITHOUT ROWID;
-CREATE INDEX weatherwake_counters_expires ON weatherwake_counters (expires);
+CREATE INDEX weatherwake_store_counters_expires ON weatherwake_store_counters (expires);
 `
 
-// Version 2 only adds, so a process of version 1 that is still running goes on
-// working. What that process inserts is marked unindexed, like the older rows.
-//
-// The new indexes are partial, so a wake pays only for the fields that it uses.
-// Their conditions are spelled as the queries of package rows spell them.
-//
-// A wake's tags are a JSON array, which triggers copy to weatherwake_tags.
-const version2 = `
-ALTER TABLE weatherwake_wakes ADD priority     INTEGER NOT NULL DEFAULT 0;
-ALTER TABLE weatherwake_wakes ADD owner        TEXT NOT NULL DEFAULT '';
-ALTER TABLE weatherwake_wakes ADD tags         TEXT NOT NULL DEFAULT '';
-ALTER TABLE weatherwake_wakes ADD search_text  TEXT NOT NULL DEFAULT '';
-ALTER TABLE weatherwake_wakes ADD window_start INTEGER;
-ALTER TABLE weatherwake_wakes ADD attention    INTEGER NOT NULL DEFAULT 0;
-ALTER TABLE weatherwake_wakes ADD unindexed    INTEGER NOT NULL DEFAULT 1;
-DROP INDEX weatherwake_wakes_due;
-CREATE INDEX weatherwake_wakes_due ON weatherwake_wakes (due, priority) WHERE due IS NOT NULL;
-CREATE INDEX weatherwake_wakes_owner ON weatherwake_wakes (owner, id) WHERE owner > '';
-CREATE INDEX weatherwake_wakes_owner_state ON weatherwake_wakes (owner, state, id) WHERE length(owner) > 0;
-CREATE INDEX weatherwake_wakes_owner_window ON weatherwake_wakes (owner, window_start, id) WHERE owner <> '' AND window_start IS NOT NULL;
-CREATE INDEX weatherwake_wakes_window ON weatherwake_wakes (window_start, id) WHERE window_start IS NOT NULL;
-CREATE INDEX weatherwake_wakes_search ON weatherwake_wakes (id, search_text) WHERE search_text <> '';
-CREATE INDEX weatherwake_wakes_attention ON weatherwake_wakes (id) WHERE attention;
-CREATE INDEX weatherwake_wakes_unindexed ON weatherwake_wakes (id) WHERE unindexed;
+// dueOrZero sorts the wakes that have no due time of their own first.
+const dueOrZero = `ifnull(due, -9223372036854775807)`
 
-CREATE TABLE weatherwake_tags (
-	tag     TEXT NOT NULL,
-	wake_id TEXT NOT NULL,
-	owner   TEXT NOT NULL,
-	PRIMARY KEY (tag, wake_id)
-) STRICT, WITHOUT ROWID;
-CREATE INDEX weatherwake_tags_owner ON weatherwake_tags (owner, tag, wake_id) WHERE owner <> '';
-CREATE TRIGGER weatherwake_tags_added AFTER INSERT ON weatherwake_wakes WHEN new.tags <> '' BEGIN
-	INSERT INTO weatherwake_tags SELECT DISTINCT value, new.id, new.owner FROM json_each(new.tags);
-END;
-CREATE TRIGGER weatherwake_tags_changed AFTER UPDATE OF tags ON weatherwake_wakes WHEN new.tags <> old.tags BEGIN
-	DELETE FROM weatherwake_tags WHERE tag IN (SELECT value FROM json_each(nullif(old.tags, ''))) AND wake_id = old.id;
-	INSERT INTO weatherwake_tags SELECT DISTINCT value, new.id, new.owner FROM json_each(nullif(new.tags, ''));
-END;
-CREATE TRIGGER weatherwake_tags_removed AFTER DELETE ON weatherwake_wakes WHEN old.tags <> '' BEGIN
-	DELETE FROM weatherwake_tags WHERE tag IN (SELECT value FROM json_each(old.tags)) AND wake_id = old.id;
-END;
-
-ALTER TABLE weatherwake_events ADD target TEXT NOT NULL DEFAULT '';
+// fromVersion1 adds only as much of version 2 as fromVersion2 reads.
+const fromVersion1 = `
+ALTER TABLE weatherwake_wakes  ADD owner  TEXT NOT NULL DEFAULT '';
+ALTER TABLE weatherwake_wakes  ADD tags   TEXT NOT NULL DEFAULT '';
 ALTER TABLE weatherwake_events ADD owner  TEXT NOT NULL DEFAULT '';
-DROP INDEX weatherwake_events_wake;
-DROP INDEX weatherwake_events_undelivered;
-DROP INDEX weatherwake_events_due;
-CREATE UNIQUE INDEX weatherwake_events_wake ON weatherwake_events (wake_id, sequence, target);
-CREATE INDEX weatherwake_events_undelivered ON weatherwake_events (state, wake_id, sequence, target, created_at) WHERE state <> 'delivered';
-CREATE INDEX weatherwake_events_due ON weatherwake_events (due, n, target, owner) WHERE state = 'pending' AND NOT blocked;
+ALTER TABLE weatherwake_events ADD target TEXT NOT NULL DEFAULT ''
+`
+
+// fromVersion2 moves every row to a table of another name, so that an older worker
+// that is still running can change nothing. Package upgrade does the rest.
+const fromVersion2 = `
+INSERT INTO weatherwake_store_wakes (id, key, owner, version, site, due, settled_at, state, tags, search_text, attention, body)
+	SELECT id, key, owner, version, '` + upgrade.Unfiled + `', due, settled_at, state, tags, '', 0, body FROM weatherwake_wakes ORDER BY n;
+INSERT INTO weatherwake_store_events
+	SELECT n, wake_id, sequence, target, owner, id, state, created_at, due, blocked, version, history FROM weatherwake_events;
+INSERT INTO weatherwake_store_event_bodies SELECT event, body FROM weatherwake_event_bodies;
+INSERT INTO weatherwake_store_values SELECT key, expires, value FROM weatherwake_values;
+INSERT INTO weatherwake_store_counters SELECT name, expires, count FROM weatherwake_counters;
+DROP TABLE weatherwake_wakes;
+DROP TABLE IF EXISTS weatherwake_tags;
+DROP TABLE weatherwake_events;
+DROP TABLE weatherwake_event_bodies;
+DROP TABLE weatherwake_values;
+DROP TABLE weatherwake_counters;
 `

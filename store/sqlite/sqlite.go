@@ -9,35 +9,50 @@ package sqlite
 import (
 	"context"
 	"database/sql"
+	"errors"
 	"time"
 
 	"github.com/weatherwake/weatherwake/internal/sqlite"
 	"github.com/weatherwake/weatherwake/store"
+	"github.com/weatherwake/weatherwake/store/internal/upgrade"
 )
 
-// Store is a [store.Store] with every optional ability.
+// Store is a [store.Store] in a SQLite file.
 type Store struct {
 	file *sqlite.DB
 	db   sqlite.Conn // the file, or a host's transaction on it
 }
 
-var (
-	_ store.Store   = (*Store)(nil)
-	_ store.Counter = (*Store)(nil)
-	_ store.Finder  = (*Store)(nil)
-	_ store.Router  = (*Store)(nil)
-)
+var _ store.Store = (*Store)(nil)
 
 // Open opens the file at path, puts it in WAL mode and brings its tables up to
-// date. A missing file or folder is made, for its owner only. A file that is
+// date. A missing file or folder is made, for its owner only. A file of an older
+// version is copied before it is migrated: see [Store.MigratedFrom]. One that is
 // not a database, or that a newer version wrote, is refused and left as it was.
 func Open(ctx context.Context, path string) (*Store, error) {
 	db, err := sqlite.Open(ctx, path, schema())
 	if err != nil {
 		return nil, err
 	}
-	return &Store{file: db, db: db}, nil
+	s := &Store{file: db, db: db}
+	err = upgrade.Wakes(ctx, s, func() ([]store.Wake, error) { return s.readWakes(ctx, unfiledWakes) })
+	if err != nil {
+		return nil, errors.Join(err, db.Close())
+	}
+	return s, nil
 }
+
+// MigratedFrom returns the path of the copy that [Open] made before it migrated the
+// file, or "" if it migrated nothing. The release that wrote the file opens the copy.
+func (s *Store) MigratedFrom() string { return s.file.OldCopy() }
+
+// Backup copies the file, as of one moment, to a new file at path. Workers carry
+// on meanwhile.
+func (s *Store) Backup(ctx context.Context, path string) error { return s.file.Backup(ctx, path) }
+
+// Backup is [Store.Backup] for a SQLite file that is not opened as a store. It
+// migrates nothing.
+func Backup(ctx context.Context, from, to string) error { return sqlite.Backup(ctx, from, to) }
 
 // Close waits for the write in progress, if any, and closes the file.
 func (s *Store) Close() error { return s.file.Close() }
@@ -47,36 +62,45 @@ func (s *Store) Close() error { return s.file.Close() }
 func (s *Store) Verify(ctx context.Context) error { return s.file.Verify(ctx, schema()) }
 
 // InTx returns the store as seen from inside tx: what is written through it
-// exists only if tx commits. The result is also a [store.Store] with every
-// ability. A key that is already taken leaves tx usable.
+// exists only if tx commits. A key that is already taken leaves tx usable.
 //
 // The transaction must be on the store's file. Open that with
 // _txlock=immediate and a busy timeout, so that tx waits its turn to write.
 // The store's own writes wait for tx: do not call them before it ends.
-func (s *Store) InTx(tx *sql.Tx) store.Creator { return &Store{file: s.file, db: s.file.In(tx)} }
+func (s *Store) InTx(tx *sql.Tx) store.Store { return &Store{file: s.file, db: s.file.In(tx)} }
 
 // upTo ends a query with its limit. Given a bare parameter, SQLite would
 // compile the statement again for every call.
 const upTo = ` LIMIT max(?, 0)`
 
-// commit applies each write in one transaction, and tells which took effect.
-func commit[T any](ctx context.Context, db sqlite.Conn, writes []T, apply func(*sqlite.Tx, *T) (bool, error)) ([]bool, error) {
-	applied := make([]bool, len(writes))
-	if len(writes) == 0 {
-		return applied, ctx.Err()
-	}
-	err := db.Write(ctx, func(tx *sqlite.Tx) (err error) {
-		for i := range writes {
-			if applied[i], err = apply(tx, &writes[i]); err != nil {
-				return err
-			}
-		}
-		return nil
+// write returns the result of a transaction, or its zero value if that failed.
+func write[T any](ctx context.Context, db sqlite.Conn, do func(*sqlite.Tx) (T, error)) (result T, err error) {
+	err = db.Write(ctx, func(tx *sqlite.Tx) (err error) {
+		result, err = do(tx)
+		return err
 	})
 	if err != nil {
-		return nil, err
+		return *new(T), err
 	}
-	return applied, nil
+	return result, nil
+}
+
+// commit applies each change in one transaction, and returns their results.
+func commit[C, R any](ctx context.Context, db sqlite.Conn, changes []C, apply func(*sqlite.Tx, *C) (R, error)) ([]R, error) {
+	if len(changes) == 0 {
+		return nil, ctx.Err()
+	}
+	return write(ctx, db, func(tx *sqlite.Tx) ([]R, error) { return applyEach(tx, changes, apply) })
+}
+
+func applyEach[C, R any](tx *sqlite.Tx, changes []C, apply func(*sqlite.Tx, *C) (R, error)) (results []R, err error) {
+	results = make([]R, len(changes))
+	for i := range changes {
+		if results[i], err = apply(tx, &changes[i]); err != nil {
+			return nil, err
+		}
+	}
+	return results, nil
 }
 
 // micros is t as a query's argument.

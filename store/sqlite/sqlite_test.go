@@ -72,7 +72,7 @@ func TestInTx(t *testing.T) {
 
 		var runs int
 		ok(t, host.QueryRow(`SELECT count(*) FROM runs`).Scan(&runs))
-		wakes, err := db.CountWakes(ctx, "pending")
+		wakes, err := db.Count(ctx, store.Query{State: "pending", Limit: 99})
 		ok(t, err)
 		if runs != test.want || wakes != test.want {
 			t.Errorf("%d runs and %d wakes, want %d of each", runs, wakes, test.want)
@@ -83,12 +83,12 @@ func TestInTx(t *testing.T) {
 func TestEveryCallWorksInAHostsTransaction(t *testing.T) {
 	path := newPath(t)
 	db, host := open(t, path), openAsHost(t, path)
-	intx.Run(t, db, func() (store.Creator, func(commit bool) error) {
+	intx.Run(t, db, func() (store.Store, func(commit bool) error) {
 		tx, err := host.Begin()
 		ok(t, err)
 		return db.InTx(tx), func(commit bool) error {
 			// A call that fails halfway must leave no trace in the transaction.
-			inside := db.InTx(tx).(store.Store)
+			inside := db.InTx(tx)
 			w, err := inside.Get(t.Context(), "a")
 			ok(t, err)
 			w.State = "half written"
@@ -107,17 +107,17 @@ func TestEveryCallWorksInAHostsTransaction(t *testing.T) {
 func TestIdleCallsNeedNoWriteLock(t *testing.T) {
 	ctx, path, now := t.Context(), newPath(t), time.Unix(1000, 0)
 	db := open(t, path)
-	_, err := db.Create(ctx, store.Wake{ID: "a", State: "pending", Due: now.Add(time.Second)})
+	_, err := db.Create(ctx, store.Wake{ID: "a", Site: "x", State: "pending", Due: now.Add(time.Second)})
 	ok(t, err)
 	tx, err := openAsHost(t, path).Begin()
 	ok(t, err)
 
 	claim := store.Claim{Now: now, Until: now.Add(time.Minute), Limit: 1}
-	_, err = db.ClaimWakes(ctx, claim)
+	_, err = db.ClaimSites(ctx, store.SiteClaim{Claim: claim})
 	ok(t, err)
-	_, err = db.ClaimEvents(ctx, claim)
+	_, err = db.ClaimEvents(ctx, claim, store.Skip{})
 	ok(t, err)
-	_, _, err = db.Take(ctx, "calls", 0, now)
+	_, _, err = db.Take(ctx, "calls", 1, 0, now)
 	ok(t, err)
 	ok(t, tx.Rollback())
 }
@@ -146,7 +146,7 @@ func TestPruningLeavesNoEventBody(t *testing.T) {
 	_, err := db.Prune(ctx, day.Add(time.Hour), 10)
 	ok(t, err)
 	var bodies string
-	ok(t, openAsHost(t, path).QueryRow(`SELECT group_concat(body) FROM weatherwake_event_bodies`).Scan(&bodies))
+	ok(t, openAsHost(t, path).QueryRow(`SELECT group_concat(body) FROM weatherwake_store_event_bodies`).Scan(&bodies))
 	if bodies != "kept" {
 		t.Errorf("the bodies left are %q, want only the kept event's", bodies)
 	}

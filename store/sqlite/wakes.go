@@ -3,67 +3,89 @@ package sqlite
 import (
 	"context"
 	"database/sql"
+	"fmt"
+	"slices"
 	"time"
 
 	"github.com/weatherwake/weatherwake/internal/sqlite"
 	"github.com/weatherwake/weatherwake/store"
 	"github.com/weatherwake/weatherwake/store/internal/rows"
+	"github.com/weatherwake/weatherwake/store/internal/upgrade"
 )
 
-// Statements that change many rows say OR FAIL: the whole transaction is rolled
-// back on an error, so SQLite need not keep a journal for the statement alone.
+// Statements that change rows say OR FAIL: the whole transaction is rolled back on
+// an error, so SQLite need not keep a journal for the statement alone.
 const (
-	wakeColumns = `w.id, coalesce(w.key, ''), w.state, w.due, w.settled_at, w.version, w.body,
-		w.priority, w.owner, w.tags, w.search_text, w.window_start, w.attention, w.unindexed `
-	selectWakes = `SELECT ` + wakeColumns + `FROM weatherwake_wakes w `
+	wakeColumns = `w.id, coalesce(w.key, ''), w.owner, w.version, w.site, w.due, w.settled_at, w.state,
+		w.tags, w.search_text, w.window_start, w.window_end, w.attention, w.body`
+	withSiteBody = wakeColumns + `, (SELECT body FROM weatherwake_store_sites WHERE key = w.site AND w.due IS NULL) `
 
-	wakeByID   = selectWakes + `WHERE id = ?`
-	countWakes = `SELECT count(*) FROM weatherwake_wakes WHERE state IN (SELECT value FROM json_each(nullif(?, '')))`
+	wakeByID     = `SELECT ` + withSiteBody + `FROM weatherwake_store_wakes w WHERE id = ?`
+	wakeByKey    = `SELECT ` + withSiteBody + `FROM weatherwake_store_wakes w WHERE key = ?`
+	unfiledWakes = `SELECT ` + withSiteBody + `FROM weatherwake_store_wakes w WHERE site = '` + upgrade.Unfiled + `' AND site <> '' LIMIT 2000`
 
-	wakeIsDue  = `INDEXED BY weatherwake_wakes_due WHERE due <= ? ORDER BY due, priority, n`
-	probeWakes = `SELECT 1 FROM weatherwake_wakes ` + wakeIsDue + ` LIMIT 1`
-	dueWakes   = selectWakes + wakeIsDue + upTo
-	leaseWakes = `UPDATE OR FAIL weatherwake_wakes SET due = ?, version = version + 1
-		WHERE n IN (SELECT n FROM weatherwake_wakes ` + wakeIsDue + upTo + `)`
+	// These three take the arguments of wakeArgs.
+	insertWake = `INSERT INTO weatherwake_store_wakes
+			(id, site, due, body, settled_at, state, tags, search_text, window_start, window_end, attention, key, owner)
+		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, nullif(?, ''), ?) ON CONFLICT DO NOTHING`
+	saveWake = `UPDATE OR FAIL weatherwake_store_wakes SET version = version + 1, site = ?2, due = ?3, body = ?4, settled_at = ?5,
+			state = ?6, tags = ?7, search_text = ?8, window_start = ?9, window_end = ?10, attention = ?11
+		WHERE id = ?1 AND version = ?12`
+	// SQLite rewrites the index of every column that is set, changed or not. Most
+	// commits without an event change only these.
+	saveBody = `UPDATE OR FAIL weatherwake_store_wakes SET version = version + 1, site = ?2, due = ?3, body = ?4
+		WHERE id = ?1 AND version = ?12 AND settled_at IS ?5 AND state = ?6 AND tags = ?7 AND search_text = ?8
+			AND window_start IS ?9 AND window_end IS ?10 AND attention = ?11`
 
-	// SQLite rewrites the index of every column that is set, changed or not.
-	// Most commits change only Due, Priority and Body.
-	rescheduleWake = `UPDATE OR FAIL weatherwake_wakes SET due = ?, priority = ?, body = ?, version = version + 1
-		WHERE id = ? AND version = ? AND state = ? AND tags = ? AND search_text = ? AND window_start IS ?
-			AND attention = ? AND unindexed = ? AND settled_at IS NULL`
-	saveWake = `UPDATE OR FAIL weatherwake_wakes
-		SET due = ?1, priority = ?2, body = ?3, version = version + 1, state = ?6, tags = ?7, search_text = ?8, window_start = ?9,
-			attention = ?10, unindexed = ?11, settled_at = ?12, held = held OR ?13
-		WHERE id = ?4 AND version = ?5`
-
-	prunable = `FROM weatherwake_wakes INDEXED BY weatherwake_wakes_prunable
-		WHERE settled_at < ? AND NOT held ORDER BY settled_at, n` + upTo
-	prunableEvents = `FROM weatherwake_events WHERE wake_id IN (SELECT id ` + prunable + `)`
-
-	pruneBodies = `DELETE FROM weatherwake_event_bodies WHERE event IN (SELECT n ` + prunableEvents + `)`
-	pruneEvents = `DELETE ` + prunableEvents
-	pruneWakes  = `DELETE FROM weatherwake_wakes WHERE n IN (SELECT n ` + prunable + `)`
+	isPrunable = `settled_at < ?1 AND NOT EXISTS (SELECT 1 FROM weatherwake_store_events INDEXED BY weatherwake_store_events_wake
+		WHERE wake_id = w.id AND state IN ('pending', 'failed'))`
+	prunableWakes = `SELECT id FROM weatherwake_store_wakes w INDEXED BY weatherwake_store_wakes_settled
+		WHERE ` + isPrunable + ` ORDER BY settled_at` + upTo
+	deleteWake   = `DELETE FROM weatherwake_store_wakes AS w WHERE id = ?2 AND ` + isPrunable
+	deleteEvents = `DELETE FROM weatherwake_store_events WHERE wake_id = ?`
 )
 
-// wakesInto returns a callback that appends the rows of selectWakes to wakes.
+var dialect = rows.Dialect{
+	Prefix:    "weatherwake_store_",
+	Parameter: "?",
+	Contains:  "instr(%s, %s) > 0",
+	Equals:    "%s = +%s", // given a bare parameter, SQLite may compile the statement again for every call
+	Join:      " CROSS JOIN weatherwake_store_wakes w INDEXED BY weatherwake_store_wakes_id ON w.id = t.wake_id",
+	Time:      func(t time.Time) any { return t.UnixMicro() },
+	Hint: func(index string) string {
+		if index == "tags_tag" {
+			return "" // the table is its own index
+		}
+		return " INDEXED BY weatherwake_store_" + index
+	},
+}
+
+func wakeArgs(w *store.Wake, more ...any) []any {
+	return append([]any{
+		w.ID, w.Site, micros(w.Due), blob(w.Body), micros(w.SettledAt), w.State,
+		rows.JSON(w.Tags), w.SearchText, micros(w.WindowStart), micros(w.WindowEnd), w.Attention,
+	}, more...)
+}
+
+// wakesInto returns a callback that appends rows of withSiteBody to wakes.
 func wakesInto(wakes *[]store.Wake) func(*sql.Rows) error {
 	var w store.Wake
 	var tags string
-	var due, settledAt, windowStart sql.NullInt64
+	var due, settledAt, windowStart, windowEnd sql.NullInt64
+	bodies := rows.SiteBodies{}
 	columns := []any{
-		&w.ID, &w.Key, &w.State, &due, &settledAt, &w.Version, &w.Body,
-		&w.Priority, &w.Owner, &tags, &w.SearchText, &windowStart, &w.Attention, &w.Unindexed,
+		&w.ID, &w.Key, &w.Owner, &w.Version, &w.Site, &due, &settledAt, &w.State,
+		&tags, &w.SearchText, &windowStart, &windowEnd, &w.Attention, &w.Body, &w.SiteBody,
 	}
 	return func(row *sql.Rows) (err error) {
 		if err := row.Scan(columns...); err != nil {
 			return err
 		}
-		if w.Tags, err = rows.ParseJSON(tags); err != nil {
-			return err
-		}
-		w.Due, w.SettledAt, w.WindowStart = timeOf(due), timeOf(settledAt), timeOf(windowStart)
+		w.Due, w.SettledAt, w.WindowStart, w.WindowEnd = timeOf(due), timeOf(settledAt), timeOf(windowStart), timeOf(windowEnd)
+		bodies.Share(&w)
+		w.Tags, err = rows.ParseJSON(tags)
 		*wakes = append(*wakes, w)
-		return nil
+		return err
 	}
 }
 
@@ -75,100 +97,90 @@ func (s *Store) readWakes(ctx context.Context, query string, args ...any) ([]sto
 	return wakes, nil
 }
 
-// Get implements [store.Store].
-func (s *Store) Get(ctx context.Context, id string) (store.Wake, error) {
-	return s.readWake(ctx, wakeByID, id)
-}
-
-// GetByKey implements [store.Store].
-func (s *Store) GetByKey(ctx context.Context, key string) (store.Wake, error) {
-	return s.readWake(ctx, wakeByKey, key)
-}
-
-func (s *Store) readWake(ctx context.Context, query, name string) (store.Wake, error) {
-	wakes, err := s.readWakes(ctx, query, name)
-	if err != nil {
-		return store.Wake{}, err
-	}
-	if len(wakes) == 0 {
-		return store.Wake{}, store.ErrNotFound
-	}
-	return wakes[0], nil
-}
-
-// List implements [store.Store].
-func (s *Store) List(ctx context.Context, q store.WakeQuery) ([]store.Wake, error) {
-	return s.Find(ctx, store.Query{State: q.State, AfterID: q.Before, Limit: q.Limit})
-}
-
-// ClaimWakes implements [store.Store]. With nothing due, it only reads.
-func (s *Store) ClaimWakes(ctx context.Context, c store.Claim) ([]store.Wake, error) {
-	var anyDue bool
-	if err := s.db.Read(ctx, sqlite.Into(&anyDue), probeWakes, c.Now.UnixMicro()); err != nil || !anyDue {
-		return nil, err
-	}
-	var wakes []store.Wake
-	err := s.db.Write(ctx, func(tx *sqlite.Tx) error {
-		if err := tx.Read(wakesInto(&wakes), dueWakes, c.Now.UnixMicro(), c.Limit); err != nil {
-			return err
+// Create implements [store.Wakes].
+func (s *Store) Create(ctx context.Context, w store.Wake) (store.Wake, error) {
+	return write(ctx, s.db, func(tx *sqlite.Tx) (store.Wake, error) {
+		added, err := tx.Exec(insertWake, wakeArgs(&w, w.Key, w.Owner)...)
+		if err != nil || added == 1 {
+			return rows.Created(w), err
 		}
-		_, err := tx.Exec(leaseWakes, micros(c.Until), c.Now.UnixMicro(), c.Limit)
-		return err
+		var first []store.Wake
+		if err := tx.Read(wakesInto(&first), wakeByKey, w.Key); err != nil {
+			return store.Wake{}, err
+		}
+		if len(first) == 0 {
+			return store.Wake{}, fmt.Errorf("a wake already has the id %q", w.ID)
+		}
+		return first[0], nil
 	})
+}
+
+// Get implements [store.Wakes].
+func (s *Store) Get(ctx context.Context, id string) (store.Wake, error) {
+	return rows.Only(s.readWakes(ctx, wakeByID, id))
+}
+
+// GetByKey implements [store.Wakes].
+func (s *Store) GetByKey(ctx context.Context, key string) (store.Wake, error) {
+	return rows.Only(s.readWakes(ctx, wakeByKey, key))
+}
+
+// Find implements [store.Wakes].
+func (s *Store) Find(ctx context.Context, q store.Query) ([]store.Wake, error) {
+	commonTag, err := rows.CommonTag(ctx, s, q)
 	if err != nil {
 		return nil, err
 	}
-	for i := range wakes {
-		wakes[i].Version++
-	}
-	return wakes, nil
+	from, args := dialect.Find(q, commonTag)
+	return s.readWakes(ctx, `SELECT `+withSiteBody+from, args...)
 }
 
-// CommitWakes implements [store.Store].
+// Count implements [store.Wakes]. Its time grows with the answer.
+func (s *Store) Count(ctx context.Context, q store.Query) (n int, err error) {
+	from, args := dialect.Find(q, false)
+	err = s.db.Read(ctx, sqlite.Into(&n), `SELECT count(*) FROM (SELECT 1 `+from+`)`, args...)
+	return n, err
+}
+
+// CommitWakes implements [store.Wakes].
 func (s *Store) CommitWakes(ctx context.Context, changes []store.Change) ([]bool, error) {
 	return commit(ctx, s.db, changes, applyChange)
 }
 
 func applyChange(tx *sqlite.Tx, c *store.Change) (bool, error) {
-	w := &c.Wake
-	args := []any{
-		micros(w.Due), w.Priority, blob(w.Body), w.ID, w.Version,
-		w.State, rows.JSON(w.Tags), w.SearchText, micros(w.WindowStart), w.Attention, w.Unindexed,
-	}
-	if c.Event == nil && w.SettledAt.IsZero() {
-		n, err := tx.Exec(rescheduleWake, args...)
-		if err != nil || n == 1 {
-			return n == 1, err
+	args := wakeArgs(&c.Wake, c.Wake.Version)
+	if c.Event == nil {
+		if saved, err := tx.Exec(saveBody, args...); err != nil || saved == 1 {
+			return true, err
 		}
 	}
-	held := c.Event != nil && c.Event.State != store.Delivered
-	n, err := tx.Exec(saveWake, append(args, micros(w.SettledAt), held)...)
-	if err != nil || n == 0 || c.Event == nil {
-		return n == 1, err
+	if saved, err := tx.Exec(saveWake, args...); err != nil || saved == 0 {
+		return false, err
 	}
-	return true, addEvents(tx, c)
+	for _, e := range rows.Copies(c) {
+		if err := addEvent(tx, &e); err != nil {
+			return false, err
+		}
+	}
+	if c.Event != nil && c.Event.Sequence > 1 {
+		return true, reviewOrder(tx, c.Wake.ID)
+	}
+	return true, nil
 }
 
-// Prune implements [store.Store].
+// Prune implements [store.Wakes]. It passes over the wakes that it spares without
+// the write lock.
 func (s *Store) Prune(ctx context.Context, before time.Time, limit int) (int, error) {
-	var pruned int64
-	err := s.db.Write(ctx, func(tx *sqlite.Tx) (err error) {
-		for _, query := range []string{pruneBodies, pruneEvents, pruneWakes} {
-			if pruned, err = tx.Exec(query, before.UnixMicro(), limit); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
-	if err != nil {
+	var ids []string
+	if err := s.db.Read(ctx, sqlite.AppendTo(&ids), prunableWakes, before.UnixMicro(), limit); err != nil {
 		return 0, err
 	}
-	return int(pruned), nil
-}
-
-// CountWakes implements [store.Counter]. Its time grows with the answer.
-func (s *Store) CountWakes(ctx context.Context, states ...string) (int, error) {
-	var n int
-	err := s.db.Read(ctx, sqlite.Into(&n), countWakes, rows.JSON(states))
-	return n, err
+	deleted, err := commit(ctx, s.db, ids, func(tx *sqlite.Tx, id *string) (int64, error) {
+		n, err := tx.Exec(deleteWake, before.UnixMicro(), *id)
+		if n == 1 {
+			_, err = tx.Exec(deleteEvents, *id)
+		}
+		return n, err
+	})
+	return len(slices.DeleteFunc(deleted, func(n int64) bool { return n == 0 })), err
 }

@@ -39,7 +39,7 @@ func testOddValues(s *suite) {
 		e.History = everyByte
 		s.commitEvents(e)
 		w.Version, e.Version = 2, 2
-		equal(s, "an odd wake", s.list(store.WakeQuery{State: text, Limit: plenty}), []store.Wake{w})
+		equal(s, "an odd wake", s.list(store.Query{State: text, Limit: plenty}), []store.Wake{w})
 		equal(s, "an odd event", s.events(store.EventQuery{WakeID: text, Limit: plenty}), []store.Event{e})
 
 		equal(s, "an odd counter", s.take(text, 1, at(1)), took{1, true})
@@ -70,7 +70,7 @@ func testBytesAreCopied(s *suite) {
 			clear(b)
 		}
 	}
-	s.create(store.Wake{ID: "a", State: live, Due: at(1), Body: lend()})
+	s.create(store.Wake{ID: "a", Site: "x", State: live, Due: at(1), Body: lend()})
 	check("a created body", s.get("a").Body)
 	check("a created body, read again", s.get("a").Body)
 
@@ -83,7 +83,7 @@ func testBytesAreCopied(s *suite) {
 		value, err := s.db.Load(s.Context(), "k", at(0))
 		s.ok(err)
 		check("a value", value)
-		for _, w := range append(s.claimWakes(lease(1, 1, 1)), s.list(store.WakeQuery{Limit: 1})...) {
+		for _, w := range append(s.claimSites(lease(1, 1, 1))[0].Wakes, s.list(store.Query{Limit: 1})...) {
 			check("a wake's body", w.Body)
 		}
 		for _, e := range append(s.claimEvents(lease(1, 1, 1)), s.events(store.EventQuery{Limit: 1})...) {
@@ -99,14 +99,15 @@ func testCancelledContext(s *suite) {
 
 	ctx, cancel := context.WithCancel(s.Context())
 	cancel()
-	_, _, takeErr := s.db.Take(ctx, "n", 1, at(9))
+	_, _, takeErr := s.db.Take(ctx, "n", 1, 1, at(9))
 	for method, err := range map[string]error{
 		"Create":       errorOf(s.db.Create(ctx, store.Wake{ID: "b", State: live})),
 		"Get":          errorOf(s.db.Get(ctx, "a")),
-		"List":         errorOf(s.db.List(ctx, store.WakeQuery{Limit: 1})),
+		"Find":         errorOf(s.db.Find(ctx, store.Query{Limit: 1})),
 		"Events":       errorOf(s.db.Events(ctx, store.EventQuery{Limit: 1})),
-		"ClaimWakes":   errorOf(s.db.ClaimWakes(ctx, lease(1, 2, 1))),
-		"ClaimEvents":  errorOf(s.db.ClaimEvents(ctx, lease(1, 2, 1))),
+		"ClaimSites":   errorOf(s.db.ClaimSites(ctx, siteClaim(lease(1, 2, 1)))),
+		"CommitSites":  errorOf(s.db.CommitSites(ctx, []store.SiteChange{{Site: store.Site{Key: "x", Due: at(1)}}})),
+		"ClaimEvents":  errorOf(s.db.ClaimEvents(ctx, lease(1, 2, 1), store.Skip{})),
 		"CommitWakes":  errorOf(s.db.CommitWakes(ctx, []store.Change{{Wake: w}})),
 		"CommitEvents": errorOf(s.db.CommitEvents(ctx, events)),
 		"Prune":        errorOf(s.db.Prune(ctx, at(9), 1)),
@@ -119,7 +120,7 @@ func testCancelledContext(s *suite) {
 			s.Errorf("%s: %v, want context.Canceled", method, err)
 		}
 	}
-	equal(s, "wakes afterwards", s.list(store.WakeQuery{Limit: plenty}), []store.Wake{w})
+	equal(s, "wakes afterwards", s.list(store.Query{Limit: plenty}), []store.Wake{w})
 	equal(s, "events afterwards", s.events(store.EventQuery{Limit: plenty}), events)
 	equal(s, "a write afterwards", s.take("n", 1, at(9)), took{1, true})
 }

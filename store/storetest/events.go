@@ -29,6 +29,7 @@ func testEvents(s *suite) {
 		{"one wake after an earlier one", store.EventQuery{WakeID: "a", AfterWakeID: "C", AfterSequence: 10, Limit: 1}, []string{"a/1"}},
 		{"one wake after a later one", store.EventQuery{WakeID: "a", AfterWakeID: "b", Limit: 1}, nil},
 		{"one wake in one state", store.EventQuery{WakeID: "b", State: store.Pending, Limit: plenty}, []string{"b/2", "b/10"}},
+		{"one wake from a sequence number", store.EventQuery{WakeID: "a", FromSequence: 3, Limit: 1}, []string{"a/10"}},
 		{"an absent wake", store.EventQuery{WakeID: "D", Limit: plenty}, nil},
 		{"delivered", store.EventQuery{State: store.Delivered, Limit: plenty}, []string{"a/1"}},
 		{"failed", store.EventQuery{State: store.Failed, Limit: plenty}, []string{"a/2", "b/1"}},
@@ -106,29 +107,38 @@ func testEventOrder(s *suite) {
 }
 
 func testCounts(s *suite) {
-	counter := need[store.Counter](s)
-	wakes := func(states ...string) int {
-		n, err := counter.CountWakes(s.Context(), states...)
-		s.ok(err)
-		return n
-	}
 	backlog := func() store.Backlog {
-		b, err := counter.CountEvents(s.Context())
+		b, err := s.db.CountEvents(s.Context())
 		s.ok(err)
 		return b
 	}
 	equal(s, "an empty outbox", backlog(), store.Backlog{})
-	for i, id := range []string{"a", "b", "c", "d"} {
+	for i, id := range []string{"a", "b", "c", "d", "e"} {
 		s.add(id, at(1))
 		s.emit(id, 1, at(i))
 	}
-	s.settle("a", at(2))
 	s.mark("a", 1, store.Delivered)
 	s.mark("b", 1, store.Failed)
+	s.mark("c", 1, store.Discarded)
 	s.claimEvents(lease(9, 10, plenty))
+	equal(s, "backlog", backlog(), store.Backlog{Pending: 2, Failed: 1, Oldest: at(3)})
+}
 
-	equal(s, "counts", []int{wakes(), wakes("other"), wakes(live), wakes(live, settled, live)}, []int{0, 0, 3, 4})
-	equal(s, "backlog", backlog(), store.Backlog{Pending: 2, Failed: 1, Oldest: at(2)})
-	s.prune(at(9), plenty)
-	equal(s, "settled wakes after pruning", wakes(settled), 0)
+func testPruneEvents(s *suite) {
+	s.add("a", time.Time{})
+	for i, state := range []store.EventState{store.Delivered, store.Failed, store.Pending, store.Delivered, store.Delivered} {
+		s.emit("a", i+1, at(i))
+		s.mark("a", i+1, state)
+	}
+	prune := func(state store.EventState, limit int) int {
+		n, err := s.db.PruneEvents(s.Context(), state, at(4), limit)
+		s.ok(err)
+		return n
+	}
+	equal(s, "pruned", []int{prune(store.Delivered, 1), prune(store.Delivered, plenty), prune(store.Pending, plenty)}, []int{1, 1, 0})
+	equal(s, "events left", eventIDs(s.events(store.EventQuery{Limit: plenty})), []string{"a/2", "a/3", "a/5"})
+
+	s.settle("a", at(5))
+	s.mark("a", 3, store.Delivered)
+	equal(s, "the failed event, and then the wake that it spared", []int{prune(store.Failed, plenty), s.prune(at(9), plenty)}, []int{1, 1})
 }

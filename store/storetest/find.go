@@ -11,13 +11,12 @@ import (
 // find returns the ids that a query finds, and checks Count against them.
 func (s *suite) find(q store.Query) string {
 	s.Helper()
-	finder := need[store.Finder](s)
 	if q.Limit == 0 {
 		q.Limit = plenty
 	}
-	wakes, err := finder.Find(s.Context(), q)
+	wakes, err := s.db.Find(s.Context(), q)
 	s.ok(err)
-	count, err := finder.Count(s.Context(), q)
+	count, err := s.db.Count(s.Context(), q)
 	s.ok(err)
 	if count != len(wakes) {
 		s.Errorf("%+v: Count is %d, but Find returns %d wakes", q, count, len(wakes))
@@ -25,11 +24,10 @@ func (s *suite) find(q store.Query) string {
 	return strings.Join(wakeIDs(wakes), " ")
 }
 
-func testFinderKeepsFields(s *suite) {
-	finder := need[store.Finder](s)
+func testKeepsFields(s *suite) {
 	want := store.Wake{
-		ID: "a", Key: "k", State: live, Due: at(1), Version: 1, Body: []byte("body"), Priority: -3, Owner: "ann",
-		Tags: []string{"z", `"a",\{}`, "z", "NULL", "😀"}, SearchText: "roof", WindowStart: at(9), Attention: true, Unindexed: true,
+		ID: "a", Key: "k", State: live, Due: at(1), Version: 1, Body: []byte("body"), Site: "x", Owner: "ann",
+		Tags: []string{"z", `"a",\{}`, "z", "NULL", "😀"}, SearchText: "roof", WindowStart: at(9), WindowEnd: at(12), Attention: 5,
 	}
 	given := want
 	given.Tags, given.WindowStart = slices.Clone(want.Tags), at(9).Add(999*time.Nanosecond).In(time.FixedZone("east", 3600))
@@ -37,19 +35,18 @@ func testFinderKeepsFields(s *suite) {
 	clear(given.Tags)
 	clear(s.get("a").Tags)
 	equal(s, "Get", s.get("a"), want)
-	found, err := finder.Find(s.Context(), store.Query{Tag: `"a",\{}`, Limit: 2})
+	found, err := s.db.Find(s.Context(), store.Query{Tag: `"a",\{}`, Limit: 2})
 	s.ok(err)
 	equal(s, "Find", found, []store.Wake{want})
-	want.Version++
-	equal(s, "ClaimWakes", s.claimWakes(lease(1, 1, 1)), []store.Wake{want})
+	equal(s, "ClaimSites", s.claimSites(lease(1, 1, 1))[0].Wakes, []store.Wake{want})
 
 	for field, change := range map[string]func(*store.Wake){
-		"Priority":    func(w *store.Wake) { w.Priority = 1 << 40 },
+		"Site":        func(w *store.Wake) { w.Site = "y" },
 		"Tags":        func(w *store.Wake) { w.Tags = []string{"z", "new"} },
 		"SearchText":  func(w *store.Wake) { w.SearchText = "" },
 		"WindowStart": func(w *store.Wake) { w.WindowStart = time.Time{} },
-		"Attention":   func(w *store.Wake) { w.Attention = false },
-		"Unindexed":   func(w *store.Wake) { w.Unindexed = false },
+		"Attention":   func(w *store.Wake) { w.Attention = 0 },
+		"WindowEnd":   func(w *store.Wake) { w.WindowEnd = time.Time{} },
 	} {
 		change(&want)
 		given = want
@@ -67,28 +64,14 @@ func testFinderKeepsFields(s *suite) {
 	equal(s, "by the tag of a pruned wake", byTag("z"), "")
 }
 
-func testPriority(s *suite) {
-	need[store.Finder](s)
-	for id, priority := range map[string]int{"a": 5, "b": -1, "c": 0, "d": 7} {
-		s.create(store.Wake{ID: id, State: live, Due: at(2), Priority: priority})
-	}
-	s.create(store.Wake{ID: "earlier", State: live, Due: at(1), Priority: 9})
-	d := s.get("d")
-	d.Priority = -2
-	s.commitWakes(store.Change{Wake: d})
-	equal(s, "the first claim", wakeIDs(s.claimWakes(lease(2, 9, 3))), []string{"earlier", "d", "b"})
-	equal(s, "the second claim", wakeIDs(s.claimWakes(lease(2, 9, 3))), []string{"c", "a"})
-	equal(s, "once the leases lapsed", wakeIDs(s.claimWakes(lease(9, 10, 4))), []string{"d", "b", "c", "a"})
-}
-
 func (s *suite) addWakesToFind() {
 	s.Helper()
 	for _, w := range []store.Wake{
 		{ID: "a", State: live, Owner: "ann", Key: "k\x1fann", Tags: []string{"x", "y"}, SearchText: "reroofing 100%", WindowStart: at(30)},
-		{ID: "b", State: live, Owner: "bob", Key: "k\x1fbob", Tags: []string{"x"}, SearchText: "roof", WindowStart: at(10), Attention: true},
+		{ID: "b", State: live, Owner: "bob", Key: "k\x1fbob", Tags: []string{"x"}, SearchText: "roof", WindowStart: at(10), Attention: 1},
 		{ID: "c", State: settled, Owner: "ann", Key: "k2", Tags: []string{"x"}, SearchText: "café", WindowStart: at(20)},
-		{ID: "d", State: live, Key: "k", Tags: []string{"y"}, WindowStart: at(20), Unindexed: true},
-		{ID: "e", State: live, Owner: "ann", Key: "k\t", SearchText: "roo_", Attention: true},
+		{ID: "d", State: live, Key: "k", Tags: []string{"y"}, WindowStart: at(20), WindowEnd: at(40)},
+		{ID: "e", State: live, Owner: "ann", Key: "k\t", SearchText: "roo_", Attention: 3},
 		{ID: "f", State: settled, Owner: "anna", Tags: []string{"xy"}},
 	} {
 		s.create(w)
@@ -103,7 +86,6 @@ func (s *suite) addWakesToFind() {
 }
 
 func testFind(s *suite) {
-	need[store.Finder](s)
 	s.addWakesToFind()
 	for _, test := range []struct {
 		query store.Query
@@ -129,12 +111,20 @@ func testFind(s *suite) {
 		{store.Query{Search: "%"}, "a"},
 		{store.Query{Search: "roo_"}, "e"},
 		{store.Query{Search: "é"}, "c"},
-		{store.Query{Attention: true}, "e b"},
-		{store.Query{Attention: true, Owner: "ann"}, "e"},
-		{store.Query{Unindexed: true}, "d"},
+		{store.Query{Attention: 1}, "e b"},
+		{store.Query{Attention: 1, Owner: "ann"}, "e"},
+		{store.Query{Attention: 6}, "e"},
+		{store.Query{IDPrefix: "c"}, "c"},
+		{store.Query{IDPrefix: "c", Owner: "bob"}, ""},
+		{store.Query{IDPrefix: "c", Soonest: true}, "c"},
+		{store.Query{UnderWayAt: at(30)}, "d"},
+		{store.Query{UnderWayAt: at(30), Soonest: true, Tag: "y"}, "d"},
+		{store.Query{UnderWayAt: at(20)}, ""},
+		{store.Query{UnderWayAt: at(40)}, ""},
+		{store.Query{NotUnderWayAt: at(30), Soonest: true}, "b c a"},
 		{store.Query{Delivery: store.Failed}, "b a"},
 		{store.Query{Delivery: store.Failed, Owner: "ann"}, "a"},
-		{store.Query{Delivery: store.Failed, Key: "k", Attention: true}, "b"},
+		{store.Query{Delivery: store.Failed, Key: "k", Attention: 1}, "b"},
 		{store.Query{Delivery: store.Pending}, "c a"},
 		{store.Query{Delivery: store.Pending, Soonest: true}, "c a"},
 		{store.Query{Soonest: true}, "b c d a"},

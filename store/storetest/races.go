@@ -43,33 +43,36 @@ func testRaceForKey(s *suite) {
 		got[i], err = s.db.Create(ctx, store.Wake{ID: numbered(i), Key: "k", State: live, Body: []byte(numbered(i))})
 		return err
 	})
-	stored := s.list(store.WakeQuery{Limit: plenty})
+	stored := s.list(store.Query{Limit: plenty})
 	equal(s, "wakes stored", len(stored), 1)
 	equal(s, "wakes returned", got, slices.Repeat(stored, len(got)))
 }
 
-func testRaceForWakes(s *suite) {
+func testRaceForSites(s *suite) {
 	wakes := s.addMany(100)
 	s.race(racers, func(ctx context.Context, _ int) error {
 		for {
-			claimed, err := s.db.ClaimWakes(ctx, lease(1, 2, 3))
+			claimed, err := s.db.ClaimSites(ctx, siteClaim(lease(1, 2, 3)))
 			if err != nil || len(claimed) == 0 {
 				return err
 			}
-			var changes []store.Change
-			for _, w := range claimed {
-				w.State, w.Due, w.SettledAt = settled, time.Time{}, at(1)
-				changes = append(changes, store.Change{Wake: w, Event: newEvent(w.ID, 1, at(1))})
+			changes := make([]store.SiteChange, len(claimed))
+			for i, site := range claimed {
+				changes[i].Site = store.Site{Key: site.Key, Lease: site.Lease}
+				for _, w := range site.Wakes {
+					w.State, w.Site, w.Due, w.SettledAt = settled, "", time.Time{}, at(1)
+					changes[i].Changes = append(changes[i].Changes, store.Change{Wake: w, Event: newEvent(w.ID, 1, at(1))})
+				}
 			}
-			if applied, err := s.db.CommitWakes(ctx, changes); err != nil || slices.Contains(applied, false) {
-				return errors.Join(err, fmt.Errorf("the holder of %q applied %v", wakeIDs(claimed), applied))
+			applied, err := s.db.CommitSites(ctx, changes)
+			refused := func(a store.Applied) bool { return !a.Site || slices.Contains(a.Wakes, false) }
+			if err != nil || slices.ContainsFunc(applied, refused) {
+				return errors.Join(err, fmt.Errorf("the holder of %q applied %v", describe(claimed), applied))
 			}
 		}
 	})
 	equal(s, "events", len(s.events(store.EventQuery{Limit: plenty})), len(wakes))
-	for _, w := range s.list(store.WakeQuery{Limit: plenty}) {
-		equal(s, w.ID+"'s version after one claim and one commit", w.Version, 3)
-	}
+	equal(s, "sites left", s.claimSites(lease(99, 100, plenty)), nil)
 }
 
 // Batches that overlap in different orders would deadlock a store that locked
@@ -78,7 +81,7 @@ func testRaceToCommit(s *suite) {
 	const rounds = 4
 	wakes := s.addMany(60)
 	for round := 1; round <= rounds; round++ {
-		wakes := s.list(store.WakeQuery{Limit: plenty})
+		wakes := s.list(store.Query{Limit: plenty})
 		var wins atomic.Int64
 		count := func(applied []bool, err error) error {
 			wins.Add(int64(len(slices.DeleteFunc(applied, func(ok bool) bool { return !ok }))))
@@ -135,7 +138,7 @@ func testRaceInOutbox(s *suite) {
 			s.Fatalf("round %d: claimed %q, want one event of each wake", round, eventIDs(before))
 		}
 		var changes []store.Change
-		for _, w := range s.list(store.WakeQuery{Limit: plenty}) {
+		for _, w := range s.list(store.Query{Limit: plenty}) {
 			if round == rounds {
 				w.State, w.Due, w.SettledAt = settled, time.Time{}, at(1)
 			}
@@ -154,7 +157,7 @@ func testRaceInOutbox(s *suite) {
 	}
 	s.race(racers, func(ctx context.Context, _ int) error {
 		for {
-			events, err := s.db.ClaimEvents(ctx, lease(1, 2, 1))
+			events, err := s.db.ClaimEvents(ctx, lease(1, 2, 1), store.Skip{})
 			if err != nil || len(events) == 0 {
 				return err
 			}
@@ -173,7 +176,7 @@ func testRaceForValues(s *suite) {
 	const limit, each = 20, 5
 	var units atomic.Int64
 	s.race(50, func(ctx context.Context, _ int) error {
-		count, taken, err := s.db.Take(ctx, "calls", limit, at(9))
+		count, taken, err := s.db.Take(ctx, "calls", 1, limit, at(9))
 		if taken {
 			units.Add(int64(count))
 		}

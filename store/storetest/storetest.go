@@ -15,8 +15,7 @@ import (
 )
 
 // Run tests a store. It calls open once for each subtest, which must return an
-// empty store and see to its cleanup. The subtests of an optional ability are
-// skipped for a store that lacks the ability.
+// empty store and see to its cleanup.
 func Run(t *testing.T, open func(*testing.T) store.Store) {
 	t.Helper()
 	for _, test := range []struct {
@@ -28,7 +27,9 @@ func Run(t *testing.T, open func(*testing.T) store.Store) {
 		{"BytesAreCopied", testBytesAreCopied},
 		{"GetByKey", testGetByKey},
 		{"List", testList},
-		{"ClaimWakes", testClaimWakes},
+		{"ClaimSites", testClaimSites},
+		{"ClaimLimits", testClaimLimits},
+		{"CommitSites", testCommitSites},
 		{"CommitWakes", testCommitWakes},
 		{"CommitIsAtomic", testCommitIsAtomic},
 		{"Prune", testPrune},
@@ -36,17 +37,19 @@ func Run(t *testing.T, open func(*testing.T) store.Store) {
 		{"ClaimEvents", testClaimEvents},
 		{"EventOrder", testEventOrder},
 		{"Counts", testCounts},
-		{"FinderKeepsFields", testFinderKeepsFields},
-		{"Priority", testPriority},
+		{"KeepsFields", testKeepsFields},
 		{"Find", testFind},
 		{"Targets", testTargets},
 		{"OrderByTarget", testOrderByTarget},
-		{"ClaimEventsExcept", testClaimEventsExcept},
+		{"Skip", testSkip},
+		{"AddEvent", testAddEvent},
+		{"PruneEvents", testPruneEvents},
 		{"Take", testTake},
 		{"Swap", testSwap},
+		{"ManyValues", testManyValues},
 		{"CancelledContext", testCancelledContext},
 		{"RaceForKey", testRaceForKey},
-		{"RaceForWakes", testRaceForWakes},
+		{"RaceForSites", testRaceForSites},
 		{"RaceToCommit", testRaceToCommit},
 		{"RaceInOutbox", testRaceInOutbox},
 		{"RaceForValues", testRaceForValues},
@@ -67,16 +70,6 @@ const (
 	settled = "met"
 	plenty  = 10_000
 )
-
-// need returns the store's ability T, or skips the test.
-func need[T any](s *suite) T {
-	s.Helper()
-	able, ok := store.Ability[T](s.db)
-	if !ok {
-		s.Skipf("the store is not a %v", reflect.TypeFor[T]())
-	}
-	return able
-}
 
 // at returns a time so many minutes into a test.
 func at(minutes int) time.Time {
@@ -122,7 +115,7 @@ func (s *suite) create(w store.Wake) store.Wake {
 
 func (s *suite) add(id string, due time.Time) store.Wake {
 	s.Helper()
-	return s.create(store.Wake{ID: id, State: live, Due: due, Body: []byte(id)})
+	return s.create(store.Wake{ID: id, Site: "at " + id, State: live, Due: due, Body: []byte(id)})
 }
 
 func (s *suite) get(id string) store.Wake {
@@ -132,9 +125,9 @@ func (s *suite) get(id string) store.Wake {
 	return w
 }
 
-func (s *suite) list(q store.WakeQuery) []store.Wake {
+func (s *suite) list(q store.Query) []store.Wake {
 	s.Helper()
-	wakes, err := s.db.List(s.Context(), q)
+	wakes, err := s.db.Find(s.Context(), q)
 	s.ok(err)
 	return wakes
 }
@@ -146,16 +139,9 @@ func (s *suite) events(q store.EventQuery) []store.Event {
 	return events
 }
 
-func (s *suite) claimWakes(c store.Claim) []store.Wake {
-	s.Helper()
-	wakes, err := s.db.ClaimWakes(s.Context(), c)
-	s.ok(err)
-	return wakes
-}
-
 func (s *suite) claimEvents(c store.Claim) []store.Event {
 	s.Helper()
-	events, err := s.db.ClaimEvents(s.Context(), c)
+	events, err := s.db.ClaimEvents(s.Context(), c, store.Skip{})
 	s.ok(err)
 	return events
 }
@@ -191,14 +177,14 @@ func (s *suite) emit(id string, sequence int, due time.Time) {
 func (s *suite) settle(id string, when time.Time) {
 	s.Helper()
 	w := s.get(id)
-	w.State, w.Due, w.SettledAt = settled, time.Time{}, when
+	w.State, w.Site, w.Due, w.SettledAt = settled, "", time.Time{}, when
 	equal(s, "settling", s.commitWakes(store.Change{Wake: w}), []bool{true})
 }
 
 // mark moves an event to a state. One that is pending again is due as it first was.
 func (s *suite) mark(id string, sequence int, state store.EventState) {
 	s.Helper()
-	found := s.events(store.EventQuery{WakeID: id, AfterWakeID: id, AfterSequence: sequence - 1, Limit: 1})
+	found := s.events(store.EventQuery{WakeID: id, FromSequence: sequence, Limit: 1})
 	if len(found) != 1 {
 		s.Fatalf("found %d events %s/%d, want 1", len(found), id, sequence)
 	}

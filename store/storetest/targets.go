@@ -41,7 +41,6 @@ func deliveries(events []store.Event) []string {
 }
 
 func testTargets(s *suite) {
-	need[store.Router](s)
 	stale := s.create(store.Wake{ID: "a", State: live, Owner: "ann"})
 	s.emitTo("a", 1, at(1), "sms", "", "Mail")
 	s.emit("a", 2, at(1))
@@ -80,7 +79,6 @@ func testTargets(s *suite) {
 }
 
 func testOrderByTarget(s *suite) {
-	need[store.Router](s)
 	s.add("a", time.Time{})
 	s.emitTo("a", 1, at(1), "down", "up")
 	s.emitTo("a", 2, at(1), "down", "new", "up")
@@ -96,15 +94,14 @@ func testOrderByTarget(s *suite) {
 	equal(s, "after a failure and a redelivery", next(), []string{"a/1>up", "a/2>down"})
 }
 
-func testClaimEventsExcept(s *suite) {
-	router := need[store.Router](s)
+func testSkip(s *suite) {
 	for i, owner := range []string{"ann", "bob", ""} {
 		id := string(rune('a' + i))
 		s.create(store.Wake{ID: id, State: live, Owner: owner})
 		s.emitTo(id, 1, at(i), "", "sms")
 	}
 	claim := func(c store.Claim, skip store.Skip) string {
-		events, err := router.ClaimEventsExcept(s.Context(), c, skip)
+		events, err := s.db.ClaimEvents(s.Context(), c, skip)
 		s.ok(err)
 		return strings.Join(deliveries(events), " ")
 	}
@@ -115,4 +112,26 @@ func testClaimEventsExcept(s *suite) {
 	busy = store.Skip{Targets: []string{"sms"}, Routes: []store.Route{{}}}
 	equal(s, "without the empty owner", claim(lease(5, 9, plenty), busy), "a/1> b/1>")
 	equal(s, "with none busy", claim(lease(5, 9, plenty), store.Skip{}), "a/1>sms c/1>")
+}
+
+func testAddEvent(s *suite) {
+	s.create(store.Wake{ID: "a", State: live, Owner: "ann"})
+	s.emitTo("a", 1, at(1), "old")
+	s.emitTo("a", 2, at(1), "new")
+	add := func(e store.Event) bool {
+		added, err := s.db.AddEvent(s.Context(), e)
+		s.ok(err)
+		return added
+	}
+	e := *newEvent("a", 1, at(1))
+	e.Target, e.Owner, e.Version = "new", "ann", 1
+	equal(s, "a copy, the same again, and one of no wake", []bool{add(e), add(e), add(*newEvent("b", 1, at(1)))}, []bool{true, false, false})
+	equal(s, "the copy", s.events(store.EventQuery{Limit: 1}), []store.Event{e})
+	s.markFor("a", 1, "old", store.Discarded)
+	equal(s, "what may be sent", deliveries(s.claimEvents(lease(1, 2, plenty))), []string{"a/1>new"})
+
+	s.settle("a", at(2))
+	s.markFor("a", 1, "new", store.Discarded)
+	s.markFor("a", 2, "new", store.Delivered)
+	equal(s, "pruned, with events that were discarded", s.prune(at(9), plenty), 1)
 }

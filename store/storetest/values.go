@@ -1,6 +1,9 @@
 package storetest
 
-import "time"
+import (
+	"fmt"
+	"time"
+)
 
 type took struct {
 	Count int
@@ -9,7 +12,7 @@ type took struct {
 
 func (s *suite) take(name string, limit int, expires time.Time) took {
 	s.Helper()
-	count, taken, err := s.db.Take(s.Context(), name, limit, expires)
+	count, taken, err := s.db.Take(s.Context(), name, 1, limit, expires)
 	s.ok(err)
 	return took{count, taken}
 }
@@ -40,6 +43,15 @@ func testTake(s *suite) {
 	equal(s, "under a higher limit", s.take("calls", 3, at(99)), took{3, true})
 	equal(s, "another counter", s.take("lookups", 2, at(11)), took{1, true})
 	equal(s, "the value under a counter's name", s.load("calls", at(0)), "")
+
+	for _, step := range []struct {
+		n    int
+		want took
+	}{{-1, took{0, false}}, {11, took{0, false}}, {8, took{8, true}}, {3, took{8, false}}, {-6, took{2, true}}, {-3, took{2, false}}} {
+		count, taken, err := s.db.Take(s.Context(), "several", step.n, 10, at(99))
+		s.ok(err)
+		equal(s, fmt.Sprint("taking ", step.n), took{count, taken}, step.want)
+	}
 
 	s.ok(s.db.Sweep(s.Context(), at(10).Add(-time.Microsecond)))
 	equal(s, "just before its first expiry", s.take("calls", 0, at(99)), took{3, false})
@@ -78,4 +90,23 @@ func testSwap(s *suite) {
 	s.swap("kept", "b", "b", at(0), at(10).Add(time.Microsecond))
 	s.ok(s.db.Sweep(s.Context(), at(10)))
 	equal(s, "after a sweep, as seen from before it", []string{s.load("swept", at(0)), s.load("kept", at(0))}, []string{"", "b"})
+}
+
+func testManyValues(s *suite) {
+	for _, key := range []string{"a", "a/", "a/😀", "a/1", "a/Z", "a0", "A/1"} {
+		s.swap(key, "", key, at(0), at(9))
+	}
+	s.swap("a/expired", "", "x", at(0), at(1))
+	keys := func(prefix, after string, limit int) []string {
+		keys, err := s.db.Keys(s.Context(), prefix, after, at(1), limit)
+		s.ok(err)
+		return keys
+	}
+	equal(s, "keys", keys("a/", "", plenty), []string{"a/", "a/1", "a/Z", "a/😀"})
+	equal(s, "a page of keys", keys("a/", "a/", 2), []string{"a/1", "a/Z"})
+	equal(s, "keys with no wildcard", keys("a%", "", plenty), nil)
+
+	values, err := s.db.LoadAll(s.Context(), []string{"a0", "absent", "a/expired", "a/😀", "a0"}, at(1))
+	s.ok(err)
+	equal(s, "values", values, [][]byte{[]byte("a0"), nil, nil, []byte("a/😀"), []byte("a0")})
 }

@@ -31,7 +31,7 @@ func testCreate(s *suite) {
 		}
 	}
 	equal(s, "the wake whose id was reused", string(s.get("c").Body), "c")
-	equal(s, "all wakes", wakeIDs(s.list(store.WakeQuery{Limit: plenty})), []string{"d", "c", "a"})
+	equal(s, "all wakes", wakeIDs(s.list(store.Query{Limit: plenty})), []string{"d", "c", "a"})
 }
 
 func testGetByKey(s *suite) {
@@ -55,48 +55,22 @@ func testList(s *suite) {
 	s.settle("a1", at(2))
 	for _, test := range []struct {
 		name  string
-		query store.WakeQuery
+		query store.Query
 		want  []string
 	}{
-		{"all", store.WakeQuery{Limit: plenty}, []string{"😀", "é", "a1", "a-2", "a", "_", "Z", "B"}},
-		{"first page", store.WakeQuery{Limit: 2}, []string{"😀", "é"}},
-		{"next page", store.WakeQuery{Before: "é", Limit: 2}, []string{"a1", "a-2"}},
-		{"before an absent id", store.WakeQuery{Before: "`", Limit: 2}, []string{"_", "Z"}},
-		{"past the end", store.WakeQuery{Before: "B", Limit: 2}, nil},
-		{"one state", store.WakeQuery{State: settled, Limit: plenty}, []string{"a1", "B"}},
-		{"a page of one state", store.WakeQuery{State: live, Before: "é", Limit: 2}, []string{"a-2", "a"}},
-		{"the end of one state", store.WakeQuery{State: live, Before: "_", Limit: plenty}, []string{"Z"}},
-		{"an unused state", store.WakeQuery{State: "other", Limit: plenty}, nil},
+		{"all", store.Query{Limit: plenty}, []string{"😀", "é", "a1", "a-2", "a", "_", "Z", "B"}},
+		{"first page", store.Query{Limit: 2}, []string{"😀", "é"}},
+		{"next page", store.Query{AfterID: "é", Limit: 2}, []string{"a1", "a-2"}},
+		{"before an absent id", store.Query{AfterID: "`", Limit: 2}, []string{"_", "Z"}},
+		{"past the end", store.Query{AfterID: "B", Limit: 2}, nil},
+		{"one state", store.Query{State: settled, Limit: plenty}, []string{"a1", "B"}},
+		{"a page of one state", store.Query{State: live, AfterID: "é", Limit: 2}, []string{"a-2", "a"}},
+		{"the end of one state", store.Query{State: live, AfterID: "_", Limit: plenty}, []string{"Z"}},
+		{"an unused state", store.Query{State: "other", Limit: plenty}, nil},
 	} {
 		equal(s, test.name, wakeIDs(s.list(test.query)), test.want)
 	}
-	equal(s, "a listed wake", s.list(store.WakeQuery{State: settled, Limit: 1}), []store.Wake{s.get("a1")})
-}
-
-func testClaimWakes(s *suite) {
-	a, b, c := s.add("a", at(3)), s.add("b", at(1)), s.add("c", at(2))
-	s.add("later", at(3).Add(time.Microsecond))
-	s.add("never", time.Time{})
-	a.Version, b.Version, c.Version = 2, 2, 2
-
-	equal(s, "a claim before any is due", s.claimWakes(lease(0, 10, plenty)), nil)
-	equal(s, "the longest due", s.claimWakes(lease(3, 10, 2)), []store.Wake{b, c})
-	equal(s, "one due this very moment", s.claimWakes(lease(3, 11, plenty)), []store.Wake{a})
-	equal(s, "a claim while all are leased", s.claimWakes(lease(3, 12, plenty)), nil)
-
-	stalled := a
-	a.Due = at(11)
-	equal(s, "a leased wake", s.get("a"), a)
-
-	again := s.claimWakes(lease(11, 20, plenty))
-	if len(again) != 4 {
-		s.Fatalf("once the leases lapsed, claimed %q, want four", wakeIDs(again))
-	}
-	a.Version = 3
-	equal(s, "first after the leases lapsed", again[0].ID, "later")
-	equal(s, "last after the leases lapsed", again[3], a)
-	equal(s, "the stalled holder's commit", s.commitWakes(store.Change{Wake: stalled}), []bool{false})
-	equal(s, "the new holder's commit", s.commitWakes(store.Change{Wake: a}), []bool{true})
+	equal(s, "a listed wake", s.list(store.Query{State: settled, Limit: 1}), []store.Wake{s.get("a1")})
 }
 
 func testCommitWakes(s *suite) {
@@ -122,9 +96,8 @@ func testCommitWakes(s *suite) {
 	equal(s, "the same commit again", s.commitWakes(store.Change{Wake: ends, Event: event}), []bool{false})
 
 	ends.Version, moves.Version, turns.Version, event.Version = 2, 2, 2, 1
-	equal(s, "wakes", s.list(store.WakeQuery{Limit: plenty}), []store.Wake{ends, untouched, moves, turns})
+	equal(s, "wakes", s.list(store.Query{Limit: plenty}), []store.Wake{ends, untouched, moves, turns})
 	equal(s, "events", s.events(store.EventQuery{Limit: plenty}), []store.Event{*event})
-	equal(s, "due wakes", wakeIDs(s.claimWakes(lease(99, 100, plenty))), []string{"c", "a", "b"})
 
 	ends.SettledAt = time.Time{}
 	s.commitWakes(store.Change{Wake: ends})
@@ -143,7 +116,7 @@ func testCommitIsAtomic(s *suite) {
 	if err == nil {
 		s.Error("a second event with one sequence: no error")
 	}
-	equal(s, "wakes after a failed commit", s.list(store.WakeQuery{Limit: plenty}), []store.Wake{b, a})
+	equal(s, "wakes after a failed commit", s.list(store.Query{Limit: plenty}), []store.Wake{b, a})
 	equal(s, "events after a failed commit", eventIDs(s.events(store.EventQuery{Limit: plenty})), []string{"b/1"})
 }
 
@@ -165,7 +138,7 @@ func testPrune(s *suite) {
 
 	equal(s, "pruned under a limit", s.prune(at(5), 1), 1)
 	equal(s, "pruned next", s.prune(at(5), plenty), 1)
-	equal(s, "wakes left", wakeIDs(s.list(store.WakeQuery{Limit: plenty})), []string{"resent", "recent", "pending", "live", "failed"})
+	equal(s, "wakes left", wakeIDs(s.list(store.Query{Limit: plenty})), []string{"resent", "recent", "pending", "live", "failed"})
 	equal(s, "events left", eventIDs(s.events(store.EventQuery{Limit: plenty})),
 		[]string{"failed/1", "live/1", "pending/1", "pending/2", "recent/1", "resent/1"})
 	equal(s, "the new holder of a pruned key", s.create(store.Wake{ID: "new", Key: "bare", State: live}).ID, "new")
@@ -173,5 +146,5 @@ func testPrune(s *suite) {
 	s.mark("pending", 2, store.Delivered)
 	s.mark("failed", 1, store.Delivered)
 	equal(s, "pruned once delivered", s.prune(at(6), plenty), 3)
-	equal(s, "settled wakes left", wakeIDs(s.list(store.WakeQuery{State: settled, Limit: plenty})), []string{"resent"})
+	equal(s, "settled wakes left", wakeIDs(s.list(store.Query{State: settled, Limit: plenty})), []string{"resent"})
 }

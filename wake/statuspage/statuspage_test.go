@@ -189,7 +189,7 @@ func TestBadRequests(t *testing.T) {
 
 type brokenStore struct{ store.Store }
 
-func (brokenStore) List(context.Context, store.WakeQuery) ([]store.Wake, error) {
+func (brokenStore) Find(context.Context, store.Query) ([]store.Wake, error) {
 	return nil, errors.New("no route to db.internal")
 }
 

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/weatherwake/weatherwake/store"
+	"github.com/weatherwake/weatherwake/wake/internal/record"
 )
 
 const pageSize = 500
@@ -20,14 +21,14 @@ func nextDue(ctx context.Context, db store.Store, now, end time.Time) (time.Time
 	}
 	consider(now.Truncate(time.Hour).Add(time.Hour))
 
-	for q := (store.WakeQuery{Limit: pageSize}); ; {
-		wakes, err := db.List(ctx, q)
+	for q := (store.Query{Limit: pageSize}); ; {
+		wakes, err := db.Find(ctx, q)
 		if err != nil {
 			return next, err
 		}
 		for _, w := range wakes {
-			consider(w.Due)
-			q.Before = w.ID
+			consider(record.DueOf(w))
+			q.AfterID = w.ID
 		}
 		if len(wakes) < pageSize {
 			break

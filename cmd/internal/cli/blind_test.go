@@ -23,7 +23,7 @@ func TestAWorkerWhoseClaimsFailDoesNotLookHealthy(t *testing.T) {
 	db, err := sql.Open("sqlite", filepath.Join(dir, "weatherwake.db"))
 	noError(t, err)
 	defer db.Close()
-	if _, err := db.ExecContext(t.Context(), `CREATE TRIGGER broken BEFORE UPDATE ON weatherwake_wakes BEGIN SELECT RAISE(FAIL, 'no updates'); END`); err != nil {
+	if _, err := db.ExecContext(t.Context(), `CREATE TRIGGER broken BEFORE UPDATE ON weatherwake_store_sites BEGIN SELECT RAISE(FAIL, 'no updates'); END`); err != nil {
 		t.Fatal(err)
 	}
 

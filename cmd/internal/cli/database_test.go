@@ -60,10 +60,10 @@ func TestDoctorFailsOnEachKindOfDamage(t *testing.T) {
 		"a zeroed index of due wakes":   overwritePage("wakes_due", 0),
 		"a garbled index of due events": overwritePage("events_due", 0xa5),
 		"a zeroed page of event bodies": overwritePage("event_bodies", 0),
-		"a dropped table":               edit(`DROP TABLE weatherwake_event_bodies`),
-		"a dropped index":               edit(`DROP INDEX weatherwake_wakes_due`),
-		"a dropped column":              edit(`ALTER TABLE weatherwake_events DROP history`),
-		"a garbled record":              edit(`UPDATE weatherwake_wakes SET body = substr(body, 1, 9)`),
+		"a dropped table":               edit(`DROP TABLE weatherwake_store_event_bodies`),
+		"a dropped index":               edit(`DROP INDEX weatherwake_store_wakes_due`),
+		"a dropped column":              edit(`ALTER TABLE weatherwake_store_events DROP history`),
+		"a garbled record":              edit(`UPDATE weatherwake_store_wakes SET body = substr(body, 1, 9)`),
 		"tables of a newer version":     edit(`UPDATE weatherwake_migrations SET version = 99`),
 	} {
 		t.Run(name, func(t *testing.T) {

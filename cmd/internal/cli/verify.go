@@ -11,7 +11,7 @@ import (
 // verifyStore looks for damage that would stop a worker: first in the store's
 // own structure, then in the records of the live wakes.
 func verifyStore(ctx context.Context, db store.Store, engine *wake.Engine) error {
-	if verifier, ok := store.Ability[interface{ Verify(context.Context) error }](db); ok {
+	if verifier, ok := db.(interface{ Verify(context.Context) error }); ok {
 		if err := verifier.Verify(ctx); err != nil {
 			return err
 		}

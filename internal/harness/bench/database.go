@@ -39,7 +39,7 @@ func databases(postgresURL string) []database {
 type place interface {
 	store() store.Store
 	// inTx lets fill create wakes in one transaction of the host's.
-	inTx(ctx context.Context, fill func(store.Creator) error) error
+	inTx(ctx context.Context, fill func(store.Store) error) error
 	// setting points the weatherwake program at the store.
 	setting() string
 	// vacuum does now what the database would soon do by itself.

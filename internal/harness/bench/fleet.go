@@ -181,7 +181,7 @@ func (f *fleet) fill(ctx context.Context, n int, p prospect) error {
 		}
 		ids := f.ids[len(f.ids)-len(specs):]
 		g.Go(func() error {
-			return f.inTx(ctx, func(tx store.Creator) error {
+			return f.inTx(ctx, func(tx store.Store) error {
 				for i, spec := range specs {
 					w, err := f.engineFor(spec).RegisterIn(ctx, tx, spec)
 					if ids[i] = w.ID; err != nil {

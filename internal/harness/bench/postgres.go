@@ -76,7 +76,7 @@ func (s *server) setting() string { return "WEATHERWAKE_DATABASE_URL=" + s.url }
 
 func (s *server) vacuum(ctx context.Context) error { return errorOf(s.pool.Exec(ctx, "VACUUM")) }
 
-func (s *server) inTx(ctx context.Context, fill func(store.Creator) error) error {
+func (s *server) inTx(ctx context.Context, fill func(store.Store) error) error {
 	return pgx.BeginFunc(ctx, s.pool, func(tx pgx.Tx) error { return fill(s.wakes.InTx(tx)) })
 }
 

@@ -60,7 +60,7 @@ func (f *folder) open(name string) (*sql.DB, error) {
 	return db, nil
 }
 
-func (f *folder) inTx(ctx context.Context, fill func(store.Creator) error) error {
+func (f *folder) inTx(ctx context.Context, fill func(store.Store) error) error {
 	db, err := f.open(storeFile)
 	if err != nil {
 		return err

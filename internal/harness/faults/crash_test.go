@@ -23,7 +23,7 @@ func TestAStalledWorkersWriteIsRefused(t *testing.T) {
 			w.pass(time.Hour)
 			w.wind = steady(50)
 			other.mustTick()
-		}).at("CommitWakes")).mustTick()
+		}).at("CommitSites")).mustTick()
 		other.expect(id, "pending/none")
 
 		w.wind, w.target = steady(10), unreachable
@@ -118,7 +118,7 @@ func TestCancelAgainstMet(t *testing.T) {
 	onStores(t, func(t *testing.T, w *world) {
 		h := w.host()
 		id := h.mustRegister(likely(1))
-		w.hostWith(w.clock, meanwhile(func() { equal(t, "Cancel", h.cancel(id), nil) }).at("CommitWakes")).mustTick()
+		w.hostWith(w.clock, meanwhile(func() { equal(t, "Cancel", h.cancel(id), nil) }).at("CommitSites")).mustTick()
 		h.expect(id, "cancelled/none")
 
 		id = h.mustRegister(likely(1))
@@ -142,12 +142,12 @@ func TestFiftyRegistrationsWithOneKey(t *testing.T) {
 			})
 		}
 		clients.Wait()
-		equal(t, "wakes", must(w.store.CountWakes(t.Context(), string(wake.Pending))), 1)
+		equal(t, "wakes", countLive(w.store), 1)
 	})
 }
 
 func TestNoGoroutineOutlivesRun(t *testing.T) {
-	for _, stuckIn := range []string{"source", "target", "ClaimWakes", "ClaimEvents", "CommitWakes", "CommitEvents", "Load", "Swap", "Take", "Prune"} {
+	for _, stuckIn := range []string{"source", "target", "ClaimSites", "ClaimEvents", "CommitSites", "CommitEvents", "Load", "LoadAll", "Swap", "Take", "Prune"} {
 		t.Run(stuckIn, func(t *testing.T) {
 			inBubble(t, func(t *testing.T, w *world) {
 				w.host().mustRegister(likely(1))

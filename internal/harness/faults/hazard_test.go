@@ -44,7 +44,7 @@ func risk[T any](ctx context.Context, h hazard, c call, do func(context.Context)
 // riskyStore puts every call through a hazard, and shows the witness all that
 // is written.
 type riskyStore struct {
-	db      countingStore
+	db      store.Store
 	hazard  hazard
 	witness *witness
 }
@@ -62,33 +62,79 @@ func (s riskyStore) GetByKey(ctx context.Context, key string) (store.Wake, error
 	return risk(ctx, s.hazard, call{"GetByKey", key}, func(ctx context.Context) (store.Wake, error) { return s.db.GetByKey(ctx, key) })
 }
 
-func (s riskyStore) List(ctx context.Context, q store.WakeQuery) ([]store.Wake, error) {
-	return risk(ctx, s.hazard, call{"List", q.State}, func(ctx context.Context) ([]store.Wake, error) { return s.db.List(ctx, q) })
-}
-
 func (s riskyStore) Events(ctx context.Context, q store.EventQuery) ([]store.Event, error) {
 	return risk(ctx, s.hazard, call{"Events", q.WakeID}, func(ctx context.Context) ([]store.Event, error) { return s.db.Events(ctx, q) })
 }
 
-func (s riskyStore) ClaimWakes(ctx context.Context, c store.Claim) ([]store.Wake, error) {
-	return risk(ctx, s.hazard, call{op: "ClaimWakes"}, func(ctx context.Context) ([]store.Wake, error) { return s.db.ClaimWakes(ctx, c) })
+func (s riskyStore) ClaimEvents(ctx context.Context, c store.Claim, skip store.Skip) ([]store.Event, error) {
+	return risk(ctx, s.hazard, call{op: "ClaimEvents"}, func(ctx context.Context) ([]store.Event, error) { return s.db.ClaimEvents(ctx, c, skip) })
 }
 
-func (s riskyStore) ClaimEvents(ctx context.Context, c store.Claim) ([]store.Event, error) {
-	return risk(ctx, s.hazard, call{op: "ClaimEvents"}, func(ctx context.Context) ([]store.Event, error) { return s.db.ClaimEvents(ctx, c) })
+func (s riskyStore) Find(ctx context.Context, q store.Query) ([]store.Wake, error) {
+	return risk(ctx, s.hazard, call{"Find", q.State}, func(ctx context.Context) ([]store.Wake, error) {
+		return s.db.Find(ctx, q)
+	})
 }
 
-func (s riskyStore) ClaimEventsExcept(ctx context.Context, c store.Claim, skip store.Skip) ([]store.Event, error) {
-	return risk(ctx, s.hazard, call{op: "ClaimEvents"}, func(ctx context.Context) ([]store.Event, error) { return s.db.ClaimEventsExcept(ctx, c, skip) })
+func (s riskyStore) Count(ctx context.Context, q store.Query) (int, error) {
+	return risk(ctx, s.hazard, call{"Count", q.State}, func(ctx context.Context) (int, error) {
+		return s.db.Count(ctx, q)
+	})
 }
 
-func (s riskyStore) CommitWakes(ctx context.Context, changes []store.Change) ([]bool, error) {
+func (s riskyStore) ClaimSites(ctx context.Context, c store.SiteClaim) ([]store.ClaimedSite, error) {
+	return risk(ctx, s.hazard, call{"ClaimSites", ""}, func(ctx context.Context) ([]store.ClaimedSite, error) {
+		return s.db.ClaimSites(ctx, c)
+	})
+}
+
+func (s riskyStore) AddEvent(ctx context.Context, e store.Event) (bool, error) {
+	return risk(ctx, s.hazard, call{"AddEvent", e.ID}, func(ctx context.Context) (bool, error) {
+		return s.db.AddEvent(ctx, e)
+	})
+}
+
+func (s riskyStore) PruneEvents(ctx context.Context, state store.EventState, before time.Time, limit int) (int, error) {
+	return risk(ctx, s.hazard, call{"PruneEvents", string(state)}, func(ctx context.Context) (int, error) {
+		return s.db.PruneEvents(ctx, state, before, limit)
+	})
+}
+
+func (s riskyStore) LoadAll(ctx context.Context, keys []string, now time.Time) ([][]byte, error) {
+	return risk(ctx, s.hazard, call{"LoadAll", ""}, func(ctx context.Context) ([][]byte, error) {
+		return s.db.LoadAll(ctx, keys, now)
+	})
+}
+
+func (s riskyStore) Keys(ctx context.Context, prefix, after string, now time.Time, limit int) ([]string, error) {
+	return risk(ctx, s.hazard, call{"Keys", prefix}, func(ctx context.Context) ([]string, error) {
+		return s.db.Keys(ctx, prefix, after, now, limit)
+	})
+}
+
+func (s riskyStore) see(changes []store.Change) {
 	for _, c := range changes {
 		if s.witness.see("the store", c.Wake.Body); c.Event != nil {
 			s.witness.see("the store", c.Event.Body)
 		}
 	}
+}
+
+func (s riskyStore) CommitWakes(ctx context.Context, changes []store.Change) ([]bool, error) {
+	s.see(changes)
 	return risk(ctx, s.hazard, call{op: "CommitWakes"}, func(ctx context.Context) ([]bool, error) { return s.db.CommitWakes(ctx, changes) })
+}
+
+func (s riskyStore) CommitSites(ctx context.Context, sites []store.SiteChange) ([]store.Applied, error) {
+	for _, site := range sites {
+		s.see(site.Changes)
+		for _, v := range site.Values {
+			s.witness.see("the store", v.Data)
+		}
+	}
+	return risk(ctx, s.hazard, call{op: "CommitSites"}, func(ctx context.Context) ([]store.Applied, error) {
+		return s.db.CommitSites(ctx, sites)
+	})
 }
 
 func (s riskyStore) CommitEvents(ctx context.Context, events []store.Event) ([]bool, error) {
@@ -102,9 +148,9 @@ func (s riskyStore) Prune(ctx context.Context, before time.Time, limit int) (int
 	return risk(ctx, s.hazard, call{op: "Prune"}, func(ctx context.Context) (int, error) { return s.db.Prune(ctx, before, limit) })
 }
 
-func (s riskyStore) Take(ctx context.Context, name string, limit int, expires time.Time) (count int, taken bool, err error) {
+func (s riskyStore) Take(ctx context.Context, name string, n, limit int, expires time.Time) (count int, taken bool, err error) {
 	taken, err = risk(ctx, s.hazard, call{"Take", name}, func(ctx context.Context) (ok bool, err error) {
-		count, ok, err = s.db.Take(ctx, name, limit, expires)
+		count, ok, err = s.db.Take(ctx, name, n, limit, expires)
 		return ok, err
 	})
 	return count, taken, err
@@ -121,10 +167,6 @@ func (s riskyStore) Swap(ctx context.Context, key string, old, next []byte, now,
 
 func (s riskyStore) Sweep(ctx context.Context, now time.Time) error {
 	return s.hazard(ctx, call{op: "Sweep"}, func(ctx context.Context) error { return s.db.Sweep(ctx, now) })
-}
-
-func (s riskyStore) CountWakes(ctx context.Context, states ...string) (int, error) {
-	return risk(ctx, s.hazard, call{op: "CountWakes"}, func(ctx context.Context) (int, error) { return s.db.CountWakes(ctx, states...) })
 }
 
 func (s riskyStore) CountEvents(ctx context.Context) (store.Backlog, error) {

@@ -14,6 +14,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/weatherwake/weatherwake/store"
 	"github.com/weatherwake/weatherwake/wake"
 	"github.com/weatherwake/weatherwake/webhook/resume"
 )
@@ -77,7 +78,7 @@ func TestKilledProcesses(t *testing.T) {
 		within(6*time.Minute, f.resumed)
 		f.mu.Lock()
 		t.Logf("%d wakes (%d met), %d kills (%d in mid-request), %d events sent %d times, %d jobs, %d of %d requests; done %s after the last kill, %s in all",
-			len(f.wakes), must(f.store.CountWakes(t.Context(), string(wake.Met))), *kills, busy, len(f.bodies), len(f.sends),
+			len(f.wakes), must(f.store.Count(t.Context(), store.Query{State: string(wake.Met), Limit: everything})), *kills, busy, len(f.bodies), len(f.sends),
 			len(must(f.queue.List(t.Context(), resume.Query{}))), len(f.requests), f.checksPerDay,
 			time.Since(lastKill).Round(time.Second), time.Since(began).Round(time.Second))
 		f.mu.Unlock()

@@ -167,7 +167,7 @@ func (w *world) overhear(req *http.Request) {
 
 func (w *world) resumeWorker() *resume.Worker {
 	resumer := resume.ResumerFunc(func(context.Context, resume.Delivery) (resume.State, error) { return resume.Resumed, nil })
-	return must(resume.New(resume.Config{Queue: w.queue, Resumer: resumer, Clock: w.clock}))
+	return must(resume.New(resume.Config{Queue: w.queue, Resumer: resumer, Owners: []string{resume.AllOwners}, Clock: w.clock}))
 }
 
 func panicking(*http.Request, wire) (*http.Response, error) { panic("a bug in the source") }

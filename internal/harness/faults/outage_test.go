@@ -139,7 +139,6 @@ func TestAWindowThatPassedUnseenIsNotBlamedOnTheWeather(t *testing.T) {
 	}
 }
 
-// A dead worker's lease moves the due time, which must not pass for the wake's own.
 func TestALeaseThatOutlastsAnUncheckedWakeHidesNoGap(t *testing.T) {
 	for _, updated := range []bool{false, true} {
 		inBubble(t, func(t *testing.T, w *world) {
@@ -150,7 +149,8 @@ func TestALeaseThatOutlastsAnUncheckedWakeHidesNoGap(t *testing.T) {
 				must(h.Update(t.Context(), id, func(s *wake.Spec) { s.Rules = []string{"wind_speed_kmh < 25"} }))
 			}
 			w.pass(3*time.Hour - time.Second)
-			must(w.store.ClaimWakes(t.Context(), store.Claim{Now: w.clock.Now(), Until: w.clock.Now().Add(100 * time.Second), Limit: 1}))
+			claim := store.Claim{Now: w.clock.Now(), Until: w.clock.Now().Add(100 * time.Second), Limit: 1}
+			equal(t, "sites leased", len(must(w.store.ClaimSites(t.Context(), store.SiteClaim{Claim: claim, Wakes: 1, WakesPerSite: 1}))), 1)
 			h.tickFor(takeover, takeover)
 			if v := h.expect(id, "expired/delivered"); v.Reason != webhook.NoForecast || v.Gap == nil || !v.Gap.From.Equal(morning) {
 				t.Errorf("updated %t: the reason is %s, with the gap %+v", updated, v.Reason, v.Gap)
@@ -195,7 +195,7 @@ func TestAClockThatLeapsAheadStrandsNoWake(t *testing.T) {
 }
 
 func TestAWorkerThatCannotCheckIsNotHealthy(t *testing.T) {
-	for _, op := range []string{"ClaimWakes", "CommitWakes"} {
+	for _, op := range []string{"ClaimSites", "CommitSites"} {
 		t.Run(op, func(t *testing.T) {
 			inBubble(t, func(t *testing.T, w *world) {
 				broken := false
@@ -302,7 +302,7 @@ func testBacklog(t *testing.T, sites int, limits forecast.Limits, allowed time.D
 		time.Sleep(time.Until(start.Add(allowed * 11 / 10)))
 		unchecked := 0
 		for _, id := range backlog {
-			if must(w.store.Get(t.Context(), id)).Due.Before(start.Add(time.Hour)) {
+			if !must(w.store.Get(t.Context(), id)).Due.IsZero() { // its site keeps the time from its first check on
 				unchecked++
 			}
 		}

@@ -27,16 +27,17 @@ func TestSimulationCatchesPlantedBugs(t *testing.T) {
 		plant  func(*world)
 	}{
 		{"a reply before the write", neverLost, func(w *world) { w.store = hastyReply{w.store} }},
-		{"no version check", settlesOnce, func(w *world) { w.store = lastWriteWins{w.store} }},
-		{"a check that commits over an update", currentTerms, func(w *world) { w.store = lastWriteWins{w.store} }},
-		{"a change without its event", oneCommit, func(w *world) { w.store = lostEvents{w.store} }},
+		{"no version check", settlesOnce, inCommits(lastWriteWins)},
+		{"a check that commits over an update", currentTerms, inCommits(lastWriteWins)},
+		{"a change without its event", oneCommit, inCommits(loseEvents)},
 		{"a failed send taken for success", deliveredOrShown, func(w *world) { w.wrapNotifier = onError(func(error) error { return nil }) }},
 		{"no replay guard", oneJob, func(w *world) { w.queue = forgetfulQueue{w.queue} }},
 		{"a counter that reads and then writes", withinBudget, func(w *world) { w.store = racyCounter{w.store} }},
 		{"an error that quotes the URL", noSecrets, func(w *world) {
 			w.wrapNotifier = onError(func(err error) error { return fmt.Errorf("post %s: %w", targetPath, err) })
 		}},
-		{"an expiry that always blames the weather", announcedOrExplained, func(w *world) { w.store = blamedWeather{w.store} }},
+		{"an expiry that always blames the weather", announcedOrExplained, inCommits(blameWeather)},
+		{"a site that is deleted while it has wakes", neverLost, inCommits(deleteSite)},
 	} {
 		t.Run(bug.name, func(t *testing.T) {
 			const limit = 500
@@ -54,59 +55,67 @@ func TestSimulationCatchesPlantedBugs(t *testing.T) {
 
 // hastyReply acts as if the host died between its reply and its write, for about
 // one wake in eight.
-type hastyReply struct{ countingStore }
+type hastyReply struct{ store.Store }
 
 func (s hastyReply) Create(ctx context.Context, w store.Wake) (store.Wake, error) {
 	if w.ID[len(w.ID)-1]%8 == 0 {
 		return w, nil
 	}
-	return s.countingStore.Create(ctx, w)
+	return s.Store.Create(ctx, w)
 }
 
-type lastWriteWins struct{ countingStore }
+// faultyCommits alters what a worker commits for each site.
+type faultyCommits struct {
+	store.Store
+	alter func(store.Store, *store.SiteChange)
+}
 
-func (s lastWriteWins) CommitWakes(ctx context.Context, changes []store.Change) ([]bool, error) {
-	changes = slices.Clone(changes)
-	for i := range changes {
-		changes[i].Wake.Version = must(s.Get(context.WithoutCancel(ctx), changes[i].Wake.ID)).Version
+func inCommits(alter func(store.Store, *store.SiteChange)) func(*world) {
+	return func(w *world) { w.store = faultyCommits{w.store, alter} }
+}
+
+func (s faultyCommits) CommitSites(ctx context.Context, sites []store.SiteChange) ([]store.Applied, error) {
+	for i := range sites {
+		s.alter(s.Store, &sites[i])
 	}
-	return s.countingStore.CommitWakes(ctx, changes)
+	return s.Store.CommitSites(ctx, sites)
 }
 
-// lostEvents acts as if the host died between a change and its event, for
-// about one wake in eight.
-type lostEvents struct{ countingStore }
+func lastWriteWins(db store.Store, site *store.SiteChange) {
+	for i, c := range site.Changes {
+		site.Changes[i].Wake.Version = must(db.Get(context.Background(), c.Wake.ID)).Version
+	}
+}
 
-func (s lostEvents) CommitWakes(ctx context.Context, changes []store.Change) ([]bool, error) {
-	changes = slices.Clone(changes)
-	for i, c := range changes {
+// loseEvents acts as if the host died between a change and its event, for about one
+// wake in eight.
+func loseEvents(_ store.Store, site *store.SiteChange) {
+	for i, c := range site.Changes {
 		if id := c.Wake.ID; id[len(id)-1]%8 == 0 {
-			changes[i].Event = nil
+			site.Changes[i].Event = nil
 		}
 	}
-	return s.countingStore.CommitWakes(ctx, changes)
 }
 
-type blamedWeather struct{ countingStore }
-
-func (s blamedWeather) CommitWakes(ctx context.Context, changes []store.Change) ([]bool, error) {
-	for _, c := range changes {
+func blameWeather(_ store.Store, site *store.SiteChange) {
+	for _, c := range site.Changes {
 		if c.Event != nil {
 			c.Event.Body = bytes.Replace(c.Event.Body, []byte(`"reason":"no_forecast"`), []byte(`"reason":"no_window"`), 1)
 		}
 	}
-	return s.countingStore.CommitWakes(ctx, changes)
 }
 
-type racyCounter struct{ countingStore }
+func deleteSite(_ store.Store, site *store.SiteChange) { site.Site.Due = time.Time{} }
 
-func (s racyCounter) Take(ctx context.Context, name string, limit int, expires time.Time) (int, bool, error) {
-	count, _, err := s.countingStore.Take(ctx, name, 0, expires)
+type racyCounter struct{ store.Store }
+
+func (s racyCounter) Take(ctx context.Context, name string, n, limit int, expires time.Time) (int, bool, error) {
+	count, _, err := s.Store.Take(ctx, name, 1, 0, expires)
 	if err != nil || count >= limit {
 		return count, false, err
 	}
 	time.Sleep(10 * time.Millisecond)
-	return s.countingStore.Take(ctx, name, everything, expires)
+	return s.Store.Take(ctx, name, n, everything, expires)
 }
 
 type forgetfulQueue struct{ resume.Queue }

@@ -57,7 +57,7 @@ func (w *world) mend() {
 func (w *world) finished() bool {
 	ctx := context.Background()
 	outbox := must(w.store.CountEvents(ctx))
-	return outbox.Pending+outbox.Failed+must(w.store.CountWakes(ctx, string(wake.Pending), string(wake.Watching))) == 0
+	return outbox.Pending+outbox.Failed+countLive(w.store) == 0
 }
 
 // audit holds the store and the receiver's queue against what was witnessed.
@@ -209,4 +209,11 @@ func (w *world) auditBudget() {
 			w.broke(withinBudget, "%d requests on %s (lookups: %t)", n, a.day, a.lookup)
 		}
 	}
+}
+
+func countLive(db store.Store) (n int) {
+	for _, status := range []wake.Status{wake.Pending, wake.Watching} {
+		n += must(db.Count(context.Background(), store.Query{State: string(status), Limit: everything}))
+	}
+	return n
 }

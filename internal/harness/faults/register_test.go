@@ -46,7 +46,7 @@ func TestRegisteringInATransactionNeedsNoSecondConnection(t *testing.T) {
 }
 
 func TestRegisteringWaitsOnNoOtherCallersRead(t *testing.T) {
-	for _, op := range []string{"List", "CountWakes", "Load", "Take"} {
+	for _, op := range []string{"Find", "Count", "Load", "Take"} {
 		t.Run(op, func(t *testing.T) {
 			inBubble(t, func(t *testing.T, w *world) {
 				h := w.hostWith(w.clock, hazard(func(ctx context.Context, _ call, do func(context.Context) error) error {

@@ -57,7 +57,7 @@ func TestAnEngineOutlastsLostConnections(t *testing.T) {
 	t.Parallel()
 	pool, schema := postgrestest.New(t)
 	on(t, must(postgres.Open(t.Context(), postgres.Config{Pool: pool, Schema: schema})), func(t *testing.T, w *world) {
-		h := w.hostWith(w.clock, meanwhile(func() { postgrestest.Disconnect(t, pool) }).at("CommitWakes"))
+		h := w.hostWith(w.clock, meanwhile(func() { postgrestest.Disconnect(t, pool) }).at("CommitSites"))
 		id := h.mustRegister(likely(1))
 		for range 2 + pool.Config().MaxConns { // each dead connection may fail one call
 			_ = h.tick(t.Context())
@@ -69,7 +69,7 @@ func TestAnEngineOutlastsLostConnections(t *testing.T) {
 
 // transaction is one of the host's own.
 type transaction struct {
-	store.Creator
+	store.Store
 	commit, rollBack func() error
 }
 
@@ -98,13 +98,13 @@ func TestWorkingInTheCallersTransaction(t *testing.T) {
 
 			relabel := func(s *wake.Spec) { s.Label += "moved" }
 			tx = begin()
-			must(h.UpdateIn(t.Context(), tx.Creator, kept.ID, relabel))
-			equal(t, "the status in the transaction", must(h.CancelIn(t.Context(), tx.Creator, kept.ID)).Status, wake.Cancelled)
+			must(h.UpdateIn(t.Context(), tx.Store, kept.ID, relabel))
+			equal(t, "the status in the transaction", must(h.CancelIn(t.Context(), tx.Store, kept.ID)).Status, wake.Cancelled)
 			equal(t, "rolling back the changes", tx.rollBack(), nil)
 
 			tx = begin()
-			must(h.UpdateIn(t.Context(), tx.Creator, kept.ID, relabel))
-			dropped := must(h.CancelIn(t.Context(), tx.Creator, must(h.RegisterIn(t.Context(), tx.Creator, likely(2))).ID))
+			must(h.UpdateIn(t.Context(), tx.Store, kept.ID, relabel))
+			dropped := must(h.CancelIn(t.Context(), tx.Store, must(h.RegisterIn(t.Context(), tx.Store, likely(2))).ID))
 			equal(t, "the revision before the commit", h.get(kept.ID).Revision, 1)
 			equal(t, "committing the changes", tx.commit(), nil)
 			equal(t, "the label", h.get(kept.ID).Label, spec.Label+"moved")
@@ -178,7 +178,7 @@ func TestResumeAndLabelComeBackAsGiven(t *testing.T) {
 	})
 }
 
-func TestSettledWakesArePrunedButNoUndeliveredEvent(t *testing.T) {
+func TestSettledWakesArePrunedButNoFailedEventIn90Days(t *testing.T) {
 	onStores(t, func(t *testing.T, w *world) {
 		h := w.host()
 		delivered := must(h.Register(t.Context(), likely(1))).ID // the witness would take it for lost
@@ -188,9 +188,9 @@ func TestSettledWakesArePrunedButNoUndeliveredEvent(t *testing.T) {
 		h.tickFor(29*day, 29*day)
 		h.expect(delivered, "met/delivered")
 
-		h.tickFor(365*day, 365*day)
+		h.tickFor(60*day, 60*day)
 		if _, err := h.Get(t.Context(), delivered); !errors.Is(err, wake.ErrNotFound) {
-			t.Errorf("after a year, Get returned %v, want ErrNotFound", err)
+			t.Errorf("after 89 days, Get returned %v, want ErrNotFound", err)
 		}
 		h.expect(undelivered, "met/failed")
 		w.queue = queuememory.New() // it has a job for the event that was pruned

@@ -39,19 +39,13 @@ func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 // morning is where the clocks start, unless a test has a reason.
 var morning = time.Date(2031, 5, 6, 6, 10, 0, 0, time.UTC)
 
-type countingStore interface {
-	store.Store
-	store.Counter
-	store.Router
-}
-
 // world is a store, a weather service and a receiver, with a witness of all
 // that passes between them and the engines.
 type world struct {
 	witness
 	t     *testing.T
 	clock clockwork.Clock
-	store countingStore
+	store store.Store
 	queue resume.Queue
 
 	// These shape the hosts that are made afterwards.
@@ -67,7 +61,7 @@ type world struct {
 	source, target mishap
 }
 
-func newWorld(t *testing.T, db countingStore, clock clockwork.Clock) *world {
+func newWorld(t *testing.T, db store.Store, clock clockwork.Clock) *world {
 	return &world{
 		witness: newWitness(), t: t, clock: clock, store: db, queue: queuememory.New(),
 		checksPerDay: 200, lookupsPerDay: 20, sources: []string{"main"}, wind: steady(10),
@@ -99,7 +93,7 @@ func onStores(t *testing.T, test func(*testing.T, *world)) {
 	})
 }
 
-func on(t *testing.T, db countingStore, test func(*testing.T, *world)) {
+func on(t *testing.T, db store.Store, test func(*testing.T, *world)) {
 	w := newWorld(t, db, clockwork.NewFakeClockAt(morning))
 	test(t, w)
 	w.conclude()

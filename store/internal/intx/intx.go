@@ -11,7 +11,7 @@ import (
 
 // Run changes a wake in a transaction that rolls back, then in one that commits.
 // begin starts a transaction, and returns the store inside it and a way to end it.
-func Run(t *testing.T, db store.Store, begin func() (store.Creator, func(commit bool) error)) {
+func Run(t *testing.T, db store.Store, begin func() (store.Store, func(commit bool) error)) {
 	t.Helper()
 	ctx, now := t.Context(), time.Unix(1000, 0)
 	ok := func(_ any, err error) {
@@ -25,9 +25,9 @@ func Run(t *testing.T, db store.Store, begin func() (store.Creator, func(commit 
 		t.Helper()
 		w, err := s.GetByKey(ctx, "k")
 		ok(w, err)
-		wakes, err := s.(store.Counter).CountWakes(ctx, "pending", "met")
+		wakes, err := s.Count(ctx, store.Query{Limit: 9})
 		ok(wakes, err)
-		tagged, err := s.(store.Finder).Find(ctx, store.Query{Owner: "ann", Tag: "moved", Limit: 9})
+		tagged, err := s.Find(ctx, store.Query{Owner: "ann", Tag: "moved", Limit: 9})
 		ok(tagged, err)
 		events, err := s.Events(ctx, store.EventQuery{WakeID: "a", Limit: 9})
 		ok(events, err)
@@ -43,8 +43,7 @@ func Run(t *testing.T, db store.Store, begin func() (store.Creator, func(commit 
 		commit bool
 		want   string
 	}{{false, before}, {true, after}} {
-		creator, finish := begin()
-		tx := creator.(store.Store)
+		tx, finish := begin()
 		w, err := tx.Get(ctx, "a")
 		ok(w, err)
 		w.State, w.Tags = "met", []string{"moved"}

@@ -1,67 +1,212 @@
 package check
 
 import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
 	"slices"
-	"time"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/weatherwake/weatherwake/forecast"
 	"github.com/weatherwake/weatherwake/internal/timeutil"
-	"github.com/weatherwake/weatherwake/wake/internal/decision"
+	"github.com/weatherwake/weatherwake/store"
 	"github.com/weatherwake/weatherwake/wake/internal/predict"
 	"github.com/weatherwake/weatherwake/wake/internal/record"
 )
 
-// siteBatch is the due wakes of one site and source, with one query that serves
-// them all. Wakes on other sources are left out, so that one that reaches far on a
-// free source buys no pages from a billed source.
-type siteBatch struct {
-	wakes []*record.Wake
-	query forecast.Query
+// When calls are short, sites are checked one at a time for each this many calls
+// in the day's budget, so that the calls go to the first sites in line.
+const callsPerSiteAtOnce = 2000
+
+// batch is the work on the sites of one claim.
+type batch struct {
+	*Checker
+	lease     record.Lease
+	allowance Allowance
+
+	// onBacklog asks for another claim beside this one. If it is nil, no site is deferred.
+	onBacklog func()
+
+	sites int  // that were claimed
+	full  bool // more may be due
 }
 
-// groupBySource returns the batches for each source, in the order of the wakes.
-func (c *Checker) groupBySource(due []*record.Wake, now time.Time) map[string][]*siteBatch {
-	type key struct {
-		source string
-		cell   forecast.Site
+func (b *batch) run(ctx context.Context) error {
+	sites, err := b.claim(ctx)
+	if err != nil {
+		return err
 	}
-	bySource, bySite := map[string][]*siteBatch{}, map[key]*siteBatch{}
-	for _, w := range due {
-		k := key{c.Fetcher.LikelySource(&w.Plan, &w.State).Name, w.Plan.Site.Cell()}
-		b := bySite[k]
-		if b == nil {
-			b = &siteBatch{}
-			bySite[k], bySource[k.source] = b, append(bySource[k.source], b)
-		}
-		b.wakes = append(b.wakes, w)
-		b.query.Scope = b.query.Union(predict.Scope(&w.Plan, &w.State, now))
-		b.query.PagedUntil = timeutil.Later(b.query.PagedUntil, w.Plan.DecisiveUntil(&w.State, now))
+	switch {
+	case b.onBacklog == nil:
+	case b.full:
+		defer b.Clock.AfterFunc(requeueInterval, b.onBacklog).Stop()
+	default:
+		b.onBacklog = func() {}
 	}
-	return bySource
-}
 
-// lastChance reports whether one of the wakes has no time for a later check.
-func (b *siteBatch) lastChance(now time.Time) bool {
-	return slices.ContainsFunc(b.wakes, func(w *record.Wake) bool { return w.Plan.Priority(&w.State, now).LastChance() })
-}
-
-// sortByPriority orders wakes for a budget that cannot serve them all.
-func sortByPriority(wakes []*record.Wake, now time.Time) {
-	priorities := make(map[*record.Wake]decision.Priority, len(wakes))
-	for _, w := range wakes {
-		priorities[w] = w.Plan.Priority(&w.State, now)
-	}
-	slices.SortStableFunc(wakes, func(a, b *record.Wake) int { return priorities[a].Compare(priorities[b]) })
-}
-
-// giveBack ends the lease on the wakes. They are due at the given time or, if
-// that is zero, as they were before.
-func (b *siteBatch) giveBack(due time.Time) []update {
-	updates := make([]update, len(b.wakes))
-	for i, w := range b.wakes {
-		if updates[i] = giveBack(w.Row); !due.IsZero() {
-			updates[i].change.Wake.Due, updates[i].deferred = due, true
+	// Sites that need no forecast are committed first, so that no source can delay them.
+	var done, waiting []*site
+	kept := b.Fetcher.NewKept()
+	for _, s := range sites {
+		if b.settleOverdue(ctx, s, kept) || len(s.due) == 0 {
+			done = append(done, s)
+		} else {
+			waiting = append(waiting, s)
 		}
 	}
-	return updates
+	if len(done) > 0 {
+		err = b.commit(ctx, done)
+	}
+	if len(waiting) > 0 {
+		err = errors.Join(err, b.checkBySource(ctx, waiting))
+	}
+	return err
+}
+
+// claim leases sites, which count as held until they are committed.
+func (b *batch) claim(ctx context.Context) ([]*site, error) {
+	b.held.Add(batchWakes)
+	defer b.held.Add(-batchWakes)
+	claimed, err := b.Store.ClaimSites(ctx, store.SiteClaim{
+		Claim: store.Claim{Now: b.lease.Began, Until: b.lease.Until(), Limit: batchSites},
+		Wakes: batchWakes, WakesPerSite: 2 * maxCursors, Latest: b.lease.Until().Add(wrongClock),
+	})
+	if err != nil {
+		return nil, fmt.Errorf("claim due wakes: %w", err)
+	}
+	sites, wakes := make([]*site, len(claimed)), 0
+	for i := range claimed {
+		sites[i] = newSite(claimed[i], b.Rules, b.lease.Began)
+		wakes += len(sites[i].wakes)
+		b.held.Add(sites[i].weight())
+	}
+	b.sites, b.full = len(sites), len(sites) == batchSites || wakes >= batchWakes
+	return sites, nil
+}
+
+// settleOverdue ends the site's wakes that no forecast could change, and reports
+// whether it had any. Its other wakes then stay due, for the next claim.
+func (b *batch) settleOverdue(ctx context.Context, s *site, kept *predict.Kept) (settled bool) {
+	for _, e := range s.due {
+		if w := e.wake; w.Plan.Overdue(&w.State, b.lease.Began) {
+			settled = true
+			b.isolate(e, func() (*outcome, error) { return b.step(ctx, kept, w, w.Plan.Settle(w.State), nil) })
+		}
+	}
+	return settled
+}
+
+// checkBySource checks each source's sites apart from the others', so that a slow
+// source holds up only its own.
+func (b *batch) checkBySource(ctx context.Context, sites []*site) error {
+	b.allowance = b.Demand.Allowance(ctx, b.lease.Began)
+	if b.allowance.Short {
+		sortByPriority(sites, b.lease.Began)
+	}
+	round := b.Fetcher.Client.NewRound(len(sites))
+	bySource := map[string][]*site{}
+	for _, s := range sites {
+		source := s.chooseSource(b.Fetcher)
+		s.visit = round.Visit(s.cell(), source, s.holdsCell())
+		bySource[source] = append(bySource[source], s)
+	}
+	var sources errgroup.Group
+	for source, sites := range bySource {
+		sources.Go(func() error { return b.checkSource(ctx, b.queueFor(source), sites) })
+	}
+	err := sources.Wait()
+	_ = b.lease.Commit(ctx, round.End) // calls that are not given back are only wasted
+	return err
+}
+
+// checkSource checks sites, some at once, and commits them as they are done. Those
+// that are done during a commit go together in the next, so a slow site holds up no
+// other, and quick ones share the cost of a commit.
+func (b *batch) checkSource(ctx context.Context, queue *sourceQueue, sites []*site) (failure error) {
+	atOnce := cap(queue.slots) + 1 // the extra one watches the length of the queue
+	if b.allowance.Short {
+		atOnce = min(atOnce, 1+b.Fetcher.Client.CallsPerDay()/callsPerSiteAtOnce)
+	}
+	queue.join(len(sites))
+	waiting, done := make(chan *site, len(sites)), make(chan *site, len(sites))
+	for _, s := range sites {
+		waiting <- s
+	}
+	close(waiting)
+	var workers sync.WaitGroup
+	defer workers.Wait()
+	for range min(atOnce, len(sites)) {
+		workers.Go(func() {
+			for s := range waiting {
+				b.checkOrDefer(ctx, queue, s)
+				done <- s
+			}
+		})
+	}
+	for left := len(sites); left > 0; {
+		group := []*site{<-done}
+		for range len(done) {
+			group = append(group, <-done)
+		}
+		left -= len(group)
+		failure = cmp.Or(b.commit(ctx, group), failure)
+		if slices.ContainsFunc(group, func(s *site) bool { return s.deferred }) {
+			b.onBacklog()
+		}
+	}
+	return failure
+}
+
+func (b *batch) checkOrDefer(ctx context.Context, queue *sourceQueue, s *site) {
+	leave, comeBack := queue.enter(ctx, b.onBacklog != nil && !s.lastChance(b.lease.Began))
+	switch {
+	case leave != nil:
+		defer leave()
+		b.checkSite(ctx, s)
+	case !comeBack.IsZero():
+		s.deferred = true
+		for _, e := range s.due {
+			e.putOff(comeBack)
+		}
+	}
+}
+
+// checkSite checks the site's due wakes with one query that serves them all. Those
+// that it does not reach stay due.
+func (b *batch) checkSite(ctx context.Context, s *site) {
+	q := forecast.Query{Visit: s.visit}
+	for _, e := range s.due {
+		p, state := &e.wake.Plan, &e.wake.State
+		q.Scope = q.Union(predict.Scope(p, state, b.lease.Began))
+		q.PagedUntil = timeutil.Later(q.PagedUntil, p.DecisiveUntil(state, b.lease.Began))
+	}
+	kept := b.Fetcher.NewKept()
+	for _, e := range s.due {
+		if !b.lease.CanStart(ctx) {
+			return
+		}
+		b.isolate(e, func() (*outcome, error) { return b.checkWake(ctx, s, kept, e.wake, q) })
+	}
+}
+
+// isolate runs one wake's check, and postpones the wake if the check fails or
+// panics, so that the other wakes go on.
+func (b *batch) isolate(e *entry, check func() (*outcome, error)) {
+	defer func() {
+		if r := recover(); r != nil {
+			e.postpone(fmt.Errorf("checking wake %s panicked: %v", e.row.ID, r), b.lease.Began)
+		}
+	}()
+	began := b.Clock.Now()
+	o, err := check()
+	if o != nil && err == nil {
+		o.report.Lag, o.report.Duration = b.lease.Began.Sub(e.cursor.Due), b.Clock.Since(began)
+		err = e.take(o, record.Now(b.Clock))
+	}
+	if err != nil {
+		e.postpone(err, b.lease.Began)
+	}
 }

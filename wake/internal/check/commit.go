@@ -10,88 +10,44 @@ import (
 	"github.com/weatherwake/weatherwake/internal/timeutil"
 	"github.com/weatherwake/weatherwake/store"
 	"github.com/weatherwake/weatherwake/wake/internal/decision"
-	"github.com/weatherwake/weatherwake/wake/internal/lease"
-	"github.com/weatherwake/weatherwake/wake/internal/predict"
-	"github.com/weatherwake/weatherwake/wake/internal/record"
 	"github.com/weatherwake/weatherwake/wake/spec"
-	"github.com/weatherwake/weatherwake/webhook"
 )
 
-// A wake that this engine cannot check is tried again after this long, perhaps
-// by a newer engine on the same store.
-const postponeFor = 10 * time.Minute
-
-// update is a change to commit, and what to report once it is committed.
-type update struct {
-	change store.Change
-	report *spec.CheckReport // nil if the wake is only being given back
-
-	deferred bool // it is given back until its source has room
-	oldError bool // the report's error has been logged before, for this wake or its source
-}
-
-// updateFor turns a decision into the change to commit. f is the forecast that
-// was decided on, if there was one.
-func (c *Checker) updateFor(ctx context.Context, kept *predict.Kept, w *record.Wake, result decision.Result, f *predict.Forecast, l lease.Lease) (u update, err error) {
-	now, next := record.Now(c.Clock), w.After(result)
-	u.report = &spec.CheckReport{
-		WakeID: w.Row.ID, Owner: w.Plan.Owner, Status: next.State.Status, Event: result.Event, Lag: l.Began.Sub(w.Row.Due),
-		Looked: next.State.Checks > w.State.Checks, Calls: next.State.Calls - w.State.Calls,
-	}
-	if result.Event == webhook.Expired {
-		next.Misses = explainExpiry(ctx, kept, next)
-	}
-	if result.Event != "" {
-		u.change.Targets = next.Plan.Recipients(result)
-		if u.change.Event, err = c.event(next, result, f, now); err != nil {
-			return u, err
+// commit ends the lease on the sites, and reports the checks that took effect.
+func (b *batch) commit(ctx context.Context, sites []*site) error {
+	changes := make([]store.SiteChange, len(sites))
+	for i, s := range sites {
+		defer b.held.Add(-s.weight())
+		change, second := s.result()
+		if changes[i] = change; second != nil {
+			changes = append(changes, store.SiteChange{Site: *second})
 		}
 	}
-	u.change.Wake, err = next.Encode(now)
-	return u, err
-}
-
-// giveBack ends the lease on a row, which is then due as it was before.
-func giveBack(row store.Wake) update { return update{change: store.Change{Wake: row}} }
-
-// postpone leaves a row as it is, to be tried again later.
-func postpone(row store.Wake, err error, now time.Time) update {
-	report := &spec.CheckReport{WakeID: row.ID, Owner: row.Owner, Status: spec.Status(row.State), Lag: now.Sub(row.Due), Error: record.Unreadable(err, now)}
-	row.Due = now.Add(postponeFor)
-	return update{change: store.Change{Wake: row}, report: report}
-}
-
-// isolate runs one wake's check, and postpones the wake if the check fails or
-// panics, so that the other wakes go on.
-func isolate(row store.Wake, now time.Time, check func() (update, error)) (u update) {
-	defer func() {
-		if r := recover(); r != nil {
-			u = postpone(row, fmt.Errorf("checking wake %s panicked: %v", row.ID, r), now)
+	return b.lease.Commit(ctx, func(ctx context.Context) error {
+		applied, err := b.Store.CommitSites(ctx, changes)
+		if err != nil {
+			return fmt.Errorf("commit checks: %w", err)
 		}
-	}()
-	u, err := check()
-	if err != nil {
-		return postpone(row, err, now)
-	}
-	return u
+		for i, s := range sites {
+			b.reportSite(ctx, s, applied[i])
+			*s = site{deferred: s.deferred} // its memory need not wait for the batch's slowest site
+		}
+		return nil
+	})
 }
 
-func (c *Checker) commit(ctx context.Context, updates []update) error {
-	changes := make([]store.Change, len(updates))
-	for i, u := range updates {
-		changes[i] = u.change
-	}
-	applied, err := c.Store.CommitWakes(ctx, changes)
-	if err != nil {
-		return fmt.Errorf("commit checks: %w", err)
-	}
-	for i, u := range updates {
-		// A change is not applied if the wake was cancelled or taken over meanwhile.
-		if applied[i] && u.report != nil {
-			c.report(ctx, u.report, u.oldError)
+// reportSite leaves out the checks of a site that was taken over, and of a wake that
+// was cancelled or updated meanwhile.
+func (c *Checker) reportSite(ctx context.Context, s *site, applied store.Applied) {
+	for _, e := range s.wakes {
+		tookEffect := applied.Site
+		if e.change != nil {
+			tookEffect, applied.Wakes = applied.Wakes[0], applied.Wakes[1:]
+		}
+		if tookEffect && e.outcome != nil {
+			c.report(ctx, &e.outcome.report, e.outcome.oldError)
 		}
 	}
-	return nil
 }
 
 func (c *Checker) report(ctx context.Context, r *spec.CheckReport, oldError bool) {

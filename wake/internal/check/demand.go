@@ -79,9 +79,11 @@ func (e *Estimator) Add(ctx context.Context, db store.Store, w *record.Wake, now
 	const outcome = "Checks that are unlikely to find a window will be skipped, so it may fire late or miss one."
 	switch {
 	case limit > 0 && own.wanted > limit:
-		return []string{fmt.Sprintf("This wake does not fit the budget: its owner's %d live sites want about %d calls a day, and the owner's share is %d. %s", own.sites, own.wanted, limit, outcome)}
+		return []string{fmt.Sprintf("This wake does not fit the budget: its owner's %d live sites want about %d calls a day, "+
+			"and the owner's share is %d. %s", own.sites, own.wanted, limit, outcome)}
 	case limit == 0 && e.load.wanted > perDay:
-		return []string{fmt.Sprintf("This wake does not fit the budget: %d live sites want about %d calls a day, and the budget is %d. %s The operator can raise WEATHERWAKE_MAX_CALLS_PER_DAY (MaxCallsPerDay in Go).",
+		return []string{fmt.Sprintf("This wake does not fit the budget: %d live sites want about %d calls a day, "+
+			"and the budget is %d. %s The operator can raise the daily budget for checks.",
 			len(e.load.bySite), e.load.wanted, perDay, outcome)}
 	}
 	return nil
@@ -132,7 +134,7 @@ func (e *Estimator) refresh(ctx context.Context, db store.Store, now time.Time, 
 func (e *Estimator) sample(ctx context.Context, db store.Store, now time.Time) (*load, error) {
 	l := new(load)
 	for _, status := range []spec.Status{spec.Pending, spec.Watching} {
-		rows, err := db.List(ctx, store.WakeQuery{State: string(status), Limit: sampleSize})
+		rows, err := db.Find(ctx, store.Query{State: string(status), Limit: sampleSize})
 		if err != nil {
 			return nil, fmt.Errorf("read the live wakes: %w", err)
 		}

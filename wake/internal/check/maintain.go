@@ -1,9 +1,11 @@
 package check
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"sync"
 	"time"
 
@@ -13,7 +15,6 @@ import (
 	"github.com/weatherwake/weatherwake/internal/timeutil"
 	"github.com/weatherwake/weatherwake/store"
 	"github.com/weatherwake/weatherwake/wake/internal/deliver"
-	"github.com/weatherwake/weatherwake/wake/internal/lease"
 	"github.com/weatherwake/weatherwake/wake/internal/predict"
 	"github.com/weatherwake/weatherwake/wake/internal/record"
 )
@@ -22,6 +23,11 @@ const (
 	maintainInterval = 30 * time.Second
 	pruneInterval    = time.Hour
 	pruneBatchSize   = 500
+
+	// A wake may stand for a year, so its events go before it does. They are kept this
+	// long, or for the retention if that is longer.
+	keepEvents       = 30 * day
+	keepFailedEvents = 90 * day
 )
 
 // Maintainer writes the deliverer's heartbeat, mends wrong due times,
@@ -31,9 +37,10 @@ type Maintainer struct {
 	Clock     clockwork.Clock
 	Fetcher   *predict.Fetcher
 	Rules     record.RuleParser
-	Heartbeat *lease.Pulse
+	Heartbeat *Pulse
 	Targets   *deliver.Directory
 	Retention time.Duration
+	Log       *slog.Logger
 
 	mu              sync.Mutex
 	ranAt, prunedAt time.Time
@@ -46,32 +53,45 @@ func (m *Maintainer) run(ctx context.Context) error {
 	if timeutil.Recent(m.ranAt, now, maintainInterval) {
 		return nil
 	}
-	ctx, cancel := timeutil.WithTimeout(ctx, m.Clock, lease.FinishWithin)
+	ctx, cancel := timeutil.WithTimeout(ctx, m.Clock, record.FinishWithin)
 	defer cancel()
 	m.Fetcher.Client.Sweep()
 	m.Fetcher.Cache.Sweep(now.Add(-cadence.Shortest))
 	err := errors.Join(m.Store.Sweep(ctx, now), m.rescan(ctx, now))
 	if m.Targets.Delivers() {
-		err = errors.Join(err, m.Heartbeat.Record(ctx, lease.Deliverer, now), m.Targets.Publish(ctx, now))
+		err = errors.Join(err, m.Heartbeat.Record(ctx, Delivering, now), m.Targets.Publish(ctx, now))
 	}
 	if err != nil {
 		return fmt.Errorf("tidy the store: %w", err)
 	}
 	m.ranAt = now
 
-	// Long backlogs are worked off over several runs, so that heartbeats are still written.
-	for done := false; !done && m.Clock.Since(now) < lease.StartWithin; {
-		if done, err = Reindex(ctx, m.Store); err != nil {
-			return err
-		}
+	if timeutil.Recent(m.prunedAt, now, pruneInterval) {
+		return nil
 	}
-	for !timeutil.Recent(m.prunedAt, now, pruneInterval) && m.Clock.Since(now) < lease.StartWithin {
-		pruned, err := m.Store.Prune(ctx, now.Add(-m.Retention), pruneBatchSize)
-		if err != nil {
-			return fmt.Errorf("prune settled wakes: %w", err)
+	return m.prune(ctx, now)
+}
+
+// prune deletes the settled wakes and the events that have been kept long enough.
+// A long backlog is worked off over several runs, so that heartbeats are still written.
+func (m *Maintainer) prune(ctx context.Context, now time.Time) error {
+	events := func(state store.EventState, keep time.Duration) (int, error) {
+		return m.Store.PruneEvents(ctx, state, now.Add(-max(keep, m.Retention)), pruneBatchSize)
+	}
+	for m.Clock.Since(now) < record.StartWithin {
+		wakes, err := m.Store.Prune(ctx, now.Add(-m.Retention), pruneBatchSize)
+		delivered, deliveredErr := events(store.Delivered, keepEvents)
+		discarded, discardedErr := events(store.Discarded, keepEvents)
+		failed, failedErr := events(store.Failed, keepFailedEvents)
+		if err = cmp.Or(err, deliveredErr, discardedErr, failedErr); err != nil {
+			return fmt.Errorf("prune settled wakes and old events: %w", err)
 		}
-		if pruned < pruneBatchSize {
+		if failed > 0 {
+			m.Log.WarnContext(ctx, "deleted events that failed long ago and were never sent again", "events", failed)
+		}
+		if max(wakes, delivered, discarded, failed) < pruneBatchSize {
 			m.prunedAt = now
+			break
 		}
 	}
 	return nil

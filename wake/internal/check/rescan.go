@@ -8,7 +8,6 @@ import (
 
 	"github.com/weatherwake/weatherwake/store"
 	"github.com/weatherwake/weatherwake/wake/internal/decision"
-	"github.com/weatherwake/weatherwake/wake/internal/lease"
 	"github.com/weatherwake/weatherwake/wake/internal/record"
 	"github.com/weatherwake/weatherwake/wake/spec"
 )
@@ -47,7 +46,7 @@ func (m *Maintainer) rescan(ctx context.Context, now time.Time) error {
 	case p.At.YearDay() != now.YearDay():
 		p.CallsPerDay = perDay
 	}
-	for more := true; more && m.Clock.Since(now) < lease.StartWithin; {
+	for more := true; more && m.Clock.Since(now) < record.StartWithin; {
 		if more, err = m.rescanPage(ctx, &p, now); err != nil {
 			return err
 		}
@@ -67,13 +66,13 @@ func (m *Maintainer) rescanPage(ctx context.Context, p *rescanProgress, now time
 	if p.Watching {
 		status = spec.Watching
 	}
-	rows, err := m.Store.List(ctx, store.WakeQuery{State: string(status), Before: p.Before, Limit: rescanPageSize})
+	rows, err := m.Store.Find(ctx, store.Query{State: string(status), AfterID: p.Before, Limit: rescanPageSize})
 	if err != nil {
 		return false, fmt.Errorf("read the live wakes: %w", err)
 	}
 	var changes []store.Change
 	for _, row := range rows {
-		if !row.Due.After(now.Add(lease.Duration)) {
+		if !record.DueOf(row).After(now.Add(record.LeaseLasts)) {
 			continue // due soon, or being checked
 		}
 		w, err := record.Decode(row, m.Rules)
@@ -82,8 +81,7 @@ func (m *Maintainer) rescanPage(ctx context.Context, p *rescanProgress, now time
 		}
 		deferred := w.State.Error != nil && w.State.Error.Kind == string(decision.OverBudget)
 		if w.Plan.Stranded(&w.State, now) || deferred && p.Hurry {
-			row.Due = w.Plan.FirstCheck(now)
-			changes = append(changes, store.Change{Wake: row})
+			changes = append(changes, store.Change{Wake: record.DueAt(row, w.Plan.FirstCheck(now))})
 		}
 	}
 	if len(changes) > 0 {

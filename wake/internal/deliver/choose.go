@@ -46,12 +46,6 @@ func CanonicalTargets(typed []string) ([]string, error) {
 // returns that target. The wake keeps the name, so that adding a second target
 // later does not leave the wake without one.
 func (d *Directory) Check(ctx context.Context, db store.Store, owner string, asked []string, now time.Time) (only string, err error) {
-	if !d.routes {
-		if len(asked) > 0 {
-			return "", spec.Invalidf("notify", "needs a store that is a store.Router; this store delivers to the default target only")
-		}
-		return "", nil
-	}
 	known, err := d.known(ctx, db, owner, asked, now)
 	if err != nil {
 		return "", err

@@ -13,7 +13,6 @@ import (
 
 	"github.com/weatherwake/weatherwake/internal/timeutil"
 	"github.com/weatherwake/weatherwake/store"
-	"github.com/weatherwake/weatherwake/wake/internal/lease"
 	"github.com/weatherwake/weatherwake/wake/internal/record"
 	"github.com/weatherwake/weatherwake/wake/spec"
 	"github.com/weatherwake/weatherwake/webhook"
@@ -66,19 +65,12 @@ func (d *Deliverer) Run(ctx context.Context, poll <-chan struct{}) {
 	})
 }
 
-// claim leases due events. A store that cannot pass over busy routes has only
-// one route, so it is asked only while that route is free.
+// claim leases due events.
 func (d *Deliverer) claim(ctx context.Context, cutoff time.Time, limit int, skip store.Skip) (jobs []job, err error) {
-	ctx, cancel := timeutil.WithTimeout(ctx, d.Clock, lease.FinishWithin) // a connection may go silent
+	ctx, cancel := timeutil.WithTimeout(ctx, d.Clock, record.FinishWithin) // a connection may go silent
 	defer cancel()
-	l := lease.New(d.Clock)
-	claim := store.Claim{Now: cutoff, Until: l.Until(), Limit: limit}
-	var events []store.Event
-	if router, ok := store.Ability[store.Router](d.Store); ok {
-		events, err = router.ClaimEventsExcept(ctx, claim, skip)
-	} else if len(skip.Targets)+len(skip.Routes) == 0 {
-		events, err = d.Store.ClaimEvents(ctx, claim)
-	}
+	l := record.NewLease(d.Clock)
+	events, err := d.Store.ClaimEvents(ctx, store.Claim{Now: cutoff, Until: l.Until(), Limit: limit}, skip)
 	if err != nil {
 		return nil, fmt.Errorf("claim due events: %w", err)
 	}
@@ -89,12 +81,12 @@ func (d *Deliverer) claim(ctx context.Context, cutoff time.Time, limit int, skip
 }
 
 func (d *Deliverer) attempt(ctx context.Context, j job) update {
-	ctx, cancel := timeutil.WithTimeout(ctx, d.Clock, lease.FinishWithin-d.Clock.Since(j.lease.Began))
+	ctx, cancel := timeutil.WithTimeout(ctx, d.Clock, record.FinishWithin-d.Clock.Since(j.lease.Began))
 	defer cancel()
 	began := d.Clock.Now()
 	err := d.notify(ctx, j)
-	switch _, canSkip := store.Ability[store.Router](d.Store); {
-	case errors.Is(err, ErrElsewhere) && (canSkip || j.event.Target == ""):
+	switch {
+	case errors.Is(err, ErrElsewhere):
 		return update{job: j, elsewhere: true}
 	case err != nil && errors.Is(ctx.Err(), context.Canceled):
 		return update{job: j} // the worker is stopping, which is not the target's fault
@@ -120,7 +112,7 @@ func (d *Deliverer) notify(ctx context.Context, j job) (err error) {
 func (d *Deliverer) commit(ctx context.Context, updates []update) error {
 	held := slices.DeleteFunc(slices.Clone(updates), func(u update) bool { return u.lease.Lapsed() })
 	if len(held) == 0 {
-		return lease.ErrLapsed
+		return record.ErrLapsed
 	}
 	events := make([]store.Event, len(held))
 	for i, u := range held {
@@ -139,7 +131,7 @@ func (d *Deliverer) commit(ctx context.Context, updates []update) error {
 		return nil
 	})
 	if err == nil && len(held) < len(updates) {
-		return lease.ErrLapsed
+		return record.ErrLapsed
 	}
 	return err
 }

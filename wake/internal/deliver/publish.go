@@ -11,7 +11,7 @@ import (
 
 	"github.com/weatherwake/weatherwake/internal/timeutil"
 	"github.com/weatherwake/weatherwake/store"
-	"github.com/weatherwake/weatherwake/wake/internal/lease"
+	"github.com/weatherwake/weatherwake/wake/internal/record"
 )
 
 const (
@@ -44,7 +44,7 @@ func (s sightings) names() []string {
 }
 
 func (s sightings) forgetStopped(now time.Time) {
-	maps.DeleteFunc(s, func(_ string, at time.Time) bool { return !timeutil.Recent(at, now, lease.AliveFor) })
+	maps.DeleteFunc(s, func(_ string, at time.Time) bool { return !timeutil.Recent(at, now, record.AliveFor) })
 }
 
 // Publish stores the names of the targets that this engine delivers to, so that

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/weatherwake/weatherwake/store"
-	"github.com/weatherwake/weatherwake/wake/internal/lease"
+	"github.com/weatherwake/weatherwake/wake/internal/record"
 )
 
 // The limits on sends at once. A route is one owner's use of one target.
@@ -30,7 +30,7 @@ const (
 // job is a claimed event.
 type job struct {
 	event store.Event
-	lease lease.Lease
+	lease record.Lease
 }
 
 func (j job) route() store.Route { return store.Route{Owner: j.event.Owner, Target: j.event.Target} }

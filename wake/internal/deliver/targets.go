@@ -59,7 +59,6 @@ func (s set) names() []string { return slices.Sorted(maps.Keys(s)) }
 // Directory is an engine's targets. It is safe for concurrent use.
 type Directory struct {
 	store   store.Store
-	routes  bool // the store keeps an event for each target
 	shared  set
 	ofOwner func(ctx context.Context, owner string) (set, error) // may be nil
 
@@ -80,12 +79,8 @@ func NewDirectory[N Notifier](db store.Store, byDefault Notifier, named map[stri
 		shared[DefaultTarget] = byDefault
 	}
 	d := &Directory{store: db, shared: shared}
-	_, d.routes = store.Ability[store.Router](db)
 	if ofOwner == nil {
 		return d, nil
-	}
-	if !d.routes {
-		return nil, errors.New("wake: Config.OwnerTargets needs a store that is a store.Router")
 	}
 	d.ofOwner = func(ctx context.Context, owner string) (set, error) {
 		named, err := ofOwner(ctx, owner)

@@ -85,7 +85,7 @@ func (t *Tracker) admitInstrument(ctx context.Context, owner string, key station
 	}
 	today := t.now().Truncate(day)
 	counter := fmt.Sprintf("%snew/%s/%s", keyPrefix, url.PathEscape(owner), today.Format(time.DateOnly))
-	_, taken, err := t.Store.Take(ctx, counter, maxNewInstrumentsPerDay, today.Add(day))
+	_, taken, err := t.Store.Take(ctx, counter, 1, maxNewInstrumentsPerDay, today.Add(day))
 	if err == nil && !taken {
 		return spec.Invalidf("station", "is new, and the limit is %d new instruments a day; send it tomorrow", maxNewInstrumentsPerDay)
 	}

@@ -9,7 +9,7 @@ import (
 	"github.com/weatherwake/weatherwake/forecast"
 	"github.com/weatherwake/weatherwake/internal/station"
 	"github.com/weatherwake/weatherwake/internal/timeutil"
-	"github.com/weatherwake/weatherwake/wake/internal/lease"
+	"github.com/weatherwake/weatherwake/wake/internal/record"
 )
 
 const (
@@ -96,7 +96,7 @@ func (t *Tracker) addWants(ctx context.Context, added []want) error {
 		return nil
 	}
 	t.nextPoll = time.Time{}
-	ctx, cancel := timeutil.WithTimeout(context.WithoutCancel(ctx), t.Clock, lease.FinishWithin) // also for a worker that is stopping
+	ctx, cancel := timeutil.WithTimeout(context.WithoutCancel(ctx), t.Clock, record.FinishWithin) // also for a worker that is stopping
 	defer cancel()
 	return t.changeWants(ctx, func(wants map[string]want) { join(wants, added, t.now()) })
 }

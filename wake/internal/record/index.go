@@ -4,9 +4,9 @@ import (
 	"strings"
 	"time"
 
-	"golang.org/x/text/cases"
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/weatherwake/weatherwake/internal/textutil"
 	"github.com/weatherwake/weatherwake/store"
 	"github.com/weatherwake/weatherwake/wake/internal/decision"
 	"github.com/weatherwake/weatherwake/wake/spec"
@@ -32,39 +32,37 @@ func GivenKey(stored, owner string) string {
 	return strings.TrimSuffix(stored, KeySeparator+owner)
 }
 
-// SearchText returns text in the form in which labels are searched: without
-// case, and with single spaces.
-func SearchText(text string) string {
-	if text == "" {
-		return ""
-	}
-	return strings.Join(strings.Fields(cases.Fold().String(norm.NFC.String(strings.ReplaceAll(text, "\x00", " ")))), " ")
-}
+// The bits of [store.Wake.Attention].
+const (
+	NoForecast  = 1 << iota // it is live, and its last check got none
+	Interrupted             // its window was, while it was under way
+)
 
 // index sets the columns by which a row is found.
 func (w *Wake) index(row *store.Wake) {
-	status := spec.Status(row.State)
-	if row.Unindexed || row.SearchText == "" {
-		row.SearchText = SearchText(w.Plan.Label) // an update clears SearchText to have it made again
+	p, s := &w.Plan, &w.State
+	row.Owner, row.SearchText, row.Tags = p.Owner, textutil.FoldForSearch(p.Label), nil
+	for _, tag := range p.Tags {
+		row.Tags = append(row.Tags, textutil.FoldCase(tag))
 	}
-	row.Owner, row.Tags, row.Unindexed = w.Plan.Owner, w.Plan.Tags, false
-	row.Attention, row.WindowStart = status.Live() && w.State.Error != nil, time.Time{}
-	if window := w.Window(); window != nil {
-		row.WindowStart = window.Start
+	row.Attention, row.WindowStart, row.WindowEnd = 0, time.Time{}, time.Time{}
+	if s.Status.Live() && s.Error != nil {
+		row.Attention |= NoForecast
+	}
+	window := w.Window()
+	if window == nil {
+		return
+	}
+	row.WindowStart = window.Start
+	interrupted := !s.InterruptedAt.Before(window.Start)
+	if interrupted {
+		row.Attention |= Interrupted
+	}
+	if interrupted || p.Guard && s.Status == spec.Watching {
+		row.WindowEnd = window.End
 	}
 }
 
-// Indexed returns a row with those columns worked out from its body. It is for
-// rows that are older than the columns, and for stores that do not keep them.
-func Indexed(row store.Wake) store.Wake {
-	w := Wake{State: decision.State{Status: spec.Status(row.State)}}
-	if unpack(row.Body, &w) == nil {
-		w.index(&row)
-	}
-	row.Unindexed = false
-	return row
-}
-
-// TidyTag returns a tag as it is stored and compared. Case is kept, because a
-// tag is often another system's id.
+// TidyTag returns a tag as it is shown. Case is kept, because a tag is often
+// another system's id.
 func TidyTag(tag string) string { return norm.NFC.String(strings.TrimSpace(tag)) }

@@ -22,6 +22,8 @@ type Wake struct {
 	Plan   decision.Plan
 	State  decision.State
 	Misses Misses // set when the wake expires
+
+	stored progress // as the row's body has it
 }
 
 // Misses explains why a forecast shows no window.
@@ -37,8 +39,17 @@ type RuleParser interface {
 
 // Decode reads a row.
 func Decode(row store.Wake, parser RuleParser) (*Wake, error) {
+	return DecodeWith(row, cursorOf(&row), parser)
+}
+
+// DecodeWith reads a row whose cursor is known.
+func DecodeWith(row store.Wake, cursor Cursor, parser RuleParser) (*Wake, error) {
 	w := &Wake{Row: row, State: decision.State{Status: spec.Status(row.State), Due: row.Due}}
 	err := unpack(row.Body, w)
+	if w.stored = progressOf(&w.State); row.Due.IsZero() && w.State.Status.Live() {
+		w.State.Due = cmp.Or(cursor.Due, w.State.LastForecast.CheckedAt, w.Plan.CreatedAt)
+		cmp.Or(cursor.progress, w.stored).applyTo(&w.State)
+	}
 	w.Plan.Key = GivenKey(row.Key, w.Plan.Owner)
 	if err == nil && w.State.Status == spec.Watching && len(w.State.Watched()) == 0 {
 		err = errors.New("it watches no window")
@@ -56,16 +67,18 @@ func Decode(row store.Wake, parser RuleParser) (*Wake, error) {
 // After returns a copy of the wake with a decision applied.
 func (w *Wake) After(result decision.Result) *Wake {
 	next := *w
-	next.State, next.Row.Priority = result.State, result.QueueRank
+	next.State = result.State
 	return &next
 }
 
-// Encode returns the row to store, at the version that was read.
+// Encode returns the row to store, at the version that was read. A live wake has
+// a due time of its own, and goes to the site of its cell.
 func (w *Wake) Encode(now time.Time) (row store.Wake, err error) {
 	row = w.Row
 	row.State, row.Due = string(w.State.Status), w.State.Due
+	row.Site, row.SiteBody = SiteKey(w.Plan.Site), nil
 	if !w.State.Status.Live() {
-		row.SettledAt = now
+		row.Site, row.SettledAt = "", now
 	}
 	w.index(&row)
 	row.Body, err = pack(w)

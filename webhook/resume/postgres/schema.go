@@ -28,5 +28,5 @@ CREATE INDEX weatherwake_jobs_due ON {schema}.weatherwake_jobs (due_at) WHERE st
 CREATE INDEX weatherwake_jobs_done ON {schema}.weatherwake_jobs (updated_at) WHERE state NOT IN ('pending', 'failed')`
 
 func schema() postgres.Schema {
-	return postgres.Schema{Component: "resume", Steps: []string{version1}}
+	return postgres.Schema{Component: "resume", Create: version1}
 }

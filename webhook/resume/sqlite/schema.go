@@ -29,5 +29,5 @@ CREATE INDEX weatherwake_jobs_due ON weatherwake_jobs (due_at) WHERE state = 'pe
 CREATE INDEX weatherwake_jobs_done ON weatherwake_jobs (updated_at) WHERE state NOT IN ('pending', 'failed')`
 
 func schema() sqlite.Schema {
-	return sqlite.Schema{Component: "resume", Steps: []string{version1}}
+	return sqlite.Schema{Component: "resume", Create: version1}
 }

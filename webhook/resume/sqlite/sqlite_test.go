@@ -37,7 +37,7 @@ func TestOpensVersion1(t *testing.T) {
 
 func BenchmarkAccept(b *testing.B) {
 	db, err := plumbing.Open(b.Context(), filepath.Join(b.TempDir(), "rows.db"),
-		plumbing.Schema{Component: "rows", Steps: []string{`CREATE TABLE rows (id TEXT, body BLOB)`}})
+		plumbing.Schema{Component: "rows", Create: `CREATE TABLE rows (id TEXT, body BLOB)`})
 	if err != nil {
 		b.Fatal(err)
 	}

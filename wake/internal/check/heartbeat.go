@@ -1,4 +1,4 @@
-package lease
+package check
 
 import (
 	"context"
@@ -10,20 +10,15 @@ import (
 	"github.com/weatherwake/weatherwake/wake/internal/record"
 )
 
-const (
-	// AliveFor is how long a heartbeat counts. A worker that cron runs every
-	// quarter of an hour is then still alive.
-	AliveFor  = 20 * time.Minute
-	retention = 90 * 24 * time.Hour
-)
+const keepHeartbeat = 90 * 24 * time.Hour
 
 // Role is a kind of work, and the key under which its heartbeat is stored.
 type Role string
 
 // The roles of a worker.
 const (
-	Checker   Role = "pulse/checker"
-	Deliverer Role = "pulse/deliverer"
+	Checking   Role = "pulse/checker"
+	Delivering Role = "pulse/deliverer"
 )
 
 // Monitor writes and reads heartbeats.
@@ -37,7 +32,7 @@ type Monitor struct {
 func (m Monitor) Record(ctx context.Context, role Role, now time.Time) error {
 	old, err := m.Store.Load(ctx, string(role), now)
 	if err == nil {
-		_, err = m.Store.Swap(ctx, string(role), old, record.EncodeTime(now), now, now.Add(retention))
+		_, err = m.Store.Swap(ctx, string(role), old, record.EncodeTime(now), now, now.Add(keepHeartbeat))
 	}
 	return err
 }
@@ -45,7 +40,7 @@ func (m Monitor) Record(ctx context.Context, role Role, now time.Time) error {
 // Last returns the role's last heartbeat, or zero, and whether it is recent.
 func (m Monitor) Last(ctx context.Context, role Role, now time.Time) (at time.Time, alive bool) {
 	at = record.LoadTime(ctx, m.Store, string(role), now)
-	return at, timeutil.Recent(at, now, AliveFor)
+	return at, timeutil.Recent(at, now, record.AliveFor)
 }
 
 // Warning says that no worker is checking wakes, or returns "" if a worker is.
@@ -57,7 +52,7 @@ func (m Monitor) Warning(ctx context.Context, now time.Time) string {
 	if !m.storedFailure(ctx, now).At.IsZero() {
 		return fmt.Sprintf("The worker on %s is failing to check wakes. Nothing is announced until the operator mends that; 'weatherwake doctor' tells the cause.", where)
 	}
-	last, alive := m.Last(ctx, Checker, now)
+	last, alive := m.Last(ctx, Checking, now)
 	if alive {
 		return ""
 	}

@@ -1,4 +1,4 @@
-package lease
+package check
 
 import (
 	"context"
@@ -8,6 +8,7 @@ import (
 
 	"github.com/weatherwake/weatherwake/internal/textutil"
 	"github.com/weatherwake/weatherwake/internal/timeutil"
+	"github.com/weatherwake/weatherwake/wake/internal/record"
 )
 
 const (
@@ -25,7 +26,7 @@ type Failure struct {
 	Message string    `json:"message"`
 }
 
-// Pulse writes the [Checker] heartbeat for one worker, but only while that
+// Pulse writes the [Checking] heartbeat for one worker, but only while that
 // worker's checks succeed. It is safe for concurrent use.
 type Pulse struct {
 	Monitor
@@ -42,7 +43,7 @@ func (p *Pulse) Note(ctx context.Context, claimed int, err error, now time.Time)
 	switch {
 	case !write:
 	case err == nil:
-		if p.Record(ctx, Checker, now) != nil || p.replaceFailure(ctx, nil, now) != nil {
+		if p.Record(ctx, Checking, now) != nil || p.replaceFailure(ctx, nil, now) != nil {
 			p.mu.Lock()
 			defer p.mu.Unlock()
 			p.wroteAt = time.Time{} // try again after the next claim
@@ -79,7 +80,7 @@ func (p *Pulse) Failure(ctx context.Context, now time.Time) Failure {
 	p.mu.Lock()
 	own := p.failure
 	p.mu.Unlock()
-	if timeutil.Recent(own.At, now, AliveFor) {
+	if timeutil.Recent(own.At, now, record.AliveFor) {
 		return own
 	}
 	return p.storedFailure(ctx, now)
@@ -97,7 +98,7 @@ func (m Monitor) storedFailure(ctx context.Context, now time.Time) (f Failure) {
 func (m Monitor) replaceFailure(ctx context.Context, next []byte, now time.Time) error {
 	old, err := m.Store.Load(ctx, failureKey, now)
 	if err == nil && len(old)+len(next) > 0 {
-		_, err = m.Store.Swap(ctx, failureKey, old, next, now, now.Add(AliveFor))
+		_, err = m.Store.Swap(ctx, failureKey, old, next, now, now.Add(record.AliveFor))
 	}
 	return err
 }
