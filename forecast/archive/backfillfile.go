@@ -11,7 +11,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/weatherwake/weatherwake/internal/atomicfile"
+	"github.com/google/renameio/v2/maybe"
 )
 
 // daySpan is whole UTC days. It excludes until.
@@ -75,7 +75,7 @@ func (f backfillFile) write(dir string, lines []byte, older []backfillFile) erro
 	if err := errors.Join(err, zipper.Close()); err != nil {
 		return err
 	}
-	if err := atomicfile.Replace(filepath.Join(dir, f.name()), &zipped); err != nil {
+	if err := maybe.WriteFile(filepath.Join(dir, f.name()), zipped.Bytes(), 0o644); err != nil {
 		return err
 	}
 	for _, old := range older {

@@ -1,12 +1,15 @@
 package cli
 
 import (
+	"bytes"
 	"context"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
 
+	"github.com/google/renameio/v2/maybe"
 	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
 
@@ -56,4 +59,16 @@ func outsideArchive(flag, path, dir string) error {
 		return badInput(fmt.Errorf("%s: %s would be part of the archive; name a file outside %s", flag, path, dir))
 	}
 	return nil
+}
+
+// replaceFile puts content at path, whole or not at all.
+func replaceFile(path string, content io.WriterTo) error {
+	if info, err := os.Lstat(path); err == nil && !info.Mode().IsRegular() {
+		return fmt.Errorf("%s is not a regular file; name one", path)
+	}
+	var whole bytes.Buffer
+	if _, err := content.WriteTo(&whole); err != nil {
+		return err
+	}
+	return maybe.WriteFile(path, whole.Bytes(), 0o644)
 }

@@ -8,7 +8,6 @@ import (
 
 	"github.com/weatherwake/weatherwake/cmd/internal/render"
 	"github.com/weatherwake/weatherwake/forecast/confidence"
-	"github.com/weatherwake/weatherwake/internal/atomicfile"
 	"github.com/weatherwake/weatherwake/rule"
 )
 
@@ -47,7 +46,7 @@ func (a *app) calibrateCommand() *cobra.Command {
 		if err != nil {
 			return badInput(err)
 		}
-		if err := atomicfile.Replace(*out, model); err != nil {
+		if err := replaceFile(*out, model); err != nil {
 			return fmt.Errorf("--out: %w", err)
 		}
 		defer past.printCaveat(a)
