@@ -19,7 +19,7 @@ func (c *Client) setObservers(observers []Observer) error {
 	for _, o := range observers {
 		name := o.Info().Name
 		if name == "" || c.states[name] != nil || c.observerStates[name] != nil {
-			return fmt.Errorf("forecast: Config.Observers has an observer named %q; each needs a name that no other observer or source has", name)
+			return fmt.Errorf("forecast: Config.Observers has an observer named %q; no other observer or source may share it", name)
 		}
 		limits, err := Limits{}.resolve(observerSource{o}, 0)
 		if err != nil {

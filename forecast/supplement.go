@@ -90,7 +90,9 @@ func (s *sourceState) ownScope(scope Scope) Scope {
 
 // supplemented returns f with the scope's metrics that come from supplements, which
 // get fetches. After an error the result lacks only that supplement's metrics.
-func (s *sourceState) supplemented(f *Forecast, scope Scope, get func(*sourceState, Scope) (*Forecast, error)) (_ *Forecast, failure error) {
+func (s *sourceState) supplemented(
+	f *Forecast, scope Scope, get func(*sourceState, Scope) (*Forecast, error),
+) (_ *Forecast, failure error) {
 	for _, extra := range s.supplements {
 		wanted := scope
 		if wanted.Metrics &= extra.gives; wanted.Metrics == 0 {

@@ -26,7 +26,9 @@ type PastSource interface {
 	// 1 to days whole days ahead. In item i, each hour comes from a model run that
 	// began at least i+1 days before the hour ended. A source with several models
 	// gives Members in place of Hours.
-	PastForecasts(ctx context.Context, up *forecast.Upstream, site forecast.Site, from, until time.Time, days int) ([]forecast.Forecast, error)
+	PastForecasts(
+		ctx context.Context, up *forecast.Upstream, site forecast.Site, from, until time.Time, days int,
+	) ([]forecast.Forecast, error)
 }
 
 // BackfillConfig tells [Backfill] what to build, and where.

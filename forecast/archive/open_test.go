@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -17,6 +18,7 @@ import (
 
 	"github.com/weatherwake/weatherwake/forecast"
 	"github.com/weatherwake/weatherwake/forecast/archive"
+	"github.com/weatherwake/weatherwake/internal/harness/testenv"
 	"github.com/weatherwake/weatherwake/rule"
 )
 
@@ -238,5 +240,28 @@ func TestSeriesAreBlendedAsLive(t *testing.T) {
 	}
 	if diff := cmp.Diff([]archive.Issuance{a.At(0)}, issuances(open(t, again))); diff != "" {
 		t.Error("members do not survive appending:", diff)
+	}
+}
+
+// BenchmarkHeld reports the memory that an open archive of real forecasts takes.
+func BenchmarkHeld(b *testing.B) {
+	heap := func() float64 {
+		var stats runtime.MemStats
+		runtime.GC()
+		runtime.ReadMemStats(&stats)
+		return float64(stats.HeapAlloc) / 1e6
+	}
+	for _, name := range []string{"issuances", "models"} {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				before := heap()
+				a, err := archive.Open(b.Context(), testenv.RecordedPath(b, name))
+				if err != nil {
+					b.Fatal(err)
+				}
+				b.ReportMetric(heap()-before, "MB")
+				runtime.KeepAlive(a)
+			}
+		})
 	}
 }

@@ -138,8 +138,8 @@ func (cfg RecordConfig) sources() ([]forecast.Source, error) {
 func unkeepable(s forecast.Source) bool { return s.Info().Keep > 0 }
 
 func forbidden(s forecast.Source) error {
-	info := s.Info()
-	return fmt.Errorf("the terms of %s forbid keeping its forecasts for over %.0f minutes; name another source", info.Name, info.Keep.Minutes())
+	const text = "the terms of %s forbid keeping its forecasts for over %.0f minutes; name another source"
+	return fmt.Errorf(text, s.Info().Name, s.Info().Keep.Minutes())
 }
 
 // firstLine returns the first forecast that can be read in the files, or nil.

@@ -93,8 +93,7 @@ func (c *conditions) values() (rule.Hour, error) {
 // precipType corrects the service's type, which says RAIN or SNOW under a clear sky.
 func (c *conditions) precipType(h *rule.Hour) string {
 	if amount, measured := h.Value(rule.Precip); measured && amount == 0 {
-		switch condition, _ := h.Category(rule.Condition); condition {
-		case "CLEAR", "MOSTLY_CLEAR", "PARTLY_CLOUDY", "MOSTLY_CLOUDY", "CLOUDY", "WINDY", "FOG":
+		if condition, named := h.Category(rule.Condition); named && rule.SeverityOf(condition) <= rule.SeverityFog {
 			return "NONE"
 		}
 	}

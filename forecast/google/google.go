@@ -95,7 +95,8 @@ func vetPage[T any](p paging, list feed.List[T]) error {
 }
 
 // get decodes one page into v. The first page has no token.
-func get[T any](ctx context.Context, s *Source, up *forecast.Upstream, c call, token string, v *T) error {
+func get[T any](ctx context.Context, s *Source, up *forecast.Upstream, c call, token string, v *T) (err error) {
+	defer func() { err = s.key.Hide(err) }()
 	if s.info.Unavailable != "" {
 		return forecast.Errorf(forecast.Permanent, "%s", s.info.Unavailable)
 	}

@@ -36,7 +36,7 @@ func (s *Source) Fetch(ctx context.Context, up *forecast.Upstream, req forecast.
 		err = s.addPast(ctx, up, req.Site, f)
 	}
 	if err != nil {
-		return nil, s.key.Hide(err)
+		return nil, err
 	}
 	return f, nil
 }
@@ -92,7 +92,8 @@ func (s *Source) ahead(ctx context.Context, up *forecast.Upstream, req forecast.
 	}
 
 	f.Scope = forecast.Scope{Metrics: rule.AllMetrics, From: current, Until: current.Add(time.Duration(wanted) * time.Hour)}
-	if wanted == maxHours || len(f.Hours) < wanted || f.Tag == "" && len(f.Hours) < listed { // Japan and South Korea have only 72 hours
+	// Japan and South Korea have only 72 hours.
+	if wanted == maxHours || len(f.Hours) < wanted || f.Tag == "" && len(f.Hours) < listed {
 		f.Scope.Until = now.Add(feed.Unbounded)
 	}
 	if listed < maxHours {

@@ -26,8 +26,7 @@ var (
 )
 
 // Current implements [lookup.CurrentSource].
-func (s *Source) Current(ctx context.Context, up *forecast.Upstream, site forecast.Site) (_ *lookup.Current, err error) {
-	defer func() { err = s.key.Hide(err) }()
+func (s *Source) Current(ctx context.Context, up *forecast.Upstream, site forecast.Site) (*lookup.Current, error) {
 	var body struct {
 		CurrentTime time.Time
 		TimeZone    struct{ ID string }
@@ -54,8 +53,7 @@ func toSecond(t time.Time) time.Time { return t.UTC().Truncate(time.Second) }
 
 // Daily implements [lookup.DailySource]. The service has ten days, each of which
 // runs from 07:00 to 07:00.
-func (s *Source) Daily(ctx context.Context, up *forecast.Upstream, site forecast.Site, days int) (_ *lookup.Daily, err error) {
-	defer func() { err = s.key.Hide(err) }()
+func (s *Source) Daily(ctx context.Context, up *forecast.Upstream, site forecast.Site, days int) (*lookup.Daily, error) {
 	// One more is asked for, because until 07:00 the first is yesterday.
 	c := call{"forecast/days", site, url.Values{
 		"days": {strconv.Itoa(min(days+1, maxDays))}, "pageSize": {strconv.Itoa(maxDays)},
@@ -87,7 +85,8 @@ func (s *Source) Daily(ctx context.Context, up *forecast.Upstream, site forecast
 		if len(found.Days) == 0 {
 			return nil, feed.Malformed("it has no days")
 		}
-		if token = page.NextPageToken; token == "" || len(found.Days) == days {
+		token = page.NextPageToken
+		if token == "" || len(found.Days) == days {
 			return found, nil
 		}
 		if len(found.Days) == had {
@@ -132,8 +131,13 @@ func (d *day) sum() (lookup.Day, error) {
 	}
 	higher := func(a, b float64) *float64 { return new(max(a, b)) }
 	condition, _ := light.Category(rule.Condition)
+	summary := d.DaytimeForecast.WeatherCondition.Description.Text
+	if night, _ := dark.Category(rule.Condition); rule.SeverityOf(night) > rule.SeverityOf(condition) {
+		condition, summary = night, d.NighttimeForecast.WeatherCondition.Description.Text
+	}
+	date := time.Date(d.DisplayDate.Year, time.Month(d.DisplayDate.Month), d.DisplayDate.Day, 0, 0, 0, 0, time.UTC)
 	return lookup.Day{
-		Date:  time.Date(d.DisplayDate.Year, time.Month(d.DisplayDate.Month), d.DisplayDate.Day, 0, 0, 0, 0, time.UTC).Format(time.DateOnly),
+		Date:  date.Format(time.DateOnly),
 		Start: d.Interval.StartTime, End: d.Interval.EndTime,
 		High: feed.Value(&light, rule.Temperature), Low: feed.Value(&dark, rule.Temperature),
 		Precip:            both(rule.Precip, func(a, b float64) *float64 { return feed.DayTotal(a + b) }),
@@ -143,13 +147,12 @@ func (d *day) sum() (lookup.Day, error) {
 		WindDirection:     feed.Value(&light, rule.WindDirection),
 		UVIndex:           feed.Value(&light, rule.UVIndex),
 		Sunrise:           toSecond(d.SunEvents.SunriseTime), Sunset: toSecond(d.SunEvents.SunsetTime),
-		Condition: condition, Summary: d.DaytimeForecast.WeatherCondition.Description.Text,
+		Condition: condition, Summary: summary,
 	}, cmp.Or(errLight, errDark)
 }
 
 // Alerts implements [lookup.AlertSource]. The service has them for about fifty countries.
-func (s *Source) Alerts(ctx context.Context, up *forecast.Upstream, site forecast.Site) (_ *lookup.Alerts, err error) {
-	defer func() { err = s.key.Hide(err) }()
+func (s *Source) Alerts(ctx context.Context, up *forecast.Upstream, site forecast.Site) (*lookup.Alerts, error) {
 	found, token := &lookup.Alerts{}, ""
 	for range maxPages {
 		var page struct {

@@ -1,8 +1,8 @@
 package lookup
 
 import (
-	"cmp"
 	"context"
+	"slices"
 	"time"
 
 	"github.com/weatherwake/weatherwake/forecast"
@@ -79,7 +79,7 @@ func (s *Service) AirQuality(ctx context.Context, q Query) (AirQuality, error) {
 			if err != nil {
 				return nil, 0, err
 			}
-			for _, v := range []**float64{&a.USAQI, &a.EuropeanAQI, &a.PM25, &a.PM10, &a.Ozone, &a.NitrogenDioxide, &a.SulphurDioxide, &a.CarbonMonoxide} {
+			for _, v := range a.figures() {
 				*v = within(*v, 0, 1e6)
 			}
 			return a, itemBytes, nil
@@ -89,11 +89,15 @@ func (s *Service) AirQuality(ctx context.Context, q Query) (AirQuality, error) {
 		}
 		a, short := *cached, s.staleness(cached.Time)
 		a.Origin, a.Stale = q.origin(source, a.Origin, fetchedAt), short > 0
-		if cmp.Or(a.USAQI, a.EuropeanAQI, a.PM25, a.PM10, a.Ozone, a.NitrogenDioxide, a.SulphurDioxide, a.CarbonMonoxide) == nil {
+		if !slices.ContainsFunc(a.figures(), func(v **float64) bool { return *v != nil }) {
 			short = noValues
 		}
 		return a, short, nil
 	})
+}
+
+func (a *AirQuality) figures() []**float64 {
+	return []**float64{&a.USAQI, &a.EuropeanAQI, &a.PM25, &a.PM10, &a.Ozone, &a.NitrogenDioxide, &a.SulphurDioxide, &a.CarbonMonoxide}
 }
 
 // plausible returns v, or nil if m cannot take that value, as with the markers

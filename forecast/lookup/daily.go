@@ -39,7 +39,8 @@ func (s *Service) Daily(ctx context.Context, q Query, days int) (Daily, error) {
 			return Daily{}, 0, unusable(source, "the forecast is stale: it has no day from today on")
 		}
 		age := now.Sub(daily.Days[0].End) // at least, as that day was under way when it was made
-		answer := Daily{Origin: q.origin(source, daily.Origin, daily.AsOf), Days: daily.Days[first:min(len(daily.Days), first+MaxDays)], Stale: age > day}
+		coming := daily.Days[first:min(len(daily.Days), first+MaxDays)]
+		answer := Daily{Origin: q.origin(source, daily.Origin, daily.AsOf), Days: coming, Stale: age > day}
 		switch {
 		case !slices.ContainsFunc(answer.Days, known):
 			return answer, noValues, nil
@@ -64,7 +65,8 @@ func (s *Service) daily(ctx context.Context, source forecast.Source, q Query, ke
 		if err != nil {
 			return Daily{}, err
 		}
-		hourly := Hourly{Origin: Origin{Zone: feed.Zone(q.Zone, f.Zone, q.Timezone), AsOf: f.FetchedAt}, Hours: since(f.Hours, s.clock.Now())}
+		hourly := Hourly{Origin: originOf(f), Hours: since(f.Hours, s.clock.Now())}
+		hourly.Zone = feed.Zone(q.Zone, f.Zone, q.Timezone)
 		return Daily{Origin: hourly.Origin, Days: hourly.Days(q.Site)}, nil
 	}
 	cached, fetchedAt, err := request(ctx, s, source, key, keepWeather, func(up *forecast.Upstream) (*Daily, int, error) {

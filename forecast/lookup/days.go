@@ -1,9 +1,8 @@
 package lookup
 
 import (
+	"cmp"
 	"math"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/weatherwake/weatherwake/forecast"
@@ -106,30 +105,15 @@ func dayCondition(hours []rule.Hour) string {
 			continue
 		}
 		counts[name]++
-		if best == "" || severityRank(name) > severityRank(best) || severityRank(name) == severityRank(best) && counts[name] > counts[best] {
+		worse := cmp.Compare(rule.SeverityOf(name), rule.SeverityOf(best))
+		if best == "" || cmp.Or(worse, counts[name]-counts[best]) > 0 {
 			best = name
 		}
 	}
-	if severityRank(best) == 0 && !allHave(hours, rule.Condition) {
+	if rule.SeverityOf(best) == rule.SeverityDry && !allHave(hours, rule.Condition) {
 		return ""
 	}
 	return best
-}
-
-func severityRank(condition string) int {
-	has := func(words ...string) bool {
-		return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(condition, word) })
-	}
-	switch {
-	case has("THUNDER", "HAIL", "FREEZING"):
-		return 3
-	case has("RAIN", "SNOW", "SHOWER", "SLEET"):
-		return 2
-	case has("FOG", "WIND"):
-		return 1
-	default:
-		return 0
-	}
 }
 
 // sunEvents returns when the sun's upper edge rises and sets in [start, end),

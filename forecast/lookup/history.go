@@ -4,10 +4,10 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/weatherwake/weatherwake/forecast"
+	"github.com/weatherwake/weatherwake/internal/textutil"
 	"github.com/weatherwake/weatherwake/rule"
 )
 
@@ -103,17 +103,11 @@ func dateRange(startDate, endDate string, now time.Time) (first, last time.Time,
 // parseDate reads any spelling that leaves no doubt about day and month, and
 // returns the date's midnight in UTC.
 func parseDate(field, text string) (time.Time, error) {
-	text = strings.Join(strings.Fields(strings.ReplaceAll(text, ",", " ")), " ")
-	for _, layout := range []string{
-		"2006-1-2", "2006/1/2", "2006.1.2", "20060102",
-		"2 Jan 2006", "2 January 2006", "Jan 2 2006", "January 2 2006",
-		time.RFC3339, "2006-01-02T15:04:05", "2006-01-02T15:04", time.DateTime,
-	} {
-		if t, err := time.Parse(layout, text); err == nil {
-			return dateOf(t), nil
-		}
+	stamp, err := textutil.ParseDate(text, textutil.UnknownOrder)
+	if err != nil {
+		return time.Time{}, badField(field, "%.40q %w; write it year first, such as 2024-01-31", text, err)
 	}
-	return time.Time{}, badField(field, "%.40q is not a date written year first, such as 2024-01-31", text)
+	return dateOf(stamp.In(time.UTC)), nil
 }
 
 // dateOf returns t's date where t is, as a midnight in UTC.

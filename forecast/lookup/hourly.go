@@ -61,7 +61,9 @@ func (s *Service) Hourly(ctx context.Context, q Query, skip, hours int, wanted r
 }
 
 // forecast returns one source's forecast, with its gaps filled by empty hours.
-func (s *Service) forecast(ctx context.Context, source forecast.Source, site forecast.Site, hours int, extra rule.Metrics) (*forecast.Forecast, error) {
+func (s *Service) forecast(
+	ctx context.Context, source forecast.Source, site forecast.Site, hours int, extra rule.Metrics,
+) (*forecast.Forecast, error) {
 	info := source.Info()
 	from := s.clock.Now().Truncate(time.Hour)
 	scope := forecast.Scope{Metrics: (Everyday | extra) & info.Metrics, From: from, Until: from.Add(info.Horizon)}

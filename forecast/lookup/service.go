@@ -116,8 +116,8 @@ func sourcesFor[S any](s *Service, q *Query, topic string) ([]forecast.Source, e
 		return !ok || q.Source == forecast.Auto && source.Info().Keep > 0
 	})
 	if len(sources) == 0 {
-		return nil, forecast.Errorf(forecast.NoCoverage, "no coverage: no source that %s tries has %s for %s; sources that have %[2]s for some places are %[4]s",
-			forecast.Auto, topic, q.Site, strings.Join(able, ", "))
+		const text = "no coverage: no source that %s tries has %s for %s; sources that have %[2]s for some places are %[4]s"
+		return nil, forecast.Errorf(forecast.NoCoverage, text, forecast.Auto, topic, q.Site, strings.Join(able, ", "))
 	}
 	return sources, nil
 }

@@ -68,7 +68,8 @@ type AirQualitySource interface {
 	AirQuality(ctx context.Context, up *forecast.Upstream, site forecast.Site) (*AirQuality, error)
 }
 
-// Origin says where an answer came from. A source sets Zone alone.
+// Origin says where an answer came from. A source sets Zone, and an Attribution
+// if the answer needs another than its own.
 type Origin struct {
 	Zone        string // the IANA zone for showing the answer's times; empty if unknown
 	Source      string
@@ -192,21 +193,9 @@ type Alert struct {
 	Onset time.Time // when the weather begins, or else when the message took effect
 
 	// Ends is when the weather ends. Only where the service does not say is it
-	// the time at which the message expires.
+	// the time at which the message expires. Zero is "until further notice".
 	Ends time.Time
 }
-
-// Severity ranks an [Alert]. Greater is worse.
-type Severity int
-
-// The severities of the Common Alerting Protocol.
-const (
-	SeverityUnknown Severity = iota
-	SeverityMinor
-	SeverityModerate
-	SeveritySevere
-	SeverityExtreme
-)
 
 // AirQuality is the state of the air at one moment.
 type AirQuality struct {

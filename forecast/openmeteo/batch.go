@@ -22,8 +22,7 @@ func (s *Source) Together(a, b forecast.Request) bool {
 }
 
 // FetchBatch implements [forecast.BatchSource].
-func (s *Source) FetchBatch(ctx context.Context, up *forecast.Upstream, reqs []forecast.Request) (_ []*forecast.Forecast, err error) {
-	defer func() { err = s.key.Hide(err) }()
+func (s *Source) FetchBatch(ctx context.Context, up *forecast.Upstream, reqs []forecast.Request) ([]*forecast.Forecast, error) {
 	var lats, lngs, zones, askedIn []string
 	all := reqs[0]
 	for _, req := range reqs {

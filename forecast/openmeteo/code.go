@@ -1,6 +1,7 @@
 package openmeteo
 
 import (
+	"github.com/weatherwake/weatherwake/forecast"
 	"github.com/weatherwake/weatherwake/forecast/internal/feed"
 	"github.com/weatherwake/weatherwake/rule"
 )
@@ -36,7 +37,7 @@ var codes = map[float64]meaning{
 	86: {"HEAVY_SNOW_SHOWERS", "SNOW", "Heavy snow showers"},
 	95: {"THUNDERSTORM", "RAIN", "Thunderstorm"},
 
-	// The service gives these to any strong storm. Only in Central Europe do they mean hail.
+	// The service gives these to any strong storm; see [reply.markHail].
 	96: {"HEAVY_THUNDERSTORM", "RAIN", "Strong thunderstorm"},
 	99: {"HEAVY_THUNDERSTORM", "RAIN", "Severe thunderstorm"},
 }
@@ -59,4 +60,21 @@ func setWeather(h *rule.Hour, startCode, endCode float64) {
 	h.SetCategory(rule.Condition, weather.condition)
 	h.SetCategory(rule.PrecipType, weather.precipType)
 	feed.DropDryType(h)
+}
+
+var centralEurope = feed.Box{South: 43.2, North: 58.1, West: -3.9, East: 20.3}
+
+// markHail reads the strong storms as hail where they mean it: from ICON, in Central Europe.
+func (r *reply) markHail(model string, hours []rule.Hour) {
+	if centreOf(model) != "DWD" || r.Latitude == nil || r.Longitude == nil {
+		return
+	}
+	if !centralEurope.Contains(forecast.Site{Lat: *r.Latitude, Lng: *r.Longitude}) {
+		return
+	}
+	for i := range hours {
+		if name, _ := hours[i].Category(rule.Condition); name == "HEAVY_THUNDERSTORM" {
+			hours[i].SetCategory(rule.PrecipType, "HAIL")
+		}
+	}
 }

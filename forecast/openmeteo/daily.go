@@ -29,8 +29,7 @@ var (
 )
 
 // Daily implements [lookup.DailySource].
-func (s *Source) Daily(ctx context.Context, up *forecast.Upstream, site forecast.Site, days int) (_ *lookup.Daily, err error) {
-	defer func() { err = s.key.Hide(err) }()
+func (s *Source) Daily(ctx context.Context, up *forecast.Upstream, site forecast.Site, days int) (*lookup.Daily, error) {
 	query := about(site, "auto")
 	query.Set("forecast_days", strconv.Itoa(min(days, forecastDays)))
 	query.Set("daily", names(daily)+",sunrise,sunset")

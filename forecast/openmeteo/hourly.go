@@ -67,10 +67,9 @@ func (s *Source) Fetch(ctx context.Context, up *forecast.Upstream, req forecast.
 	q := s.questionFor(req, up.Now())
 	r, zone, err := s.getHourly(ctx, up, forecastAPI, req.Site, q.query(req.Site))
 	if err != nil {
-		return nil, s.key.Hide(err)
+		return nil, err
 	}
-	f, err := q.answer(r, req.Site, zone)
-	return f, s.key.Hide(err)
+	return q.answer(r, req.Site, zone)
 }
 
 // question is what is asked of the forecast host, about one site or several.
@@ -189,7 +188,8 @@ func (s *Source) getHourly(
 		if err := get(ctx, s, up, e, query, local); err != nil {
 			return nil, "", err
 		}
-		if zone = rememberZone(ctx, up, site, local); local.offset()%time.Hour == 0 {
+		zone = rememberZone(ctx, up, site, local)
+		if local.offset()%time.Hour == 0 {
 			return local, zone, nil
 		}
 	}
@@ -244,7 +244,19 @@ func (r *reply) hoursAt(times []time.Time, variables []variable) ([]rule.Hour, e
 			}
 		}
 	}
+	for i := range hours {
+		raiseGust(&hours[i])
+	}
 	return trimPadding(hours), nil
+}
+
+// raiseGust keeps an hour's gust from being less than its wind. The wind is that of
+// the hour's first instant, which the service counts toward the gust of the hour before.
+func raiseGust(h *rule.Hour) {
+	wind, _ := h.Value(rule.WindSpeed)
+	if gust, ok := h.Value(rule.WindGust); ok && wind > gust {
+		h.Set(rule.WindGust, wind)
+	}
 }
 
 func isEmpty(h rule.Hour) bool { return h.Metrics() == 0 }

@@ -37,6 +37,7 @@ func TestValues(t *testing.T) {
 	}{
 		{"an amount looks back", "", `"precipitation": [0, 0, 2, 0]`, rule.Precip, []float64{0, 2, 0, missing}},
 		{"so does a gust", "", `"wind_gusts_10m": [1, 2, 3, 4]`, rule.WindGust, []float64{2, 3, 4, missing}},
+		{"which is never below the wind", "", `"wind_gusts_10m": [60, 30, 20], "wind_speed_10m": [45, 9, 9]`, rule.WindGust, []float64{45, 20, missing, missing}},
 		{"and the UV index", "", `"uv_index": [1, 2, 3, 4]`, rule.UVIndex, []float64{2, 3, 4, missing}},
 		{"the soil", `"soil_temperature_6cm": "°F"`, `"soil_temperature_6cm": [50, 32, 32, 32]`, rule.SoilTemperature, []float64{10, 0, 0, 0}},
 		{"and sunshine", `"shortwave_radiation": "W/m²"`, `"shortwave_radiation": [1, 2, 3, 4]`, rule.SolarRadiation, []float64{2, 3, 4, missing}},

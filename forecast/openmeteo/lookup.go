@@ -43,8 +43,7 @@ func (s *Source) getCurrent(
 }
 
 // Current implements [lookup.CurrentSource]. The values are a model's, not observed.
-func (s *Source) Current(ctx context.Context, up *forecast.Upstream, site forecast.Site) (_ *lookup.Current, err error) {
-	defer func() { err = s.key.Hide(err) }()
+func (s *Source) Current(ctx context.Context, up *forecast.Upstream, site forecast.Site) (*lookup.Current, error) {
 	r, at, err := s.getCurrent(ctx, up, forecastAPI, site, names(observed))
 	if err != nil {
 		return nil, err
@@ -70,8 +69,7 @@ func (s *Source) Current(ctx context.Context, up *forecast.Upstream, site foreca
 }
 
 // AirQuality implements [lookup.AirQualitySource].
-func (s *Source) AirQuality(ctx context.Context, up *forecast.Upstream, site forecast.Site) (_ *lookup.AirQuality, err error) {
-	defer func() { err = s.key.Hide(err) }()
+func (s *Source) AirQuality(ctx context.Context, up *forecast.Upstream, site forecast.Site) (*lookup.AirQuality, error) {
 	air := new(lookup.AirQuality)
 	fields := map[string]**float64{
 		"us_aqi": &air.USAQI, "european_aqi": &air.EuropeanAQI, "pm2_5": &air.PM25, "pm10": &air.PM10, "ozone": &air.Ozone,
@@ -104,8 +102,7 @@ func (s *Source) AirQuality(ctx context.Context, up *forecast.Upstream, site for
 // History implements [lookup.HistorySource]. It is a reanalysis, not station data.
 func (s *Source) History(
 	ctx context.Context, up *forecast.Upstream, site forecast.Site, from, until time.Time,
-) (_ *lookup.Hourly, err error) {
-	defer func() { err = s.key.Hide(err) }()
+) (*lookup.Hourly, error) {
 	// The dates may be read as local ones, so they allow for any offset, as far as
 	// the archive goes.
 	date := func(t time.Time) string { return t.UTC().Format(time.DateOnly) }

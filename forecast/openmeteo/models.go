@@ -110,6 +110,7 @@ func (r *reply) forecast(variables []variable, models []string) (*forecast.Forec
 		if err != nil {
 			return nil, err
 		}
+		r.markHail(model, hours)
 		if hours = slices.DeleteFunc(hours, isEmpty); len(hours) > 0 {
 			f.Members = append(f.Members, forecast.Member{Model: model, Hours: slices.Clone(hours)})
 		}
@@ -133,16 +134,20 @@ var centres = map[string]string{
 	"meteofrance": "Météo-France", "dmi": "DMI", "knmi": "KNMI", "metno": "MET Norway", "meteoswiss": "MeteoSwiss", "jma": "JMA",
 }
 
+func centreOf(model string) string {
+	word, _, _ := strings.Cut(model, "_")
+	return centres[word]
+}
+
 // creditFor returns the credit for what the models give at a site.
 func creditFor(site forecast.Site, models ...string) string {
 	var names []string
 	shareAlike := false
 	for _, model := range models {
-		word, _, _ := strings.Cut(model, "_")
-		if name := centres[word]; name != "" && !slices.Contains(names, name) {
+		if name := centreOf(model); name != "" && !slices.Contains(names, name) {
 			names = append(names, name)
 		}
-		shareAlike = shareAlike || word == "ukmo" || model == bestMatch && britishIsles.Contains(site)
+		shareAlike = shareAlike || strings.HasPrefix(model, "ukmo") || model == bestMatch && britishIsles.Contains(site)
 	}
 	text := credit
 	if len(names) > 0 {

@@ -70,6 +70,14 @@ func TestModelsMayEndEarlyLackMetricsOrMissTheSite(t *testing.T) {
 	rig.Equal(t, "the first model's cell is not the others'", f.GridCell, "")
 }
 
+func TestAStrongStormIsHailWhereTheServiceMeansThat(t *testing.T) {
+	for position, want := range map[string]string{`"latitude": 48, "longitude": 11`: "HAIL", `"latitude": 36, "longitude": -79`: "RAIN"} {
+		f, err := fetch(t, rig.OK("{"+position+","+fourStamps("", `"weather_code_ecmwf_ifs": [0, 61], "weather_code_dwd_icon_seamless": [0, 99]`)[1:]))
+		rig.OrFatal(t, err)
+		rig.Equal(t, position, rig.Words(f.Hours[0]), "HEAVY_THUNDERSTORM/"+want)
+	}
+}
+
 // changeable answers for each model that is asked, with values that wander as weather does.
 func changeable(q url.Values) string {
 	random := rand.New(rand.NewPCG(1, 2))

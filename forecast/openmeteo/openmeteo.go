@@ -86,7 +86,8 @@ var (
 	placesAPI     = endpoint{"geocoding-api", "/v1/search"}
 )
 
-func get[T any](ctx context.Context, s *Source, up *forecast.Upstream, e endpoint, query url.Values, v *T) error {
+func get[T any](ctx context.Context, s *Source, up *forecast.Upstream, e endpoint, query url.Values, v *T) (err error) {
+	defer func() { err = s.key.Hide(err) }()
 	if err := s.admit(ctx, up, e, query); err != nil {
 		return err
 	}

@@ -28,12 +28,12 @@ var commas = strings.NewReplacer(";", ",", "，", ",")
 var _ lookup.PlaceSource = (*Source)(nil)
 
 // Places implements [lookup.PlaceSource]. The names are from GeoNames.
-func (s *Source) Places(ctx context.Context, up *forecast.Upstream, query, countryCode string) (_ *lookup.Places, err error) {
-	defer func() { err = s.key.Hide(err) }()
+func (s *Source) Places(ctx context.Context, up *forecast.Upstream, query, countryCode string) (*lookup.Places, error) {
 	query = strings.Join(strings.Fields(query), " ")
 	name, qualifier, qualified := strings.Cut(commas.Replace(query), ",")
 	name = strings.TrimSpace(name)
 	var found []place
+	var err error
 	if qualified {
 		found, err = s.search(ctx, up, query, countryCode)
 	}
@@ -67,7 +67,8 @@ func (s *Source) searchFirstWords(ctx context.Context, up *forecast.Upstream, na
 		}
 		region := strings.Join(words[cut:], " ")
 		if qualifier == "" && slices.ContainsFunc(found, func(p place) bool { return p.fit(region)%wholeFit > 0 }) {
-			if best = ranked(found, region); best.Unmatched == "" {
+			best = ranked(found, region)
+			if best.Unmatched == "" {
 				break
 			}
 		}
@@ -181,8 +182,8 @@ func fold(s string) string {
 
 // countryNames holds common names that are neither a country's own nor its code.
 var countryNames = map[string][]string{
-	"US": {"USA", "America", "United States of America"}, "GB": {"UK", "Britain", "Great Britain"}, "AE": {"UAE"}, "NL": {"Netherlands", "Holland"},
-	"CZ": {"Czech Republic", "Czechia"}, "TR": {"Turkey", "Türkiye"}, "KR": {"Korea"},
+	"US": {"USA", "America", "United States of America"}, "GB": {"UK", "Britain", "Great Britain"}, "AE": {"UAE"},
+	"NL": {"Netherlands", "Holland"}, "CZ": {"Czech Republic", "Czechia"}, "TR": {"Turkey", "Türkiye"}, "KR": {"Korea"},
 }
 
 // regionCodes holds the postal abbreviations of the US, Canada and Australia.

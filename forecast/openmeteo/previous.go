@@ -21,8 +21,7 @@ var previousMetrics = rule.MetricsOf(rule.Temperature, rule.DewPoint, rule.Humid
 // models that a fetch asks for. Most models' runs are kept from January 2024.
 func (s *Source) PastForecasts(
 	ctx context.Context, up *forecast.Upstream, site forecast.Site, from, until time.Time, days int,
-) (_ []forecast.Forecast, err error) {
-	defer func() { err = s.key.Hide(err) }()
+) ([]forecast.Forecast, error) {
 	byDay := make([][]variable, days)
 	for _, v := range observed {
 		for day := 0; day < days && previousMetrics.Has(v.metric); day++ {

@@ -61,6 +61,13 @@ func checkColumns(t *testing.T, hours []rule.Hour, body []byte, first time.Time)
 		if rule.MetricsOf(rule.WindGust, rule.Precip, rule.PrecipProbability, rule.Snow, rule.ET0, rule.UVIndex).Has(m) {
 			want = append(want[1:], missing)
 		}
+		if m == rule.WindGust {
+			for i, wind := range rig.Column(hours, rule.WindSpeed, first, len(want)) {
+				if wind > want[i] {
+					want[i] = wind
+				}
+			}
+		}
 		rig.Equal(t, name, rig.Column(hours, m, first, len(want)), want)
 		checked |= rule.MetricsOf(m)
 	}

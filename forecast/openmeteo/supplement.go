@@ -68,5 +68,5 @@ func (s *supplement) Fetch(ctx context.Context, up *forecast.Upstream, req forec
 	if feed.Is(err, forecast.NoCoverage) {
 		return nil, forecast.Errorf(forecast.NoCoverage, "%s", s.uncovered)
 	}
-	return f, s.source.key.Hide(err)
+	return f, err
 }

@@ -34,15 +34,24 @@ func TestDocsAgreeWithTheSources(t *testing.T) {
 		info := s.Info()
 		terms += fmt.Sprintf("| `%s` | %.0f | %s | %s | %s |\n", info.Name, info.Horizon.Hours()/24, yes[info.Zones], lookups(s), info.Terms)
 	}
+	var groups []string
+	byGroup := map[string][]string{}
 	for metric := range rule.AllMetrics.All() {
-		if !metric.Info().Computed {
-			metrics += fmt.Sprintf("| `%s` |", metric)
-			for _, s := range sources {
-				_, hasAlerts := s.(lookup.AlertSource)
-				metrics += " " + yes[s.Info().Metrics.Has(metric) || metric == rule.Warning && hasAlerts] + " |"
+		var names []string
+		for _, s := range sources {
+			if _, hasAlerts := s.(lookup.AlertSource); s.Info().Metrics.Has(metric) || metric == rule.Warning && hasAlerts {
+				names = append(names, "`"+s.Info().Name+"`")
 			}
-			metrics += "\n"
 		}
+		if group := strings.Join(names, ", "); !metric.Info().Computed {
+			if byGroup[group] == nil {
+				groups = append(groups, group)
+			}
+			byGroup[group] = append(byGroup[group], "`"+metric.String()+"`")
+		}
+	}
+	for _, group := range groups {
+		metrics += fmt.Sprintf("| %s | %s |\n", group, strings.Join(byGroup[group], ", "))
 	}
 	for _, rows := range []string{terms, metrics} {
 		if !strings.Contains(strings.ReplaceAll(string(page), "\r", ""), "---|\n"+rows+"\n") {

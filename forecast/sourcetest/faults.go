@@ -134,7 +134,7 @@ func (cfg Config) testFaults(t *testing.T, a ability, good int) {
 
 			failure := rig.Fails(t, a.try(ctx, tr.sourceRig), f.kind, "")
 			for err := error(failure); err != nil; err = errors.Unwrap(err) {
-				if text := err.Error(); strings.Contains(text, key) || strings.Contains(text, url.QueryEscape(key)) || strings.Contains(text, "panicked") {
+				if text := err.Error(); showsKey(text) || strings.Contains(text, "panicked") {
 					t.Errorf("the error shows the key or a panic: %s", text)
 				}
 			}

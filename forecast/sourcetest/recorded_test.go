@@ -50,7 +50,7 @@ func TestNoRecordedHourContradictsItself(t *testing.T) {
 				if fault := rig.Contradiction(h); fault != "" {
 					t.Errorf("the hour from %s %s", h.Start, fault)
 				}
-				if values[rule.Precip] > 0 && rig.IsDry(h) {
+				if values[rule.Precip] > 0 && isDry(h) {
 					if excused++; !sent[h.Start.Unix()] {
 						t.Errorf("the hour from %s has %v mm, and is called %s", h.Start, values[rule.Precip], rig.Words(h))
 					}
@@ -140,4 +140,9 @@ func metWetAndDry(t *testing.T, body []byte) map[int64]bool {
 		}
 	}
 	return sent
+}
+
+func isDry(h rule.Hour) bool {
+	condition, named := h.Category(rule.Condition)
+	return named && rule.SeverityOf(condition) <= rule.SeverityFog
 }

@@ -29,6 +29,10 @@ import (
 // key has characters that change when they are put in a URL.
 const key = "not/a+real-key"
 
+func showsKey(text string) bool {
+	return strings.Contains(text, key) || strings.Contains(text, url.QueryEscape(key))
+}
+
 // Config describes the source under test.
 type Config struct {
 	// New returns a source that sends every request to baseURL. A source that can
@@ -95,7 +99,7 @@ func (cfg Config) testInfo(t *testing.T) {
 	r := cfg.rig(t, cfg.Service, 0)
 	info := r.Source.Info()
 	for want, ok := range map[string]bool{
-		"a Name in lower case, with no spaces": info.Name != "" && info.Name == strings.ToLower(info.Name) && !strings.Contains(info.Name, " "),
+		"a Name in lower case, with no spaces": info.Name != "" && info.Name == strings.ToLower(strings.ReplaceAll(info.Name, " ", "")),
 		"an Attribution and Terms":             info.Attribution != "" && info.Terms != "",
 		"Metrics and a Horizon":                info.Metrics != 0 && info.Horizon > 0,
 		"to cover the site":                    info.Covers == nil || info.Covers(cfg.Site),
@@ -156,7 +160,7 @@ func (cfg Config) testSuccess(t *testing.T, a ability) int {
 	var served atomic.Int64
 	r := cfg.rig(t, http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
 		served.Add(1)
-		if strings.Contains(req.URL.String(), url.QueryEscape(key)) || strings.Contains(req.URL.String(), key) {
+		if showsKey(req.URL.String()) {
 			t.Errorf("the key is in the URL for %s, where logs will keep it", req.URL.Path)
 		}
 		cfg.Service.ServeHTTP(w, req)

@@ -25,6 +25,8 @@ type hazard struct {
 	lost func(hours []rule.Hour, at time.Time) string
 }
 
+var mild = map[rule.Metric]float64{rule.Temperature: 8, rule.DewPoint: -2, rule.Precip: 0, rule.ThunderProbability: 0, rule.CloudCover: 0}
+
 var hazards = []hazard{
 	{"a downpour", rule.Precip, "RAIN", map[rule.Metric]float64{rule.Precip: 6}, lostRain},
 	{"a thunderstorm", rule.Condition, "THUNDERSTORM", map[rule.Metric]float64{rule.Precip: 6, rule.ThunderProbability: 80}, lostThunder},
@@ -60,7 +62,7 @@ func (bad hazard) among(first time.Time, at int) []rule.Hour {
 	for i := range hours {
 		h := &hours[i]
 		h.Start = first.Add(time.Duration(i) * time.Hour)
-		for m, v := range map[rule.Metric]float64{rule.Temperature: 8, rule.DewPoint: -2, rule.Precip: 0, rule.ThunderProbability: 0, rule.CloudCover: 0} {
+		for m, v := range mild {
 			h.Set(m, v)
 		}
 		h.SetCategory(rule.Condition, "CLEAR")
@@ -78,7 +80,8 @@ func lostRain(hours []rule.Hour, at time.Time) string {
 	total := 0.0
 	for _, h := range hours {
 		amount, _ := h.Value(rule.Precip)
-		if total += amount; amount > 0 && rig.IsDry(h) {
+		total += amount
+		if condition, named := h.Category(rule.Condition); amount > 0 && named && rule.SeverityOf(condition) <= rule.SeverityFog {
 			return fmt.Sprintf("the hour from %s has %v mm, and is called %s", h.Start, amount, rig.Words(h))
 		}
 	}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -102,12 +101,6 @@ func HourAt(hours []rule.Hour, start time.Time) rule.Hour {
 		}
 	}
 	return rule.Hour{}
-}
-
-// IsDry reports whether an hour's condition says that nothing falls.
-func IsDry(h rule.Hour) bool {
-	condition, _ := h.Category(rule.Condition)
-	return slices.Contains([]string{"CLEAR", "MOSTLY_CLEAR", "PARTLY_CLOUDY", "MOSTLY_CLOUDY", "CLOUDY", "WINDY", "FOG"}, condition)
 }
 
 // Contradiction says how an hour's values rule each other out, or returns "".

@@ -14,7 +14,9 @@ import (
 )
 
 // Observing returns a client with one observer, which asks a stand-in on loopback.
-func Observing(tb testing.TB, newObserver func(baseURL, key string) (forecast.Observer, error), service http.Handler, now time.Time) *forecast.Client {
+func Observing(
+	tb testing.TB, newObserver func(baseURL, key string) (forecast.Observer, error), service http.Handler, now time.Time,
+) *forecast.Client {
 	tb.Helper()
 	server := httptest.NewServer(service)
 	tb.Cleanup(server.Close)

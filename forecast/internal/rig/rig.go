@@ -132,7 +132,9 @@ func Ask[T any, S forecast.Source](r *Rig[S], ask func(*forecast.Upstream) (T, e
 }
 
 // At makes a lookup about a site, given as a method of the source.
-func At[T any, S forecast.Source](r *Rig[S], site forecast.Site, ask func(context.Context, *forecast.Upstream, forecast.Site) (T, error)) (T, error) {
+func At[T any, S forecast.Source](
+	r *Rig[S], site forecast.Site, ask func(context.Context, *forecast.Upstream, forecast.Site) (T, error),
+) (T, error) {
 	return Ask(r, func(up *forecast.Upstream) (T, error) { return ask(r.tb.Context(), up, site) })
 }
 
