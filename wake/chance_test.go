@@ -13,47 +13,35 @@ import (
 )
 
 func TestEveryRecipeTakesAConfidence(t *testing.T) {
-	unmodelled := map[string][]string{
-		"Drone survey":     {"visibility_mi >= 3", "cloud_cover_pct <= 50"},
-		"Crew transfer":    {"wave_height_m <= 1.5 during start-2h..end+2h", "visibility_km >= 1"},
-		"Astrophotography": {"cloud_cover_pct < 15"},
-		"Prescribed burn":  {"mixing_height_m >= 520"},
-	}
 	w := waketest.New(t, waketest.Config{})
 	for _, r := range recipes.All() {
 		spec := wake.Spec{Site: forecast.Site{Lat: 35.8, Lng: -78.6}, Rules: r.Rules, ForHours: r.ForHours, WithinHours: float64(r.WithinHours), Confidence: 0.9}
-		equal(t, r.Name, w.MustRegister(spec).Unmodelled, unmodelled[r.Name])
+		equal(t, r.Name, w.MustRegister(spec).Unmodelled, nil)
 		spec.RequireConfidence = true
-		if _, err := w.Register(t.Context(), spec); (err != nil) != (unmodelled[r.Name] != nil) {
+		if _, err := w.Register(t.Context(), spec); err != nil {
 			t.Errorf("%s, with the confidence required: %v", r.Name, err)
 		}
 	}
 }
 
-func TestAChanceLeavesOutTheUnmodelledRulesAndNamesThem(t *testing.T) {
-	const fewClouds = "cloud_cover_pct < 50"
+func TestNoChanceIsStatedWhileARuleHasNoErrorModel(t *testing.T) {
+	const weakSun = "uv_index < 6"
 	w := waketest.New(t, waketest.Config{})
-	w.Set(rule.CloudCover, 10)
-	spec := wake.Spec{Site: forecast.Site{Lat: 35.8, Lng: -78.6}, Rules: []string{"wind_gust_kmh < 30"}, Confidence: 0.5}
-	preview := func() wake.Preview {
-		p, err := w.Preview(t.Context(), spec)
-		if err != nil || p.Confidence == nil {
-			t.Fatalf("%q has no chance: %v", spec.Rules, err)
-		}
-		return p
+	w.Set(rule.UVIndex, 5.9)
+	spec := wake.Spec{Site: forecast.Site{Lat: 35.8, Lng: -78.6}, Rules: []string{"wind_gust_kmh < 60", weakSun}, Confidence: 0.5}
+	previewed, err := w.Preview(t.Context(), spec)
+	if err != nil {
+		t.Fatal(err)
 	}
-	want := preview().Confidence
-
-	spec.Rules = append(spec.Rules, fewClouds)
-	previewed, id := preview(), w.MustRegister(spec).ID
+	id := w.MustRegister(spec).ID
 	w.Advance(time.Hour)
 	status, err := w.Get(t.Context(), id)
 	if err != nil {
 		t.Fatal(err)
 	}
 	event := w.Events()[0]
-	equal(t, "the chances", []*float64{previewed.Confidence, status.Confidence, event.Confidence}, []*float64{want, want, want})
-	equal(t, "the rules", [][]string{previewed.Unmodelled, status.Unmodelled, event.Unmodelled}, [][]string{{fewClouds}, {fewClouds}, {fewClouds}})
+	equal(t, "the chances", []*float64{previewed.Confidence, previewed.ChanceOfAny, status.Confidence, event.Confidence}, make([]*float64, 4))
+	equal(t, "the rules", [][]string{previewed.Unmodelled, status.Unmodelled, event.Unmodelled}, [][]string{{weakSun}, {weakSun}, {weakSun}})
 }
 
 func TestAnOldForecastStatesALowerChance(t *testing.T) {

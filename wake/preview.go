@@ -65,12 +65,15 @@ func (e *Engine) Preview(ctx context.Context, s Spec) (Preview, error) {
 	}
 	currentHour, search := now.Add(1-time.Hour), p.Search(now)
 	out := Preview{
-		Unmodelled: slices.Clone(p.Unmodelled), ChanceOfAny: f.ChancesWithin(p, search).OfAny(), Warnings: e.warnings(p, now),
+		Unmodelled: slices.Clone(p.Unmodelled), ChanceOfAny: f.StatedChanceOfAny(p, search), Warnings: e.warnings(p, now),
 		Condition: p.Condition(), Source: f.Source, Attribution: f.Fetched.Attribution, IssuedAt: f.IssuedAt.UTC(),
 		Timezone: f.Location.String(), Hours: f.Hours(currentHour, p.ExpiresAt), Notice: webhook.Notice,
 		Chart: chartOf(f, p, currentHour, p.ExpiresAt),
 	}
 	lacks := f.Lacks(p, now)
+	if out.ChanceOfAny != nil {
+		out.Basis = f.Basis()
+	}
 	switch choice := p.Choose(&f.Forecast, f, now); {
 	case choice.Window != nil && len(lacks) > 0: // a wake would never announce it
 		out.ChanceOfAny = nil

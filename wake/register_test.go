@@ -72,7 +72,7 @@ func TestBadSpecsAreRefusedAndNotStored(t *testing.T) {
 		{"timezone", "Europe/Oslo", wake.Spec{Timezone: "Oslo"}},
 		{"notify_between", "two local times", wake.Spec{NotifyBetween: "soon"}},
 		{"confidence", "such as 0.9", wake.Spec{Confidence: 95}},
-		{"confidence", "cloud_cover_pct", wake.Spec{Confidence: 0.9, RequireConfidence: true, Rules: []string{"cloud_cover_pct < 50"}}},
+		{"confidence", "uv_index", wake.Spec{Confidence: 0.9, RequireConfidence: true, Rules: []string{"uv_index < 6"}}},
 		{"require_confidence", "needs confidence", wake.Spec{RequireConfidence: true}},
 	} {
 		_, err := r.Register(t.Context(), lift(tc.spec))

@@ -31,7 +31,7 @@ type Replay struct {
 
 	// CalibrationAt, if set with Calibration, returns the model for a check at
 	// some time, for one that changes as it learns. It is called once for each
-	// check, after Forecast.
+	// check, after Forecast. If Spec names a station, hours are corrected by it.
 	CalibrationAt func(at time.Time) *confidence.Model
 
 	// Announced, if set, is told of every window that is announced, with the
@@ -107,16 +107,15 @@ func (r Replay) Run(ctx context.Context, registered []time.Time) ([]Replayed, er
 			w.state = w.plan.Settle(w.state).State
 		} else {
 			f := r.Forecast(now)
+			var local predict.Local
 			if r.CalibrationAt != nil {
-				if latest := r.CalibrationAt(now); latest != model {
-					model, forecasts, current = latest, predict.NewForecasts(latest), nil
-				}
+				local.Model = r.CalibrationAt(now)
 			}
 			if current == nil || current.Fetched != f {
 				forecasts.Sweep(now)
 				current = forecasts.Prepare(f, w.plan.Timezone)
 			}
-			if w.check(current, r.Poll, now) == webhook.Met && r.Announced != nil {
+			if w.check(current.With(w.plan, local), r.Poll, now) == webhook.Met && r.Announced != nil {
 				r.Announced(w.index, w.state.Latest().Window)
 			}
 		}

@@ -32,7 +32,7 @@ func since(t time.Time) string { return fmt.Sprintf("%.3g", t.Sub(origin).Hours(
 // weather is what a source forecasts at a time for an hour: a gust, or NaN.
 type weather func(now, h float64) (gust float64)
 
-const calm, gale = 10, 50
+const calm, gale = 6, 50
 
 // calmDuring forecasts calm for each [from, to), and a gale otherwise.
 func calmDuring(bounds ...float64) weather {

@@ -50,12 +50,11 @@ func (s *siteSearch) judge(f *predict.Forecast) {
 	site.Until = first.Add(timeutil.Earlier(end, q.Deadline).Sub(first).Truncate(time.Hour))
 	site.Unreached = f.Unreached(p, q)
 
-	chances := f.ChancesWithin(p, q)
-	site.ChanceOfAny = chances.OfAny()
+	site.ChanceOfAny = f.StatedChanceOfAny(p, q)
 	for run := range p.Set.Runs(f.Series, q) {
 		site.Runs = append(site.Runs, webhook.Window{Start: run.Start, End: run.End, ClearUntil: run.ClearUntil})
-		if w := p.BestOfRun(run, chances, s.likeliest); w != nil {
-			s.candidates = append(s.candidates, s.describe(f, *w, chances))
+		if w := p.BestOfRun(run, f, s.likeliest); w != nil {
+			s.candidates = append(s.candidates, s.describe(f, *w))
 		}
 	}
 	if site.Windows = len(s.candidates); site.Windows > 0 {
@@ -68,15 +67,15 @@ func (s *siteSearch) judge(f *predict.Forecast) {
 	}
 }
 
-func (s *siteSearch) describe(f *predict.Forecast, w rule.Window, chances decision.Chances) candidate {
+func (s *siteSearch) describe(f *predict.Forecast, w rule.Window) candidate {
 	p := s.plan
 	c := candidate{FoundWindow: FoundWindow{
 		Site: s.index, Label: s.site.Label, Start: w.Start, End: w.End, ClearUntil: w.ClearUntil,
 		StartLocal: w.Start.In(f.Location).Format("Mon 2 Jan 15:04 MST"),
 		Unchecked:  f.Unchecked(p, w),
 	}}
-	if c.Confidence, _ = p.StatedChance(chances, w.Start); c.Confidence != nil {
-		c.chance = chances.Chance(p, w.Start)
+	if c.Confidence, _ = p.StatedChance(f, w.Start); c.Confidence != nil {
+		c.chance = f.Chance(p, w.Start)
 		c.belowTarget = c.chance < p.Confidence
 	}
 	if margin, ok := p.Set.LeastMargin(f.Series, w); ok {

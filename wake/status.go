@@ -103,7 +103,7 @@ func addOutlook(ctx context.Context, w *Wake, r *record.Wake, kept *predict.Kept
 	if f == nil {
 		return
 	}
-	w.ChanceOfAny = f.ChancesWithin(p, p.Search(now)).OfAny()
+	w.ChanceOfAny = f.StatedChanceOfAny(p, p.Search(now))
 	if w.Confirmed > 0 {
 		w.Confidence, w.Basis = p.StatedChance(f, w.Window.Start)
 	}

@@ -261,11 +261,6 @@ func TestConfidence(t *testing.T) {
 	r.register(wake.Spec{Confidence: 0.9, RequireConfidence: true})
 	r.runTo(48)
 	equal(t, "when it is required", r.story(), "1 expired at 45: low_confidence")
-
-	r = newRig(t, marginal)
-	r.register(wake.Spec{Rules: []string{"cloud_cover_pct < 50"}})
-	r.runTo(1)
-	equal(t, "for a metric with no error model", r.events[0].Confidence, nil)
 }
 
 func TestLocalTime(t *testing.T) {

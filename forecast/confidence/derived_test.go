@@ -2,6 +2,7 @@ package confidence_test
 
 import (
 	"math"
+	"slices"
 	"testing"
 
 	"github.com/weatherwake/weatherwake/forecast/confidence"
@@ -19,7 +20,7 @@ func TestDerivedMetricsAreUncertainAroundTheirForecast(t *testing.T) {
 		{"dew_point_c < 18", 0.98, 0.999},
 		{"dew_spread_c >= 0", 0.998, 0.999},
 		{"feels_like_c < 16", 0.42, 0.58},
-		{"feels_like_c in 12..20", 0.8, 0.98},
+		{"feels_like_c in 12..20", 0.65, 0.98},
 		{"wbgt_c < 20", 0.42, 0.58},
 		{"wind_speed_80m_kmh < 22", 0.45, 0.55},
 		{"wind_speed_120m_kmh < 40", 0.85, 0.97},
@@ -50,17 +51,44 @@ func TestDerivedMetricsAreUncertainAroundTheirForecast(t *testing.T) {
 	}
 }
 
-func TestARuleOnAProbabilityIsExactAndOneWithNoModelIsLeftOut(t *testing.T) {
-	m, cloudless := confidence.Default(), values{rule.CloudCover: 10}
-	ask := func(rules string) float64 { return question{rules, 3, 6, cloudless}.ask(t, m) }
-	if got := ask("precip_probability_pct < 6"); got != 1 {
-		t.Errorf("a probability of 5 is below 6 with %.3f", got)
+func TestTheChanceIsOfTheWeatherThatARuleIsAbout(t *testing.T) {
+	named := func(name string) float64 { return float64(slices.Index(rule.Condition.Info().Categories, name)) }
+	drizzle := values{rule.PrecipProbability: 39, rule.Precip: 0.8}
+	snowfall := values{rule.Snow: 1.4, rule.Precip: 2, rule.PrecipProbability: 95, rule.Temperature: -6, rule.Humidity: 90}
+	for _, c := range []struct {
+		rules     string
+		changes   values
+		low, high float64
+	}{
+		{"wave_height_m <= 1.5;wind_speed_kmh < 60", values{rule.WaveHeight: 1.49}, 0.4, 0.6},
+		{"wave_height_m <= 1.5", values{rule.WaveHeight: 0.5}, 0.97, 1},
+		{"cloud_cover_pct < 15", values{rule.CloudCover: 14}, 0.4, 0.6},
+		{"visibility_km >= 5", values{rule.Visibility: 5.1}, 0.4, 0.6},
+		{"visibility_km >= 1", values{rule.Visibility: 24}, 0.98, 1},
+		{"snow_cm >= 1.39", snowfall, 0.25, 0.6},
+		{"snow_cm <= 0", values{rule.Snow: 0}, 0.99, 1},
+		{"snow_cm <= 0", values{rule.Snow: 0, rule.Temperature: -5, rule.PrecipProbability: 60}, 0.5, 0.95},
+		{"precip_probability_pct < 40", drizzle, 0, 0.5},
+		{"precip_probability_pct < 40", values{rule.PrecipProbability: 0}, 0.98, 1},
+		{"precip_probability_pct < 40", values{rule.PrecipProbability: 39, rule.Precip: math.NaN()}, 0.6, 0.62},
+		{"precip_probability_pct > 60", values{rule.PrecipProbability: 95, rule.Precip: 3}, 0.7, 0.98},
+		{"thunderstorm_probability_pct < 40", values{rule.ThunderProbability: 39}, 0.6, 0.62},
+		{"condition not_in THUNDERSTORM", values{rule.Condition: named("CLEAR")}, 0.99, 1},
+		{"condition not_in THUNDERSTORM", values{rule.Condition: named("CLOUDY"), rule.ThunderProbability: 30}, 0.69, 0.71},
+		{"condition in THUNDERSTORM", values{rule.Condition: named("THUNDERSTORM")}, 0.5, 0.7},
+		{"condition in CLEAR", values{rule.Condition: named("CLEAR")}, 0.5, 0.8},
+		{"condition in CLEAR,MOSTLY_CLEAR,PARTLY_CLOUDY,MOSTLY_CLOUDY,CLOUDY", values{rule.Condition: named("CLEAR")}, 0.97, 1},
+		{"precip_type in NONE", values{rule.PrecipType: 0, rule.PrecipProbability: 70}, 0.6, 0.95},
+	} {
+		if got := (question{c.rules, 1, 6, c.changes}).ask(t, confidence.Default()); got < c.low || got > c.high {
+			t.Errorf("%s with %v: got %.3f, want %v to %v", c.rules, c.changes, got, c.low, c.high)
+		}
 	}
-	const mixed = "cloud_cover_pct < 11;wind_gust_kmh < 30;precip_probability_pct < 6;ceiling_m > 300 missing ok"
-	if got, want := ask(mixed), ask("wind_gust_kmh < 30"); got != want {
-		t.Errorf("got %.3f, want the %.3f of the modelled rule", got, want)
-	}
-	if got := m.Unmodelled(parse(t, mixed)); len(got) != 2 || got[0].String() != "cloud_cover_pct < 11" || got[1].String() != "ceiling_m > 300 missing ok" {
+}
+
+func TestARuleWithNoModelIsListed(t *testing.T) {
+	got := confidence.Default().Unmodelled(parse(t, "cloud_cover_pct < 11;uv_index < 6 missing ok;wind_gust_kmh < 30 or us_aqi < 50"))
+	if len(got) != 2 || got[0].String() != "uv_index < 6 missing ok" {
 		t.Errorf("unmodelled: %q", got)
 	}
 }

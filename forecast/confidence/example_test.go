@@ -5,6 +5,7 @@ import (
 	"log"
 	"time"
 
+	"github.com/weatherwake/weatherwake/forecast"
 	"github.com/weatherwake/weatherwake/forecast/confidence"
 	"github.com/weatherwake/weatherwake/rule"
 )
@@ -22,9 +23,10 @@ func Example() {
 	}
 
 	// The forecast shows both windows, but they are not equally likely.
-	outcomes := confidence.Default().Outcomes(rule.NewSeries(hours, rule.Place{Lat: 40.7, Lng: -74}), now)
-	fmt.Printf("now: %.1f\n", outcomes.Chance(rules, 3, now))
-	fmt.Printf("in 15 hours: %.1f\n", outcomes.Chance(rules, 3, now.Add(15*time.Hour)))
+	f := &forecast.Forecast{Hours: hours, Site: forecast.Site{Lat: 40.7, Lng: -74}, FetchedAt: now}
+	prediction := confidence.Default().Predict(f, time.UTC)
+	fmt.Printf("now: %.1f\n", prediction.Chance(rules, 3, now))
+	fmt.Printf("in 15 hours: %.1f\n", prediction.Chance(rules, 3, now.Add(15*time.Hour)))
 	// Output:
 	// now: 0.5
 	// in 15 hours: 0.9

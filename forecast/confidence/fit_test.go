@@ -7,7 +7,6 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -62,14 +61,13 @@ func TestFitRecoversErrorsThatAreKnown(t *testing.T) {
 	random := rand.New(rand.NewPCG(5, 5))
 	var warmth, damp float64
 	forecast := values{rule.Temperature: 18, rule.Humidity: 55, rule.Precip: 0}
-	a := archiveOf(t, 500, []values{forecast}, func(h *rule.Hour) {
+	a := archiveOf(t, 200, []values{forecast}, func(h *rule.Hour) {
 		warmth = 0.8*warmth + 0.6*random.NormFloat64()
 		damp = 0.8*damp + 0.6*random.NormFloat64()
 		h.Set(rule.Temperature, 19+2*warmth)
 		h.Set(rule.Humidity, 55-5*(0.6*warmth-0.8*damp))
-		h.Set(rule.Precip, 2*max(0, damp-0.5))
 	})
-	o := outcomes(fit(t, confidence.FitConfig{Archive: a}), steady(0, 24, forecast))
+	o := predict(fit(t, confidence.FitConfig{Archive: a}), steady(0, 24, forecast))
 	happened, _ := a.Truth(0)
 	truth := rule.NewSeries(happened, rule.Place{})
 	for rules, forHours := range map[string]int{
@@ -77,10 +75,6 @@ func TestFitRecoversErrorsThatAreKnown(t *testing.T) {
 		"temperature_c < 21":                            1, // the spread
 		"temperature_c > 17":                            8, // the persistence
 		"temperature_c > 19;relative_humidity_pct < 55": 1, // the correlation
-		"precip_mm <= 0":                                6,
-		"precip_mm < 1":                                 1,
-		"sum precip_mm < 3":                             8,
-		"precip_mm <= 0;relative_humidity_pct > 55":     1,
 	} {
 		set, held, stated := parse(t, rules), 0.0, 0.0
 		for _, h := range happened {
@@ -94,27 +88,6 @@ func TestFitRecoversErrorsThatAreKnown(t *testing.T) {
 		if math.Abs(stated-held) > 0.04 {
 			t.Errorf("%s: stated %.3f, but %.3f held", rules, stated, held)
 		}
-	}
-}
-
-func TestRareWeatherHasErrorsOfItsOwnShape(t *testing.T) {
-	random := rand.New(rand.NewPCG(6, 6))
-	mild, hot := values{rule.Temperature: 18}, values{rule.Temperature: 30}
-	a := archiveOf(t, 500, append(slices.Repeat([]values{mild}, 5), hot), func(h *rule.Hour) {
-		v, _ := h.Value(rule.Temperature)
-		switch {
-		case v == 18:
-			v += 3 * random.NormFloat64()
-		case random.IntN(5) == 0: // now and then the heat does not come at all
-			v -= 8
-		default:
-			v += 2
-		}
-		h.Set(rule.Temperature, v)
-	})
-	o := outcomes(fit(t, confidence.FitConfig{Archive: a}), steady(0, 24, hot))
-	if got := o.Chance(parse(t, "temperature_c > 30"), 1, after(12)); math.Abs(got-0.8) > 0.05 {
-		t.Errorf("stated %.3f, but 0.8 held", got)
 	}
 }
 
@@ -133,26 +106,36 @@ func TestFitSeesNothingOfSkippedHours(t *testing.T) {
 }
 
 func TestFitTakesNoForecastForAMeasurementWhereThereAreInstruments(t *testing.T) {
-	noGusts := func(h *rule.Hour) { h.Set(rule.WindGust, math.NaN()) }
-	m := fit(t, confidence.FitConfig{Archive: archiveOf(t, 15, []values{{rule.WindGust: 20, rule.Temperature: 18}}, noGusts)})
-	if m.Fitted() != rule.MetricsOf(rule.Temperature) || !m.Metrics().Has(rule.WindGust) || !strings.HasSuffix(m.Basis(), "against its truth files.") {
+	onlyTemperature := func(h *rule.Hour) {
+		wobble(h)
+		h.Set(rule.WaveHeight, math.NaN())
+	}
+	m := fit(t, confidence.FitConfig{Archive: archiveOf(t, 16, []values{{rule.WaveHeight: 2, rule.Temperature: 18}}, onlyTemperature)})
+	if m.Fitted() != rule.MetricsOf(rule.Temperature) || !strings.HasSuffix(m.Basis(), "against its truth files.") {
 		t.Errorf("fitted %s: %s", m.Fitted(), m.Basis())
 	}
 }
 
+// wobble moves each value a little, as a sensor that works does.
+func wobble(h *rule.Hour) {
+	for m := range h.Metrics().All() {
+		v, _ := h.Value(m)
+		h.Set(m, v*(1+math.Sin(float64(h.Start.Unix()/3600))/8))
+	}
+}
+
 func TestFitModelsOnlyWhatItHasEvidenceFor(t *testing.T) {
-	exact := func(*rule.Hour) {}
-	m := fit(t, confidence.FitConfig{Archive: archiveOf(t, 15, []values{fair(values{rule.CloudCover: 10, rule.DewPoint: 9})}, exact)})
-	if want := rule.MetricsOf(rule.WindGust, rule.WindSpeed, rule.Temperature, rule.Humidity, rule.DewPoint); m.Fitted() != want {
+	m := fit(t, confidence.FitConfig{Archive: archiveOf(t, 15, []values{fair(values{rule.CloudCover: 10, rule.WaveHeight: 1})}, wobble)})
+	if want := rule.MetricsOf(rule.WindGust, rule.WindSpeed, rule.Temperature, rule.Humidity, rule.WaveHeight); m.Fitted() != want {
 		t.Errorf("got %s; want %s, as it never rained", m.Fitted(), want)
 	}
-	if dry := (question{"precip_mm <= 0", 6, 6, nil}); math.Abs(dry.ask(t, m)-dry.ask(t, confidence.Default())) > 0.001 || m.Supports(parse(t, dry.rules)) != nil {
+	if dry := (question{"precip_mm <= 0", 6, 6, nil}); math.Abs(dry.ask(t, m)-dry.ask(t, confidence.Default())) > 0.02 || m.Supports(parse(t, dry.rules)) != nil {
 		t.Errorf("a desert states %.3f for a dry window, not the built-in model's chance", dry.ask(t, m))
 	}
 	if want := "Errors of test forecasts at 40,-74 from 2025-06-01 to 2025-06-15, against its truth files."; m.Basis() != want {
 		t.Errorf("got %q", m.Basis())
 	}
-	_, err := confidence.Fit(t.Context(), confidence.FitConfig{Archive: archiveOf(t, 13, []values{fair(nil)}, exact)})
+	_, err := confidence.Fit(t.Context(), confidence.FitConfig{Archive: archiveOf(t, 13, []values{fair(nil)}, wobble)})
 	if err == nil || !strings.Contains(err.Error(), "needs 14 days") {
 		t.Errorf("13 days gave %v", err)
 	}

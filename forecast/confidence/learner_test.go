@@ -3,6 +3,8 @@ package confidence_test
 import (
 	"bytes"
 	"encoding/binary"
+	"errors"
+	"github.com/google/go-cmp/cmp"
 	"math"
 	"math/rand/v2"
 	"os"
@@ -87,7 +89,7 @@ func (s site) score(t *testing.T, m *confidence.Model, rules string, forHours, f
 	set, truth, count := parse(t, rules), rule.NewSeries(happened, rule.Place{}), float64(untilDay-fromDay)*24
 	for day := fromDay; day < untilDay; day++ {
 		f := s.forecastAt(day * 24)
-		o := m.Outcomes(rule.NewSeries(f.Hours[:42], rule.Place{Lat: 40, Lng: -74}), f.FetchedAt)
+		o := m.Predict(f, nil)
 		for _, h := range f.Hours[:24] {
 			if stated += o.Chance(set, forHours, h.Start) / count; set.Judge(truth, h.Start, forHours) == rule.Holds {
 				held += 1 / count
@@ -202,7 +204,7 @@ func TestRainIsLearnedFromAGaugeThatWorks(t *testing.T) {
 	}
 }
 
-func TestUnreportedGustsFlatterNoRule(t *testing.T) {
+func TestUnreportedGustsAreLearnedAsRanges(t *testing.T) {
 	times := func(factor float64) func(int, *rule.Hour) float64 {
 		return func(_ int, h *rule.Hour) float64 { v, _ := h.Value(rule.WindSpeed); return factor * v }
 	}
@@ -215,7 +217,7 @@ func TestUnreportedGustsFlatterNoRule(t *testing.T) {
 		}
 	}
 	for name, s := range map[string]site{"only strong gusts": bounded, "no gusts": silent} {
-		if stated, held := actual.score(t, s.teach(30, 24, 0).Model("learned"), "wind_gust_kmh < 20", 2, 30, 60); stated > held+0.01 || stated < held/2 {
+		if stated, held := actual.score(t, s.teach(30, 24, 0).Model("learned"), "wind_gust_kmh < 20", 2, 30, 60); stated > held+0.05 || stated < held-0.08 {
 			t.Errorf("from a station that reports %s: stated %.3f, and %.3f held", name, stated, held)
 		}
 	}
@@ -230,8 +232,8 @@ func TestASourceWhoseForecastsMayNotBeKeptIsLearnedFromSums(t *testing.T) {
 			t.Errorf("%s: %.3f held; stated %.3f before learning, and %.3f after", rules, held, before, after)
 		}
 	}
-	if got, empty := len(marshalled(t, l)), len(marshalled(t, new(confidence.Learner))); got != empty {
-		t.Errorf("it holds %d bytes of forecasts", got-empty)
+	if bytes.Contains(marshalled(t, l), []byte("Steps")) || !bytes.Contains(marshalled(t, s.teach(1, 24, 0)), []byte("Steps")) {
+		t.Error("it must hold a forecast's hours just if they may be kept")
 	}
 }
 
@@ -254,13 +256,12 @@ func TestADamagedLearnerIsRefused(t *testing.T) {
 	l := newSite(3, 2, 1.3, 0.7).teach(3, 24, 0)
 	good := marshalled(t, l)
 	spoilt := slices.Clone(good)
-	for at := 1005; at < 3000; at += 8 {
-		binary.LittleEndian.PutUint64(spoilt[at:], math.Float64bits(math.NaN()))
-	}
+	sums := bytes.LastIndex(spoilt, []byte("Products\x99"))
+	binary.BigEndian.PutUint64(spoilt[sums+len("Products")+4:], math.Float64bits(math.NaN()))
 	for _, c := range []struct {
 		data []byte
 		want string
-	}{{nil, "damaged"}, {good[:len(good)-1], "damaged"}, {spoilt, "damaged"}, {append([]byte{2}, good[1:]...), "of version 2"}} {
+	}{{nil, "damaged"}, {good[:len(good)-1], "damaged"}, {spoilt, "damaged"}, {append([]byte{3}, good[1:]...), "of version 3"}} {
 		if err := l.UnmarshalBinary(c.data); err == nil || !strings.Contains(err.Error(), c.want) || !bytes.Equal(marshalled(t, l), good) {
 			t.Errorf("got %v, want %q and no change", err, c.want)
 		}
@@ -279,21 +280,79 @@ func TestALearnedModelIsTheSameOnceWritten(t *testing.T) {
 	}
 }
 
-// The sample was taught for ten days at a site 2 °C warmer than forecast, and
-// holds the forecasts for the days after. A change to the learner's fields or
-// terms would misread what every store holds.
+// The samples were taught for ten days, and hold the forecasts for the days after.
+// The chances are those that the program which wrote them went on to state.
 func TestALearnerOfVersion1KeepsItsMeaning(t *testing.T) {
-	s := newSite(12, 2, 1.3, 0.7)
-	data, err := os.ReadFile("testdata/learner-v1.bin")
-	if err != nil {
-		t.Fatal(err)
+	for file, c := range map[string]struct{ warmer, windier, want float64 }{
+		"testdata/learner-v1.bin":      {2, 1.3, 0.333},
+		"testdata/learner-v1-sums.bin": {3, 1.6, 0.615},
+	} {
+		data, err := os.ReadFile(file)
+		if err != nil {
+			t.Fatal(err)
+		}
+		var l confidence.Learner
+		if err := errors.Join(l.UnmarshalBinary(data), l.UnmarshalBinary(marshalled(t, &l))); err != nil || l.Days() != 10 {
+			t.Fatalf("%s has %d days: %v", file, l.Days(), err)
+		}
+		l.AddObservations(newSite(12, c.warmer, c.windier, 0.7).measured, dayOf(12))
+		got := question{"temperature_c > 20", 1, 6, nil}.ask(t, l.Model("learned"))
+		if l.Days() != 12 || math.Abs(got-c.want) > 0.06 {
+			t.Errorf("%s: after %d days, over 20 °C has %.3f, want %.3f", file, l.Days(), got, c.want)
+		}
 	}
-	var l confidence.Learner
-	if err := l.UnmarshalBinary(data); err != nil || !bytes.Equal(marshalled(t, &l), data) {
-		t.Fatalf("it was not read whole: %v", err)
+}
+
+func TestAClockThatLeaptDoesNotStopLearning(t *testing.T) {
+	s := newSite(10, 2, 1.3, 0.7)
+	for name, leap := range map[string]func(*confidence.Learner){
+		"a forecast": func(l *confidence.Learner) {
+			f := s.forecastAt(2 * 24)
+			f.FetchedAt = dayOf(367)
+			l.AddForecast(f, 0)
+		},
+		"a reading": func(l *confidence.Learner) {
+			o := s.measured[0]
+			o.Hour.Start = dayOf(367)
+			l.AddObservations([]forecast.Observation{o}, dayOf(368))
+		},
+	} {
+		l := s.teach(2, 24, 0)
+		leap(l)
+		for day := 3; day <= 10; day++ {
+			l.AddObservations(s.measured, dayOf(day))
+			l.AddForecast(s.forecastAt(day*24), 0)
+		}
+		if l.Days() < 9 {
+			t.Errorf("after %s from a year ahead, %d days of 10 were learned", name, l.Days())
+		}
 	}
-	l.AddObservations(s.measured, dayOf(12))
-	if got := (question{"temperature_c > 20", 1, 6, nil}).ask(t, l.Model("learned")); l.Days() != 12 || math.Abs(got-0.333) > 0.03 {
-		t.Errorf("after %d days, 2 °C above the forecast has %.3f, want 0.333", l.Days(), got)
+}
+
+func TestExpectedHoursAreCorrectedToTheStation(t *testing.T) {
+	learned := newSite(30, -3, 1.5, 0.7).teach(30, 24, 0).Model("learned")
+	hours := steady(0, 24, fair(values{rule.Temperature: 15, rule.DewPoint: 6, rule.Precip: 0.4, rule.CloudCover: 30}))
+	hours[12].Set(rule.WindGust, 95)
+	expected := predict(learned, hours, steady(0, 1, values{rule.Temperature: 20})...).Expected()
+	for _, c := range []struct {
+		hour      int
+		metric    rule.Metric
+		low, high float64
+	}{
+		{0, rule.Temperature, 20, 20}, // as measured
+		{3, rule.Temperature, 11.3, 12.7},
+		{3, rule.DewPoint, 2.4, 3.9},
+		{3, rule.WindSpeed, 13, 17},
+		{12, rule.WindGust, 85, 150}, // a squall is not smoothed away
+		{3, rule.Precip, 0.4, 0.4},
+		{3, rule.Humidity, 55, 55},
+		{3, rule.CloudCover, 30, 30},
+	} {
+		if got, _ := expected[c.hour].Value(c.metric); got < c.low || got > c.high {
+			t.Errorf("%s in hour %d: got %v, want %v to %v", c.metric, c.hour, got, c.low, c.high)
+		}
+	}
+	if diff := cmp.Diff(hours, predict(confidence.Default(), hours).Expected()); diff != "" {
+		t.Errorf("with nothing learned: %s", diff)
 	}
 }

@@ -2,6 +2,8 @@ package confidence
 
 import (
 	"math"
+	"os"
+	"slices"
 	"time"
 
 	"github.com/weatherwake/weatherwake/forecast"
@@ -16,62 +18,117 @@ const (
 	snapshotMissing = math.MinInt16
 )
 
-// snapshotMetrics are those that the built-in model reads to predict the learned ones.
+// snapshotMetrics are those that a model reads to predict the learned ones. Their
+// order is part of the learner's format.
 var snapshotMetrics = [...]rule.Metric{
-	rule.WindGust, rule.WindSpeed, rule.Temperature, rule.Humidity, rule.Precip, rule.PrecipProbability, rule.WindDirection,
+	rule.WindGust, rule.WindSpeed, rule.Temperature, rule.Humidity, rule.Precip, rule.PrecipProbability,
+	rule.WindDirection, rule.WaveHeight,
 }
 
-// snapshot is as much of a forecast as a learner keeps. Its fields are exported
-// for encoding/binary.
+// snapshot is as much of a forecast as a learner keeps.
 type snapshot struct {
-	MadeAt, First int64 // in Unix seconds
-	Lat, Lng      float32
-	Steps         [learnedHours][len(snapshotMetrics)]int16
+	Period   int64 // in which it was fetched, counted from 1970
+	MadeAt   int64 // in Unix seconds
+	Lat, Lng float32
+	Forecast table
+	Members  []table
 }
 
-// MadeAt returns the time from which a forecast's leads count: when it was
-// issued, or if the source does not say, when it was fetched.
-func MadeAt(f *forecast.Forecast) time.Time {
-	if f.IssuedAt.IsZero() || f.IssuedAt.After(f.FetchedAt) {
-		return f.FetchedAt
-	}
-	return f.IssuedAt
+// table holds the hours of a forecast or of one member.
+type table struct {
+	Name  string
+	First int64                         // in Unix seconds
+	Steps [len(snapshotMetrics)][]int16 // by hour, up to the last that has a value
 }
 
 func newSnapshot(f *forecast.Forecast) snapshot {
-	series := rule.NewSeries(f.Hours, rule.Place{})
-	first, _ := series.Bounds()
+	first, _ := rule.NewSeries(f.Hours, rule.Place{}).Bounds()
 	first = first.Add(max(0, f.FetchedAt.Sub(first).Truncate(time.Hour))) // past hours were not forecast
-	s := snapshot{MadeAt: MadeAt(f).Unix(), First: first.Unix(), Lat: float32(f.Site.Lat), Lng: float32(f.Site.Lng)}
-	for slot := range s.Steps {
-		for i, m := range snapshotMetrics {
-			s.Steps[slot][i] = snapshotMissing
-			if v, ok := series.Value(m, first.Add(time.Duration(slot)*time.Hour)); ok {
-				s.Steps[slot][i] = int16(math.Round(v / snapshotStep))
-			}
-		}
+	s := snapshot{
+		Period: f.FetchedAt.Unix() / periodSeconds, MadeAt: madeAt(f).Unix(),
+		Lat: float32(f.Site.Lat), Lng: float32(f.Site.Lng), Forecast: newTable("", f.Hours, first),
+	}
+	for _, m := range f.Members[:min(len(f.Members), maxMembers)] {
+		t := newTable(m.Model, m.Hours, first)
+		t.Steps[slices.Index(snapshotMetrics[:], rule.WindDirection)] = nil // only the blend's is read
+		s.Members = append(s.Members, t)
 	}
 	return s
 }
 
-func (s *snapshot) end() int64 { return s.First + learnedHours*3600 }
-
-// sheet lays the snapshot out for a model that has the built-in ranges.
-func (s *snapshot) sheet(m *Model) *sheet {
-	hours := make([]rule.Hour, learnedHours)
-	for slot := range hours {
-		hours[slot].Start = time.Unix(s.First+int64(slot)*3600, 0)
-		for i, steps := range s.Steps[slot] {
-			if steps != snapshotMissing {
-				hours[slot].Set(snapshotMetrics[i], float64(steps)*snapshotStep)
+func newTable(name string, hours []rule.Hour, first time.Time) table {
+	t := table{Name: name, First: first.Unix()}
+	for i := range hours {
+		slot := int(hours[i].Start.Sub(first) / time.Hour)
+		if hours[i].Start.Before(first) || slot >= learnedHours {
+			continue
+		}
+		for k, m := range snapshotMetrics {
+			v, ok := hours[i].Value(m)
+			if !ok {
+				continue
 			}
+			for len(t.Steps[k]) <= slot {
+				t.Steps[k] = append(t.Steps[k], snapshotMissing)
+			}
+			t.Steps[k][slot] = int16(math.Round(v / snapshotStep))
 		}
 	}
-	return newSheet(rule.NewSeries(hours, rule.Place{Lat: float64(s.Lat), Lng: float64(s.Lng)}), time.Unix(s.MadeAt, 0), &m.file)
+	return t
 }
 
-// slotOf returns the slot that begins in one hour of a day, or false if there is none.
-func (s *sheet) slotOf(day int64, hour int) (int, bool) {
-	slot := int(day*24 + int64(hour) - s.first.Unix()/3600)
-	return slot, slot >= 0 && slot < s.slots
+func (t *table) column(m rule.Metric) []int16 {
+	if k := slices.Index(snapshotMetrics[:], m); k >= 0 {
+		return t.Steps[k]
+	}
+	return nil
 }
+
+// Value implements [hourly].
+func (t *table) Value(m rule.Metric, at time.Time) (float64, bool) {
+	since, column := at.Unix()-t.First, t.column(m)
+	if since < 0 || since/hourSeconds >= int64(len(column)) {
+		return 0, false
+	}
+	steps := column[since/hourSeconds]
+	return plausible(m, float64(steps)*snapshotStep), steps != snapshotMissing
+}
+
+func (s *snapshot) end() int64 { return s.Forecast.First + learnedHours*hourSeconds }
+
+// grid lays the snapshot out for a model, as [Model.Predict] would have.
+func (s *snapshot) grid(m *Model, earlier []snapshot) *grid {
+	g := &grid{
+		model: m, forecast: &s.Forecast, lat: float64(s.Lat), lng: float64(s.Lng),
+		first: time.Unix(s.Forecast.First, 0), slots: learnedHours, madeAt: time.Unix(s.MadeAt, 0),
+	}
+	for i := range s.Members {
+		g.members = append(g.members, member{s.Members[i].Name, &s.Members[i]})
+	}
+	g.addEarlierRuns(earlier)
+	return g
+}
+
+// runNames are the members of a source with one model.
+var runNames = [...]string{"latest run", "run before", "run before that"}
+
+// addEarlierRuns gives a forecast of one model the runs of about 6 and 12 hours
+// before as members. They cost no call, and steady a model that changes its mind.
+func (g *grid) addEarlierRuns(taken []snapshot) {
+	const leastApart, oldest = 3 * hourSeconds, daySeconds
+	if len(g.members) > 0 || noRuns {
+		return
+	}
+	runs, before := []member{{runNames[0], g.forecast}}, g.madeAt.Unix()
+	for i := range slices.Backward(taken) {
+		s := &taken[i]
+		if len(runs) < len(runNames) && len(s.Members) == 0 && s.MadeAt <= before-leastApart && s.MadeAt >= g.madeAt.Unix()-oldest {
+			runs, before = append(runs, member{runNames[len(runs)], &s.Forecast}), s.MadeAt
+		}
+	}
+	if len(runs) > 1 {
+		g.members, g.oneModel = runs, true
+	}
+}
+
+var noRuns = os.Getenv("NORUNS") != ""

@@ -1,5 +1,10 @@
 package confidence
 
+import (
+	"math"
+	"time"
+)
+
 // dayTotal sums what was forecast for one day, for a source whose forecasts may
 // not be kept. Hours join it at least minReadings at a time, so that no hour's
 // forecast can be read from it.
@@ -14,37 +19,44 @@ func (l *Learner) totalOf(day int64) *dayTotal {
 }
 
 // addTotals adds the hours of today and tomorrow that no earlier forecast gave.
-func (l *Learner) addTotals(s *sheet) {
-	today := s.first.Unix() / daySeconds
-	for day := today; day <= today+1; day++ {
-		total := l.totalOf(day)
-		if total.Number != day {
-			*total = dayTotal{Number: day}
+func (l *Learner) addTotals(g *grid) {
+	today := g.first.Unix() / daySeconds
+	for number := today; number <= today+1; number++ {
+		total := l.totalOf(number)
+		if total.Number != number {
+			*total = dayTotal{Number: number}
 		}
 		for index := range total.Hours {
-			var hours hourSet
-			sum := 0.0
-			for hour := range 24 {
-				if slot, ok := s.slotOf(day, hour); ok && !total.Hours[index].has(hour) {
-					if p, ok := s.predict(&Default().file.Errors[index], slot); ok {
-						hours, sum = hours|1<<hour, sum+p.centre
-					}
-				}
-			}
-			if hours.count() >= minReadings {
-				total.Hours[index] |= hours
-				total.Centres[index] += sum
-			}
+			total.add(index, g)
 		}
+	}
+}
+
+func (t *dayTotal) add(index int, g *grid) {
+	var hours hourSet
+	sum := 0.0
+	for hour := range 24 {
+		slot, ok := g.slotAt(time.Unix(t.Number*daySeconds+int64(hour)*hourSeconds, 0))
+		if !ok || t.Hours[index].has(hour) {
+			continue
+		}
+		if d, ok := g.distribution(&builtInErrors()[index], slot); ok {
+			hours |= 1 << hour
+			sum += d.centre
+		}
+	}
+	if hours.count() >= minReadings {
+		t.Hours[index] |= hours
+		t.Centres[index] += sum
 	}
 }
 
 // learnTotal compares the gathered day's mean with the mean of its forecasts,
 // and reports whether that taught anything.
-func (l *Learner) learnTotal(index int) bool {
+func (l *Learner) learnTotal(index int, v *evidence) bool {
 	const mostMissing = 2 // hours; with more, the two means are not of the same weather
 	day, total := &l.state.Day, l.totalOf(l.state.Day.Number)
-	if index == precipIndex || total.Number != day.Number {
+	if index >= len(total.Hours) || total.Number != day.Number {
 		return false
 	}
 	p, hours := &profiles[index], total.Hours[index]
@@ -53,17 +65,17 @@ func (l *Learner) learnTotal(index int) bool {
 		return false
 	}
 	measured := 0.0
-	for hour, v := range day.Values[index] {
+	for hour := range 24 {
 		if both.has(hour) {
-			measured += scaled(p.metric, v) / float64(both.count())
+			measured += scaled(p.metric, (day.Low[index][hour]+day.High[index][hour])/2) / float64(both.count())
 		}
 	}
 	expected := total.Centres[index] / float64(hours.count())
-	if p.absurd(measured, expected) {
+	if !(math.Abs(measured-expected) <= p.absurd) {
 		return false
 	}
-	m := &l.state.Evidence[index]
-	m.fade(keptDaily)
-	m.Bias.add(&siteTerms{1, p.standard(expected)}, measured-expected, float64(both.count())/p.hoursAlike/(p.spread*p.spread))
+	v.beginDay(keptDaily)
+	terms := siteTerms{constantTerm: 1, levelTerm: p.standard(expected), nightTerm: 0.5}
+	v.Bias.add(terms[:], measured-expected, float64(both.count())/p.hoursAlike/(p.spread*p.spread))
 	return true
 }

@@ -244,7 +244,9 @@ func (t *trial) replay(ctx context.Context, m *month) (err error) {
 func (t *trial) replayLearning(ctx context.Context, months []*month) error {
 	l := &learning{source: t.source(), unseen: t.Archive.Observations(), model: t.Calibration}
 	t.learned = &l.learner
-	return replayChosen(ctx, wake.Replay{Spec: t.Spec, Calibration: t.Calibration, CalibrationAt: l.modelAt, Forecast: l.source.forecast}, months...)
+	spec := t.Spec
+	spec.Station = "truth" // so that the hours are corrected to it
+	return replayChosen(ctx, wake.Replay{Spec: spec, Calibration: t.Calibration, CalibrationAt: l.modelAt, Forecast: l.source.forecast}, months...)
 }
 
 func replayChosen(ctx context.Context, chosen wake.Replay, months ...*month) error {

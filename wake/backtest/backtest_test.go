@@ -143,7 +143,7 @@ func TestTimelines(t *testing.T) {
 		"a watched window is replaced":         {wake.Spec{Watch: true}, forecasts{issued(0, "WWWWW."), issued(2, "WWWWWW.")}, 8, 8, 10},
 		"a repeat counts its first window":     {wake.Spec{Repeat: true, WithinHours: 6}, forecasts{issued(0, "W.WW.W")}, 5, 1, 4},
 		"a span reads earlier issuances":       {wake.Spec{Rules: []string{calm[0] + " during start-8h..end"}, LeadHours: 1}, forecasts{issued(0, "....WWWWWW"), issued(4, "......")}, 7, 8, 6},
-		"confidence waits for a surer window":  {wake.Spec{Confidence: 0.95}, forecasts{issued(0, barely[:20]+"......")}, 14, 20, 3},
+		"confidence waits for a surer window":  {wake.Spec{Confidence: 0.95}, forecasts{issued(0, barely[:20]+"......")}, 16, 22, 3},
 		"confidence settles for the likeliest": {wake.Spec{Confidence: 0.95}, forecasts{issued(0, "WW~WWWWWW")}, 0, 2, 1},
 		"confidence sleeps through a gale":     {wake.Spec{Confidence: 0.95}, forecasts{issued(0, windy)}, 47, none, 5},
 		"required confidence expires":          {wake.Spec{Confidence: 0.95, RequireConfidence: true}, forecasts{issued(0, "WW~"+windy)}, 47, none, 5},

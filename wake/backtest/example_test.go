@@ -24,5 +24,5 @@ func Example() {
 		log.Fatal(err)
 	}
 	fmt.Printf("false wakes: %.0f%% by default, %.0f%% with confidence\n", report.Default.FalsePct, report.Chosen.FalsePct)
-	// Output: false wakes: 39% by default, 19% with confidence
+	// Output: false wakes: 39% by default, 20% with confidence
 }

@@ -17,8 +17,8 @@ type learning struct {
 	source  *archiveSource
 	unseen  []forecast.Observation // ascending
 
-	model *confidence.Model
-	days  int // that model has learned
+	model    *confidence.Model
+	revision int64 // of model
 }
 
 // modelAt is called once for each check, in order of time.
@@ -27,8 +27,8 @@ func (l *learning) modelAt(now time.Time) *confidence.Model {
 	fetched.IssuedAt, fetched.FetchedAt = fetched.FetchedAt, now
 	l.observeUntil(now)
 	l.learner.AddForecast(&fetched, 0)
-	if days := l.learner.Days(); days != l.days {
-		l.model, l.days = l.learner.Model(learnedBasis(days)), days
+	if l.learner.Days() > 0 && l.learner.Revision() != l.revision {
+		l.model, l.revision = l.learner.Model(learnedBasis(l.learner.Days())), l.learner.Revision()
 	}
 	return l.model
 }

@@ -77,7 +77,7 @@ func (b *batch) fetch(ctx context.Context, s *site, w *record.Wake, q forecast.Q
 	if err == nil {
 		in := f.Input(calls, s.anchor(f.Fetched))
 		if paced && w.Plan.Unmodelled == nil {
-			in.ComingChances = f.ChancesWithin(&w.Plan, w.Plan.OutlookSearch(record.Now(b.Clock)))
+			in.ComingChances = f
 		}
 		return f, in
 	}

@@ -53,12 +53,20 @@ type Chances interface {
 }
 
 // StatedChance returns a window's chance as users are shown it, with its basis.
-// The chance is nil if only rules with no error model are in doubt.
 func (p *Plan) StatedChance(chances Chances, start time.Time) (chance *float64, basis string) {
-	if p.NoChance {
+	if p.Unsupported != nil {
 		return nil, ""
 	}
-	return new(math.Round(chances.Chance(p, start)*1000) / 1000), chances.Basis()
+	return p.Stated(chances.Chance(p, start)), chances.Basis()
+}
+
+// Stated returns a chance as users are shown it. It is nil while any rule has no
+// error model, since the chance of the other rules would pass for the window's.
+func (p *Plan) Stated(chance float64) *float64 {
+	if p.Unsupported != nil {
+		return nil
+	}
+	return new(math.Round(chance*1000) / 1000)
 }
 
 // FailureKind sorts the reasons for getting no forecast. The kinds are spelled

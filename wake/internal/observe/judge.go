@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/weatherwake/weatherwake/forecast"
-	"github.com/weatherwake/weatherwake/internal/thunder"
 	"github.com/weatherwake/weatherwake/rule"
 	"github.com/weatherwake/weatherwake/wake/spec"
 )
@@ -65,7 +64,7 @@ func (o *judged) judge(rules []*rule.Set, b bounds, over bool) {
 	var unmeasured, undecided []string
 	for _, set := range rules {
 		needs := set.Needs(forHours)
-		if needs.Metrics&^unmeasurable == 0 || thunder.IsVeto(set.Rules()[0]) {
+		if needs.Metrics&^unmeasurable == 0 || set.Rules()[0].IsVeto() {
 			continue // the clock, the sky and what is about the forecast itself need no instrument
 		}
 		r := spec.RuleOutcome{Rule: set.Rules()[0].String(), Result: spec.Unknown}

@@ -35,6 +35,7 @@ func (k stationKey) learner(name string) string { return string(k) + "/learned/"
 // changeLearner applies a change to a stored learner, and notes its days in the station's record.
 func (t *Tracker) changeLearner(ctx context.Context, key stationKey, name string, change func(*confidence.Learner) bool) error {
 	var days int
+	var revision int64
 	err := t.swap(ctx, key.learner(name), t.now().Add(keepLearned), func(old []byte) ([]byte, error) {
 		var l confidence.Learner
 		if len(old) > 0 {
@@ -43,7 +44,8 @@ func (t *Tracker) changeLearner(ctx context.Context, key stationKey, name string
 			}
 		}
 		changed := change(&l)
-		if days = l.Days(); !changed {
+		days, revision = l.Days(), l.Revision()
+		if !changed {
 			return old, nil
 		}
 		return l.MarshalBinary()
@@ -55,7 +57,10 @@ func (t *Tracker) changeLearner(ctx context.Context, key stationKey, name string
 		if r.Learned == nil {
 			r.Learned = map[string]int{}
 		}
-		r.Learned[name] = days
+		if r.Revisions == nil {
+			r.Revisions = map[string]int64{}
+		}
+		r.Learned[name], r.Revisions[name] = days, revision
 	})
 }
 
@@ -63,7 +68,7 @@ func (t *Tracker) changeLearner(ctx context.Context, key stationKey, name string
 func (t *Tracker) offer(ctx context.Context, c *candidate, f *forecast.Forecast) error {
 	name, period := c.learnerName(f), f.FetchedAt.Truncate(learnerPeriod)
 	_, known := c.record.Learned[name]
-	if last, ok := t.offered.Get(c.key.learner(name)); ok && !period.After(last) || !known && len(c.record.Learned) >= maxLearners {
+	if last, ok := t.offered.Get(c.key.learner(name)); ok && period.Equal(last) || !known && len(c.record.Learned) >= maxLearners {
 		return nil
 	}
 	var keep time.Duration
@@ -88,18 +93,22 @@ func (t *Tracker) teach(ctx context.Context, key stationKey, learners []string, 
 	return err
 }
 
-type modelKey struct {
-	learner string
-	days    int
+// learnedModel is the model of one revision of a learner.
+type learnedModel struct {
+	revision int64
+	model    *confidence.Model
 }
 
 // model returns what a learner has learned, or nil if that is nothing.
 func (t *Tracker) model(ctx context.Context, c *candidate, name string) (*confidence.Model, error) {
-	key := modelKey{c.key.learner(name), c.record.Learned[name]}
-	if model, ok := t.models.Get(key); ok || key.days == 0 {
-		return model, nil
+	key, revision := c.key.learner(name), c.record.Revisions[name]
+	if c.record.Learned[name] == 0 {
+		return nil, nil
 	}
-	data, err := t.Store.Load(ctx, keyPrefix+key.learner, t.now())
+	if cached, ok := t.models.Get(key); ok && cached.revision == revision {
+		return cached.model, nil
+	}
+	data, err := t.Store.Load(ctx, keyPrefix+key, t.now())
 	if err != nil {
 		return nil, err
 	}
@@ -108,6 +117,6 @@ func (t *Tracker) model(ctx context.Context, c *candidate, name string) (*confid
 	if l.UnmarshalBinary(data) == nil {
 		model = l.Model("Learned from " + c.name + ".")
 	}
-	t.models.Add(key, model)
+	t.models.Add(key, learnedModel{revision, model})
 	return model, nil
 }

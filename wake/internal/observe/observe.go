@@ -16,7 +16,6 @@ import (
 	"github.com/jonboulle/clockwork"
 
 	"github.com/weatherwake/weatherwake/forecast"
-	"github.com/weatherwake/weatherwake/forecast/confidence"
 	"github.com/weatherwake/weatherwake/internal/hourcache"
 	"github.com/weatherwake/weatherwake/store"
 	"github.com/weatherwake/weatherwake/wake/internal/predict"
@@ -52,8 +51,8 @@ type Tracker struct {
 	Config
 	observer forecast.Observer // nil if there is none
 
-	recent  *lru.Cache[string, recentValue]         // by key, so that a batch of checks reads each value once
-	models  *lru.Cache[modelKey, *confidence.Model] // they change once a day
+	recent  *lru.Cache[string, recentValue] // by key, so that a batch of checks reads each value once
+	models  *lru.Cache[string, learnedModel]
 	past    *lru.Cache[pastKey, *predict.PastHours] // they change once an hour
 	offered *lru.Cache[string, time.Time]           // by learner: the last period in which it took a forecast
 	noted   *lru.Cache[noteKey, time.Time]          // when the last forecast that was noted was fetched
@@ -71,7 +70,7 @@ func New(cfg Config) *Tracker {
 	const size = 2 * hourcache.MaxSites
 	t := &Tracker{
 		Config: cfg,
-		recent: predict.NewLRU[string, recentValue](size), models: predict.NewLRU[modelKey, *confidence.Model](size),
+		recent: predict.NewLRU[string, recentValue](size), models: predict.NewLRU[string, learnedModel](size),
 		past: predict.NewLRU[pastKey, *predict.PastHours](128), offered: predict.NewLRU[string, time.Time](size),
 		noted: predict.NewLRU[noteKey, time.Time](size),
 	}

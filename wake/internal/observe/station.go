@@ -36,6 +36,9 @@ type stationRecord struct {
 
 	// Learned has the days that each of the station's learners has learned from.
 	Learned map[string]int `json:"learned,omitempty"`
+
+	// Revisions tells when a learner's model has changed.
+	Revisions map[string]int64 `json:"revisions,omitempty"`
 }
 
 func (t *Tracker) updateRecord(ctx context.Context, key stationKey, change func(*stationRecord)) error {

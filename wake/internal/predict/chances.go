@@ -10,18 +10,20 @@ import (
 	"github.com/weatherwake/weatherwake/wake/internal/decision"
 )
 
-// An hour's random draws depend on the forecast this far to either side.
-const drawContext = 6 * time.Hour
+// Prediction returns the weather that might follow the forecast. Its draws are far
+// larger than the forecast, so they are kept only for the forecasts last asked.
+func (f *Forecast) Prediction() *confidence.Prediction {
+	prediction, ok := f.cache.predictions.Get(f)
+	if !ok {
+		prediction = f.model.Predict(f.input, f.Location, f.measured...)
+		f.cache.predictions.Add(f, prediction)
+	}
+	return prediction
+}
 
 type chanceKey struct {
 	rules *decision.ParsedRules
 	start int64
-}
-
-// hourRange is the hours of a forecast that start in [from, until).
-type hourRange struct {
-	forecast    *Forecast
-	from, until time.Time
 }
 
 // Chance returns the chance that the plan's window from start holds. Wakes with
@@ -30,41 +32,43 @@ func (f *Forecast) Chance(p *decision.Plan, start time.Time) float64 {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	key := chanceKey{p.ParsedRules, start.Unix()}
-	if chance, ok := f.chances[key]; ok {
-		return chance
+	chance, ok := f.chances[key]
+	if !ok {
+		if f.chances == nil {
+			f.chances = map[chanceKey]float64{}
+		}
+		chance = f.Prediction().Chance(p.Set, p.ForHours, start)
+		f.chances[key] = chance
 	}
-	if f.chances == nil {
-		f.chances = map[chanceKey]float64{}
+	return chance
+}
+
+// ChanceOfAny returns the chance that at least one window of a search holds.
+func (f *Forecast) ChanceOfAny(p *decision.Plan, q rule.Search) float64 {
+	return f.Prediction().ChanceOfAny(p.Set, q)
+}
+
+// StatedChanceOfAny is [Forecast.ChanceOfAny] as users are shown it. It is nil if no
+// chance can be stated, or if the forecast cannot judge any of the windows: a lack
+// of data is no evidence of bad weather.
+func (f *Forecast) StatedChanceOfAny(p *decision.Plan, q rule.Search) *float64 {
+	if !f.judgesAny(p, q) {
+		return nil
 	}
-	f.chances[key] = f.hoursToDraw(p, start).outcomes().Chance(p.Set, p.ForHours, start)
-	return f.chances[key]
+	return p.Stated(f.ChanceOfAny(p, q))
+}
+
+// judgesAny reports whether the forecast has the values for some window.
+func (f *Forecast) judgesAny(p *decision.Plan, q rule.Search) bool {
+	start, end := f.Series.Bounds()
+	last := timeutil.Earlier(end, q.Deadline).Add(-timeutil.Hours(q.ForHours))
+	for ; !start.After(last); start = start.Add(time.Hour) {
+		if !start.Before(q.Earliest) && p.Set.Judgeable(f.Series, start, q.ForHours) {
+			return true
+		}
+	}
+	return false
 }
 
 // Basis tells in words what the chances rest on.
 func (f *Forecast) Basis() string { return cmp.Or(f.basis, f.model.Basis()) }
-
-// hoursToDraw returns the hours for which a window needs random draws. A wake
-// with a target confidence weighs many windows, so it draws the whole forecast.
-// Any other wake needs a chance only for the window that it announces.
-func (f *Forecast) hoursToDraw(p *decision.Plan, start time.Time) hourRange {
-	first, end := f.Series.Bounds()
-	if p.Confidence > 0 {
-		return hourRange{f, first, end}
-	}
-	from := start.Add(-timeutil.Hours(p.Set.NeedsAt(p.ForHours, start, f.Location).Before) - drawContext)
-	for from.After(first) && len(f.Series.Hours(from, from.Add(time.Hour))) == 0 {
-		from = from.Add(-time.Hour) // or the end of a gap would pass for the forecast's start
-	}
-	return hourRange{f, from, start.Add(timeutil.Hours(p.ForHours+p.Needs.After) + drawContext)}
-}
-
-func (r hourRange) outcomes() *confidence.Outcomes {
-	f := r.forecast
-	draws, ok := f.cache.draws.Get(r)
-	if !ok {
-		series := rule.NewSeries(f.Series.Hours(r.from, r.until), placeOf(f.Fetched, f.Location))
-		draws = f.model.Outcomes(series, confidence.MadeAt(f.Fetched)).Given(f.measured)
-		f.cache.draws.Add(r, draws)
-	}
-	return draws
-}

@@ -68,3 +68,11 @@ func (f *Forecast) ClosestMiss(p *decision.Plan, search rule.Search) *webhook.Mi
 	}
 	return out
 }
+
+// Lacks warns if the forecast lacks a metric or the past hours that the rules need.
+func (f *Forecast) Lacks(p *decision.Plan, now time.Time) (warnings []string) {
+	if lacking := p.Lacking(&f.Forecast, now); lacking != "" {
+		return []string{"No window can be announced from this forecast: " + lacking + "."}
+	}
+	return nil
+}

@@ -95,10 +95,11 @@ func (f *Fetcher) Kept(ctx context.Context, p *decision.Plan, source string) *Fo
 	if fetched == nil {
 		return nil
 	}
+	ready := f.Cache.Prepare(fetched, p.Timezone)
 	if list := f.Alerts.Kept(ctx, f.warningSources(p), p.Site); list != nil {
-		return f.withStation(ctx, p, f.withWarnings(fetched, p, list), ForStatus)
+		ready = f.withWarnings(ready, p, list)
 	}
-	return f.withStation(ctx, p, f.Cache.Prepare(fetched, p.Timezone), ForStatus)
+	return f.withStation(ctx, p, ready, ForStatus)
 }
 
 // Sources returns the sources to try for a plan, in order.

@@ -14,8 +14,7 @@ import (
 	"github.com/weatherwake/weatherwake/wake/internal/decision"
 )
 
-// Random draws are far larger than their forecasts, so few sets are kept.
-const drawsInMemory = 16
+const predictionsInMemory = 16
 
 // Forecast is one forecast made ready for rules. The wakes on a site share it.
 // It is a [decision.Chances].
@@ -23,22 +22,27 @@ type Forecast struct {
 	decision.Forecast
 	Fetched *forecast.Forecast // as the client returned it
 
+	// Uncorrected has the forecast's own values, if Series is corrected to a station.
+	Uncorrected *rule.Series
+
 	cache *Forecasts
 	model *confidence.Model
 	basis string // empty for the model's own
 
-	measured []rule.Hour // the values in Series that a station gave
+	// These are what the model is given.
+	input    *forecast.Forecast // Fetched, with any past hours before it
+	measured []rule.Hour
 
 	mu       sync.Mutex
 	chances  map[chanceKey]float64
-	versions map[Local]*Forecast // with what stations add
+	versions map[version]*Forecast
 }
 
 // Forecasts prepares forecasts, and keeps the latest for each site.
 type Forecasts struct {
-	model  *confidence.Model
-	latest *hourcache.Cache[Key, *Forecast]
-	draws  *lru.Cache[hourRange, *confidence.Outcomes]
+	model       *confidence.Model
+	latest      *hourcache.Cache[Key, *Forecast]
+	predictions *lru.Cache[*Forecast, *confidence.Prediction]
 }
 
 // Key names the prepared forecast that a group of wakes can share.
@@ -49,7 +53,7 @@ type Key struct {
 
 // NewForecasts returns an empty cache whose chances come from the model.
 func NewForecasts(model *confidence.Model) *Forecasts {
-	return &Forecasts{model, hourcache.New[Key, *Forecast](), NewLRU[hourRange, *confidence.Outcomes](drawsInMemory)}
+	return &Forecasts{model, hourcache.New[Key, *Forecast](), NewLRU[*Forecast, *confidence.Prediction](predictionsInMemory)}
 }
 
 // Shared returns f prepared in the named zone, or else in f's own zone.
@@ -70,29 +74,21 @@ func (c *Forecasts) Prepare(f *forecast.Forecast, zoneName string) *Forecast {
 	return &Forecast{
 		Forecast: decision.Forecast{
 			Source: f.Source, Zone: f.Zone, IssuedAt: f.IssuedAt, FetchedAt: f.FetchedAt,
-			Series: series, Location: zone, Absent: absentFrom(f.Hours),
+			Series: series, Location: zone, Absent: ^rule.MetricsIn(f.Hours),
 		},
-		Fetched: f, cache: c, model: c.model,
+		Fetched: f, input: f, cache: c, model: c.model,
 	}
 }
 
 // Sweep forgets the forecasts that were fetched before a time, and all draws.
 func (c *Forecasts) Sweep(before time.Time) {
 	c.latest.DeleteFunc(func(f *Forecast) bool { return f.FetchedAt.Before(before) })
-	c.draws.Purge()
+	c.predictions.Purge()
 }
 
 // Input returns the forecast as the input of a decision.
 func (f *Forecast) Input(calls int, anchor time.Time) decision.Input {
 	return decision.Input{Forecast: &f.Forecast, Chances: f, Calls: calls, Anchor: anchor}
-}
-
-func absentFrom(hours []rule.Hour) rule.Metrics {
-	var held rule.Metrics
-	for i := range hours {
-		held |= hours[i].Metrics()
-	}
-	return ^held
 }
 
 func placeOf(f *forecast.Forecast, zone *time.Location) rule.Place {

@@ -3,7 +3,6 @@ package predict
 import (
 	"cmp"
 	"context"
-	"maps"
 	"slices"
 	"time"
 
@@ -13,8 +12,8 @@ import (
 	"github.com/weatherwake/weatherwake/wake/internal/decision"
 )
 
-// maxLocalVersions bounds the versions of one forecast that are kept for sharing.
-const maxLocalVersions = 16
+// maxVersions bounds the versions of one forecast that are kept for sharing.
+const maxVersions = 16
 
 // Stations tells what a wake's station adds to a forecast.
 type Stations interface {
@@ -41,27 +40,62 @@ type Local struct {
 // PastHours are hours that have ended, as measured and as last forecast.
 type PastHours struct{ Measured, Forecast []rule.Hour }
 
-// With returns the forecast with what a station adds. The wakes that have the
-// same station share the result.
-func (f *Forecast) With(local Local) *Forecast {
+// version names one of the forms of a forecast that wakes can share.
+type version struct {
+	local     Local
+	corrected bool
+	alerts    string // the warnings that it has, if any
+}
+
+// version returns a form of the forecast, which it builds only once.
+func (f *Forecast) version(key version, build func() *Forecast) *Forecast {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	ready := f.versions[key]
+	if ready == nil {
+		if f.versions == nil || len(f.versions) >= maxVersions {
+			f.versions = map[version]*Forecast{}
+		}
+		ready = build()
+		f.versions[key] = ready
+	}
+	return ready
+}
+
+// With returns the forecast with what a station adds for a plan. A plan that names
+// its station is judged on hours that are corrected to it. The nearest airport, which
+// nobody chose, changes only the chances: its wind is not the site's.
+func (f *Forecast) With(p *decision.Plan, local Local) *Forecast {
 	if local == (Local{}) {
 		return f
 	}
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	if ready := f.versions[local]; ready != nil {
+	corrected := p.Station != "" && local.Model != nil && local.Model.Fitted() != 0
+	return f.version(version{local: local, corrected: corrected}, func() *Forecast {
+		ready := &Forecast{
+			Forecast: f.Forecast, Fetched: f.Fetched, input: f.input,
+			cache: f.cache, model: cmp.Or(local.Model, f.model), basis: local.Basis,
+		}
+		if local.Past != nil {
+			ready.addPast(local.Past)
+		}
+		if corrected {
+			ready.Uncorrected = ready.Series
+			ready.Series = rule.NewSeries(ready.Prediction().Expected(), placeOf(f.Fetched, f.Location))
+		}
 		return ready
-	}
-	ready := &Forecast{Forecast: f.Forecast, Fetched: f.Fetched, cache: f.cache, model: cmp.Or(local.Model, f.model), basis: local.Basis}
-	if local.Past != nil {
-		ready.measured = alignedTo(f.Fetched.Hours[0].Start, local.Past.Measured)
-		ready.Series = rule.NewSeries(withPast(f.Fetched.Hours, local.Past.Forecast, ready.measured), placeOf(f.Fetched, f.Location))
-	}
-	if f.versions == nil || len(f.versions) >= maxLocalVersions {
-		f.versions = map[Local]*Forecast{}
-	}
-	f.versions[local] = ready
-	return ready
+	})
+}
+
+// addPast puts the earlier hours before the forecast's. A measured value takes the
+// place of any forecast of it.
+func (f *Forecast) addPast(past *PastHours) {
+	input, first := *f.input, f.input.Hours[0].Start
+	earlier := slices.DeleteFunc(slices.Clone(past.Forecast), func(h rule.Hour) bool {
+		return !h.Start.Before(first) || h.Start.Sub(first)%time.Hour != 0
+	})
+	input.Hours = append(earlier, input.Hours...)
+	f.input, f.measured = &input, alignedTo(first, past.Measured)
+	f.Series = f.Prediction().Forecast()
 }
 
 // alignedTo moves whole hours to the minute on which a source's hours begin,
@@ -72,31 +106,6 @@ func alignedTo(first time.Time, hours []rule.Hour) []rule.Hour {
 		hours[i].Start = hours[i].Start.Add(first.Sub(first.Truncate(time.Hour)))
 	}
 	return hours
-}
-
-// withPast returns a forecast's hours with the earlier ones before them. A
-// measured value takes the place of any forecast of it.
-func withPast(forecast, earlier, measured []rule.Hour) []rule.Hour {
-	first := forecast[0].Start
-	byStart := map[int64]rule.Hour{}
-	for _, h := range earlier {
-		if h.Start.Before(first) && h.Start.Sub(first)%time.Hour == 0 {
-			byStart[h.Start.Unix()] = h
-		}
-	}
-	for _, h := range forecast {
-		byStart[h.Start.Unix()] = h
-	}
-	for _, read := range measured {
-		h := byStart[read.Start.Unix()]
-		h.Start = read.Start
-		for m := range read.Metrics().All() {
-			v, _ := read.Value(m)
-			h.Set(m, v)
-		}
-		byStart[read.Start.Unix()] = h
-	}
-	return slices.SortedFunc(maps.Values(byStart), func(a, b rule.Hour) int { return a.Start.Compare(b.Start) })
 }
 
 func useOf(q forecast.Query) Use {
@@ -111,5 +120,5 @@ func (f *Fetcher) withStation(ctx context.Context, p *decision.Plan, ready *Fore
 	if f.Stations == nil {
 		return ready
 	}
-	return ready.With(f.Stations.Local(ctx, p, ready.Fetched, use))
+	return ready.With(p, f.Stations.Local(ctx, p, ready.Fetched, use))
 }

@@ -2,6 +2,7 @@ package predict
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	"github.com/weatherwake/weatherwake/forecast"
@@ -57,19 +58,23 @@ func (f *Fetcher) fetchWithWarnings(ctx context.Context, p *decision.Plan, s *de
 	list, more, alertsErr := f.Alerts.Fetch(ctx, q)
 	switch calls += more; {
 	case alertsErr == nil && err == nil:
-		return f.withWarnings(ready.Fetched, p, list), calls, nil
+		return f.withWarnings(ready, p, list), calls, nil
 	case alertsErr == nil:
-		return f.withWarnings(emptyForecast(p, s, list.FetchedAt), p, list), calls, err
+		return f.withWarnings(f.Cache.Prepare(emptyForecast(p, s, list.FetchedAt), p.Timezone), p, list), calls, err
 	case err != nil || !needsWarnings(p):
 		return ready, calls, err
 	}
 	return ready, calls, alertsErr
 }
 
-func (f *Fetcher) withWarnings(fetched *forecast.Forecast, p *decision.Plan, list *alertList) *Forecast {
-	merged := *fetched
-	merged.Hours = list.Apply(fetched.Hours)
-	return f.Cache.Prepare(&merged, p.Timezone)
+// withWarnings returns the forecast with the warnings in its hours. The wakes that
+// have the same warnings share it.
+func (f *Fetcher) withWarnings(ready *Forecast, p *decision.Plan, list *alertList) *Forecast {
+	return ready.version(version{alerts: fmt.Sprint(*list)}, func() *Forecast {
+		merged := *ready.Fetched
+		merged.Hours = list.Apply(merged.Hours)
+		return f.Cache.Prepare(&merged, p.Timezone)
+	})
 }
 
 // emptyForecast has the hours, with no values, that a watching wake's rules read

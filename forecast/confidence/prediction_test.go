@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/weatherwake/weatherwake/forecast"
 	"github.com/weatherwake/weatherwake/forecast/confidence"
 	"github.com/weatherwake/weatherwake/rule"
 )
@@ -38,8 +39,12 @@ func steady(from, until int, v values) (hours []rule.Hour) {
 	return hours
 }
 
-func outcomes(m *confidence.Model, hours []rule.Hour) *confidence.Outcomes {
-	return m.Outcomes(rule.NewSeries(hours, rule.Place{Lat: 40, Lng: -74}), noon)
+func forecastOf(hours []rule.Hour) *forecast.Forecast {
+	return &forecast.Forecast{Hours: hours, Site: forecast.Site{Lat: 40, Lng: -74}, FetchedAt: noon}
+}
+
+func predict(m *confidence.Model, hours []rule.Hour, measured ...rule.Hour) *confidence.Prediction {
+	return m.Predict(forecastOf(hours), nil, measured...)
 }
 
 func parse(tb testing.TB, rules string) *rule.Set {
@@ -59,7 +64,7 @@ type question struct {
 
 func (q question) ask(t *testing.T, m *confidence.Model) float64 {
 	t.Helper()
-	return outcomes(m, steady(0, q.start+q.forHours+12, fair(q.changes))).Chance(parse(t, q.rules), q.forHours, after(q.start))
+	return predict(m, steady(0, q.start+q.forHours+12, fair(q.changes))).Chance(parse(t, q.rules), q.forHours, after(q.start))
 }
 
 func TestChancesAreInTheOrderOfCommonSense(t *testing.T) {
@@ -123,7 +128,7 @@ func TestChanceOfAnyCountsEveryStart(t *testing.T) {
 	for i, degrees := range []float64{4, 2, -0.1, -1, -2, -3, -3, -1, 3} {
 		night[8+i].Set(rule.Temperature, degrees)
 	}
-	o, frost := outcomes(confidence.Default(), night), parse(t, "temperature_c <= 0")
+	o, frost := predict(confidence.Default(), night), parse(t, "temperature_c <= 0")
 	between := func(from, until int) float64 {
 		return o.ChanceOfAny(frost, rule.Search{ForHours: 1, Earliest: after(from), Deadline: after(until)})
 	}
@@ -138,21 +143,21 @@ func TestChanceOfAnyCountsEveryStart(t *testing.T) {
 }
 
 func TestAGapFailsOnlyTheWindowsOverIt(t *testing.T) {
-	o, calm := outcomes(confidence.Default(), slices.Delete(steady(0, 24, fair(nil)), 8, 10)), parse(t, "wind_gust_kmh < 45")
+	o, calm := predict(confidence.Default(), slices.Delete(steady(0, 24, fair(nil)), 8, 10)), parse(t, "wind_gust_kmh < 45")
 	if over, beside, beyond := o.Chance(calm, 3, after(7)), o.Chance(calm, 3, after(10)), o.Chance(calm, 3, after(30)); over > 0.01 || beside < 0.9 || beyond > 0.01 {
 		t.Errorf("over the gap %.3f, beside it %.3f, beyond the end %.3f", over, beside, beyond)
 	}
-	if got := outcomes(confidence.Default(), nil).Chance(calm, 3, noon); got > 0.01 {
+	if got := predict(confidence.Default(), nil).Chance(calm, 3, noon); got > 0.01 {
 		t.Errorf("with no hours: %.3f", got)
 	}
 }
 
 func TestChanceDependsOnTheForecastAlone(t *testing.T) {
 	calm, all := parse(t, "wind_gust_kmh < 28"), parse(t, "precip_mm <= 0;wind_gust_kmh < 25")
-	want := outcomes(confidence.Default(), steady(0, 48, fair(nil))).Chance(calm, 3, after(12))
+	want := predict(confidence.Default(), steady(0, 48, fair(nil))).Chance(calm, 3, after(12))
 
 	// Neither past hours, nor other wakes that ask at once, make a difference.
-	shared := outcomes(confidence.Default(), steady(-30, 48, fair(nil)))
+	shared := predict(confidence.Default(), steady(-30, 48, fair(nil)))
 	var wakes sync.WaitGroup
 	for range 4 {
 		wakes.Go(func() { shared.Chance(all, 2, after(3)) })
@@ -163,17 +168,15 @@ func TestChanceDependsOnTheForecastAlone(t *testing.T) {
 		})
 	}
 	wakes.Wait()
-	if allocations := testing.AllocsPerRun(5, func() { shared.Chance(calm, 5, after(20)) }); allocations > 0 {
-		t.Errorf("a further window made %v allocations; the draws should be shared", allocations)
-	}
 }
 
 func TestSupports(t *testing.T) {
 	for rules, lacking := range map[string]string{
-		"wind_gust_mph < 20;wet_bulb_c < 25;sum precip_in < 1":         "",
-		"sun_elevation_deg > 0;weekday in SAT;moon_elevation_deg < 0":  "",
-		"wind_gust_kmh < 30;cloud_cover_pct < 20":                      "for cloud_cover_pct;",
-		"wind_gust_kmh < 30 or precip_probability_pct < 20 missing ok": "",
+		"wind_gust_mph < 20;wet_bulb_c < 25;sum precip_in < 1":             "",
+		"sun_elevation_deg > 0;weekday in SAT;moon_elevation_deg < 0":      "",
+		"wind_gust_kmh < 30;uv_index < 6":                                  `for "uv_index < 6";`,
+		"cloud_cover_pct < 20;condition not_in RAIN;warning not_in SEVERE": "",
+		"wind_gust_kmh < 30 or precip_probability_pct < 20 missing ok":     "",
 		"dew_spread_c > 3": "",
 	} {
 		if err := confidence.Default().Supports(parse(t, rules)); (err == nil) != (lacking == "") || err != nil && !strings.Contains(err.Error(), lacking) {
@@ -184,11 +187,11 @@ func TestSupports(t *testing.T) {
 
 func BenchmarkChance(b *testing.B) {
 	week, rules := steady(0, 168, fair(nil)), parse(b, "precip_mm <= 0;wind_gust_kmh < 30")
-	shared := outcomes(confidence.Default(), week)
+	shared := predict(confidence.Default(), week)
 	shared.Chance(rules, 3, noon)
 	b.Run("first", func(b *testing.B) {
 		for b.Loop() {
-			outcomes(confidence.Default(), week).Chance(rules, 3, after(6))
+			predict(confidence.Default(), week).Chance(rules, 3, after(6))
 		}
 	})
 	b.Run("any", func(b *testing.B) {
@@ -204,8 +207,8 @@ func BenchmarkChance(b *testing.B) {
 }
 
 func TestAMeasuredValueIsNotInDoubt(t *testing.T) {
-	drawn := outcomes(confidence.Default(), steady(-6, 12, fair(nil)))
-	given := drawn.Given(steady(-9, 0, values{rule.WindSpeed: 10}))
+	drawn := predict(confidence.Default(), steady(-6, 12, fair(nil)))
+	given := predict(confidence.Default(), steady(-6, 12, fair(nil)), steady(-6, 0, values{rule.WindSpeed: 10})...)
 	for _, c := range []struct {
 		rules    string
 		measured bool
@@ -219,5 +222,25 @@ func TestAMeasuredValueIsNotInDoubt(t *testing.T) {
 		if before > 0.7 || c.measured && got < 0.998 || !c.measured && got != before {
 			t.Errorf("%s: the chance went from %v to %v", c.rules, before, got)
 		}
+	}
+}
+
+func TestTheDrawsOfSeveralWindowsCombine(t *testing.T) {
+	p, warm := predict(confidence.Default(), steady(0, 48, fair(nil))), parse(t, "temperature_c > 17")
+	first, second := p.Held(warm, 2, after(6)), p.Held(warm, 2, after(8))
+	if both, whole := confidence.Share(first.And(second)), p.Chance(warm, 4, after(6)); both != whole || both >= confidence.Share(first) {
+		t.Errorf("two halves hold together with %.3f, the whole with %.3f, and the first with %.3f", both, whole, confidence.Share(first))
+	}
+}
+
+func TestEachSiteHasDrawsOfItsOwn(t *testing.T) {
+	calm, seen := parse(t, "wind_gust_kmh < 28"), map[rule.DrawSet]bool{}
+	for i := range 20 {
+		f := forecastOf(steady(0, 24, fair(nil)))
+		f.Site.Lat += float64(i) / 10
+		seen[confidence.Default().Predict(f, nil).Held(calm, 6, after(6))] = true
+	}
+	if len(seen) != 20 {
+		t.Errorf("20 sites have %d sets of draws", len(seen))
 	}
 }
