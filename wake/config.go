@@ -16,7 +16,8 @@ import (
 	"github.com/weatherwake/weatherwake/webhook"
 )
 
-// Notifier takes events. A [webhook.Sender] is one.
+// Notifier takes events. A [webhook.Sender] is one. One that a person reads should
+// also have the method ForPerson() bool, which [Spec.WatchForPeople] goes by.
 type Notifier interface {
 	// Notify makes one attempt, and must return when ctx ends. After an error the
 	// engine tries again, unless the error wraps [webhook.ErrPermanent] or is a
@@ -50,6 +51,11 @@ type Config struct {
 	// A worker publishes its names in the store, so an engine that only registers
 	// wakes needs none.
 	Targets map[string]Notifier
+
+	// TargetOwners lists, by a target's name, the owners who may use it, or "*" for
+	// all. Any other named target is the operator's alone, and no owner learns its
+	// name. The default target is everyone's, unless it is listed here.
+	TargetOwners map[string][]string
 
 	// OwnerTargets, if set, returns an owner's targets, which for that owner's
 	// wakes take the place of Notifier and Targets. It is called concurrently, for

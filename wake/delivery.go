@@ -3,7 +3,6 @@ package wake
 import (
 	"context"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/weatherwake/weatherwake/internal/timeutil"
@@ -97,8 +96,14 @@ func (e *Engine) whyWaiting(ctx context.Context, events []store.Event, now time.
 	if _, alive := e.monitor().Last(ctx, check.Delivering, now); !alive {
 		return "No running worker has both a webhook URL and a secret, or any other target, and nothing is ever sent unsigned."
 	}
-	if names := deliver.Unserved(ctx, e.db, events, now); len(names) > 0 {
-		return "No running worker has the target " + strings.Join(names, " or ") + "."
+	served, err := e.targets.Served(ctx, e.db, now)
+	if err != nil {
+		return ""
+	}
+	for _, event := range events {
+		if event.State == store.Pending && !served(store.Route{Owner: event.Owner, Target: event.Target}) {
+			return "No running worker has the target " + deliver.TargetName(event.Target) + "."
+		}
 	}
 	return ""
 }

@@ -67,7 +67,9 @@ func New(cfg Config) (*Engine, error) {
 		return nil, err
 	}
 	db, clock := cfg.Store, cfg.Clock
-	directory, err := deliver.NewDirectory(db, cfg.Notifier, cfg.Targets, cfg.OwnerTargets)
+	directory, err := deliver.NewDirectory(db, deliver.Targets[Notifier]{
+		Default: cfg.Notifier, Named: cfg.Targets, Owners: cfg.TargetOwners, OfOwner: cfg.OwnerTargets,
+	})
 	if err != nil {
 		return nil, err
 	}

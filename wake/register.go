@@ -90,8 +90,10 @@ func (e *Engine) admit(ctx context.Context, p *decision.Plan, now time.Time) err
 }
 
 // settleTargets checks a plan's targets, and fills in what follows from them.
-func (e *Engine) settleTargets(ctx context.Context, p *decision.Plan, now time.Time) (err error) {
-	p.OnlyTarget, err = e.targets.Check(ctx, e.db, p.Owner, p.Notify, now)
+func (e *Engine) settleTargets(ctx context.Context, p *decision.Plan, now time.Time) error {
+	choice, err := e.targets.Choose(ctx, e.db, p.Owner, p.Notify, now)
+	p.OnlyTarget = choice.Only
+	p.Watch = p.Watch || p.WatchForPeople && choice.ForPerson
 	return err
 }
 
@@ -113,6 +115,7 @@ func (e *Engine) create(ctx context.Context, p *decision.Plan, now time.Time) (W
 	w := e.wakeOf(r)
 	w.Created = true
 	w.Warnings = slices.Concat(e.warnings(p, now), e.pastOutOfReach(p, now), e.workerWarning(ctx, now), e.demand.Add(ctx, e.db, r, now))
+	w.Warnings = append(w.Warnings, e.targetWarning(ctx, p, now)...)
 	return w, nil
 }
 

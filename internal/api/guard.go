@@ -11,6 +11,8 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+
+	"github.com/weatherwake/weatherwake/forecast"
 )
 
 // ErrNeedsToken is returned by [Guard.Listen] for an address off loopback.
@@ -76,6 +78,11 @@ func (g *Guard) WrapForReaders(readers map[string]string, build func(OwnerFunc) 
 
 type ownerKey struct{}
 
+// WithOwner marks a request's context as an owner's, whose share its lookups then spend.
+func WithOwner(ctx context.Context, owner string) context.Context {
+	return context.WithValue(forecast.WithOwner(ctx, owner), ownerKey{}, owner)
+}
+
 // Owner returns the owner whose token came with the request that ctx belongs to.
 func Owner(ctx context.Context) string {
 	owner, _ := ctx.Value(ownerKey{}).(string)
@@ -127,7 +134,7 @@ func (g *Guard) split(readers map[string]string, operator, owners http.Handler) 
 		case owner == "":
 			operator.ServeHTTP(w, r)
 		default:
-			owners.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), ownerKey{}, owner)))
+			owners.ServeHTTP(w, r.WithContext(WithOwner(r.Context(), owner)))
 		}
 	})
 }
@@ -181,4 +188,20 @@ func SameOrigin(next http.Handler) http.Handler {
 		refuse(w, r, Forbidden, "requests from other origins are not allowed")
 	}))
 	return protection.Handler(next)
+}
+
+// Identify returns the owner whom a host's function finds in the request, or "" for
+// the operator if there is no function. The text of its error is dropped, since it
+// may quote a credential.
+func Identify[Request any](find func(Request) (string, error), request Request) (string, error) {
+	if find == nil {
+		return "", nil
+	}
+	name, err := find(request)
+	if err != nil || name == "" {
+		refusal := Errorf(Unauthorized, "the request's credential is missing or names no owner")
+		refusal.Advice = "The same call will fail again: ask the operator for a credential."
+		return "", refusal
+	}
+	return name, nil
 }

@@ -27,6 +27,7 @@ const (
 	KeyConflict       Code = "key_conflict"
 	AlreadySettled    Code = "already_settled"
 	TooManyWakes      Code = "too_many_wakes"
+	RateLimited       Code = "rate_limited"
 	OverBudget        Code = "over_budget"
 	NoCoverage        Code = "no_coverage"
 	SourceRefused     Code = "source_refused"
@@ -81,6 +82,9 @@ func ErrorOf(err error) *Error {
 	if failure, ok := errors.AsType[*forecast.Error](err); ok {
 		code, advice := ofSource(failure)
 		return &Error{Code: code, Advice: "This says nothing about the weather there. " + advice, RetryAt: failure.RetryAt, Err: err}
+	}
+	if errors.Is(err, context.DeadlineExceeded) {
+		return &Error{Code: Busy, Advice: "The call ran out of time. Try again, or ask for less.", Err: err}
 	}
 	if errors.Is(err, errors.ErrUnsupported) {
 		return &Error{Code: Unsupported, Advice: "The same call will fail again: tell the operator.", Err: err}

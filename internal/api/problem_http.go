@@ -21,6 +21,7 @@ var Statuses = map[Code]int{
 	KeyConflict:       http.StatusConflict,
 	AlreadySettled:    http.StatusConflict,
 	TooManyWakes:      http.StatusTooManyRequests,
+	RateLimited:       http.StatusTooManyRequests,
 	OverBudget:        http.StatusTooManyRequests,
 	NoCoverage:        http.StatusUnprocessableEntity,
 	SourceRefused:     http.StatusBadGateway,
@@ -36,9 +37,9 @@ type Details struct {
 	Type   string `json:"type"`
 	Title  string `json:"title"`
 	Status int    `json:"status"`
-	Detail string `json:"detail" doc:"What was wrong, and what would be accepted. The wording may change."`
-	Code   Code   `json:"code" doc:"The kind of failure. The tools give the same codes."`
-	Field  string `json:"field,omitempty" doc:"The field or parameter at fault, such as location.latitude."`
+	Detail string `json:"detail" jsonschema:"What was wrong, and what would be accepted. The wording may change."`
+	Code   Code   `json:"code" jsonschema:"The kind of failure. The tools give the same codes."`
+	Field  string `json:"field,omitempty" jsonschema:"The field or parameter at fault, such as location.latitude."`
 }
 
 // Write answers a request with the failure.
@@ -50,6 +51,8 @@ func (e *Error) Write(w http.ResponseWriter) {
 	})
 	if !e.RetryAt.IsZero() {
 		w.Header().Set("Retry-After", e.RetryAt.UTC().Format(http.TimeFormat))
+	} else if e.Code == RateLimited || e.Code == Busy {
+		w.Header().Set("Retry-After", "1")
 	}
 	w.Header().Set("Content-Type", ContentType)
 	w.Header().Set("X-Content-Type-Options", "nosniff")

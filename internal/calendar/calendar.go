@@ -62,7 +62,13 @@ func StatusAfter(t webhook.EventType) Status {
 func Encode(entries ...Entry) string {
 	cal := ics.NewCalendar()
 	cal.SetProductId("-//WeatherWake//EN")
-	cal.SetMethod(ics.MethodPublish)
+	cal.SetName("WeatherWake")
+	// A calendar must have a component even when it has no entry. It has no METHOD,
+	// which would call for an organiser.
+	utc := cal.AddTimezone("Etc/UTC").AddStandard()
+	utc.SetProperty(ics.ComponentPropertyDtStart, "19700101T000000")
+	utc.SetProperty(ics.ComponentProperty(ics.PropertyTzoffsetfrom), "+0000")
+	utc.SetProperty(ics.ComponentProperty(ics.PropertyTzoffsetto), "+0000")
 	for _, e := range entries {
 		event := cal.AddEvent(e.UID)
 		event.SetSequence(e.Revision)

@@ -20,12 +20,9 @@ import (
 	"github.com/weatherwake/weatherwake/wake/internal/operation"
 )
 
-const (
-	maxWakes = 5000
-	pageSize = 500
-)
+const maxEntries = 5000
 
-var errTooMany = fmt.Errorf("a calendar holds at most %d wakes; narrow it with tag= or owner=", maxWakes)
+var errTooMany = fmt.Errorf("a calendar holds at most %d entries; narrow it with tag= or owner=", maxEntries)
 
 // Config describes a feed.
 type Config struct {
@@ -47,7 +44,7 @@ type Config struct {
 
 // New returns the feed that cfg describes, which answers on any path. The
 // parameter tag narrows the feed, and so does owner unless Config.Owner is set.
-// A feed of over 5,000 wakes is refused.
+// A feed of over 5,000 entries is refused.
 func New(cfg Config) (http.Handler, error) {
 	if cfg.Engine == nil {
 		return nil, errors.New("calendarfeed: Config.Engine is required")
@@ -73,7 +70,7 @@ func (f feed) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if name := query.Get("owner"); name != "" && f.Owner == nil {
 		engine = engine.For(name)
 	}
-	entries, err := read(r.Context(), engine, wake.Query{Tag: query.Get("tag"), Limit: pageSize})
+	entries, err := read(r.Context(), engine, wake.Query{Tag: query.Get("tag")})
 	if _, badInput := errors.AsType[*wake.FieldError](err); badInput || errors.Is(err, errTooMany) {
 		http.Error(w, err.Error(), http.StatusUnprocessableEntity)
 		return
@@ -88,27 +85,20 @@ func (f feed) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	_, _ = io.WriteString(w, calendar.Encode(entries...)) // the client has gone
 }
 
-func read(ctx context.Context, engine *wake.Engine, q wake.Query) (entries []calendar.Entry, err error) {
-	var wakes []wake.Wake
-	for more := true; more; {
-		page, err := engine.List(ctx, q)
-		if err != nil {
+func read(ctx context.Context, engine *wake.Engine, q wake.Query) (entries []calendar.Entry, _ error) {
+	for w, err := range engine.All(ctx, q) {
+		if err == nil && w.Delivery.Status != wake.DeliveryNone { // a list leaves out the events
+			w, err = engine.Get(ctx, w.ID)
+		}
+		if errors.Is(err, wake.ErrNotFound) {
+			continue // it was pruned meanwhile
+		} else if err != nil {
 			return nil, err
 		}
-		if wakes = append(wakes, page.Items...); len(wakes) > maxWakes {
+		entries = append(entries, entriesOf(&w)...)
+		if len(entries) > maxEntries {
 			return nil, errTooMany
 		}
-		q.Cursor, more = page.NextCursor, page.NextCursor != ""
-	}
-	for _, w := range wakes {
-		if w.Delivery.Status != wake.DeliveryNone { // a list leaves out the events
-			if w, err = engine.Get(ctx, w.ID); errors.Is(err, wake.ErrNotFound) {
-				continue // it was pruned meanwhile
-			} else if err != nil {
-				return nil, err
-			}
-		}
-		entries = append(entries, entriesOf(&w)...)
 	}
 	return entries, nil
 }

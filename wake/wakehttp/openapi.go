@@ -1,178 +1,144 @@
 package wakehttp
 
 import (
-	"maps"
 	"net/http"
-	"path"
 	"reflect"
 	"slices"
 	"strings"
 
-	"github.com/danielgtaylor/huma/v2"
-	"github.com/danielgtaylor/huma/v2/casing"
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"github.com/weatherwake/weatherwake/internal/api"
 	"github.com/weatherwake/weatherwake/internal/version"
-	"github.com/weatherwake/weatherwake/wake"
-	"github.com/weatherwake/weatherwake/wake/internal/operation"
 	"github.com/weatherwake/weatherwake/webhook"
 )
 
-const schemaPrefix = "#/components/schemas/"
+// document is the part of OpenAPI 3.1 that the API needs.
+type document struct {
+	OpenAPI string `json:"openapi"`
+	Info    struct {
+		Title       string `json:"title"`
+		Version     string `json:"version"`
+		Description string `json:"description"`
+	} `json:"info"`
+	Servers    []map[string]string            `json:"servers"`
+	Security   []map[string][]string          `json:"security"`
+	Paths      map[string]map[string]endpoint `json:"paths"` // by path and method
+	Components struct {
+		Schemas         map[string]*jsonschema.Schema `json:"schemas"`
+		SecuritySchemes map[string]map[string]string  `json:"securitySchemes"`
+	} `json:"components"`
 
-func newDocument() *huma.OpenAPI {
-	schemas := huma.NewMapRegistry(schemaPrefix, newSchemaNamer())
-	schemas.RegisterTypeAlias(reflect.TypeFor[webhook.Hour](), reflect.TypeFor[hour]())
-	schemas.Schema(reflect.TypeFor[wake.Wake](), false, "").Properties["status"].Enum = choices(operation.Statuses())
-	schemas.Schema(reflect.TypeFor[api.Details](), false, "").Properties["code"].Enum = choices(slices.Sorted(maps.Keys(api.Statuses)))
-	return &huma.OpenAPI{
-		OpenAPI: "3.1.0",
-		Info: &huma.Info{
-			Title: "WeatherWake", Version: version.String(),
-			Description: "Park a condition on the weather, and get an event when the forecast meets it. " + webhook.Notice,
-		},
-		Servers:  []*huma.Server{{URL: ".."}}, // relative to this document, so it holds under any prefix
-		Security: []map[string][]string{{"token": {}}},
-		Components: &huma.Components{
-			Schemas:         schemas,
-			SecuritySchemes: map[string]*huma.SecurityScheme{"token": {Type: "http", Scheme: "bearer"}},
-		},
-	}
+	references map[reflect.Type]*jsonschema.Schema
 }
 
-func choices[T ~string](values []T) (enum []any) {
-	for _, v := range values {
-		enum = append(enum, string(v))
-	}
-	return enum
+type endpoint struct {
+	ID          string          `json:"operationId"`
+	Summary     string          `json:"summary"`
+	Parameters  []parameter     `json:"parameters,omitempty"`
+	RequestBody *body           `json:"requestBody,omitempty"`
+	Responses   map[string]body `json:"responses"`
 }
 
-// newSchemaNamer names a schema after its Go type. If another type already has
-// that name, the name of the package goes first.
-func newSchemaNamer() func(reflect.Type, string) string {
-	holders := map[string]reflect.Type{}
-	return func(t reflect.Type, hint string) string {
-		name := huma.DefaultSchemaNamer(t, hint)
-		for t.Kind() == reflect.Pointer {
-			t = t.Elem()
-		}
-		switch holder, taken := holders[name]; {
-		case t == reflect.TypeFor[api.Details]():
-			return "Problem"
-		case taken && holder != t:
-			return casing.Camel(path.Base(t.PkgPath())) + name
-		case t.Kind() == reflect.Struct:
-			holders[name] = t
-		}
-		return name
-	}
+type parameter struct {
+	Name        string             `json:"name"`
+	In          string             `json:"in"`
+	Description string             `json:"description,omitempty"`
+	Required    bool               `json:"required,omitempty"`
+	Schema      *jsonschema.Schema `json:"schema"`
 }
 
-// hour stands in for [webhook.Hour], whose keys depend on what is known.
-type hour struct{}
-
-func (hour) Schema(huma.Registry) *huma.Schema {
-	return &huma.Schema{
-		Type:                 huma.TypeObject,
-		Description:          "The hour from start, with each known value under its metric's name, such as wind_gust_kmh.",
-		Properties:           map[string]*huma.Schema{"start": {Type: huma.TypeString, Format: "date-time"}},
-		Required:             []string{"start"},
-		AdditionalProperties: &huma.Schema{OneOf: []*huma.Schema{{Type: huma.TypeNumber}, {Type: huma.TypeString}}},
-	}
+type body struct {
+	Description string           `json:"description,omitempty"`
+	Required    bool             `json:"required,omitempty"`
+	Content     map[string]media `json:"content"`
 }
 
-// tidySchemas makes the schemas of results true to encoding/json, where a field
-// can be null only if it is never omitted. It also opens every object, so that an
-// older client accepts a result that has gained a field.
-func tidySchemas(schemas huma.Registry) {
-	for name, s := range schemas.Map() {
-		t := schemas.TypeFromRef(schemaPrefix + name)
-		if t == nil {
-			continue // a request
-		}
-		s.AdditionalProperties = nil
-		for _, field := range reflect.VisibleFields(t) {
-			key, _, _ := strings.Cut(field.Tag.Get("json"), ",")
-			switch property := s.Properties[key]; {
-			case property == nil:
-			case !slices.Contains(s.Required, key), key == "items", key == "rules":
-				property.Nullable = false
-			case field.Type.Kind() == reflect.Pointer && property.Ref != "":
-				s.Properties[key] = &huma.Schema{OneOf: []*huma.Schema{property, {Type: "null"}}}
-			}
-		}
-	}
+type media struct {
+	Schema *jsonschema.Schema `json:"schema"`
 }
 
-// describe returns the route's part of the document. arguments is the schema
-// that its requests are decoded by.
-func (rt route[In, Out]) describe(schemas huma.Registry, arguments *jsonschema.Schema) *huma.Operation {
-	content := func(media string, t reflect.Type) map[string]*huma.MediaType {
-		return map[string]*huma.MediaType{media: {Schema: schemas.Schema(t, true, "")}}
+func newDocument() *document {
+	d := &document{
+		OpenAPI:    "3.1.0",
+		Servers:    []map[string]string{{"url": ".."}}, // relative to this document, so it holds under any prefix
+		Security:   []map[string][]string{{"token": {}}},
+		Paths:      map[string]map[string]endpoint{},
+		references: encodedByHand(),
 	}
-	result := content(jsonType, reflect.TypeFor[Out]())
-	op := &huma.Operation{
-		Method: rt.method, Path: rt.path, OperationID: rt.name, Summary: rt.summary,
-		Responses: map[string]*huma.Response{
-			"200":     {Description: "Done.", Content: result},
-			"default": {Description: "A failure, which its code names.", Content: content(api.ContentType, reflect.TypeFor[api.Details]())},
-		},
-	}
+	d.Info.Title, d.Info.Version = "WeatherWake", version.String()
+	d.Info.Description = "Park a condition on the weather, and get an event when the forecast meets it. " + webhook.Notice
+	d.Components.Schemas = map[string]*jsonschema.Schema{}
+	d.Components.SecuritySchemes = map[string]map[string]string{"token": {"type": "http", "scheme": "bearer"}}
+	return d
+}
+
+// describe adds the route to the document. arguments is the schema that its
+// requests are decoded by.
+func (rt route[In, Out]) describe(d *document, arguments *jsonschema.Schema) {
+	result := map[string]media{jsonType: {d.result(reflect.TypeFor[Out]())}}
+	problem := map[string]media{api.ContentType: {d.result(reflect.TypeFor[api.Details]())}}
+	e := endpoint{ID: rt.name, Summary: rt.summary, Responses: map[string]body{
+		"200":     {Description: "Done.", Content: result},
+		"default": {Description: "A failure, which its code names.", Content: problem},
+	}}
 	if rt.created != nil {
-		op.Responses["200"].Description = "The request repeats an earlier one with the same idempotency_key."
-		op.Responses["201"] = &huma.Response{Description: "Created.", Content: result}
+		e.Responses["200"] = body{Description: "The request repeats an earlier one with the same idempotency_key.", Content: result}
+		e.Responses["201"] = body{Description: "Created.", Content: result}
 	}
 
 	rest := published(arguments)
 	if strings.Contains(rt.path, "{id}") {
-		op.Parameters = []*huma.Param{{Name: "id", In: "path", Required: true, Schema: &huma.Schema{Type: huma.TypeString}}}
+		e.Parameters = []parameter{{Name: "id", In: "path", Required: true, Schema: &jsonschema.Schema{Type: "string"}}}
+		isID := func(name string) bool { return name == idField }
+		rest.Required, rest.PropertyOrder = slices.DeleteFunc(rest.Required, isID), slices.DeleteFunc(rest.PropertyOrder, isID)
 		delete(rest.Properties, idField)
-		rest.Required = slices.DeleteFunc(rest.Required, func(name string) bool { return name == idField })
-	}
-	if !hasBody(rt.method) {
-		for _, name := range arguments.PropertyOrder {
-			if property, ok := rest.Properties[name]; ok {
-				op.Parameters = append(op.Parameters, &huma.Param{Name: name, In: "query", Description: property.Description, Schema: property})
-			}
-		}
-		return op
 	}
 	if rt.method == http.MethodPatch {
-		rest.Description = "The fields to change. A null, or a name in clear, restores a field's default."
-		for _, property := range rest.Properties {
-			property.Nullable = property.Type != ""
-			if property.Enum != nil {
-				property.Enum = append(property.Enum, nil)
-			}
+		asPatch(rest)
+	}
+	if hasBody(rt.method) {
+		e.RequestBody = &body{Required: true, Content: map[string]media{jsonType: {d.name(camelCase(rt.name)+"Request", rest)}}}
+	} else {
+		for _, name := range rest.PropertyOrder {
+			property := rest.Properties[name]
+			e.Parameters = append(e.Parameters, parameter{Name: name, In: "query", Description: property.Description, Schema: property})
 		}
 	}
-	name := casing.Camel(rt.name) + "Request"
-	schemas.Map()[name] = rest
-	op.RequestBody = &huma.RequestBody{Required: true, Content: map[string]*huma.MediaType{jsonType: {Schema: &huma.Schema{Ref: schemaPrefix + name}}}}
-	return op
+	if d.Paths[rt.path] == nil {
+		d.Paths[rt.path] = map[string]endpoint{}
+	}
+	d.Paths[rt.path][strings.ToLower(rt.method)] = e
 }
 
-// published converts the schema of arguments. A default goes into the
+// published returns a copy of the schema of arguments. A default goes into the
 // description, because generators take a field that has a default for required.
-func published(s *jsonschema.Schema) *huma.Schema {
-	if s == nil {
-		return nil
-	}
-	out := &huma.Schema{
-		Type: s.Type, Description: s.Description, Enum: slices.Clone(s.Enum), Required: slices.Clone(s.Required), Items: published(s.Items),
-		Minimum: s.Minimum, Maximum: s.Maximum, MinLength: s.MinLength, MaxLength: s.MaxLength,
-	}
-	if s.Default != nil {
-		out.Description = strings.TrimSpace(s.Description + " Default " + string(s.Default) + ".")
-	}
-	if s.Properties != nil {
-		out.Properties, out.AdditionalProperties = map[string]*huma.Schema{}, false
-		for name, property := range s.Properties {
-			out.Properties[name] = published(property)
+func published(arguments *jsonschema.Schema) *jsonschema.Schema {
+	root := arguments.CloneSchemas()
+	root.Required, root.PropertyOrder = slices.Clone(root.Required), slices.Clone(root.PropertyOrder)
+	api.Walk(root, "", func(s *jsonschema.Schema, _ string) {
+		if s.Default != nil {
+			s.Description, s.Default = strings.TrimSpace(s.Description+" Default "+string(s.Default)+"."), nil
 		}
-	} else if s.Type == huma.TypeObject {
-		out.AdditionalProperties = true
+	})
+	return root
+}
+
+func asPatch(s *jsonschema.Schema) {
+	s.Description = "The fields to change. A null, or a name in clear, restores a field's default."
+	for _, property := range s.Properties {
+		if property.Type != "" {
+			property.Type, property.Types = "", []string{property.Type, "null"}
+		}
+		if property.Enum != nil {
+			property.Enum = append(slices.Clone(property.Enum), nil)
+		}
 	}
-	return out
+}
+
+func camelCase(snake string) (camel string) {
+	for word := range strings.SplitSeq(snake, "_") {
+		camel += strings.ToUpper(word[:1]) + word[1:]
+	}
+	return camel
 }

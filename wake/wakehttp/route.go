@@ -1,14 +1,12 @@
 package wakehttp
 
 import (
-	"bytes"
 	"net/http"
 
-	"github.com/danielgtaylor/huma/v2"
-	"github.com/danielgtaylor/huma/v2/adapters/humago"
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"github.com/weatherwake/weatherwake/internal/api"
+	"github.com/weatherwake/weatherwake/internal/textutil"
 	"github.com/weatherwake/weatherwake/wake/internal/operation"
 )
 
@@ -19,31 +17,41 @@ type route[In, Out any] struct {
 	name, summary string
 	fields        api.Fields
 	run           operation.Func[In, Out]
+	search        bool // it fetches and judges forecasts
 
 	// created, if set, gives the address of a result that the request made, for a
 	// 201. It gives "" for a result that was already there.
 	created func(Out) (location string)
 }
 
-// add does without [huma.Register], which decodes by rules of its own and words
-// errors through a global that belongs to the host.
 func (rt route[In, Out]) add(s *server) {
 	schema := api.Schema[In](rt.fields)
-	op := rt.describe(s.api.OpenAPI().Components.Schemas, schema)
-	s.api.OpenAPI().AddOperation(op)
-	s.api.Adapter().Handle(op, func(ctx huma.Context) {
-		r, w := humago.Unwrap(ctx)
+	rt.describe(s.document, schema)
+	serve := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Cache-Control", "no-store")
 		if err := rt.serve(s, w, r, schema); err != nil {
 			s.fail(w, r, err)
 		}
 	})
+	s.mux.Handle(rt.method+" "+rt.path, s.identify(s.limiter.Wrap(serve, func([]byte) bool { return rt.search })))
+}
+
+// identify marks each request with its owner, whom the limits go by.
+func (s *server) identify(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		owner, err := api.Identify(s.Owner, r)
+		if err != nil {
+			s.fail(w, r, err)
+			return
+		}
+		next.ServeHTTP(w, r.WithContext(api.WithOwner(r.Context(), owner)))
+	})
 }
 
 func (rt route[In, Out]) serve(s *server, w http.ResponseWriter, r *http.Request, schema *jsonschema.Schema) error {
-	engine, err := operation.OwnerHandle(s.Engine, s.Owner, r)
-	if err != nil {
-		return err
+	engine := s.Engine
+	if s.Owner != nil {
+		engine = engine.For(api.Owner(r.Context()))
 	}
 	raw, err := arguments(r)
 	if err != nil {
@@ -57,8 +65,8 @@ func (rt route[In, Out]) serve(s *server, w http.ResponseWriter, r *http.Request
 	if err != nil {
 		return operation.Sort(err)
 	}
-	var body bytes.Buffer
-	if err := s.api.Marshal(&body, jsonType, out); err != nil {
+	body, err := textutil.JSON(out)
+	if err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", jsonType)
@@ -67,7 +75,7 @@ func (rt route[In, Out]) serve(s *server, w http.ResponseWriter, r *http.Request
 		w.Header().Set("Location", rt.created(out))
 		w.WriteHeader(http.StatusCreated)
 	}
-	_, _ = body.WriteTo(w) // the client has gone
+	_, _ = w.Write(append(body, '\n')) // the client has gone
 	return nil
 }
 

@@ -31,11 +31,11 @@ func (s *server) addRoutes() {
 	}.add(s)
 	route[operation.PreviewArgs, wake.Preview]{
 		method: http.MethodPost, path: "/v1/previews", name: "preview_wake", summary: "Judge a wake now, and store nothing",
-		fields: operation.PreviewFields(s.Engine, true), run: operation.Preview,
+		fields: operation.PreviewFields(s.Engine, true), run: operation.Preview, search: true,
 	}.add(s)
 	route[operation.WindowsArgs, wake.Windows]{
 		method: http.MethodPost, path: "/v1/windows", name: "find_windows", summary: "Rank the windows at some sites, and store nothing",
-		fields: operation.WindowsFields(s.Engine, true), run: operation.FindWindows,
+		fields: operation.WindowsFields(s.Engine, true), run: operation.FindWindows, search: true,
 	}.add(s)
 	route[operation.ObserveArgs, wake.Observed]{
 		method: http.MethodPost, path: "/v1/observations", name: "add_observations", summary: "Store what your own instrument measured",

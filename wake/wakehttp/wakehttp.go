@@ -16,9 +16,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/danielgtaylor/huma/v2"
-	"github.com/danielgtaylor/huma/v2/adapters/humago"
-
 	"github.com/weatherwake/weatherwake/internal/api"
 	"github.com/weatherwake/weatherwake/wake"
 )
@@ -44,19 +41,17 @@ type Config struct {
 // New returns the API that cfg describes. Its paths start with /v1; mount it
 // anywhere else with [http.StripPrefix].
 //
-// A body may have 1 MiB. The API serves 128 requests at once, and 2 with bodies
-// over 32 KiB. Of each kind 256 more may wait, and any further one gets 503.
+// A body may have 1 MiB, and a request 90 seconds. Each owner has its own share
+// of the server, and gets 429 past it. docs/http.md gives the limits.
 func New(cfg Config) (http.Handler, error) {
 	if cfg.Engine == nil {
 		return nil, errors.New("wakehttp: Config.Engine is required")
 	}
 	cfg.Logger = cmp.Or(cfg.Logger, slog.New(slog.DiscardHandler))
 	mux := http.NewServeMux()
-	s := &server{Config: cfg, api: humago.New(mux, huma.Config{OpenAPI: newDocument(), Formats: huma.DefaultFormats})}
+	s := &server{Config: cfg, mux: mux, document: newDocument(), limiter: api.NewLimiter()}
 	s.addRoutes()
-
-	tidySchemas(s.api.OpenAPI().Components.Schemas)
-	document, err := json.Marshal(s.api.OpenAPI())
+	document, err := json.Marshal(s.document)
 	if err != nil {
 		return nil, fmt.Errorf("wakehttp: %w", err)
 	}
@@ -65,12 +60,14 @@ func New(cfg Config) (http.Handler, error) {
 		_, _ = w.Write(document) // the client has gone
 	})
 	mux.Handle("/", unrouted(mux))
-	return api.Limit(mux), nil
+	return mux, nil
 }
 
 type server struct {
 	Config
-	api huma.API
+	mux      *http.ServeMux
+	document *document
+	limiter  *api.Limiter
 }
 
 // unrouted answers a request that matches no route of mux with a problem, where

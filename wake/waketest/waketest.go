@@ -128,18 +128,30 @@ func (w *World) recordingAll(targets map[string]wake.Notifier) map[string]wake.N
 // recording returns a notifier that keeps the events which next takes. A nil next
 // takes them all.
 func (w *World) recording(next wake.Notifier) wake.Notifier {
-	return wake.NotifierFunc(func(ctx context.Context, msg webhook.Message) error {
-		event, err := msg.Event()
-		if err == nil && next != nil {
-			err = next.Notify(ctx, msg)
-		}
-		if err == nil {
-			w.mu.Lock()
-			defer w.mu.Unlock()
-			w.events = append(w.events, event)
-		}
-		return err
-	})
+	return recorder{w, next}
+}
+
+type recorder struct {
+	world *World
+	next  wake.Notifier
+}
+
+func (r recorder) Notify(ctx context.Context, msg webhook.Message) error {
+	event, err := msg.Event()
+	if err == nil && r.next != nil {
+		err = r.next.Notify(ctx, msg)
+	}
+	if err == nil {
+		r.world.mu.Lock()
+		defer r.world.mu.Unlock()
+		r.world.events = append(r.world.events, event)
+	}
+	return err
+}
+
+func (r recorder) ForPerson() bool {
+	reader, tells := r.next.(interface{ ForPerson() bool })
+	return tells && reader.ForPerson()
 }
 
 // Hour returns the time that many hours after the start.

@@ -18,7 +18,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/emersion/go-ical"
+	ics "github.com/arran4/golang-ical"
 
 	"github.com/weatherwake/weatherwake/internal/harness/testenv"
 	"github.com/weatherwake/weatherwake/internal/summary"
@@ -156,16 +156,15 @@ func checkLetter(t *testing.T, latest string, e webhook.Event) {
 	if len(got.Attachments) != 1 || got.Attachments[0].ContentType != "text/calendar" {
 		t.Fatalf("attachments: %+v", got.Attachments)
 	}
-	cal, err := ical.NewDecoder(bytes.NewReader(get(t, strings.Replace(latest, "latest", got.ID, 1)+"/part/"+got.Attachments[0].PartID))).Decode()
+	cal, err := ics.ParseCalendar(bytes.NewReader(get(t, strings.Replace(latest, "latest", got.ID, 1)+"/part/"+got.Attachments[0].PartID)))
 	if err != nil || len(cal.Events()) != 1 {
 		t.Fatalf("label %q: %v, %v", e.Label, cal, err)
 	}
 	entry := cal.Events()[0]
-	uid, _ := entry.Props.Text(ical.PropUID)
-	title, _ := entry.Props.Text(ical.PropSummary)
-	start, _ := entry.DateTimeStart(nil)
-	status, _ := entry.Status()
-	if uid != "wk_1@weatherwake" || !strings.HasPrefix(title, label) || !start.Equal(e.Window.Start) || (status == ical.EventCancelled) != (e.Type == webhook.Revoked) {
+	uid, title := entry.Id(), entry.GetProperty(ics.ComponentPropertySummary).Value
+	start, _ := entry.GetStartAt()
+	status := entry.GetProperty(ics.ComponentPropertyStatus).Value
+	if uid != "wk_1@weatherwake" || !strings.HasPrefix(title, label) || !start.Equal(e.Window.Start) || (status == "CANCELLED") != (e.Type == webhook.Revoked) {
 		t.Errorf("%s of %q: the entry is %s, %q, %v, %s", e.Type, e.Label, uid, title, start, status)
 	}
 }

@@ -43,8 +43,8 @@ func TestAWorkerWhoseClaimsFailDoesNotLookHealthy(t *testing.T) {
 }
 
 func TestDoctorNamesTheSettingWhenDemandPassesTheBudget(t *testing.T) {
-	s := newShell(t, "WEATHERWAKE_MAX_CALLS_PER_DAY=5")
-	s.expect("register "+lift, 0, "WEATHERWAKE_MAX_CALLS_PER_DAY")
+	s := newShell(t, "WEATHERWAKE_MAX_CALLS_PER_DAY=5", "WEATHERWAKE_TARGET_PHONE="+newPhone(t).address)
+	s.expect("register "+lift, 0, "does not fit the budget")
 	s.expect("doctor --offline", 0, "want about 8 calls", "WEATHERWAKE_MAX_CALLS_PER_DAY")
 }
 
@@ -69,4 +69,11 @@ func TestATargetThatEchoesItsURLLeaksItNowhere(t *testing.T) {
 	if noError(t, err); bytes.Contains(stored, []byte("hush-")) || !bytes.Contains(stored, []byte("malformed")) {
 		t.Error("the store must hold the fault and not the URL")
 	}
+}
+
+func TestOneRunFailsIfNoCheckGotAForecast(t *testing.T) {
+	s := newShell(t)
+	s.expect("worker --once", 0)
+	s.expect("register "+lift+"--source open-meteo", 0)
+	s.expect("worker --once", 1, "no check got a forecast")
 }

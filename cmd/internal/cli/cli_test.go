@@ -105,7 +105,7 @@ func TestAWakesLifeOnTheCommandLine(t *testing.T) {
 	s.env = append(s.env, "WEATHERWAKE_WEBHOOK_URL="+s.serve("receiver --addr 127.0.0.1:0"))
 	right := s.env
 	s.env = append(s.env, "WEATHERWAKE_WEBHOOK_SECRET="+webhook.NewSecret())
-	s.expect("worker --once", 0, "not delivered 1")
+	s.expect("worker --once", 1, "not delivered 1", "no event was delivered")
 	s.expect("doctor --offline --send-test", 1, "fail target", "the same WEATHERWAKE_WEBHOOK_SECRET", "redeliver --failed")
 
 	s.env = right

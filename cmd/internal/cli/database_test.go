@@ -21,7 +21,7 @@ func TestDoctorFailsOnEachKindOfDamage(t *testing.T) {
 	const pageSize = 4096
 	dir := t.TempDir()
 	path := filepath.Join(dir, "weatherwake.db")
-	s := newShell(t, "WEATHERWAKE_DATA_DIR="+dir)
+	s := newShell(t, "WEATHERWAKE_DATA_DIR="+dir, "WEATHERWAKE_TARGET_PHONE="+newPhone(t).address)
 	s.expect("register "+lift+"--key k", 0)
 	s.expect("doctor --offline", 0)
 	healthy, err := os.ReadFile(path)
@@ -97,7 +97,7 @@ func TestARoleConfinedToOneSchema(t *testing.T) {
 	database := "WEATHERWAKE_DATABASE_URL=" + postgrestest.WithParameter(t, url, "pgbouncer", "true")
 	newShell(t, database).expect("list", 1, "WEATHERWAKE_DATABASE_SCHEMA")
 
-	s := newShell(t, database, "WEATHERWAKE_DATABASE_SCHEMA="+schema)
+	s := newShell(t, database, "WEATHERWAKE_DATABASE_SCHEMA="+schema, "WEATHERWAKE_TARGET_PHONE="+newPhone(t).address)
 	s.expect("migrate --sql-from 3", 2, "must be from 0 to 2")
 	s.expect("migrate --sql-from 1", 0, `ALTER TABLE "`+schema+`".wakes`)
 	s.expect("migrate", 0, "schema "+schema+" is up to date")

@@ -102,6 +102,7 @@ func (a *app) diagnoseStore(ctx context.Context, d *diagnosis, cfg wake.Config) 
 	}
 	d.add("store", verdictOK, "%s can be read and written", cfg.StoreName)
 	diagnoseChecks(d, health)
+	diagnoseMissingTargets(ctx, d, engine)
 	if outbox := health.Outbox; outbox.Failed > 0 {
 		d.add("outbox", verdictWarn, "events failed: %d; mend the target, then run 'weatherwake redeliver --failed'", outbox.Failed)
 	} else {

@@ -2,16 +2,16 @@ package cli
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"net/http"
 	"strings"
 	"sync"
-	"time"
 
 	"github.com/weatherwake/weatherwake/cmd/internal/settings"
-	"github.com/weatherwake/weatherwake/internal/summary"
+	"github.com/weatherwake/weatherwake/forecast"
+	"github.com/weatherwake/weatherwake/store/memory"
+	"github.com/weatherwake/weatherwake/wake"
 	"github.com/weatherwake/weatherwake/webhook"
 	"github.com/weatherwake/weatherwake/webhook/target"
 )
@@ -53,7 +53,7 @@ func (a *app) diagnoseTarget(ctx context.Context, t settings.Target, sendTest bo
 	if !sendTest {
 		return verdictOK, "a valid " + to.Kind() + " target; --send-test tries it"
 	}
-	err = sendTestEvent(ctx, to, a.Clock.Now())
+	err = a.sendTestEvent(ctx, to)
 	refusal, _ := errors.AsType[*webhook.StatusError](err)
 	switch signed := to.Kind() == "webhook"; {
 	case err == nil && signed:
@@ -68,15 +68,31 @@ func (a *app) diagnoseTarget(ctx context.Context, t settings.Target, sendTest bo
 	return verdictFail, fmt.Sprintf("%v; check %s", err, t.URLSetting)
 }
 
-func sendTestEvent(ctx context.Context, to *target.Target, now time.Time) error {
-	event := webhook.Event{
-		Type: webhook.Test, Timestamp: now.Truncate(time.Second), WebhookID: "msg_test_" + strings.ToLower(rand.Text()),
-		Label: "a test from weatherwake doctor", Notice: webhook.Notice,
-	}
-	event.Summary = summary.Of(&event, nil, summary.Details{})
-	body, err := event.Encode()
+// sendTestEvent needs no store, so that it works when the store does not.
+func (a *app) sendTestEvent(ctx context.Context, to *target.Target) error {
+	client, err := forecast.New(forecast.Config{Sources: []forecast.Source{madeUp{}}, Store: memory.New()})
 	if err != nil {
 		return err
 	}
-	return to.Notify(ctx, webhook.Message{ID: event.WebhookID, Body: body})
+	engine, err := wake.New(wake.Config{Store: memory.New(), Forecast: client, Notifier: to, Clock: a.Clock})
+	if err != nil {
+		return err
+	}
+	return engine.SendTest(ctx, "default")
+}
+
+func diagnoseMissingTargets(ctx context.Context, d *diagnosis, engine *wake.Engine) {
+	const most = 20
+	missing, err := engine.MissingTargets(ctx)
+	if err != nil {
+		d.add("store", verdictFail, "%v", err)
+	}
+	for _, m := range missing[:min(len(missing), most)] {
+		remedy := "set it up"
+		if m.Owner != "" {
+			remedy = fmt.Sprintf("set it up, with %q in WEATHERWAKE_TARGET_%s_OWNERS", m.Owner, strings.ToUpper(m.Name))
+		}
+		d.add("target", verdictFail, "%s is missing, for live wakes: %d, and waiting events: %d; %s, "+
+			"or move them with 'update --notify' and 'redeliver --notify'", m.Name, m.Wakes, m.Events, remedy)
+	}
 }

@@ -96,7 +96,7 @@ func deploy(t *testing.T, filled bool) (d deployment, acme acmesWakes) {
 			d.expect(fmt.Sprintf("register --owner acme --key k%d %s", 3+i, lift), 0)
 		}
 	}
-	d.expect("worker --once", 0)
+	d.expect("worker --once", map[bool]int{true: 1}[filled]) // the target refuses
 	d.api, d.page = d.serve("serve --http 127.0.0.1:0"), d.serve("worker --http 127.0.0.1:0")
 	if filled {
 		acme.live = orPanic(d.engine.Get(t.Context(), acme.live.ID))
@@ -166,6 +166,9 @@ func probesOf(t *testing.T, acme acmesWakes) []probe {
 			return chart.FetchedAt, err
 		}),
 		method("Health", func(_ deployment, e *wake.Engine) (any, error) { return e.Health(ctx) }).orBlind(),
+		method("Targets", func(_ deployment, e *wake.Engine) (any, error) { return e.Targets(ctx) }).orBlind(),
+		method("SendTest", func(_ deployment, e *wake.Engine) (any, error) { return nil, e.SendTest(ctx, "acme_phone") }).orBlind(),
+		method("MissingTargets", func(_ deployment, e *wake.Engine) (any, error) { return e.MissingTargets(ctx) }).orBlind(),
 		method("Sources", func(_ deployment, e *wake.Engine) (any, error) { return len(e.Sources()), nil }).orBlind(),
 		method("Validate", func(_ deployment, e *wake.Engine) (any, error) { return nil, e.Validate(ctx, spec("k1")) }),
 		tool("wake_status", `"wake_id":"`+met+`"`),
@@ -256,6 +259,7 @@ func probesOf(t *testing.T, acme acmesWakes) []probe {
 var noWayToWakes = map[string]string{
 	"method Tick":               "does a worker's work, and returns only the store's error",
 	"method Run":                "the same",
+	"command receiver":          "has no engine",
 	"path GET /healthz":         "says ok",
 	"path GET /readyz":          "says ok",
 	"path /mcp":                 "leads to the tools",

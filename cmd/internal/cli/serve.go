@@ -2,8 +2,10 @@ package cli
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"net/http"
+	"strings"
 
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
@@ -46,7 +48,7 @@ client starts it in a folder that the operator did not choose.`,
 func (a *app) serve(ctx context.Context, addr string, withWorker bool) error {
 	cfg, err := a.engineConfig(ctx)
 	if err == nil && withWorker {
-		cfg.Targets, err = a.targets()
+		err = a.checkTargets()
 	}
 	if err != nil {
 		return err
@@ -90,12 +92,13 @@ func (a *app) serveHTTP(ctx context.Context, addr string, mux *http.ServeMux, en
 	if err != nil {
 		return err
 	}
+	limiter := api.NewLimiter()
 	tools, toolsErr := guard.WrapForOwners(func(owner api.OwnerFunc) (http.Handler, error) {
 		cfg := wakemcp.Config{Engine: engine}
 		if owner != nil {
 			cfg.Owner = func(ctx context.Context, _ mcp.CallToolRequest) (string, error) { return api.Owner(ctx), nil }
 		}
-		return a.toolsOverHTTP(cfg, lookups)
+		return a.toolsOverHTTP(cfg, lookups, limiter)
 	})
 	routes, apiErr := guard.WrapForOwners(func(owner api.OwnerFunc) (http.Handler, error) {
 		return wakehttp.New(wakehttp.Config{Engine: engine, Owner: owner, Logger: a.log})
@@ -111,15 +114,24 @@ func (a *app) serveHTTP(ctx context.Context, addr string, mux *http.ServeMux, en
 	return httpserve.Serve(ctx, listener, mux, a.log)
 }
 
-func (a *app) toolsOverHTTP(wakes wakemcp.Config, lookups *lookup.Service) (http.Handler, error) {
+func (a *app) toolsOverHTTP(wakes wakemcp.Config, lookups *lookup.Service, limiter *api.Limiter) (http.Handler, error) {
 	tools, err := newTools(wakes, lookups)
 	// Clients try GET for a stream, and take the mux's 405 to mean that there is none.
 	posts := http.NewServeMux()
-	posts.Handle("POST /", api.Limit(wakemcp.TasksOverHTTP(server.NewStreamableHTTPServer(tools,
+	handler := server.NewStreamableHTTPServer(tools,
 		server.WithStateLess(true), // so that any server on the store can take any request
 		server.WithMaxRequestBodyBytes(api.MaxBody),
 		server.WithDisableLocalhostProtection(true), // the guard's knows the operator's host names
 		server.WithStreamableHTTPLogger(a.log),
-	))))
+	)
+	posts.Handle("POST /", limiter.Wrap(wakemcp.TasksOverHTTP(handler), callsASearch))
 	return posts, err
+}
+
+// callsASearch reports whether an MCP request calls a tool that asks the sources.
+func callsASearch(body []byte) bool {
+	var request struct{ Params struct{ Name string } }
+	_ = json.Unmarshal(body, &request) // the server refuses what is malformed
+	tool := request.Params.Name
+	return tool == "find_windows" || tool == "preview_wake" || strings.HasPrefix(tool, "weather_")
 }

@@ -50,34 +50,38 @@ func (a *app) newTarget(t settings.Target) (*target.Target, error) {
 	return to, nil
 }
 
-// targetNames returns the targets for an engine that only registers wakes.
-func (a *app) targetNames() map[string]wake.Notifier {
-	names := map[string]wake.Notifier{}
+// knownTargets returns the targets for an engine that runs no worker. One that is
+// set wrongly is only a name, which the worker and doctor complain of.
+func (a *app) knownTargets() (notifiers map[string]wake.Notifier, owners map[string][]string) {
+	notifiers, owners = map[string]wake.Notifier{}, map[string][]string{}
 	for _, t := range a.settings.Targets {
-		names[t.Name] = nil
+		notifiers[t.Name] = nil
+		if to, err := a.newTarget(t); err == nil {
+			notifiers[t.Name] = to
+		}
+		if t.Owners != nil {
+			owners[t.Name] = t.Owners
+		}
 	}
-	return names
+	return notifiers, owners
 }
 
-// targets returns the targets for an engine that delivers. If there is none, or
-// a webhook lacks a secret, it only warns: checks go on, and the events wait.
-func (a *app) targets() (map[string]wake.Notifier, error) {
+// checkTargets refuses a target that is set wrongly, before a worker starts. If there
+// is none, or a webhook lacks a secret, it only warns: checks go on, and the events wait.
+func (a *app) checkTargets() error {
 	if _, err := a.secrets(); err != nil && !errors.Is(err, errNoSecret) {
-		return nil, err // even if no target uses it yet
+		return err // even if no target uses it yet
 	}
 	if len(a.settings.Targets) == 0 {
 		a.log.Warn("events will wait in the store", "why", errNoTarget)
 	}
-	notifiers := a.targetNames()
 	for _, t := range a.settings.Targets {
-		switch to, err := a.newTarget(t); {
-		case errors.Is(err, errNoSecret):
+		_, err := a.newTarget(t)
+		if errors.Is(err, errNoSecret) {
 			a.log.Warn("events will wait in the store", "target", t.Name, "why", err)
-		case err != nil:
-			return nil, err
-		default:
-			notifiers[t.Name] = to
+		} else if err != nil {
+			return err
 		}
 	}
-	return notifiers, nil
+	return nil
 }

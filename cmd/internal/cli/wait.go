@@ -16,6 +16,7 @@ import (
 	"github.com/weatherwake/weatherwake/store"
 	"github.com/weatherwake/weatherwake/store/memory"
 	"github.com/weatherwake/weatherwake/wake"
+	"github.com/weatherwake/weatherwake/webhook"
 )
 
 func (a *app) waitCommand() *cobra.Command {
@@ -58,10 +59,11 @@ func (a *app) wait(ctx context.Context, spec wake.Spec) (wake.Wake, error) {
 	if err != nil {
 		return wake.Wake{}, err
 	}
-	if cfg.Targets = nil; len(spec.Notify) > 0 {
-		if cfg.Targets, err = a.targets(); err != nil {
-			return wake.Wake{}, err
-		}
+	if len(spec.Notify) == 0 {
+		nowhere := wake.NotifierFunc(func(context.Context, webhook.Message) error { return nil })
+		cfg.Notifier, cfg.Targets, cfg.TargetOwners = nowhere, nil, nil
+	} else if err := a.checkTargets(); err != nil {
+		return wake.Wake{}, err
 	}
 	changed := make(chan struct{}, 1)
 	cfg.Store, cfg.Logger, spec.Repeat = memory.New(), nil, false

@@ -101,8 +101,9 @@ func (a *app) engineConfig(ctx context.Context) (cfg wake.Config, err error) {
 		RetryAll: s.Retry == "standard", MaxLive: s.MaxPending, Retention: time.Duration(s.RetentionDays) * 24 * time.Hour,
 		MaxLivePerOwner:  func(string) int { return s.MaxPendingPerOwner },
 		MaxCallsPerOwner: func(string) int { return s.MaxCallsPerOwner },
-		Targets:          a.targetNames(), Clock: a.Clock, Logger: a.log,
+		Clock:            a.Clock, Logger: a.log,
 	}
+	cfg.Targets, cfg.TargetOwners = a.knownTargets()
 	if cfg.Calibration, err = a.calibration(); err != nil {
 		return cfg, err
 	}

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -41,7 +42,7 @@ func (a *app) workerCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if cfg.Targets, err = a.targets(); err != nil {
+			if err := a.checkTargets(); err != nil {
 				return err
 			}
 			if !slices.ContainsFunc(a.Environ, func(v string) bool { return strings.HasPrefix(v, "GOGC=") }) {
@@ -53,7 +54,7 @@ func (a *app) workerCommand() *cobra.Command {
 			return a.work(cmd.Context(), cfg, addr)
 		},
 	}
-	cmd.Flags().BoolVar(&once, "once", false, "do all that is due, deliveries included, and exit")
+	cmd.Flags().BoolVar(&once, "once", false, "do all that is due, deliveries included, and exit: with 1 if every check or every delivery failed")
 	cmd.Flags().StringVar(&addr, "http", "", "serve the status page, /calendar.ics, /healthz, /readyz and /metrics at this `address`")
 	cmd.MarkFlagsMutuallyExclusive("once", "http")
 	return cmd
@@ -67,6 +68,25 @@ type tally struct {
 	Events        int `json:"events"`
 	Delivered     int `json:"delivered"`
 	NotDelivered  int `json:"not_delivered"`
+
+	FailedChecks int `json:"failed_checks"` // that got no forecast, for a cause other than the budget
+	GivenUp      int `json:"given_up"`      // of those not delivered
+
+	forecasts int // checks that got one
+}
+
+// failure tells why the run needs a person, if it does. One source or target that
+// fails among others is left to the retries.
+func (t *tally) failure() error {
+	switch {
+	case t.FailedChecks > 0 && t.forecasts == 0:
+		return errors.New("no check got a forecast; 'weatherwake doctor' tells why")
+	case t.NotDelivered > 0 && t.Delivered == 0:
+		return errors.New("no event was delivered; 'weatherwake doctor --send-test' tells why")
+	case t.GivenUp > 0:
+		return errors.New("a target refused an event for good; mend it, then run 'weatherwake redeliver --failed'")
+	}
+	return nil
 }
 
 func (t *tally) hooks() wake.Hooks {
@@ -83,6 +103,8 @@ func (t *tally) hooks() wake.Hooks {
 			t.UpstreamCalls += r.Calls
 			count(&t.Checks, r.Looked)
 			count(&t.Deferred, r.Error != nil && r.Error.Kind == "over_budget")
+			count(&t.forecasts, r.Looked && r.Error == nil)
+			count(&t.FailedChecks, r.Error != nil && r.Error.Kind != "over_budget")
 			count(&t.Events, r.Event != "")
 		},
 		AttemptedContext: func(_ context.Context, r wake.AttemptReport) {
@@ -90,6 +112,7 @@ func (t *tally) hooks() wake.Hooks {
 			defer mu.Unlock()
 			count(&t.Delivered, r.State == store.Delivered)
 			count(&t.NotDelivered, r.State != store.Delivered)
+			count(&t.GivenUp, r.State == store.Failed)
 		},
 	}
 }
@@ -104,10 +127,11 @@ func (a *app) workOnce(ctx context.Context, cfg wake.Config) error {
 	if err := engine.Tick(ctx); err != nil && ctx.Err() == nil {
 		return err
 	}
-	return show(a, done, func(w io.Writer, t tally) {
+	err = show(a, done, func(w io.Writer, t tally) {
 		fmt.Fprintf(w, "checks %d, deferred %d, upstream calls %d, events %d, delivered %d, not delivered %d\n",
 			t.Checks, t.Deferred, t.UpstreamCalls, t.Events, t.Delivered, t.NotDelivered)
 	})
+	return cmp.Or(err, done.failure())
 }
 
 func (a *app) work(ctx context.Context, cfg wake.Config, addr string) error {

@@ -13,6 +13,7 @@ import (
 const (
 	targetPrefix = "WEATHERWAKE_TARGET_"
 	secretSuffix = "_SECRET"
+	ownersSuffix = "_OWNERS"
 
 	webhookURL    = "WEATHERWAKE_WEBHOOK_URL"
 	webhookSecret = "WEATHERWAKE_WEBHOOK_SECRET"
@@ -25,8 +26,9 @@ var targetName = regexp.MustCompile(`^[a-z0-9][a-z0-9_-]{0,63}$`)
 type Target struct {
 	Name        string // in lower case
 	URL, Secret string
+	Owners      []string // who may use it besides the operator; nil if that is not set
 	// The variables that set them, for use in messages.
-	URLSetting, SecretSetting string
+	URLSetting, SecretSetting, OwnersSetting string
 }
 
 func isTargetSetting(name string) bool { return strings.HasPrefix(name, targetPrefix) }
@@ -60,7 +62,7 @@ func readTargets(vars map[string]string) (targets []Target, err error) {
 		if setting == webhookURL {
 			own = defaultTarget
 		}
-		if !isTargetSetting(own) || strings.HasSuffix(own, secretSuffix) {
+		if !isTargetSetting(own) || strings.HasSuffix(own, secretSuffix) || isOwnersSetting(own, vars[setting]) {
 			continue
 		}
 		t := Target{Name: strings.ToLower(own[len(targetPrefix):]), URL: vars[setting], URLSetting: setting, SecretSetting: webhookSecret}
@@ -70,14 +72,34 @@ func readTargets(vars map[string]string) (targets []Target, err error) {
 		if vars[own+secretSuffix] != "" {
 			t.SecretSetting = own + secretSuffix
 		}
-		t.Secret = vars[t.SecretSetting]
+		t.Secret, t.OwnersSetting = vars[t.SecretSetting], own+ownersSuffix
+		if isOwnersSetting(t.OwnersSetting, vars[t.OwnersSetting]) {
+			t.Owners = splitOwners(vars[t.OwnersSetting])
+		}
 		targets = append(targets, t)
 	}
 	slices.SortFunc(targets, func(a, b Target) int { return strings.Compare(a.Name, b.Name) })
 	return targets, nil
 }
 
-// setsTarget reports whether a variable is the URL or the secret of a target.
+// isOwnersSetting tells a target's owners from a target with a name such as site_owners.
+func isOwnersSetting(name, value string) bool {
+	return strings.HasSuffix(name, ownersSuffix) && !strings.Contains(value, "://")
+}
+
+// splitOwners splits only at commas, as an owner's name may hold spaces.
+func splitOwners(list string) (owners []string) {
+	for owner := range strings.SplitSeq(list, ",") {
+		if owner = strings.TrimSpace(owner); owner != "" {
+			owners = append(owners, owner)
+		}
+	}
+	return owners
+}
+
+// setsTarget reports whether a variable is the URL, the secret or the owners of a target.
 func (s Settings) setsTarget(name string) bool {
-	return slices.ContainsFunc(s.Targets, func(t Target) bool { return t.URLSetting == name || t.SecretSetting == name })
+	return slices.ContainsFunc(s.Targets, func(t Target) bool {
+		return t.URLSetting == name || t.SecretSetting == name || t.OwnersSetting == name
+	})
 }

@@ -1,5 +1,6 @@
-// Package browser_test drives the status page in Chromium. It is a module of its
-// own, so that what it needs reaches no user.
+// Package browser_test opens the status page in Chromium, and the calendar in
+// another library. It is a module of its own,
+// so that what it needs reaches no user.
 package browser_test
 
 import (

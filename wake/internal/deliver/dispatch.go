@@ -97,10 +97,10 @@ func (d *dispatcher) afterSend(u update) {
 	d.updates = append(d.updates, u)
 	switch key := u.route(); {
 	case !u.elsewhere:
-	case d.Targets.ByOwner(): // an owner may have a target of that name
-		d.unknown.Routes = appendNew(d.unknown.Routes, key)
-	default:
+	case d.Targets.lacksForAll(key.Target):
 		d.unknown.Targets = appendNew(d.unknown.Targets, key.Target)
+	default:
+		d.unknown.Routes = appendNew(d.unknown.Routes, key)
 	}
 }
 

@@ -1,6 +1,7 @@
 package deliver
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/weatherwake/weatherwake/internal/textutil"
 	"github.com/weatherwake/weatherwake/store"
@@ -16,6 +18,9 @@ import (
 
 // DefaultTarget is the target of a wake that names none.
 const DefaultTarget = "default"
+
+// AllOwners stands for every owner, among a target's.
+const AllOwners = "*"
 
 var nameForm = regexp.MustCompile(`^[a-z0-9][a-z0-9_-]{0,63}$`)
 
@@ -27,10 +32,23 @@ type Notifier interface {
 	Notify(ctx context.Context, msg webhook.Message) error
 }
 
-// set holds notifiers by name. A nil notifier is a name that other engines deliver to.
-type set map[string]Notifier
+// target is a place where events go. Its exported fields are what workers publish.
+type target struct {
+	notifier Notifier // nil if only other engines deliver to it
 
-func newSet[N Notifier](named map[string]N) (set, error) {
+	Owners    []string  `json:"owners,omitempty"` // who may use it, besides the operator
+	ForPerson bool      `json:"for_person,omitempty"`
+	SeenAt    time.Time `json:"seen_at"`
+}
+
+func (t target) allows(owner string) bool {
+	return owner == "" || slices.Contains(t.Owners, owner) || slices.Contains(t.Owners, AllOwners)
+}
+
+// set holds targets by name.
+type set map[string]target
+
+func newSet[N Notifier](named map[string]N, owners ...string) (set, error) {
 	s := make(set, len(named))
 	for typed, notifier := range named {
 		name, err := canonicalName(typed)
@@ -40,9 +58,14 @@ func newSet[N Notifier](named map[string]N) (set, error) {
 		if _, taken := s[name]; taken {
 			return nil, fmt.Errorf("two targets are named %q; names ignore case", name)
 		}
-		s[name] = notifier
+		s[name] = newTarget(notifier, owners)
 	}
 	return s, nil
+}
+
+func newTarget(notifier Notifier, owners []string) target {
+	reader, tells := notifier.(interface{ ForPerson() bool })
+	return target{notifier: notifier, Owners: owners, ForPerson: tells && reader.ForPerson()}
 }
 
 func canonicalName(typed string) (string, error) {
@@ -54,89 +77,116 @@ func canonicalName(typed string) (string, error) {
 	return name, nil
 }
 
-func (s set) names() []string { return slices.Sorted(maps.Keys(s)) }
+// namesFor returns, in order, the names that an owner may use.
+func (s set) namesFor(owner string) []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(s)), func(name string) bool { return !s[name].allows(owner) })
+}
+
+// find returns the target of a route, if its owner may use it. A route that names
+// none goes to the owner's only target, or else to the default.
+func (s set) find(r store.Route) (t target, ok bool) {
+	if r.Target == "" {
+		if names := s.namesFor(r.Owner); len(names) == 1 {
+			r.Target = names[0]
+		}
+	}
+	t, ok = s[TargetName(r.Target)]
+	return t, ok && t.allows(r.Owner)
+}
+
+// TargetName returns the name to show for an event's stored target.
+func TargetName(target string) string { return cmp.Or(target, DefaultTarget) }
+
+// Targets are the fields of an engine's Config that tell where events go.
+type Targets[N Notifier] struct {
+	Default Notifier
+	Named   map[string]N
+	Owners  map[string][]string
+	OfOwner func(context.Context, string) (map[string]N, error)
+}
 
 // Directory is an engine's targets. It is safe for concurrent use.
 type Directory struct {
-	store   store.Store
-	shared  set
-	ofOwner func(ctx context.Context, owner string) (set, error) // may be nil
+	store     store.Store
+	shared    set
+	delivered set                                                  // those of shared that this engine has a notifier for
+	ofOwner   func(ctx context.Context, owner string) (set, error) // may be nil
 
-	published cachedNames
+	published cachedSet
 }
 
-// NewDirectory returns the directory of an engine's Config.Notifier, Config.Targets and
-// Config.OwnerTargets.
-func NewDirectory[N Notifier](db store.Store, byDefault Notifier, named map[string]N, ofOwner func(context.Context, string) (map[string]N, error)) (*Directory, error) {
-	shared, err := newSet(named)
+// NewDirectory checks an engine's targets, and returns their directory.
+func NewDirectory[N Notifier](db store.Store, given Targets[N]) (*Directory, error) {
+	shared, err := newSet(given.Named)
 	if err != nil {
 		return nil, fmt.Errorf("wake: Config.Targets: %w", err)
 	}
-	if byDefault != nil {
+	if given.Default != nil {
 		if _, taken := shared[DefaultTarget]; taken {
 			return nil, errors.New(`wake: Config.Notifier is the target named "default", which Config.Targets also has; keep one`)
 		}
-		shared[DefaultTarget] = byDefault
+		shared[DefaultTarget] = newTarget(given.Default, nil)
 	}
-	d := &Directory{store: db, shared: shared}
-	if ofOwner == nil {
-		return d, nil
-	}
-	d.ofOwner = func(ctx context.Context, owner string) (set, error) {
-		named, err := ofOwner(ctx, owner)
-		if err != nil {
-			return nil, fmt.Errorf("look up the owner's targets: %w", err)
+	shared.bind(DefaultTarget, []string{AllOwners})
+	for name, owners := range given.Owners {
+		if !shared.bind(strings.ToLower(strings.TrimSpace(name)), slices.Clone(owners)) {
+			return nil, fmt.Errorf("wake: Config.TargetOwners names %.64q, which is not in Config.Targets", name)
 		}
-		return newSet(named)
+	}
+	d := &Directory{store: db, shared: shared, delivered: maps.Clone(shared)}
+	maps.DeleteFunc(d.delivered, func(_ string, t target) bool { return t.notifier == nil })
+	if given.OfOwner != nil {
+		d.ofOwner = func(ctx context.Context, owner string) (set, error) {
+			named, err := given.OfOwner(ctx, owner)
+			if err != nil {
+				return nil, fmt.Errorf("look up the owner's targets: %w", err)
+			}
+			return newSet(named, owner)
+		}
 	}
 	return d, nil
 }
 
-// Delivers reports whether the engine has anywhere to send events.
-func (d *Directory) Delivers() bool { return d.ofOwner != nil || len(d.delivered()) > 0 }
-
-// delivered returns the shared names that this engine has a notifier for.
-func (d *Directory) delivered() []string {
-	return slices.DeleteFunc(d.shared.names(), func(name string) bool { return d.shared[name] == nil })
+func (s set) bind(name string, owners []string) (found bool) {
+	t, found := s[name]
+	if found {
+		t.Owners = owners
+		s[name] = t
+	}
+	return found
 }
 
-// ByOwner reports whether each owner has targets of its own.
-func (d *Directory) ByOwner() bool { return d.ofOwner != nil }
+// Delivers reports whether the engine has anywhere to send events.
+func (d *Directory) Delivers() bool { return d.ofOwner != nil || len(d.delivered) > 0 }
+
+// hasOwn reports whether an owner has targets of its own, in place of the shared ones.
+func (d *Directory) hasOwn(owner string) bool { return d.ofOwner != nil && owner != "" }
 
 // Notifier returns the notifier of a route. The error is [ErrElsewhere] if the
 // route's events should wait for another engine.
 func (d *Directory) Notifier(ctx context.Context, r store.Route) (Notifier, error) {
-	own, missing := d.shared, ErrElsewhere
-	if d.ByOwner() && r.Owner != "" {
+	targets, missing := d.shared, ErrElsewhere
+	if d.hasOwn(r.Owner) {
 		var err error
-		if own, err = d.ofOwner(ctx, r.Owner); err != nil {
+		if targets, err = d.ofOwner(ctx, r.Owner); err != nil {
 			return nil, err
 		}
 		missing = fmt.Errorf("the owner has no target named %q", textutil.Line(TargetName(r.Target), 64))
 	}
-	name := r.Target
-	if name == "" {
-		name = defaultAmong(own.names())
-	}
-	if own[name] == nil {
+	t, ok := targets.find(r)
+	if !ok || t.notifier == nil {
 		return nil, missing
 	}
-	return own[name], nil
+	return t.notifier, nil
 }
 
-// TargetName returns the name to show for an event's stored target.
-func TargetName(target string) string {
-	if target == "" {
-		return DefaultTarget
+// lacksForAll reports whether a target that one route lacks is lacking for every owner.
+func (d *Directory) lacksForAll(name string) bool {
+	if d.ofOwner != nil {
+		return false
 	}
-	return target
-}
-
-// defaultAmong returns the target of a wake that names none: the only target,
-// or else [Default].
-func defaultAmong(names []string) string {
-	if len(names) == 1 {
-		return names[0]
+	if name != "" {
+		return d.shared[name].notifier == nil
 	}
-	return DefaultTarget
+	return !slices.ContainsFunc(slices.Collect(maps.Values(d.delivered)), func(t target) bool { return len(t.Owners) > 0 })
 }

@@ -6,17 +6,14 @@ import (
 )
 
 // OwnerHandle returns the handle of the owner whom identify finds in the request, or
-// engine itself if identify is nil. The text of identify's error is dropped,
-// since it may quote a credential.
+// engine itself if identify is nil.
 func OwnerHandle[Request any](engine *wake.Engine, identify func(Request) (string, error), request Request) (*wake.Engine, error) {
-	if identify == nil {
+	name, err := api.Identify(identify, request)
+	switch {
+	case err != nil:
+		return nil, err
+	case name == "":
 		return engine, nil
-	}
-	name, err := identify(request)
-	if err != nil || name == "" {
-		refusal := api.Errorf(api.Unauthorized, "the request's credential is missing or names no owner")
-		refusal.Advice = "The same call will fail again: ask the operator for a credential."
-		return nil, refusal
 	}
 	return engine.For(name), nil
 }
