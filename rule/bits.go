@@ -17,8 +17,13 @@ func (r *Rule) passing(x *Series, from, count int) (word uint64) {
 		return 0
 	}
 	for i := range r.tests {
-		if t := &r.tests[i]; !t.sum {
-			word |= t.accepts.bits(x.column(t.metric).values[from+skip : from+count])
+		if t := &r.tests[i]; t.aggregate == "" {
+			c := x.column(t.metric)
+			low, high := c.low[from+skip:from+count], c.high[from+skip:from+count]
+			if t.adverse { // any part of the hour will do
+				low, high = high, low
+			}
+			word |= t.accepts.bits(low, high)
 		}
 	}
 	return word << skip
@@ -31,7 +36,7 @@ func (r *Rule) lacking(x *Series, from, count int) (word uint64) {
 		return lowBits(count)
 	}
 	for i := range r.tests {
-		if t := &r.tests[i]; !t.sum {
+		if t := &r.tests[i]; t.aggregate == "" {
 			word |= ^bitsAtMost(x.column(t.metric).values[from+skip:from+count], math.Inf(1))
 		}
 	}
@@ -47,16 +52,16 @@ func (r *Rule) blocking(x *Series, from, count int) uint64 {
 	return word
 }
 
-// bits marks the values that are in the set. NaN never is.
-func (s intervals) bits(values []float64) (word uint64) {
+// bits marks the places at which all from low to high is in the set. NaN never is.
+func (s intervals) bits(low, high []float64) (word uint64) {
 	for _, r := range s {
 		switch {
 		case math.IsInf(r.lo, -1):
-			word |= bitsAtMost(values, r.hi)
+			word |= bitsAtMost(high, r.hi)
 		case math.IsInf(r.hi, 1):
-			word |= bitsAtLeast(values, r.lo)
+			word |= bitsAtLeast(low, r.lo)
 		default:
-			word |= bitsAtLeast(values, r.lo) & bitsAtMost(values, r.hi)
+			word |= bitsAtLeast(low, r.lo) & bitsAtMost(high, r.hi)
 		}
 	}
 	return word

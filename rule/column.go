@@ -11,8 +11,9 @@ import (
 
 // column is one metric's values by slot. NaN is missing.
 type column struct {
-	values  []float64
-	running atomic.Pointer[[]subtotal] // made when a sum first needs it
+	values    []float64
+	low, high []float64                  // within each hour; the same as values unless the metric is swept
+	running   atomic.Pointer[[]subtotal] // made when a sum first needs it
 }
 
 // subtotal covers the slots before its own.
@@ -20,6 +21,8 @@ type subtotal struct {
 	steps int64
 	known int
 }
+
+func newColumn(values []float64) *column { return &column{values: values, low: values, high: values} }
 
 func blank(slots int) []float64 { return slices.Repeat([]float64{math.NaN()}, slots) }
 
@@ -42,7 +45,10 @@ func (x *Series) column(d *definition) *column {
 }
 
 func (x *Series) layOut(d *definition) *column {
-	c := &column{values: blank(x.slots)}
+	c := newColumn(blank(x.slots))
+	if d.id.swept() {
+		c.low, c.high = blank(x.slots), blank(x.slots)
+	}
 	for i := range x.hours {
 		slot := i
 		if x.gaps != nil {
@@ -53,6 +59,8 @@ func (x *Series) layOut(d *definition) *column {
 			if v, ok := x.hours[i].custom.value(d.name); ok && d.plausible(v) {
 				c.values[slot] = v
 			}
+		case d.id.swept():
+			c.low[slot], c.values[slot], c.high[slot] = d.id.sweep(x.start(slot), x.place)
 		case d.id >= sourceCount:
 			c.values[slot] = x.compute(d.id, slot)
 		default:
@@ -99,7 +107,6 @@ const computedDecimals = 2
 
 func (x *Series) compute(m Metric, slot int) float64 {
 	start, at := x.start(slot), x.place
-	middle := start.Add(time.Hour / 2)
 	switch m {
 	case LocalTime:
 		hour, minute, _ := start.In(at.Zone).Clock()
@@ -108,12 +115,8 @@ func (x *Series) compute(m Metric, slot int) float64 {
 		return float64((start.In(at.Zone).Weekday() + 6) % 7) // from Monday
 	case Date:
 		return float64(dayNumber(start.In(at.Zone)))
-	case SunElevation:
-		return roundTo(astro.SunElevation(middle, at.Lat, at.Lng), computedDecimals)
-	case MoonElevation:
-		return roundTo(astro.MoonElevation(middle, at.Lat, at.Lng), computedDecimals)
 	case MoonIllumination:
-		return roundTo(astro.MoonIllumination(middle), computedDecimals)
+		return roundTo(astro.MoonIllumination(start.Add(time.Hour/2)), computedDecimals)
 	default:
 		return metrics[m].derive(x.value(&metrics[Temperature], slot), x.value(&metrics[m.moisture()], slot))
 	}
@@ -153,12 +156,11 @@ func wetBulbDepression(air, humidity float64) float64 {
 	return air - wet
 }
 
-// total adds the known values of m from one slot up to another, in constant
-// time, and counts the hours that have none.
-func (x *Series) total(m *definition, from, to int) (sum float64, missing int) {
+// total adds the known values of m from one slot up to another, in constant time.
+func (x *Series) total(m *definition, from, to int) tally {
 	running := x.column(m).subtotals(m)
 	lo, hi := running[max(0, min(from, x.slots))], running[max(0, min(to, x.slots))]
-	return roundTotal(float64(hi.steps-lo.steps) / m.scale), to - from - (hi.known - lo.known)
+	return tally{float64(hi.steps - lo.steps), hi.known - lo.known}
 }
 
 func (c *column) subtotals(m *definition) []subtotal {

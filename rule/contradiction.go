@@ -44,26 +44,56 @@ func (r *Rule) impossible(length int) error {
 	if most := r.longestByClock(); sure > most {
 		return fmt.Errorf("%q can never hold for %s in a row", r, plural(sure, "hour"))
 	}
-	for i := range r.tests {
-		if t := &r.tests[i]; len(t.possible(r.span.longest(length))) > 0 || (r.missingOK && !t.sum) {
-			return nil
-		}
+	size := r.span.longest(length)
+	if r.counts() && len(r.sides[0].possible(size)) == 0 {
+		return fmt.Errorf("%q can never hold in a span of %s: raise for_hours, or add one such as during start..start+5d", r, plural(size, "hour"))
 	}
-	t := &r.tests[0]
-	if !t.numeric() {
+	canPass := func(t test) bool {
+		return (len(t.possible(size)) > 0 && t.fitsAnHour()) || (r.missingOK && t.aggregate != total && t.aggregate != degreeDays)
+	}
+	switch t := &r.tests[0]; {
+	case r.count.op == atMost || slices.ContainsFunc(r.tests, canPass):
+		return nil
+	case len(t.accepts) > 0 && t.kind() == TimeOfDay:
+		return fmt.Errorf("%q can never hold: a limit must hold for a whole forecast hour, and none fits in it", r)
+	case !t.numeric():
 		return fmt.Errorf("%q can never hold: it leaves no value of %s", r, t.metricUnit)
+	case t.aggregate == change && size == 1:
+		return fmt.Errorf("%q can never hold: a change is from a span's first hour to its last, so it needs for_hours of 2 or more", r)
+	default:
+		least, most := t.fromBase(t.domain(size).lo), t.fromBase(t.domain(size).hi)
+		return fmt.Errorf("%q can never hold: %s is always from %s to %s", r, t.word(), formatNumber(least), t.measure(most))
 	}
-	all := t.domain(r.span.longest(length))
-	return fmt.Errorf("%q can never hold: %s is always from %s to %s", r, t.word(), formatNumber(t.fromBase(all.lo)), t.measure(t.fromBase(all.hi)))
+}
+
+// fitsAnHour is false for times of day that hold a whole forecast hour in no zone.
+func (t *test) fitsAnHour() bool {
+	return t.kind() != TimeOfDay || slices.ContainsFunc([]int{0, 30, 45, 15}, func(minute int) bool {
+		fits, _ := t.fitting(minute)
+		return fits
+	})
 }
 
 // domain returns the values that the test can meet, in a span of that size.
 func (t *test) domain(size int) interval {
-	d := t.metric
-	if t.sum {
-		return interval{d.min * float64(size), d.max * float64(size)}
+	d, hours := t.metric, float64(size)
+	switch t.aggregate {
+	case total:
+		return interval{d.min * hours, d.max * hours}
+	case change:
+		most := (d.max - d.min) * min(hours-1, 1)
+		return interval{-most, most}
+	case degreeDays:
+		base := t.baseSteps / d.scale
+		return interval{0, roundTotal(max(0, t.baseSign*(d.max-base), t.baseSign*(d.min-base)) * hours / 24)}
+	case hourCount:
+		return interval{0, hours}
+	case dayCount:
+		const shortestDay = 22
+		return interval{0, 1 + math.Ceil((hours-1)/shortestDay)}
+	default:
+		return interval{d.min, d.max}
 	}
-	return interval{d.min, d.max}
 }
 
 // possible returns those of them that pass.
@@ -75,17 +105,23 @@ func (r *Rule) excludes(other *Rule, length int) bool {
 	otherFrom, otherTo := other.span.certain(length)
 	size, otherSize := r.span.longest(length), other.span.longest(length)
 	shared := min(to, otherTo) - max(from, otherFrom)
-	if r.span == other.span && r.sums && other.sums {
-		shared = size // two totals over one span, however long it turns out to be
+	if r.span == other.span && other.aggregates && (r.aggregates || other.tests[0].aggregate != total) {
+		shared = size // two aggregates over one span, however long it turns out to be
 	}
 	if shared <= 0 {
 		return false
 	}
-	if len(r.tests) == 1 && len(other.tests) == 1 && other.sums {
-		t, sum := &r.tests[0], &other.tests[0]
-		return t.metric == sum.metric && !sum.accepts.meet(r.bounds(t, size, shared, otherSize))
-	}
-	if r.sums || other.sums || r.missingOK {
+	t, u, covers := &r.sides[0], &other.sides[0], shared == otherSize
+	switch single := len(r.sides) == 1 && len(other.sides) == 1; {
+	case single && u.aggregate == total:
+		return t.metric == u.metric && (r.hourly || t.aggregate == total) && !u.accepts.meet(r.bounds(t, size, shared, otherSize))
+	case r.missingOK:
+		return false
+	case r.counts() && other.counts():
+		return r.span == other.span && t.word() == u.word() && r.count.op != other.count.op && !u.accepts.meet(t.accepts[0]) && r.exact()
+	case single && other.aggregates && !other.counts():
+		return t.metric == u.metric && covers && (r.hourly || shared == size) && !u.accepts.meet(t.implied(u, size))
+	case r.aggregates || (other.aggregates && (other.count.op != atLeast || !covers)):
 		return false
 	}
 	// In a shared hour one of r's sides passes, so its metric is known. Each
@@ -95,12 +131,42 @@ func (r *Rule) excludes(other *Rule, length int) bool {
 		passing := t.possible(size)
 		for j := range other.tests {
 			u := &other.tests[j]
-			if len(passing) > 0 && (u.metric != t.metric || slices.ContainsFunc(passing, u.accepts.meet)) {
+			if len(passing) > 0 && (u.adverse && u.metric.id.swept() || u.metric != t.metric || slices.ContainsFunc(passing, u.accepts.meet)) {
 				return false
 			}
 		}
 	}
 	return true
+}
+
+// exact reports whether the rule's tests mean the same under either sort of count.
+func (r *Rule) exact() bool {
+	return !slices.ContainsFunc(r.tests, func(t test) bool { return !t.numeric() || t.metric.id.swept() })
+}
+
+// implied returns what another aggregate of the same metric can be, given that
+// this test holds over all of its span.
+func (t *test) implied(other *test, size int) interval {
+	passing, b := t.possible(size), anyValue[0]
+	if len(passing) == 0 || t.metric.id.swept() {
+		return b
+	}
+	hull := interval{passing[0].lo, passing[len(passing)-1].hi}
+	order := []aggregate{lowest, mean, highest}
+	own, theirs := slices.Index(order, t.aggregate), slices.Index(order, other.aggregate)
+	switch {
+	case t.aggregate == other.aggregate && t.baseSteps == other.baseSteps && t.baseSign == other.baseSign:
+		return hull
+	case t.aggregate == "" && theirs >= 0:
+		return hull
+	case t.aggregate == "" && other.aggregate == change && t.kind() != Direction:
+		return interval{t.metric.round(hull.lo - hull.hi), t.metric.round(hull.hi - hull.lo)}
+	case own >= 0 && theirs > own:
+		b.lo = hull.lo
+	case theirs >= 0 && own > theirs:
+		b.hi = hull.hi
+	}
+	return b
 }
 
 // bounds returns what a total over otherSize hours can be, given that t, the
@@ -112,13 +178,13 @@ func (r *Rule) bounds(t *test, size, shared, otherSize int) interval {
 		return b
 	}
 	lo, hi := passing[0].lo, passing[len(passing)-1].hi
-	if !t.sum {
+	if t.aggregate == "" {
 		lo, hi = roundTotal(m.round(lo*float64(shared))), roundTotal(m.round(hi*float64(shared)))
 	}
 	if shared == otherSize {
 		b.hi = hi
 	}
-	if (t.sum && shared == size) || (!t.sum && !r.missingOK) {
+	if (t.aggregate != "" && shared == size) || (t.aggregate == "" && !r.missingOK) {
 		b.lo = lo
 	}
 	return b
@@ -129,7 +195,7 @@ const unlimited = math.MaxInt
 // longestByClock returns a bound on the hours in a row for which a rule that
 // reads only the local time, the weekday or the date can hold.
 func (r *Rule) longestByClock() int {
-	if len(r.tests) != 1 {
+	if len(r.tests) != 1 || !r.hourly {
 		return unlimited
 	}
 	const furthestChange = 2 // hours by which any zone moves its clocks

@@ -31,10 +31,11 @@ func dayOf(number int) time.Time { return time.Unix(int64(number)*daySeconds, 0)
 
 // ContradictionWithin returns an error if the dates in a rule leave no window
 // between q.Earliest and q.Deadline, or if a span begins more than
-// [MaxDatedSpanHours] before the deadline. With a nil zone it refuses only
-// what is wrong in every zone.
-func (s *Set) ContradictionWithin(q Search, zone *time.Location) error {
-	east, west := cmp.Or(zone, eastmost), cmp.Or(zone, westmost)
+// [MaxDatedSpanHours] before the deadline, or if the sun or the moon passes through
+// a range in less than an hour. With a nil zone it refuses only what is wrong in
+// every zone.
+func (s *Set) ContradictionWithin(q Search, at Place) error {
+	east, west := cmp.Or(at.Zone, eastmost), cmp.Or(at.Zone, westmost)
 	length := windowLength(q.ForHours)
 	after := func(t time.Time, hours int) time.Time { return t.Add(time.Duration(hours) * time.Hour) }
 	for i := range s.rules {
@@ -47,8 +48,11 @@ func (s *Set) ContradictionWithin(q Search, zone *time.Location) error {
 			return fmt.Errorf("%q can never hold: its span begins too late for the deadline", r)
 		case r.span.dated && q.Deadline.Sub(r.span.begins(west)) > MaxDatedSpanHours*time.Hour:
 			return fmt.Errorf("%q reaches too far back: a span may begin at most %d days before the deadline", r, MaxDatedSpanHours/24)
-		case !r.missingOK && !slices.ContainsFunc(r.tests, func(t test) bool { return t.kind() != Day || t.accepts.meet(days) }):
+		case r.hourly && !r.missingOK && !slices.ContainsFunc(r.tests, func(t test) bool { return t.kind() != Day || t.accepts.meet(days) }):
 			return fmt.Errorf("%q can never hold: it allows no day from %s to %s", r, r.tests[0].format(days.lo), r.tests[0].format(days.hi))
+		}
+		if err := r.skyTooBrief(at, first, last); err != nil {
+			return err
 		}
 	}
 	return nil

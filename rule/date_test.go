@@ -1,7 +1,6 @@
 package rule_test
 
 import (
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -39,6 +38,8 @@ func TestDatesThatRuleOutEveryWindow(t *testing.T) {
 		"date in 2026-06-03,2026-06-04":                                                  "",
 		"date in 2025-06-03..2025-06-09":                                                 "no day from 2026-06-02 to 2026-06-08",
 		"date in 2025-06-03 or uv_index < 3":                                             "",
+		"sun_elevation_deg in 0..6 during start..start+1h":                               "whole forecast hour",
+		"sun_elevation_deg in 0..27 during start..start+1h":                              "",
 		"date in 2026-06-03":                                                             "30 hours in a row",
 		"date < 2026-06-05; date >= 2026-06-05":                                          "contradict",
 		"sum snow_cm > 1 during 2026-06-08..start":                                       "too late",
@@ -52,30 +53,10 @@ func TestDatesThatRuleOutEveryWindow(t *testing.T) {
 		set := parse(t, strings.Split(rules, ";")...)
 		err := set.Contradiction(week.ForHours)
 		if err == nil {
-			err = set.ContradictionWithin(week, time.UTC)
+			err = set.ContradictionWithin(week, rule.Place{Lat: 28, Zone: time.UTC})
 		}
 		if (err == nil) != (want == "") || (err != nil && !strings.Contains(err.Error(), want)) {
 			t.Errorf("%s: %v, want %q", rules, err, want)
-		}
-	}
-}
-
-func TestOverruns(t *testing.T) {
-	india := zone(t, "Asia/Kolkata")
-	for _, c := range []struct {
-		rule string
-		zone *time.Location
-		want string
-	}{
-		{"local_time in 07:00..16:30", nil, "past 16:30 to 17:00, because an hour is judged by its start. Write 16:00"},
-		{"local_time not_in 12:15..13:00", nil, "past 12:15 to 13:00"},
-		{"local_time in 07:30..17:00", nil, ""},
-		{"local_time in 07:00..17:00", india, "past 17:00 to 17:30"},
-		{"local_time in 22:00..05:30", india, ""},
-	} {
-		got := parse(t, c.rule).Overruns(tuesday, c.zone)
-		if !slices.EqualFunc(got, slices.DeleteFunc([]string{c.want}, func(s string) bool { return s == "" }), strings.Contains) {
-			t.Errorf("%s in %v: %q, want %q", c.rule, c.zone, got, c.want)
 		}
 	}
 }

@@ -84,19 +84,7 @@ var metricUnits = func() map[string]metricUnit {
 
 func (u metricUnit) String() string { return u.metric.stem + u.unit.Suffix() }
 
-func (u metricUnit) symbol() string {
-	if u.unit == u.metric.unit {
-		return u.metric.symbol
-	}
-	return u.unit.String()
-}
-
 // toBase restates v in the metric's own unit.
 func (u metricUnit) toBase(v float64) float64 {
 	return u.metric.round(units.Convert(v, u.unit, u.metric.unit))
-}
-
-// fromBase restates v in the unit that the rule states, for showing.
-func (u metricUnit) fromBase(v float64) float64 {
-	return roundTo(units.Convert(v, u.metric.unit, u.unit), shownDecimals)
 }

@@ -128,7 +128,8 @@ func (d *Draws) fullRow(m *definition, slot int) []float64 {
 // matching returns the draws whose value is in the set.
 func (d *Draws) matching(set intervals, values []float64) (found DrawSet) {
 	for from := 0; from < d.count; from += wordSize {
-		found[from/wordSize] = set.bits(values[from:min(from+wordSize, d.count)])
+		word := values[from:min(from+wordSize, d.count)]
+		found[from/wordSize] = set.bits(word, word)
 	}
 	return found
 }

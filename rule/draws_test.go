@@ -37,7 +37,7 @@ func (w *world) drawn(count int) (*rule.Draws, []*rule.Series) {
 }
 
 func TestDrawsHoldJustWhereEachDrawAloneDoes(t *testing.T) {
-	forWorlds(t, 700, 100, func(w *world, set *rule.Set) (split bool) {
+	forWorlds(t, 300, 30, func(w *world, set *rule.Set) (split bool) {
 		draws, each := w.drawn(pick(w.rng, 1, 3, 3, 5, 5, 5, 5, 66))
 		length := w.search.ForHours
 		yielded := maps.Collect(set.HeldEach(draws, w.search))

@@ -67,7 +67,7 @@ func (s *Set) Explain(x *Series, q Search) (Miss, bool) {
 // withoutAbsentSides returns the rule without the sides whose metric the forecast has in no
 // hour, if that leaves any. They cannot hold, and would hide how near the rest came.
 func (r *Rule) withoutAbsentSides(x *Series) *Rule {
-	if len(r.tests) == 1 || r.missingOK {
+	if len(r.sides) == 1 || r.missingOK {
 		return r
 	}
 	rest := *r
@@ -77,18 +77,17 @@ func (r *Rule) withoutAbsentSides(x *Series) *Rule {
 	if len(rest.tests) == 0 {
 		return r
 	}
-	rest.sums = slices.ContainsFunc(rest.tests, func(t test) bool { return t.sum })
-	rest.hourly = slices.ContainsFunc(rest.tests, func(t test) bool { return !t.sum })
+	rest.setSides()
 	return &rest
 }
 
 // fault is a Failure with what it takes to put it in words.
 type fault struct {
 	Failure
-	side    *test     // the one that comes nearest to holding
-	value   float64   // its worst, in the metric's own unit
-	at      time.Time // when that is
-	partial bool      // whether the value is a total that lacks some hours
+	side  *test     // the one that comes nearest to holding
+	value float64   // its worst, in the metric's own unit
+	at    time.Time // when that is
+	bound string    // "at least " or "at most ", for an aggregate that lacks some hours
 }
 
 // fault describes how the rule fails for a start.
@@ -97,8 +96,8 @@ func (r *Rule) fault(x *Series, start, length int) fault {
 	blocked := r.blocked(x, from, to)
 	f := fault{Failure: Failure{Rule: *r, Missing: true}}
 	least := math.Inf(1)
-	for i := range r.tests {
-		t := &r.tests[i]
+	for i := range r.sides {
+		t := &r.sides[i]
 		if v, slot := r.worst(t, x, from, to, blocked); !math.IsNaN(v) && t.shortfall(v) < least {
 			least, f.side, f.value, f.at, f.Missing = t.shortfall(v), t, v, x.start(slot), false
 		}
@@ -106,9 +105,11 @@ func (r *Rule) fault(x *Series, start, length int) fault {
 	if f.Missing {
 		f.side = r.lackingSide(x, from, to)
 	}
-	if f.side.sum {
-		_, missing := x.total(f.side.metric, from, to)
-		blocked, f.partial = f.hoursAtFault(x, from, to), missing > 0 && f.side.metric.min >= 0
+	if r.counts() || f.side.aggregate != "" {
+		blocked = r.hoursAtFault(&f, x, from, to)
+	}
+	if !f.Missing && f.side.aggregate != "" {
+		f.bound = r.estimate(f.side, x, from, to).bound()
 	}
 	for _, slot := range blocked {
 		f.Hours = append(f.Hours, x.start(slot))
@@ -134,12 +135,12 @@ func (r *Rule) blocked(x *Series, from, to int) (slots []int) {
 // worst returns the side's value that is furthest from passing, and its slot.
 // It is NaN if no hour fails on known values.
 func (r *Rule) worst(t *test, x *Series, from, to int, blocked []int) (value float64, slot int) {
-	if t.sum {
-		return r.total(t, x, from, to), from
+	if t.aggregate != "" {
+		return r.aggregated(t, x, from, to), from
 	}
 	value = math.NaN()
 	for _, at := range blocked {
-		v := x.value(t.metric, at)
+		v := t.value(x, at)
 		if r.lacking(x, at, 1) == 0 && (math.IsNaN(value) || t.shortfall(v) > t.shortfall(value)) {
 			value, slot = v, at
 		}
@@ -159,17 +160,31 @@ func (r *Rule) lackingSide(x *Series, from, to int) *test {
 	return &r.tests[0]
 }
 
-// hoursAtFault returns the slots to blame for a sum: the missing ones, those that
-// add to a total that is too high, or else all.
-func (f *fault) hoursAtFault(x *Series, from, to int) (slots []int) {
-	excess := f.value > 0 && f.value > f.side.accepts[0].hi
+// hoursAtFault returns the slots to blame for an aggregate: the missing ones,
+// those that add to one that is too high, or else all.
+func (r *Rule) hoursAtFault(f *fault, x *Series, from, to int) (slots []int) {
+	if !f.Missing && f.side.op.upper() {
+		if slots = r.adding(f.side, x, from, to); len(slots) > 0 {
+			return slots
+		}
+	}
 	for slot := from; slot < to; slot++ {
-		v := x.value(f.side.metric, slot)
-		if (f.Missing && math.IsNaN(v)) || (!f.Missing && (!excess || v > 0)) {
+		if !f.Missing || math.IsNaN(x.value(f.side.metric, slot)) {
 			slots = append(slots, slot)
 		}
 	}
 	return slots
+}
+
+func (e estimate) bound() string {
+	switch {
+	case e.missing > 0 && e.could.lo == e.value:
+		return "at least "
+	case e.missing > 0 && e.could.hi == e.value:
+		return "at most "
+	default:
+		return ""
+	}
 }
 
 // nearestFigure returns the stated threshold that a failing value would have

@@ -58,6 +58,13 @@ func TestSummary(t *testing.T) {
 			"total precipitation: 18 mm, limit 25. With sum precip_mm >= 18 during 2026-06-02..start,"},
 		{"date not_in 2026-06-02", 1, columns{rule.Precip: {0}}, "date: 2026-06-02 at 00:00, wanted outside 2026-06-02"},
 		{"date > 2026-06-02", 1, columns{rule.Precip: {0}}, "date: 2026-06-02, wanted > 2026-06-02"},
+		{"condition not_in RAIN", 1, columns{rule.Condition: {16}}, "condition: HEAVY_RAIN at 00:00, which is ruled out"},
+		{"warning < SEVERE", 1, columns{rule.Warning: {5}}, "official warning: EXTREME at 00:00, wanted < SEVERE"},
+		{"change temperature_f <= -18", 2, columns{rule.Temperature: {10, 5}}, "change in temperature: -9 °F, limit -18. With change temperature_f <= -9,"},
+		{"mean temperature_c >= 10", 2, columns{rule.Temperature: {8, none}}, "mean temperature: no data at 01:00"},
+		{"min temperature_c >= 10", 2, columns{rule.Temperature: {8, none}}, "lowest temperature: at most 8 °C, limit 10"},
+		{"us_aqi > 100 at_least 3h", 3, columns{rule.USAQI: {120, 20, 130}}, "hours with US AQI > 100: 2, wanted >= 3. With us_aqi > 100 at_least 2h,"},
+		{"us_aqi > 100 at_most 1h", 2, columns{rule.USAQI: {120, none}}, "US AQI: no data at 01:00"},
 		{"precip_mm > 0 during start..end+1h", 1, columns{rule.Precip: {0}}, ""},
 	} {
 		miss, ok := parse(t, strings.Split(c.rules, ";")...).Explain(series(c.values), rule.Search{ForHours: c.forHours})

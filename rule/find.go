@@ -171,9 +171,9 @@ func (c *scan) load() {
 			holds = ^c.spans[i].markFailing(r.blocking(c.x, at, count), at)
 		}
 		// Sums keep no state, so only the starts still undecided need them.
-		for undecided := c.valid &^ holds; r.sums && undecided != 0; undecided &= undecided - 1 {
+		for undecided := c.valid &^ holds; r.aggregates && undecided != 0; undecided &= undecided - 1 {
 			j := bits.TrailingZeros64(undecided)
-			holds |= bit(r.judgeSums(c.x, r.span.later(from, j), to+j) == Holds) << j
+			holds |= bit(r.judgeAggregates(c.x, r.span.later(from, j), to+j) == Holds) << j
 		}
 		c.valid &= holds
 	}

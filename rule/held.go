@@ -3,6 +3,7 @@ package rule
 import (
 	"iter"
 	"math"
+	"math/bits"
 	"time"
 )
 
@@ -46,9 +47,11 @@ func (d *Draws) judge(s *Set, first, count, length int) []DrawSet {
 		if r.hourly {
 			d.judgeHours(r, from, to, byRule)
 		}
-		for j := range r.tests {
-			if t := &r.tests[j]; t.sum {
-				d.judgeSum(r, t, from, to, byRule)
+		for j := range r.sides {
+			if t := &r.sides[j]; t.aggregate.counts() {
+				d.judgeCount(r, from, to, byRule)
+			} else if t.aggregate != "" {
+				d.judgeAggregate(r, t, from, to, byRule)
 			}
 		}
 		for j := range held {
@@ -63,12 +66,12 @@ func (d *Draws) judge(s *Set, first, count, length int) []DrawSet {
 func (d *Draws) hour(r *Rule, slot int, lenient bool) (passing DrawSet) {
 	for i := range r.tests {
 		t := &r.tests[i]
-		if t.sum {
+		if t.aggregate != "" {
 			continue
 		}
 		values := d.row(t.metric, slot)
 		if values == nil {
-			v := d.x.value(t.metric, slot)
+			v := t.value(d.x, slot)
 			passing = passing.Or(d.allIf(t.accepts.contain(v) || (lenient && math.IsNaN(v))))
 			continue
 		}
@@ -79,8 +82,6 @@ func (d *Draws) hour(r *Rule, slot int, lenient bool) (passing DrawSet) {
 	}
 	return passing
 }
-
-var anyValue = intervals{{math.Inf(-1), math.Inf(1)}}
 
 // judgeHours sets, for consecutive starts, the draws in which every hour of the
 // span passes. The first start's span is from one slot up to another.
@@ -107,29 +108,80 @@ func (d *Draws) judgeHours(r *Rule, from, to int, held []DrawSet) {
 	copy(held, hours)
 }
 
-// judgeSum adds, for the same starts, the draws in which one sum holds.
-func (d *Draws) judgeSum(r *Rule, t *test, from, to int, held []DrawSet) {
-	steps, missing := make([]float64, d.count), make([]int, d.count)
-	add := func(slot, sign int) {
-		for draw, v := range d.fullRow(t.metric, slot) {
-			if math.IsNaN(v) {
-				missing[draw] += sign
-			} else {
-				steps[draw] += float64(sign) * t.metric.steps(v)
+// judgeAggregate adds, for the same starts, the draws in which one side holds.
+func (d *Draws) judgeAggregate(r *Rule, t *test, from, to int, held []DrawSet) {
+	tallies := make([]tally, d.count)
+	add := func(first, end, sign int) {
+		for slot := first; slot < end; slot++ {
+			for draw, v := range d.fullRow(t.metric, slot) {
+				t.add(&tallies[draw], v, sign)
 			}
 		}
 	}
-	for slot := from; slot < to-1; slot++ {
-		add(slot, 1)
+	for i := range held {
+		first, end := r.span.later(from, i), to+i
+		switch {
+		case t.aggregate == change:
+			clear(tallies)
+			add(end-1, end, 1)
+			for draw, v := range d.fullRow(t.metric, first) {
+				t.add(&tallies[draw], -v, 1)
+			}
+		case i > 0 && r.span.dated:
+			add(end-1, end, 1)
+		case i > 0 && t.aggregate != lowest && t.aggregate != highest:
+			add(end-1, end, 1)
+			add(first-1, first, -1)
+		default:
+			clear(tallies)
+			add(first, end, 1)
+		}
+		for draw, a := range tallies {
+			held[i][draw/wordSize] |= bit(r.verdict(t, t.estimate(a, end-first)) == Holds) << (draw % wordSize)
+		}
+	}
+}
+
+// judgeCount sets, for the same starts, the draws in which the rule's count holds.
+func (d *Draws) judgeCount(r *Rule, from, to int, held []DrawSet) {
+	most := r.count.op == atMost
+	hours, units := make([]DrawSet, to-from+len(held)-1), make([]int, to-from+len(held)-1)
+	for i := range hours {
+		hours[i], units[i] = d.hour(r, from+i, r.missingOK != most), r.countUnit(d.x, from+i)
 	}
 	for i := range held {
-		add(to+i-1, 1)
-		if i > 0 && !r.span.dated {
-			add(from+i-1, -1)
+		counter := d.newCounter(r.count.limit + int(bit(most)))
+		var unit DrawSet
+		for at, end := r.span.later(0, i), to-from+i; at < end; at++ {
+			if unit = unit.Or(hours[at]); at+1 == end || units[at+1] != units[at] {
+				counter.add(unit)
+				unit = DrawSet{}
+			}
 		}
-		for draw := range steps {
-			holds := (missing[draw] == 0 || r.missingOK) && t.accepts.contain(roundTotal(steps[draw]/t.metric.scale))
-			held[i][draw/wordSize] |= bit(holds) << (draw % wordSize)
+		if held[i] = counter.reached; most {
+			held[i] = d.all.without(counter.reached)
 		}
 	}
+}
+
+// counter counts up to a goal in every draw at once. It starts that far short of
+// overflowing, and keeps each binary digit of the counts as a set.
+type counter struct {
+	digits  []DrawSet
+	reached DrawSet
+}
+
+func (d *Draws) newCounter(goal int) counter {
+	digits := make([]DrawSet, bits.Len(uint(goal)))
+	for i := range digits {
+		digits[i] = d.allIf(-goal>>i&1 != 0)
+	}
+	return counter{digits: digits}
+}
+
+func (c *counter) add(carry DrawSet) {
+	for i, digit := range c.digits {
+		c.digits[i], carry = digit.Or(carry).without(digit.And(carry)), digit.And(carry)
+	}
+	c.reached = c.reached.Or(carry)
 }

@@ -2,6 +2,7 @@ package rule
 
 import (
 	"cmp"
+	"math"
 	"slices"
 )
 
@@ -62,3 +63,10 @@ func (s intervals) within(r interval) intervals {
 	}
 	return out.merged(0)
 }
+
+// cover reports whether all of r lies in the set.
+func (s intervals) cover(r interval) bool {
+	return slices.ContainsFunc(s, func(own interval) bool { return own.lo <= r.lo && r.hi <= own.hi })
+}
+
+var anyValue = intervals{{math.Inf(-1), math.Inf(1)}}

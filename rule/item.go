@@ -1,6 +1,7 @@
 package rule
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strings"
@@ -10,9 +11,9 @@ import (
 func (p *parser) item(t *test) {
 	switch kind := t.kind(); {
 	case kind == Category:
-		for _, i := range p.categories(t.metric) {
-			if !slices.Contains(t.names, i) {
-				t.names = append(t.names, i)
+		for _, name := range p.categories(t.metric) {
+			if !slices.Contains(t.names, name) {
+				t.names = append(t.names, name)
 			}
 		}
 	case kind == TimeOfDay:
@@ -31,25 +32,26 @@ func (p *parser) item(t *test) {
 func (p *parser) takeRangeSign() bool { return p.take("..") || p.take("-") }
 
 // categories reads a name, or a range of weekdays, which may wrap.
-func (p *parser) categories(d *definition) []int {
-	named := []int{p.category(d)}
+func (p *parser) categories(d *definition) []string {
+	named := []string{p.category(d)}
 	if d.id != Weekday || !p.takeRangeSign() {
 		return named
 	}
-	for day, last := named[0], p.category(d); p.err == nil && day != last; {
+	for day, last := d.category(named[0]), p.category(d); p.err == nil && weekdays[day] != last; {
 		day = (day + 1) % len(weekdays)
-		named = append(named, day)
+		named = append(named, weekdays[day])
 	}
 	return named
 }
 
-func (p *parser) category(d *definition) int {
-	i := d.category(p.token.text)
-	if i < 0 {
+// category reads the name of a category, or of a family of them.
+func (p *parser) category(d *definition) string {
+	name := strings.ToUpper(p.token.text)
+	if name = cmp.Or(aliases[name], name); len(d.members(name)) == 0 {
 		p.unknownCategory(d)
 	}
 	p.advance()
-	return i
+	return name
 }
 
 func (p *parser) numberRange(kind Kind) interval {
@@ -109,35 +111,26 @@ var (
 	compassWords = strings.NewReplacer("north", "n", "east", "e", "south", "s", "west", "w", "_", "")
 )
 
-// compassRange reads a point of the compass, or two with all that lies
-// clockwise between them.
+// compassRange reads two points of the compass, with all that lies clockwise
+// between them, or one as its sector: 45° for N, NE and the rest of the eight,
+// and half that for those between.
 func (p *parser) compassRange() interval {
-	r := p.compassPoint()
+	const step = 22.5
+	first := p.compassPoint()
 	if p.take("..") {
-		last := p.compassPoint()
-		if last.lo+last.hi < r.lo+r.hi {
-			last.hi += 360
+		if last := p.compassPoint(); last != first {
+			return interval{float64(first) * step, float64(cmp.Or(last, len(compass))) * step}
 		}
-		r.hi = last.hi
 	}
-	if r.hi-r.lo >= 360 {
-		return interval{0, 360}
-	}
-	return interval{math.Mod(r.lo+360, 360), math.Mod(r.hi, 360)}
+	centre, half := float64(first)*step, step/float64(1+first%2)
+	return interval{math.Mod(centre-half+360, 360), math.Mod(centre+half, 360)}
 }
 
-// compassPoint reads a name as its sector: 45° for N, NE and the rest of the
-// eight, and half that for those between. North's begins below zero.
-func (p *parser) compassPoint() interval {
-	const step = 22.5
+func (p *parser) compassPoint() int {
 	i := slices.Index(compass, compassWords.Replace(p.token.text))
 	if i < 0 {
 		p.fail(p.token, "a point of the compass, such as N, NE or NNE, or a range of degrees", "")
 	}
 	p.advance()
-	centre, half := float64(i)*step, step
-	if i%2 == 1 {
-		half /= 2
-	}
-	return interval{centre - half, centre + half}
+	return max(i, 0)
 }

@@ -86,8 +86,8 @@ func (r *Rule) judge(x *Series, start, length int) Verdict {
 		return Missing
 	}
 	verdict := Fails
-	if r.sums {
-		verdict = r.judgeSums(x, from, to)
+	if r.aggregates {
+		verdict = r.judgeAggregates(x, from, to)
 	}
 	if r.hourly {
 		verdict = verdict.or(r.judgeHours(x, from, to))
@@ -113,33 +113,6 @@ func (r *Rule) judgeHours(x *Series, from, to int) Verdict {
 		}
 	}
 	return verdict
-}
-
-// judgeSums judges the sides that are sums, from one slot up to another.
-func (r *Rule) judgeSums(x *Series, from, to int) Verdict {
-	verdict := Fails
-	for i := range r.tests {
-		t := &r.tests[i]
-		if !t.sum {
-			continue
-		}
-		switch total, missing := x.total(t.metric, from, to); {
-		case t.exceeded(total, missing):
-		case to > x.slots:
-			verdict = Unreached
-		case (missing == 0 || r.missingOK) && t.accepts.contain(total):
-			return Holds
-		case missing > 0:
-			verdict = Missing
-		}
-	}
-	return verdict
-}
-
-// exceeded reports whether a total is over its limit whatever the values of
-// its missing hours, which for evaporation may be below zero.
-func (t *test) exceeded(total float64, missing int) bool {
-	return total+float64(missing)*min(t.metric.min, 0) > t.accepts[0].hi
 }
 
 // Unchecked returns the rules that hold for w only because they say
@@ -182,7 +155,7 @@ func (r *Rule) readsPastLastValue(x *Series, from, to int) bool {
 			end--
 		}
 		for at := max(from, end); end > 0 && at < to; at++ {
-			if t.sum || r.passing(x, at, 1) == 0 {
+			if t.aggregate != "" || r.passing(x, at, 1) == 0 {
 				return true
 			}
 		}

@@ -92,15 +92,21 @@ func (p *parser) hours() int {
 	if err != nil || n > MaxSpanHours {
 		p.fail(at, fmt.Sprintf("a whole number of hours, at most %d", MaxSpanHours), "")
 	}
-	switch p.advance(); p.token.text {
-	case "h", "hour", "hours":
-	case "d", "day", "days":
-		if n *= 24; n > MaxSpanHours {
-			p.fail(at, fmt.Sprintf("at most %d days", MaxSpanHours/24), "a span from a date, as in 2027-03-01..start, can reach further back")
-		}
-	default:
-		p.fail(p.token, `"h" or "d", as in end+6h`, "")
+	if p.advance(); p.timeUnit("end+6h") == hourCount {
+		return n
 	}
-	p.advance()
-	return n
+	if n*24 > MaxSpanHours {
+		p.fail(at, fmt.Sprintf("at most %d days", MaxSpanHours/24), "a span from a date, as in 2027-03-01..start, can reach further back")
+	}
+	return n * 24
+}
+
+func (p *parser) timeUnit(example string) aggregate {
+	if p.take("d") || p.take("day") || p.take("days") {
+		return dayCount
+	}
+	if !p.take("h") && !p.take("hour") && !p.take("hours") {
+		p.fail(p.token, `"h" or "d", as in `+example, "")
+	}
+	return hourCount
 }

@@ -55,9 +55,9 @@ func (r *Rule) slack(x *Series, start, length int) slack {
 	best := slack{cost: -1}
 	for slot := from; r.hourly && slot < to; slot++ {
 		hour := slack{cost: -1}
-		for i := range r.tests {
-			if t := &r.tests[i]; !t.sum {
-				hour = wider(hour, t.slack(x.value(t.metric, slot)))
+		for i := range r.sides {
+			if t := &r.sides[i]; t.aggregate == "" {
+				hour = wider(hour, t.slack(t.value(x, slot)))
 			}
 		}
 		if hour.cost < 0 && r.blocking(x, slot, 1) == 0 { // excused by "missing ok"
@@ -67,9 +67,9 @@ func (r *Rule) slack(x *Series, start, length int) slack {
 			best = hour
 		}
 	}
-	for i := range r.tests {
-		if t := &r.tests[i]; t.sum {
-			best = wider(best, t.slack(r.total(t, x, from, to)))
+	for i := range r.sides {
+		if t := &r.sides[i]; t.aggregate != "" {
+			best = wider(best, t.slack(r.aggregated(t, x, from, to)))
 		}
 	}
 	if best.cost < 0 {

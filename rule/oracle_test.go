@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/weatherwake/weatherwake/internal/astro"
 	"github.com/weatherwake/weatherwake/rule"
 )
 
@@ -19,10 +20,13 @@ import (
 type oracleTest struct {
 	text   string
 	metric rule.Metric
-	sum    bool
 	custom bool
-	upper  bool // whether it is < or <=
 	passes func(float64) bool
+
+	aggregate string  // empty for a test of each hour
+	base      float64 // of degree days above it
+
+	spans func(low, high float64) bool // for the sky: whether all between passes
 }
 
 type oracleRule struct {
@@ -31,6 +35,10 @@ type oracleRule struct {
 	span      func(length int) (from, to int)
 	since     *int // the slot at which a span from a date begins
 	missingOK bool
+
+	count      int
+	most, days bool
+	counted    bool
 }
 
 type world struct {
@@ -113,6 +121,13 @@ func (w *world) newRule() oracleRule {
 		r.tests, sides = append(r.tests, t), append(sides, t.text)
 	}
 	r.text = strings.Join(sides, " or ")
+	hourly := func(t oracleTest) bool {
+		return t.aggregate == "" && t.metric != rule.PrecipType && t.metric != rule.LocalTime && t.spans == nil
+	}
+	if w.rng.IntN(4) == 0 && !slices.ContainsFunc(r.tests, func(t oracleTest) bool { return !hourly(t) }) {
+		r.counted, r.most, r.days, r.count = true, w.rng.IntN(2) == 0, w.rng.IntN(2) == 0, 1+w.rng.IntN(pick(w.rng, 2, 4, 9))
+		r.text += fmt.Sprintf(" %s %d%s", map[bool]string{true: "at_most", false: "at_least"}[r.most], r.count, map[bool]string{true: "d", false: "h"}[r.days])
+	}
 	if w.rng.IntN(2) == 0 {
 		points := [...]string{"start", "end"}
 		a, b := pick(w.rng, 0, 0, 1), pick(w.rng, 0, 1, 1)
@@ -147,7 +162,18 @@ func (w *world) addDatedSpan(r *oracleRule) {
 }
 
 func (w *world) newTest() oracleTest {
-	switch w.rng.IntN(12) {
+	switch w.rng.IntN(15) {
+	case 12, 13:
+		m := pick(w.rng, rule.WindGust, rule.Temperature, rule.Precip, rule.DewSpread)
+		if aggregate := pick(w.rng, "mean ", "min ", "max ", "change "); aggregate != "change " {
+			return w.comparison(aggregate, m, w.figure(m))
+		}
+		return w.comparison("change ", m, w.figure(m)-w.figure(m))
+	case 14:
+		t := w.comparison("degree_days ", rule.Temperature, pick(w.rng, 0, 0.25, 1, 5))
+		t.base = w.figure(rule.Temperature)
+		t.text = strings.Replace(t.text, "_c ", fmt.Sprintf("_c above %v ", t.base), 1)
+		return t
 	case 9:
 		return w.membership(rule.Date)
 	case 10:
@@ -173,25 +199,47 @@ func (w *world) newTest() oracleTest {
 
 func (w *world) comparison(prefix string, m rule.Metric, limit float64) oracleTest {
 	op := pick(w.rng, "<", "<=", ">", ">=")
-	return oracleTest{
-		text: fmt.Sprintf("%s%s %s %v", prefix, m, op, limit), metric: m, sum: prefix != "", upper: op[0] == '<',
+	t := oracleTest{
+		text: fmt.Sprintf("%s%s %s %v", prefix, m, op, limit), metric: m, aggregate: strings.TrimSpace(prefix),
 		passes: func(v float64) bool {
 			return (op[0] == '<' && v < limit) || (op[0] == '>' && v > limit) || (len(op) == 2 && v == limit)
 		},
 	}
+	if m == rule.SunElevation || m == rule.MoonElevation {
+		t.spans = func(low, high float64) bool { return t.passes(low) && t.passes(high) }
+	}
+	return t
+}
+
+// worseTypes gives the precipitation types that are ruled out with each.
+var worseTypes = map[string]string{
+	"SNOW": "RAIN_AND_SNOW SLEET FREEZING_RAIN", "RAIN_AND_SNOW": "SLEET FREEZING_RAIN", "SLEET": "FREEZING_RAIN",
+	"LIGHT_RAIN": "RAIN HEAVY_RAIN RAIN_AND_SNOW SLEET FREEZING_RAIN HAIL",
+	"RAIN":       "HEAVY_RAIN RAIN_AND_SNOW SLEET FREEZING_RAIN HAIL", "HEAVY_RAIN": "FREEZING_RAIN HAIL",
 }
 
 func (w *world) membership(m rule.Metric) oracleTest {
 	var items []string
 	var members []func(float64) bool
+	op := pick(w.rng, "in", "not_in")
 	for range 1 + w.rng.IntN(3) {
 		text, member := w.item(m)
 		items, members = append(items, text), append(members, member)
+		if m == rule.PrecipType && op == "not_in" {
+			members = append(members, func(v float64) bool {
+				return slices.Contains(strings.Fields(worseTypes[text]), m.Info().Categories[int(v)])
+			})
+		}
 	}
-	op := pick(w.rng, "in", "not_in")
-	return oracleTest{text: fmt.Sprintf("%s %s %s", m, op, strings.Join(items, ",")), metric: m, passes: func(v float64) bool {
+	listed := func(v float64) bool {
 		return slices.ContainsFunc(members, func(member func(float64) bool) bool { return member(v) }) == (op == "in")
-	}}
+	}
+	t := oracleTest{text: fmt.Sprintf("%s %s %s", m, op, strings.Join(items, ",")), metric: m, passes: listed}
+	if m == rule.LocalTime { // both halves of the hour pass, or no hour before it started in the range
+		half := func(v, by float64) bool { return listed(math.Mod(v+by+24, 24)) }
+		t.passes = func(v float64) bool { return half(v, 0) && (half(v, 0.5) || !half(v, -0.5) || !half(v, -1)) }
+	}
+	return t
 }
 
 func (w *world) item(m rule.Metric) (string, func(float64) bool) {
@@ -266,6 +314,91 @@ func (w *world) read(t oracleTest, slot int) (float64, bool) {
 	return w.value(t.metric, slot)
 }
 
+// hour reports whether one of the rule's hourly tests passes, and whether one has no value.
+func (w *world) hour(r oracleRule, slot int) (passes, missing bool) {
+	for _, t := range r.tests {
+		v, ok := w.read(t, slot)
+		switch {
+		case t.aggregate != "":
+		case !ok:
+			missing = true
+		case t.spans != nil:
+			elevation := map[rule.Metric]func(time.Time, float64, float64) float64{rule.SunElevation: astro.SunElevation, rule.MoonElevation: astro.MoonElevation}
+			low, _, high := astro.Sweep(elevation[t.metric], w.start(slot), w.place.Lat, w.place.Lng)
+			passes = passes || t.spans(math.Round(low*100)/100, math.Round(high*100)/100)
+		default:
+			passes = passes || t.passes(v)
+		}
+	}
+	return passes, missing
+}
+
+// aggregate works out a test's value with each missing hour filled in, or left out if fill is NaN.
+func (w *world) aggregate(t oracleTest, from, to int, fill float64) (value float64, whole bool) {
+	var values []float64
+	total, whole := 0.0, true
+	for slot := from; slot < to; slot++ {
+		v, ok := w.read(t, slot)
+		if t.aggregate == "change" && slot != from && slot != to-1 {
+			continue
+		}
+		if !ok {
+			v, whole = fill, false
+		}
+		if t.aggregate == "degree_days" {
+			v = max(0, v-t.base)
+		}
+		if !math.IsNaN(v) {
+			values, total = append(values, v), total+v
+		}
+	}
+	switch {
+	case t.aggregate == "sum":
+		return total, whole
+	case t.aggregate == "degree_days":
+		return total / 24, whole
+	case len(values) == 0 || (t.aggregate == "change" && !whole):
+		return math.NaN(), whole
+	}
+	return map[string]float64{
+		"mean": total / float64(len(values)), "min": slices.Min(values), "max": slices.Max(values), "change": values[len(values)-1] - values[0],
+	}[t.aggregate], whole
+}
+
+// judgeAggregate tries the missing hours at both extremes.
+func (w *world) judgeAggregate(t oracleTest, from, to int, missingOK bool) (holds, certain bool) {
+	known, whole := w.aggregate(t, from, to, math.NaN())
+	least, _ := w.aggregate(t, from, to, map[bool]float64{true: 0, false: -1e12}[t.aggregate == "sum"])
+	most, _ := w.aggregate(t, from, to, 1e12)
+	if math.IsNaN(least) {
+		return missingOK, false
+	}
+	sure := t.passes(least) && t.passes(most) && (whole || t.aggregate != "sum")
+	return sure || (missingOK && (math.IsNaN(known) || t.passes(known))), !t.passes(least) && !t.passes(most)
+}
+
+func (w *world) judgeCount(r oracleRule, from, to int) (holds, certain bool) {
+	sure, possible := map[string]bool{}, map[string]bool{}
+	for slot := from; slot < to; slot++ {
+		unit := fmt.Sprint(slot)
+		if r.days {
+			unit = w.start(slot).In(w.place.Zone).Format(time.DateOnly)
+		}
+		passes, missing := w.hour(r, slot)
+		if passes {
+			sure[unit] = true
+		}
+		if passes || missing {
+			possible[unit] = true
+		}
+	}
+	atBest, atWorst := len(possible) >= r.count, len(sure) >= r.count
+	if r.most {
+		atBest, atWorst = len(sure) <= r.count, len(possible) <= r.count
+	}
+	return to <= w.slots && (atWorst || (atBest && r.missingOK)), !atBest
+}
+
 // judgeRule reports whether the rule holds and, if not, whether that is certain.
 func (w *world) judgeRule(r oracleRule, start, length int) (holds, certain bool) {
 	from, to := r.span(length)
@@ -276,33 +409,27 @@ func (w *world) judgeRule(r oracleRule, start, length int) (holds, certain bool)
 	if from >= to {
 		return false, r.since != nil
 	}
-	reached, sumsCertain, hourly := to <= w.slots, true, false
+	if r.counted {
+		return w.judgeCount(r, from, to)
+	}
+	reached, aggregatesCertain, hourly := to <= w.slots, true, false
 	for _, t := range r.tests {
-		if hourly = hourly || !t.sum; !t.sum {
+		if hourly = hourly || t.aggregate == ""; t.aggregate == "" {
 			continue
 		}
-		total, whole := 0.0, true
-		for slot := from; slot < to; slot++ {
-			v, ok := w.read(t, slot)
-			total, whole = total+v, whole && ok
-		}
-		if reached && (whole || r.missingOK) && t.passes(total) {
+		holds, certain := w.judgeAggregate(t, from, to, r.missingOK)
+		if reached && holds {
 			return true, false
 		}
-		sumsCertain = sumsCertain && (whole || (t.upper && !t.passes(total)))
+		aggregatesCertain = aggregatesCertain && certain
 	}
 	holds, certain = hourly && reached, !hourly
 	for slot := from; hourly && slot < min(to, w.slots); slot++ {
-		passes, missing := false, false
-		for _, t := range r.tests {
-			if v, ok := w.read(t, slot); !t.sum {
-				passes, missing = passes || (ok && t.passes(v)), missing || !ok
-			}
-		}
+		passes, missing := w.hour(r, slot)
 		holds = holds && (passes || (missing && r.missingOK))
 		certain = certain || (!passes && !missing)
 	}
-	return holds, certain && sumsCertain
+	return holds, certain && aggregatesCertain
 }
 
 func (w *world) present(start, length int) bool {

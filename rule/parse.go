@@ -3,6 +3,8 @@ package rule
 import (
 	"fmt"
 	"html"
+	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -39,18 +41,20 @@ type parser struct {
 }
 
 func (p *parser) rule() Rule {
-	tests := []test{p.test()}
+	r, tests := Rule{span: wholeWindow}, []test{p.test()}
 	for p.take("or") {
 		tests = append(tests, p.test())
 	}
-	next := `"or", "during", "missing" or the end of the rule`
-	during, missingOK := wholeWindow, false
+	next := `"or", "at_least", "at_most", "during", "missing" or the end of the rule`
+	if r.count = p.count(tests); r.counts() {
+		next = `"during", "missing" or the end of the rule`
+	}
 	if p.take("during") {
-		during, next = p.span(), `"missing" or the end of the rule`
+		r.span, next = p.span(), `"missing" or the end of the rule`
 	}
 	if p.take("missing") {
 		next = "the end of the rule"
-		if missingOK = p.take("ok"); !missingOK && !p.take("fail") {
+		if r.missingOK = p.take("ok"); !r.missingOK && !p.take("fail") {
 			p.fail(p.token, `"ok" or "fail"`, "")
 		}
 	}
@@ -60,22 +64,19 @@ func (p *parser) rule() Rule {
 	if p.err != nil {
 		return Rule{}
 	}
-	return newRule(tests, during, missingOK)
+	return r.with(tests)
 }
 
 func (p *parser) test() test {
-	t := test{sum: p.take("sum")}
-	name := p.token
-	t.metricUnit = p.metricUnit()
-	if t.sum && t.kind() != Amount {
-		p.fail(name, "an amount that can be added up: "+p.names(func(d *definition) bool { return d.kind == Amount }), "")
-	}
+	t := p.subject()
 	at := p.token
 	switch t.op = p.operator(&t); {
 	case at.text == "=" || at.text == "==" || at.text == "!=":
 		p.equality(&t, at)
 	case t.op.compares() && t.kind() == Day:
 		t.limit = p.day()
+	case t.op.compares() && t.metric.id == Warning:
+		t.limit = float64(t.metric.category(p.category(t.metric)))
 	case t.op.compares():
 		t.limit = p.number()
 	default:
@@ -86,6 +87,56 @@ func (p *parser) test() test {
 	return t
 }
 
+// subject reads what a test is of.
+func (p *parser) subject() (t test) {
+	word := p.token.text
+	if aggregateWords[aggregate(word)] != "" && !slices.ContainsFunc(p.custom, func(d *definition) bool { return d.name == word }) {
+		t.aggregate = aggregate(word)
+		p.advance()
+	}
+	name := p.token
+	if t.metricUnit = p.metricUnit(); !t.aggregate.suits(t.metric) {
+		p.fail(name, fmt.Sprintf("a metric that %s can take: %s", t.aggregate, p.names(t.aggregate.suits)), "")
+	}
+	if t.aggregate != degreeDays {
+		return t
+	}
+	if t.baseSign = 1; p.take("below") {
+		t.baseSign = -1
+	} else {
+		p.expect("above", `"above" or "below" and a base, as in degree_days temperature_c above 10 >= 250`)
+	}
+	t.base = p.number()
+	t.baseSteps = t.metric.steps(t.metricUnit.toBase(t.base))
+	return t
+}
+
+// count reads "at_least" or "at_most" and its length, if they come next.
+func (p *parser) count(tests []test) (c count) {
+	at := p.token
+	switch spaced := p.take("at"); {
+	case p.take("at_least") || (spaced && p.take("least")):
+		c.op = atLeast
+	case p.take("at_most") || (spaced && p.take("most")):
+		c.op = atMost
+	case spaced:
+		p.fail(at, `"at_least" or "at_most"`, "")
+	default:
+		return c
+	}
+	if slices.ContainsFunc(tests, func(t test) bool { return t.aggregate != "" }) {
+		p.fail(at, `"or", "during", "missing" or the end of the rule`, "only tests of single hours can be counted")
+	}
+	least := int(bit(c.op == atLeast))
+	limit, err := strconv.Atoi(p.token.text)
+	if err != nil || limit < least || limit > MaxDatedSpanHours {
+		p.fail(p.token, fmt.Sprintf("a whole number from %d to %d, as in at_least 3h", least, MaxDatedSpanHours), "")
+	}
+	p.advance()
+	c.limit, c.unit = limit, p.timeUnit("at_least 3h")
+	return c
+}
+
 // equality reads what follows == or !=, and restates the test in the other
 // operators: t.op is already "in" or "not_in".
 func (p *parser) equality(t *test, operator token) {
@@ -93,12 +144,13 @@ func (p *parser) equality(t *test, operator token) {
 		p.item(t)
 		return
 	}
-	switch v := p.number(); {
-	case v == 0 && t.metric.min == 0 && t.kind() != Direction && t.op == in:
+	v := p.number()
+	switch least := v == 0 && t.metric.min == 0 && t.kind() != Direction && t.aggregate != change; {
+	case least && t.op == in:
 		t.op = atMost
-	case v == 0 && t.metric.min == 0 && t.kind() != Direction:
+	case least:
 		t.op = above
-	case t.sum:
+	case t.aggregate == total:
 		p.fail(operator, "<, <=, > or >=", "")
 	case t.kind() == Direction && (v < 0 || v > 360):
 		p.fail(operator, "a direction from 0 to 360", "")
@@ -160,11 +212,11 @@ func (p *parser) operator(t *test) operator {
 	}
 	comparison := op == below || op == atMost || op == above || op == atLeast
 	switch kind := t.kind(); {
-	case kind == Category && op.compares():
+	case kind == Category && op.compares() && t.metric.id != Warning:
 		p.fail(at, `"in" or "not_in"`, fmt.Sprintf("write, for example, %s in %s", t.metricUnit, t.metric.categories[0]))
 	case kind == TimeOfDay && op.compares():
 		p.fail(at, `"in" or "not_in"`, "write, for example, local_time in 08:00..17:00")
-	case t.sum && !comparison:
+	case t.aggregate == total && !comparison:
 		p.fail(at, "<, <=, > or >=", "")
 	case op.compares() && !comparison:
 		p.fail(at, `<, <=, >, >=, "in" or "not_in"`, "")

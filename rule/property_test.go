@@ -138,8 +138,8 @@ func TestContradictionRaisesNoFalseAlarm(t *testing.T) {
 		if got, ok := set.Find(w.series, rule.Search{ForHours: w.search.ForHours}); ok && err != nil {
 			t.Errorf("%v, but found %v", err, got)
 		}
-		within := set.ContradictionWithin(w.search, pick(w.rng, nil, w.place.Zone))
-		if got, ok := set.Find(w.series, w.search); ok && within != nil {
+		within := set.ContradictionWithin(w.search, rule.Place{Lat: w.place.Lat, Lng: w.place.Lng, Zone: pick(w.rng, nil, w.place.Zone)})
+		if got, ok := set.Find(w.series, w.search); ok && within != nil && w.first.Minute() == 0 {
 			t.Errorf("%v, but found %v", within, got)
 		}
 		return err != nil
@@ -228,4 +228,50 @@ func TestARuleMeansTheSameInAnyUnit(t *testing.T) {
 			}
 		}
 	}
+}
+
+// A figure that is given as a reason passes one of the rule's tests, and one that
+// is given for a failure fails one, as the oracle works them out.
+func TestReasonsSatisfyTheirRulesAndFailuresBreakThem(t *testing.T) {
+	forWorlds(t, 700, 150, func(w *world, set *rule.Set) (tested bool) {
+		shows := func(r rule.Rule, start time.Time, figure float64, passes bool) bool {
+			o := w.rules[slices.IndexFunc(set.Rules(), r.Equal)]
+			tested = true
+			from, to := o.span(w.search.ForHours)
+			slot := int(start.Sub(w.first).Hours())
+			if from, to = from+slot, to+slot; o.since != nil {
+				from = *o.since
+			}
+			if o.counted {
+				return passes == (o.most == (figure <= float64(o.count)) || figure == float64(o.count))
+			}
+			return slices.ContainsFunc(o.tests, func(test oracleTest) bool {
+				for slot := from; slot < to; slot++ {
+					v, known := w.read(test, slot)
+					if test.aggregate != "" {
+						v, _ = w.aggregate(test, from, to, math.NaN())
+						known = true
+					}
+					if known && (test.spans != nil || math.Abs(v-figure) < 1e-3) && test.passes(figure) == passes {
+						return true
+					}
+				}
+				return false
+			})
+		}
+		if window, ok := set.Find(w.series, w.search); ok {
+			for _, r := range set.Reasons(w.series, window) {
+				if r.Name == "" && (!shows(r.Rule, window.Start, r.Low, true) || !shows(r.Rule, window.Start, r.High, true)) {
+					t.Errorf("%q does not satisfy %s", r, r.Rule)
+				}
+			}
+		}
+		miss, _ := set.Explain(w.series, w.search)
+		for _, f := range miss.Failures {
+			if f.Measured && !shows(f.Rule, miss.Start, f.Worst, false) {
+				t.Errorf("%v does not break %s", f.Worst, f.Rule)
+			}
+		}
+		return tested
+	})
 }

@@ -99,16 +99,16 @@ func (r *Rule) addFailures(x *Series, length int, all []candidate, index int) {
 
 	costs := slices.Repeat([]float64{math.Inf(1)}, len(all))
 	shortfalls := make([]float64, len(all)+size-1)
-	for j := range r.tests {
-		t := &r.tests[j]
-		if t.sum {
+	for j := range r.sides {
+		t := &r.sides[j]
+		if t.aggregate != "" {
 			for i := range all {
-				costs[i] = min(costs[i], t.shortfall(r.total(t, x, r.span.later(origin, i), to+i)))
+				costs[i] = min(costs[i], t.shortfall(r.aggregated(t, x, r.span.later(origin, i), to+i)))
 			}
 			continue
 		}
 		for _, slot := range blocked {
-			shortfalls[slot-origin] = t.shortfall(x.value(t.metric, slot))
+			shortfalls[slot-origin] = t.shortfall(t.value(x, slot))
 		}
 		worsts := slidingMax(shortfalls, size)
 		for i, worst := range worsts {
@@ -124,7 +124,7 @@ func (r *Rule) addFailures(x *Series, length int, all []candidate, index int) {
 		from := r.span.later(origin, i)
 		lo, _ := slices.BinarySearch(blocked, from)
 		hi, _ := slices.BinarySearch(blocked, to+i)
-		if (r.hourly && lo == hi) || (r.sums && r.judgeSums(x, from, to+i) == Holds) {
+		if (r.hourly && lo == hi) || (r.aggregates && r.judgeAggregates(x, from, to+i) == Holds) {
 			continue
 		}
 		c := &all[i]

@@ -13,7 +13,7 @@ func (s *Set) FailsFrom(x *Series, start time.Time, forHours int, now time.Time)
 		r := &s.rules[i]
 		from, to := r.span.slots(x, x.slotAt(start), windowLength(forHours))
 		left := max(from, x.slotAt(now))
-		if left < to && (!r.sums || r.judgeSums(x, from, to) == Fails) && (!r.hourly || r.judgeHours(x, left, to) == Fails) {
+		if left < to && (!r.aggregates || r.judgeAggregates(x, from, to) == Fails) && (!r.hourly || r.judgeHours(x, left, to) == Fails) {
 			return true
 		}
 	}

@@ -2,11 +2,8 @@ package rule
 
 import (
 	"fmt"
-	"math"
 	"slices"
-	"strconv"
 	"strings"
-	"time"
 )
 
 // The limits on rules.
@@ -24,30 +21,77 @@ const (
 // Rule is one parsed condition. The zero Rule stands for none, and prints as
 // the empty string.
 type Rule struct {
-	text      string
-	tests     []test // the sides of "or"
+	tests     []test // joined by "or"
+	count     count
 	span      span
 	missingOK bool
+	hazard    bool
 
-	hourly, sums bool // whether it has tests of each sort
+	// The rest follows from those.
+	text               string
+	sides              []test // what is judged: the tests or, in their place, their count
+	hourly, aggregates bool   // whether it has sides of each sort
 }
 
-func newRule(tests []test, during span, missingOK bool) Rule {
-	r := Rule{tests: tests, span: during, missingOK: missingOK}
-	sides := make([]string, len(tests))
-	for i := range tests {
-		t := &tests[i]
-		t.accepts, sides[i] = t.compile(), t.String()
-		r.sums, r.hourly = r.sums || t.sum, r.hourly || !t.sum
+// count is "at_least" or "at_most". It is zero in a rule for every hour of its span.
+type count struct {
+	op    operator
+	limit int
+	unit  aggregate
+}
+
+func (r *Rule) counts() bool { return r.count.unit != "" }
+
+// with returns the rule with other tests, ready for use.
+func (r Rule) with(tests []test) Rule {
+	r.tests = slices.Clone(tests)
+	texts := make([]string, len(tests))
+	for i := range r.tests {
+		t := &r.tests[i]
+		t.adverse = r.hazard != (r.count.op == atMost)
+		t.accepts, texts[i] = t.compile(), t.String()
 	}
-	r.text = strings.Join(sides, " or ")
-	if during != wholeWindow {
-		r.text += " during " + during.String()
+	r.setSides()
+	r.text = strings.Join(texts, " or ")
+	if r.counts() {
+		r.text += fmt.Sprintf(" %s %d%s", countWords[r.count.op], r.count.limit, r.count.unit)
 	}
-	if missingOK {
+	if r.span != wholeWindow {
+		r.text += " during " + r.span.String()
+	}
+	if r.missingOK {
 		r.text += " missing ok"
 	}
 	return r
+}
+
+var countWords = map[operator]string{atLeast: "at_least", atMost: "at_most"}
+
+func (r *Rule) setSides() {
+	if r.sides = r.tests; r.counts() {
+		r.sides = []test{r.counter()}
+	}
+	r.hourly = slices.ContainsFunc(r.sides, func(t test) bool { return t.aggregate == "" })
+	r.aggregates = slices.ContainsFunc(r.sides, func(t test) bool { return t.aggregate != "" })
+}
+
+// counter returns the rule's count as a test of a metric of its own, so that it
+// is ranked, loosened and drawn as any other.
+func (r *Rule) counter() test {
+	d := &definition{row: row{kind: Number, notable: 2, word: "hours with "}, id: customID, scale: 1}
+	if r.count.unit == dayCount {
+		d.notable, d.word = 1, "days with "
+	}
+	var counted []string
+	for i := range r.tests {
+		t := &r.tests[i]
+		counted = append(counted, strings.TrimSpace(fmt.Sprintf("%s %s %s %s", t.word(), t.op, t.operand(), t.symbol())))
+		d.inputs |= t.metric.inputs
+	}
+	d.word += strings.Join(counted, " or ")
+	t := test{metricUnit: metricUnit{metric: d}, aggregate: r.count.unit, op: r.count.op, limit: float64(r.count.limit)}
+	t.accepts = t.compile()
+	return t
 }
 
 // String returns the canonical form, which parses to the same rule.
@@ -56,160 +100,21 @@ func (r Rule) String() string { return r.text }
 // Equal reports whether both have the same canonical form.
 func (r Rule) Equal(other Rule) bool { return r.text == other.text }
 
-type operator string
-
-const (
-	below   operator = "<"
-	atMost  operator = "<="
-	above   operator = ">"
-	atLeast operator = ">="
-	in      operator = "in"
-	notIn   operator = "not_in"
-)
-
-func (o operator) compares() bool { return o != in && o != notIn }
-
-// test is one side of a rule. Its figures are as written, in the metricUnit's unit.
-type test struct {
-	metricUnit
-	sum    bool
-	op     operator
-	limit  float64    // of a comparison
-	ranges []interval // of in and not_in; hi is below lo in one that wraps
-	names  []int      // of in and not_in on a category
-
-	accepts intervals // the values that pass, in the metric's own unit
+// Subject names what the rule is about in a few words, such as "gusts" or
+// "wet bulb or temperature".
+func (r Rule) Subject() string {
+	var words []string
+	for i := range r.tests {
+		words = append(words, r.tests[i].metric.word)
+	}
+	return strings.Join(slices.Compact(words), " or ")
 }
-
-func (t *test) kind() Kind { return t.metric.kind }
-
-// period returns where the metric's values wrap, or 0 if they do not.
-func (t *test) period() float64 {
-	if k := t.kind(); !t.op.compares() && (k == Direction || k == TimeOfDay) {
-		return t.metric.max
-	}
-	return 0
-}
-
-// compile reduces every form of test to the values that pass it.
-func (t *test) compile() intervals {
-	m, inf := t.metric, math.Inf(1)
-	if t.op.compares() {
-		limit := t.toBase(t.limit)
-		if t.sum {
-			limit = roundTotal(limit)
-		}
-		switch t.op {
-		case below:
-			return intervals{{-inf, m.before(limit)}}
-		case atMost:
-			return intervals{{-inf, limit}}
-		case above:
-			return intervals{{m.after(limit), inf}}
-		default:
-			return intervals{{limit, inf}}
-		}
-	}
-	var set intervals
-	if t.kind() == Category {
-		for i := range m.categories {
-			if slices.Contains(t.names, i) == (t.op == in) {
-				set = append(set, interval{float64(i), float64(i)})
-			}
-		}
-		return set.merged(1)
-	}
-	domain := interval{-inf, inf}
-	switch t.kind() {
-	case Direction:
-		domain = interval{0, t.period()}
-	case TimeOfDay:
-		domain = interval{0, m.before(t.period())}
-	default:
-	}
-	for _, r := range t.ranges {
-		lo, hi := t.toBase(r.lo), t.toBase(r.hi)
-		if t.kind() == TimeOfDay {
-			hi = m.before(hi)
-		}
-		if r.lo <= r.hi {
-			set = append(set, interval{lo, hi})
-		} else {
-			set = append(set, interval{lo, domain.hi}, interval{domain.lo, hi})
-		}
-	}
-	if t.kind() == Direction && (set.contain(domain.lo) || set.contain(domain.hi)) {
-		set = append(set, interval{domain.lo, domain.lo}, interval{domain.hi, domain.hi}) // both are north
-	}
-	if set = set.merged(0); t.op == notIn {
-		return set.complement(m, domain)
-	}
-	return set
-}
-
-// figures returns every threshold that the test states.
-func (t *test) figures() []float64 {
-	if t.op.compares() {
-		return []float64{t.limit}
-	}
-	var ends []float64
-	for _, r := range t.ranges {
-		ends = append(ends, r.lo, r.hi)
-	}
-	return ends
-}
-
-func (t *test) String() string {
-	text := fmt.Sprintf("%s %s %s", t.metricUnit, t.op, t.operand())
-	if t.sum {
-		return "sum " + text
-	}
-	return text
-}
-
-// operand returns what follows the operator.
-func (t *test) operand() string {
-	if t.op.compares() {
-		return t.format(t.limit)
-	}
-	var items []string
-	for _, r := range t.ranges {
-		if t.kind() == Day && r.lo == r.hi {
-			items = append(items, t.format(r.lo))
-		} else {
-			items = append(items, t.format(r.lo)+".."+t.format(r.hi))
-		}
-	}
-	for _, i := range t.names {
-		items = append(items, t.format(float64(i)))
-	}
-	return strings.Join(items, ",")
-}
-
-// format writes a value as a rule would.
-func (t *test) format(v float64) string {
-	switch names := t.metric.categories; {
-	case t.kind() == TimeOfDay:
-		minutes := int(math.Round(v * 60))
-		return fmt.Sprintf("%02d:%02d", minutes/60, minutes%60)
-	case t.kind() == Day:
-		return dayOf(int(v)).Format(time.DateOnly)
-	case v >= 0 && v < float64(len(names)):
-		return names[int(v)]
-	default:
-		return formatNumber(v)
-	}
-}
-
-func formatNumber(v float64) string { return strconv.FormatFloat(v, 'f', -1, 64) }
-
-func hoursOf(minutes int) float64 { return float64(minutes) / 60 }
 
 // IsVeto reports whether the rule only rules out thunder, and perhaps other rare
 // and dangerous conditions, by name. It stands in for a limit on the chance of
 // thunder, which some sources lack.
 func (r Rule) IsVeto() bool {
-	if len(r.tests) != 1 || r.tests[0].metric.id != Condition || r.tests[0].op != notIn {
+	if len(r.tests) != 1 || r.counts() || r.tests[0].metric.id != Condition || r.tests[0].op != notIn {
 		return false
 	}
 	t := &r.tests[0]

@@ -149,7 +149,7 @@ func (x *Series) With(columns map[Metric][]float64) *Series {
 			values = slices.Concat(values, blank(short))
 		}
 		y.replaced |= MetricsOf(m)
-		y.columns[m].Store(&column{values: values[:x.slots]})
+		y.columns[m].Store(newColumn(values[:x.slots]))
 	}
 	return y
 }

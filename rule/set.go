@@ -134,3 +134,15 @@ func (s *Set) Reading(sources Metrics) []Rule {
 		return slices.ContainsFunc(r.tests, func(t test) bool { return t.metric.inputs&sources != 0 })
 	})
 }
+
+// AsHazard returns the same rules as a description of weather to be warned of.
+// A name after "in" then takes in its worse forms, and one after "not_in" does
+// not. An hour counts if the sun or the moon is within a limit for any of it.
+func (s *Set) AsHazard() *Set {
+	hazard := &Set{rules: s.Rules()}
+	for i, r := range hazard.rules {
+		r.hazard = true
+		hazard.rules[i] = r.with(r.tests)
+	}
+	return hazard
+}

@@ -60,17 +60,17 @@ func (r *Rule) loosen(x *Series, start, length int) (best Rule, least float64) {
 	from, to := r.span.slots(x, start, length)
 	blocked := r.blocked(x, from, to)
 	least = math.Inf(1)
-	for i := range r.tests {
-		t := &r.tests[i]
+	for i := range r.sides {
+		t := &r.sides[i]
 		var failing []float64
-		if t.sum {
-			failing = append(failing, r.total(t, x, from, to))
+		if t.aggregate != "" {
+			failing = append(failing, r.aggregated(t, x, from, to))
 		} else {
 			for _, slot := range blocked {
-				failing = append(failing, x.value(t.metric, slot))
+				failing = append(failing, t.value(x, slot))
 			}
 		}
-		if t.kind() == Day || slices.ContainsFunc(failing, math.IsNaN) {
+		if t.kind() == Day || t.kind() == Category || slices.ContainsFunc(failing, math.IsNaN) {
 			continue
 		}
 		for j, part := range t.parts() {
@@ -110,12 +110,17 @@ func (t *test) newlyAccepts(old *test, values []float64) bool {
 // withPart returns the rule with one part of one side replaced. It is false if
 // that could not be registered, as with a range turned inside out.
 func (r *Rule) withPart(side, index int, part test) (Rule, bool) {
-	tests := slices.Clone(r.tests)
+	changed, tests := *r, slices.Clone(r.tests)
 	if !part.op.compares() {
 		part.ranges = slices.Replace(slices.Clone(tests[side].ranges), index, index+1, part.ranges...)
 	}
-	tests[side] = part
-	changed, err := parse(newRule(tests, r.span, r.missingOK).text, r.custom())
+	if r.counts() {
+		changed.count.limit = int(part.limit)
+	} else {
+		tests[side] = part
+	}
+	changed = changed.with(tests)
+	_, err := parse(changed.text, r.custom())
 	return changed, err == nil
 }
 
@@ -123,7 +128,7 @@ func (r *Rule) withPart(side, index int, part test) (Rule, bool) {
 // round number, and returns the cost of that.
 func (t *test) relaxed(index int, failing []float64) (test, float64) {
 	upper := index == 1
-	up := t.op == below || t.op == atMost || (t.op == in && upper) || (t.op == notIn && !upper)
+	up := t.op.upper() || (t.op == in && upper) || (t.op == notIn && !upper)
 	way := -1.0
 	if up {
 		way = 1
@@ -158,7 +163,7 @@ func (t *test) relaxed(index int, failing []float64) (test, float64) {
 // roundingStep is what a suggested figure is a multiple of.
 func (t *test) roundingStep() float64 {
 	switch {
-	case t.kind() == TimeOfDay, t.unit == units.Degrees, t.unit == units.Percent, t.unit == units.Feet:
+	case t.kind() == TimeOfDay, t.aggregate.counts(), t.unit == units.Degrees, t.unit == units.Percent, t.unit == units.Feet:
 		return 1
 	case t.unit == units.Inches:
 		return 0.001
@@ -175,7 +180,7 @@ func (t *test) with(index int, figure float64) test {
 	moved := *t
 	moved.ranges = slices.Clone(t.ranges)
 	switch {
-	case t.op == below || t.op == atMost:
+	case t.op.upper():
 		moved.op, moved.limit = atMost, figure
 	case t.op.compares():
 		moved.op, moved.limit = atLeast, figure

@@ -64,11 +64,8 @@ func (c timeWriter) detail(f fault, start time.Time) string {
 		}
 		worst = short
 	}
-	text := t.measure(worst)
-	if f.partial {
-		text = "at least " + text
-	}
-	if !t.sum {
+	text := f.bound + t.measure(worst)
+	if t.aggregate == "" {
 		text += " at " + c.relative(f.at, start)
 	}
 	if t.op.compares() && f.By == 0 {
@@ -78,22 +75,18 @@ func (c timeWriter) detail(f fault, start time.Time) string {
 }
 
 func (t *test) wanted() string {
-	switch t.op {
-	case in:
+	switch {
+	case t.op == in:
 		return "wanted " + t.operand()
-	case notIn:
+	case t.op == notIn && t.kind() == Category && t.metric.id != Weekday && !t.adverse:
+		return "which is ruled out"
+	case t.op == notIn:
 		return "wanted outside " + t.operand()
+	case t.kind() == Category || t.aggregate.counts():
+		return fmt.Sprintf("wanted %s %s", t.op, t.operand())
 	default:
 		return "limit " + t.operand()
 	}
-}
-
-// measure writes a figure with its unit.
-func (u metricUnit) measure(v float64) string {
-	if u.symbol() == "" || u.unit == units.Degrees {
-		return formatNumber(v) + u.symbol()
-	}
-	return formatNumber(v) + " " + u.symbol()
 }
 
 // moment always gives the date, since a summary may be stored and read days later.

@@ -2,6 +2,7 @@ package rule
 
 import (
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strconv"
@@ -70,8 +71,9 @@ func (p *parser) unknownCategory(d *definition) {
 	}
 	name := strings.ToUpper(p.token.text)
 	p.fail(p.token, "a name for "+d.name, "")
-	if p.err.Nearest = textutil.Nearest(name, d.categories); p.err.Nearest == "" {
-		p.err.Hint = "the choices are " + strings.Join(d.categories, ", ")
+	choices := slices.DeleteFunc(slices.Concat(d.categories, slices.Sorted(maps.Keys(families))), func(c string) bool { return len(d.members(c)) == 0 })
+	if p.err.Nearest = textutil.Nearest(name, choices); p.err.Nearest == "" {
+		p.err.Hint = "the choices are " + strings.Join(choices, ", ")
 	}
 }
 
@@ -93,8 +95,8 @@ func trailingHint(t token) string {
 	switch t.text {
 	case "and", "&", ",", ";":
 		return "every rule must hold, so give each condition as a rule of its own"
-	case "or", "during":
-		return `the order is tests, then "during", then "missing"`
+	case "or", "during", "at_least", "at_most":
+		return `the order is tests, then "at_least" or "at_most", then "during", then "missing"`
 	case "..":
 		return `ranges are for numbers, times, dates, weekdays and points of the compass, after "in" or "not_in"; list names with commas`
 	default:

@@ -25,24 +25,24 @@ type Point struct {
 	Start time.Time
 
 	// Verdict is on this hour alone, whatever the rule's span. For a rule with
-	// a sum, it is on the window that starts now.
+	// an aggregate or a count, it is on the window that starts now.
 	Verdict Verdict
 
-	Value float64 // in the trace's unit; for a sum, the total for that window
+	Value float64 // in the trace's unit; for an aggregate or a count, that window's
 	Known bool    // whether there is a Value
 }
 
 // Trace has a point for each hour within the series' bounds, gaps included,
 // that starts at or after from and before until.
 func (r Rule) Trace(x *Series, from, until time.Time, forHours int) Trace {
-	if len(r.tests) == 0 {
+	if len(r.sides) == 0 {
 		return Trace{}
 	}
-	first := max(0, slices.IndexFunc(r.tests, func(t test) bool { return t.numeric() }))
-	trace := r.traceSide(&r.tests[first], x, from, until, forHours)
-	for i := range r.tests {
+	first := max(0, slices.IndexFunc(r.sides, func(t test) bool { return t.numeric() }))
+	trace := r.traceSide(&r.sides[first], x, from, until, forHours)
+	for i := range r.sides {
 		if i != first {
-			trace.Or = append(trace.Or, r.traceSide(&r.tests[i], x, from, until, forHours))
+			trace.Or = append(trace.Or, r.traceSide(&r.sides[i], x, from, until, forHours))
 		}
 	}
 	return trace
@@ -56,15 +56,17 @@ func (r *Rule) traceSide(t *test, x *Series, from, until time.Time, forHours int
 	length := windowLength(forHours)
 	for slot, end := max(0, x.slotFrom(from)), min(x.slots, x.slotFrom(until)); slot < end; slot++ {
 		p := Point{Start: x.start(slot)}
-		if r.sums {
+		if r.aggregates {
 			p.Verdict = r.judge(x, slot, length)
 		} else {
 			p.Verdict = r.judgeHours(x, slot, slot+1)
 		}
-		v := x.value(t.metric, slot)
-		if t.sum {
+		var v float64
+		if t.aggregate == "" {
+			v = t.value(x, slot)
+		} else {
 			lo, hi := r.span.slots(x, slot, length)
-			v = r.total(t, x, lo, hi)
+			v = r.aggregated(t, x, lo, hi)
 		}
 		if !math.IsNaN(v) {
 			p.Value, p.Known = t.fromBase(v), true
@@ -72,24 +74,4 @@ func (r *Rule) traceSide(t *test, x *Series, from, until time.Time, forHours int
 		trace.Points = append(trace.Points, p)
 	}
 	return trace
-}
-
-// total returns the value that one of the rule's sums is judged on, or NaN.
-func (r *Rule) total(t *test, x *Series, from, to int) float64 {
-	total, missing := x.total(t.metric, from, to)
-	if from < to && (t.exceeded(total, missing) || (to <= x.slots && (missing == 0 || r.missingOK))) {
-		return total
-	}
-	return math.NaN()
-}
-
-func (t *test) numeric() bool {
-	return t.kind() != Category && t.kind() != TimeOfDay && t.kind() != Day
-}
-
-func (t *test) word() string {
-	if t.sum {
-		return "total " + t.metric.word
-	}
-	return t.metric.word
 }

@@ -15,7 +15,7 @@ import (
 func TestEveryRecipeTakesAConfidence(t *testing.T) {
 	w := waketest.New(t, waketest.Config{})
 	for _, r := range recipes.All() {
-		spec := wake.Spec{Site: forecast.Site{Lat: 35.8, Lng: -78.6}, Rules: r.Rules, ForHours: r.ForHours, WithinHours: float64(r.WithinHours), Confidence: 0.9}
+		spec := wake.Spec{Site: forecast.Site{Lat: 35.8, Lng: -78.6}, Rules: r.Rules, ForHours: r.ForHours, WithinHours: 168, Confidence: 0.9}
 		equal(t, r.Name, w.MustRegister(spec).Unmodelled, nil)
 		spec.RequireConfidence = true
 		if _, err := w.Register(t.Context(), spec); err != nil {

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/weatherwake/weatherwake/internal/timeutil"
+	"github.com/weatherwake/weatherwake/rule"
 	"github.com/weatherwake/weatherwake/wake/internal/decision"
 	"github.com/weatherwake/weatherwake/wake/internal/predict"
 	"github.com/weatherwake/weatherwake/wake/spec"
@@ -55,7 +56,7 @@ func feasible(p *decision.Plan, now time.Time) error {
 		return spec.Invalidf("notify_between",
 			"%s does not come before the last moment to announce a window; widen it, or raise within_hours or expires_at", p.NotifyBetween)
 	}
-	if err := p.Set.ContradictionWithin(p.Search(now), zone); err != nil {
+	if err := p.Set.ContradictionWithin(p.Search(now), rule.Place{Lat: p.Site.Lat, Lng: p.Site.Lng, Zone: zone}); err != nil {
 		return spec.Invalid("rules", err)
 	}
 	return nil

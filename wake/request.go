@@ -49,7 +49,7 @@ var options = locate([]Option{
 	{Name: "latitude", Flag: "lat", Arg: "degrees", Help: "From -90 to 90."},
 	{Name: "longitude", Flag: "lng", Arg: "degrees", Help: "From -180 to 180."},
 	{Name: "location_id", Arg: "id", Help: "From a search for places, in place of the coordinates."},
-	{Name: "recipe", Arg: "name", Help: "Start from a recipe. Other options replace its own."},
+	{Name: "recipe", Arg: "name", Help: "Start from a recipe. Other options, and rules on the same limits, replace its own."},
 	{Name: "rules", Flag: "rule", Arg: "rule", Help: "All must hold, such as 'wind_gust_kmh < 30'. A missing value fails."},
 	{Name: "for_hours", Arg: "hours", Help: "The window's length, 1 to 168. Default 1."},
 	{Name: "within_hours", Arg: "hours",
@@ -86,11 +86,13 @@ var options = locate([]Option{
 // Spec converts the request. A time is RFC 3339, or a date and time in the request's
 // zone, if it has one. The error joins a [*FieldError] for each bad field.
 func (r Request) Spec() (Spec, error) {
-	r, err := r.withRecipe()
+	r, notes, err := r.withRecipe()
 	if err != nil {
 		return Spec{}, err
 	}
-	return r.spec("")
+	s, err := r.spec("")
+	s.Notes = notes
+	return s, err
 }
 
 // spec reads times in siteZone if the request has no zone of its own.

@@ -21,16 +21,16 @@ func TestRegisteringAndPreviewingWarnOfWhatWillNotBeChecked(t *testing.T) {
 		past time.Duration
 		want string // in the warning, if there is one
 	}{
-		"a metric that no source has":   {rule: thunder, want: `"` + thunder + `" can never be checked`},
-		"one behind a computed metric":  {rule: "dew_spread_c > 2 missing ok", want: "can never be checked, and will always pass"},
-		"one side of an or":             {rule: "wind_gust_kmh < 30 or wbgt_c > 28", want: "(test) has wbgt_c"},
-		"a metric that the source has":  {rule: "cloud_cover_pct < 50 missing ok"},
-		"no past hours":                 {rule: calmSinceYesterday, past: -1, want: "past hours"},
-		"too few":                       {rule: calmSinceYesterday, past: 7 * time.Hour, spec: wake.Spec{LeadHours: 12}, want: "past hours"},
-		"a lead that makes up for them": {rule: calmSinceYesterday, past: -1, spec: wake.Spec{LeadHours: 30}},
-		"but not before the deadline":   {rule: calmSinceYesterday, past: -1, spec: wake.Spec{LeadHours: 30, WithinHours: 12}, want: "past hours"},
-		"past hours that may be absent": {rule: calmSinceYesterday + " missing ok", past: -1},
-		"a range that ends mid-hour":    {rule: "local_time in 07:00..16:30", want: "17:00"},
+		"a metric that no source has":      {rule: thunder, want: `"` + thunder + `" can never be checked`},
+		"one behind a computed metric":     {rule: "dew_spread_c > 2 missing ok", want: "can never be checked, and will always pass"},
+		"one side of an or":                {rule: "wind_gust_kmh < 30 or wbgt_c > 28", want: "(test) has wbgt_c"},
+		"a metric that the source has":     {rule: "cloud_cover_pct < 50 missing ok"},
+		"no past hours":                    {rule: calmSinceYesterday, past: -1, want: "past hours"},
+		"too few":                          {rule: calmSinceYesterday, past: 7 * time.Hour, spec: wake.Spec{LeadHours: 12}, want: "past hours"},
+		"a lead that makes up for them":    {rule: calmSinceYesterday, past: -1, spec: wake.Spec{LeadHours: 30}},
+		"but not before the deadline":      {rule: calmSinceYesterday, past: -1, spec: wake.Spec{LeadHours: 30, WithinHours: 12}, want: "past hours"},
+		"past hours that may be absent":    {rule: calmSinceYesterday + " missing ok", past: -1},
+		"a range that holds no hour whole": {rule: "local_time in 07:30..08:30 during start..start+1h", want: "runs past"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t, calmDuring(-100, 1000), func(r *rig, _ *forecast.Config) { r.source.info.Past, r.source.meddle = tc.past, noPast })

@@ -54,6 +54,10 @@ func (e *Engine) Patch(ctx context.Context, id string, changes json.RawMessage) 
 		if err != nil {
 			return Spec{}, err
 		}
+		given, notes, err := given.withRecipe()
+		if err != nil {
+			return Spec{}, err
+		}
 		for _, o := range options {
 			if slices.Contains(fields, o.Field()) {
 				o.in(&current).SetZero()
@@ -65,7 +69,9 @@ func (e *Engine) Patch(ctx context.Context, id string, changes json.RawMessage) 
 		if given.Location.ID != "" {
 			current.Timezone = "" // the id has the new site's
 		}
-		return current.With(given).spec(siteZone)
+		s, err := current.With(given).spec(siteZone)
+		s.Notes = notes
+		return s, err
 	})
 }
 
@@ -89,9 +95,6 @@ func parsePatch(patch json.RawMessage) (given Request, fields []string, err erro
 	err = json.Unmarshal(patch, &given)
 	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		return given, nil, spec.Invalidf(mismatch.Field, "is a JSON %s, but needs a %v", mismatch.Value, mismatch.Type)
-	}
-	if err == nil {
-		given, err = given.withRecipe()
 	}
 	return given, fields, err
 }

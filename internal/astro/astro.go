@@ -26,6 +26,18 @@ func MoonElevation(at time.Time, lat, lng float64) float64 {
 	return central - meanParallax*cos(central)
 }
 
+// Sweep returns the least, middle and greatest of an elevation in the hour from start.
+func Sweep(elevation func(at time.Time, lat, lng float64) float64, start time.Time, lat, lng float64) (low, middle, high float64) {
+	first, last := elevation(start, lat, lng), elevation(start.Add(time.Hour), lat, lng)
+	middle = elevation(start.Add(time.Hour/2), lat, lng)
+	// The sine of an elevation is close to a parabola where it turns, even overhead.
+	a, b, c, turn := sin(first), sin(middle), sin(last), middle
+	if at := (a - c) / (2 * (a - 2*b + c)); math.Abs(at) < 1 {
+		turn = math.Asin(max(-1, min(1, b-(a-c)*at/4))) / radian
+	}
+	return min(first, middle, last, turn), middle, max(first, middle, last, turn)
+}
+
 // MoonIllumination returns the percentage of the moon's disc that is lit.
 func MoonIllumination(at time.Time) float64 {
 	d := days(at)

@@ -51,3 +51,19 @@ func TestAgreesWithAFullEphemeris(t *testing.T) {
 		near(t, c.at+": its lit part", astro.MoonIllumination(at), c.lit, 0.5)
 	}
 }
+
+func TestSweepFindsTheExtremesOfAnHour(t *testing.T) {
+	for _, lat := range []float64{-23, 0, 52, 80} {
+		for hour := range 24 {
+			start := time.Date(2027, time.January, 1, hour, 0, 0, 0, time.UTC)
+			least, most := 90.0, -90.0
+			for minute := range 61 {
+				v := astro.SunElevation(start.Add(time.Duration(minute)*time.Minute), lat, 4)
+				least, most = min(least, v), max(most, v)
+			}
+			if low, _, high := astro.Sweep(astro.SunElevation, start, lat, 4); math.Abs(low-least) > 0.3 || math.Abs(high-most) > 0.3 {
+				t.Errorf("%v° at %d:00: %v to %v, want %v to %v", lat, hour, low, high, least, most)
+			}
+		}
+	}
+}

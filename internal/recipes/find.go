@@ -37,7 +37,7 @@ func Find(name string) (Recipe, error) {
 func (r Recipe) Members() (members map[string]json.RawMessage) {
 	text, _ := json.Marshal(r) // plain fields cannot fail, either way
 	_ = json.Unmarshal(text, &members)
-	for _, name := range []string{"name", "purpose", "rules"} {
+	for _, name := range []string{"name", "purpose", "rules", "imperial_rules"} {
 		delete(members, name)
 	}
 	return members

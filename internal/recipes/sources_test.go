@@ -32,9 +32,9 @@ var services = map[string]struct {
 	cannot string // the recipes that it cannot serve
 }{
 	"nws":        {standin.NWS, func(u string) (forecast.Source, error) { return nws.New(nws.Config{BaseURL: u}) }, "Crane Drone"},
-	"google":     {standin.Google, func(u string) (forecast.Source, error) { return google.New(google.Config{BaseURL: u, APIKey: "k"}) }, "Crane Drone Crew Prescribed"},
+	"google":     {standin.Google, func(u string) (forecast.Source, error) { return google.New(google.Config{BaseURL: u, APIKey: "k"}) }, "Crane Drone Crew Prescribed Snow"},
 	"open-meteo": {standin.OpenMeteo, func(u string) (forecast.Source, error) { return openmeteo.New(openmeteo.Config{BaseURL: u}) }, "Prescribed"},
-	"met-norway": {standin.METNorway, func(u string) (forecast.Source, error) { return metnorway.New(metnorway.Config{BaseURL: u}) }, "Crane Drone Crew Prescribed"},
+	"met-norway": {standin.METNorway, func(u string) (forecast.Source, error) { return metnorway.New(metnorway.Config{BaseURL: u}) }, "Crane Drone Crew Prescribed Snow"},
 }
 
 const outdoorWork = "Crane Concrete Crop Hay Exterior Asphalt Roofing Drone Crew Prescribed Astrophotography"
@@ -45,12 +45,12 @@ var weathers = map[string]struct {
 	condition       string
 	suits, rulesOut string
 }{
-	"fair":                  {suits: outdoorWork, rulesOut: "Frost Heat Irrigation"},
+	"fair":                  {suits: outdoorWork, rulesOut: "Frost Heat Irrigation Gale Heavy Snow Ice"},
 	"thunder with no rain":  {condition: "THUNDERSTORM", rulesOut: outdoorWork},
 	"a chance of thunder":   {values: weather{rule.ThunderProbability: 60}, rulesOut: "Roofing Crew Prescribed"},
-	"rain":                  {weather{rule.Precip: 1}, "RAIN", "Irrigation", "Concrete Crop Hay Exterior Asphalt Roofing Drone Prescribed"},
-	"gusts":                 {values: weather{rule.WindGust: 60}, rulesOut: "Crane Roofing"},
-	"wind":                  {values: weather{rule.WindSpeed: 55}, rulesOut: "Crop Roofing Crew Prescribed"},
+	"rain":                  {weather{rule.Precip: 3}, "RAIN", "Irrigation Heavy", "Concrete Crop Hay Exterior Asphalt Roofing Drone Prescribed"},
+	"gusts":                 {values: weather{rule.WindGust: 80}, suits: "Gale", rulesOut: "Crane Crop Roofing Drone Crew Prescribed"},
+	"wind":                  {values: weather{rule.WindSpeed: 55}, rulesOut: "Concrete Crop Hay Exterior Asphalt Roofing Crew Prescribed Astrophotography"},
 	"no wind":               {values: weather{rule.WindSpeed: 1}, rulesOut: "Crop Prescribed"},
 	"wind aloft":            {values: weather{rule.WindSpeed80m: 40, rule.WindSpeed120m: 45}, rulesOut: "Crane Drone"},
 	"a north wind":          {values: weather{rule.WindDirection: 0}, rulesOut: "Crop Prescribed"},
@@ -61,7 +61,7 @@ var weathers = map[string]struct {
 	"parched air":           {values: weather{rule.Humidity: 10}, rulesOut: "Crop Prescribed"},
 	"dew":                   {values: weather{rule.DewPoint: 17}, rulesOut: "Exterior Astrophotography"},
 	"low cloud":             {values: weather{rule.CloudCover: 100, rule.Ceiling: 100}, rulesOut: "Drone Astrophotography"},
-	"poor visibility":       {values: weather{rule.Visibility: 0.5}, rulesOut: "Drone Crew"},
+	"poor visibility":       {values: weather{rule.Visibility: 0.5}, rulesOut: "Crane Drone Crew"},
 	"a high sea":            {values: weather{rule.WaveHeight: 3}, rulesOut: "Crew"},
 	"trapped smoke":         {values: weather{rule.MixingHeight: 200}, rulesOut: "Prescribed"},
 }
@@ -80,39 +80,47 @@ func week(values weather, condition string) []rule.Hour {
 	return hours
 }
 
+// serve starts an engine whose only source is a stand-in that forecasts the hours.
+func serve(t *testing.T, name string, hours []rule.Hour) (*waketest.World, forecast.Info) {
+	server := httptest.NewServer(services[name].answer(thursday, hours))
+	t.Cleanup(server.Close)
+	source, err := services[name].open(server.URL)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return waketest.New(t, waketest.Config{Start: thursday, Forecast: forecast.Config{Sources: []forecast.Source{source}}}), source.Info()
+}
+
+func specOf(t *testing.T, recipe recipes.Recipe) wake.Spec {
+	at := forecast.Location{Latitude: &raleigh.Lat, Longitude: &raleigh.Lng}
+	spec, err := wake.Request{Location: at, Recipe: recipe.Slug(), Timezone: standin.Zone}.Spec()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return spec
+}
+
+func named(recipe recipes.Recipe, list string) bool {
+	return slices.Contains(strings.Fields(list), strings.Fields(recipe.Name)[0])
+}
+
 func TestEveryRecipeOnEverySourceInEachKindOfWeather(t *testing.T) {
 	for sourceName, service := range services {
 		for weatherName, w := range weathers {
 			t.Run(sourceName+"/"+weatherName, func(t *testing.T) {
-				server := httptest.NewServer(service.answer(thursday, week(w.values, w.condition)))
-				defer server.Close()
-				source, err := service.open(server.URL)
-				if err != nil {
-					t.Fatal(err)
-				}
-				world := waketest.New(t, waketest.Config{Start: thursday, Forecast: forecast.Config{Sources: []forecast.Source{source}}})
+				world, source := serve(t, sourceName, week(w.values, w.condition))
 				for _, recipe := range recipes.All() {
-					named := func(list string) bool { return slices.Contains(strings.Fields(list), strings.Fields(recipe.Name)[0]) }
-					if !named(w.suits) && !named(w.rulesOut) {
+					if !named(recipe, w.suits+" "+w.rulesOut) {
 						continue
 					}
-					spec := wake.Spec{
-						Site: raleigh, Timezone: standin.Zone, Rules: recipe.Rules, ForHours: recipe.ForHours,
-						WithinHours: float64(recipe.WithinHours), LeadHours: recipe.LeadHours, MinNoticeHours: recipe.MinNoticeHours,
-					}
-					registered, err := world.Register(t.Context(), spec)
-					if (err != nil) != named(service.cannot) {
-						t.Errorf("%s: registering gave the error %v", recipe.Name, err)
-					}
-					if err != nil {
-						continue
-					}
+					spec := specOf(t, recipe)
+					spec.Confidence = 0
 					preview, err := world.Preview(t.Context(), spec)
-					if err != nil {
-						t.Fatal(err)
+					if (err != nil) != named(recipe, service.cannot) {
+						t.Errorf("%s: the error is %v", recipe.Name, err)
 					}
-					if offered := preview.Window != nil; offered != named(w.suits) && !warnsOf(registered.Warnings, w.values, source.Info()) {
-						t.Errorf("%s: a window is offered: %t. The warnings are %q", recipe.Name, offered, registered.Warnings)
+					if offered := preview.Window != nil; err == nil && offered != named(recipe, w.suits) && !warnsOf(preview.Warnings, w.values, source) {
+						t.Errorf("%s: a window is offered: %t. The warnings are %q", recipe.Name, offered, preview.Warnings)
 					}
 				}
 			})
@@ -128,4 +136,16 @@ func warnsOf(warnings []string, metrics weather, source forecast.Info) bool {
 		}
 	}
 	return false
+}
+
+func TestARecipeKeepsTheSitesClockAndSaysOnceThatItHasNoAlerts(t *testing.T) {
+	world, _ := serve(t, "open-meteo", week(nil, ""))
+	spec, err := wake.Request{Location: forecast.Location{Latitude: new(50.94), Longitude: new(6.96)}, Recipe: "asphalt-paving"}.Spec()
+	if err != nil {
+		t.Fatal(err)
+	}
+	registered := world.MustRegister(spec)
+	if said := strings.Count(strings.Join(registered.Warnings, " "), "warning < SEVERE"); registered.Condition.Timezone != "" || said != 1 {
+		t.Errorf("the zone is %q, and the warnings are %q", registered.Condition.Timezone, registered.Warnings)
+	}
 }

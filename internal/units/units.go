@@ -113,3 +113,15 @@ func Convert(v float64, from, to Unit) float64 {
 	}
 	return (v-f.zero)*f.size/t.size + t.zero
 }
+
+// Difference returns the unit of the difference between two values in u.
+func (u Unit) Difference() Unit {
+	switch u {
+	case Celsius, Kelvin:
+		return CelsiusDelta
+	case Fahrenheit:
+		return FahrenheitDelta
+	default:
+		return u
+	}
+}

@@ -56,6 +56,10 @@ type Spec struct {
 	// Label is for people. Up to 256 bytes.
 	Label string
 
+	// Notes come back first among the warnings of a reply, and are not kept. A request
+	// uses them to tell which limits of its recipe it replaced.
+	Notes []string
+
 	// Tags are for finding the wake: up to 16, of 64 bytes each. They are kept as a
 	// sorted set, and their case matters.
 	Tags []string

@@ -96,6 +96,7 @@ func TestTheReferenceIsWholeAndItsExamplesWork(t *testing.T) {
 	for _, recipe := range reference.Recipes {
 		delete(recipe, "name")
 		delete(recipe, "purpose")
+		delete(recipe, "imperial_rules")
 		w.OK(t, "register_wake", fmt.Sprintf("{%s,%s", site, must(json.Marshal(recipe))[1:]))
 	}
 

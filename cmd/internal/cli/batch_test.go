@@ -158,7 +158,7 @@ func TestARecipeIsAStartingPoint(t *testing.T) {
 	s.expect("recipes warning", 2, "does not name one recipe")
 	s.expect("metrics", 0, "wind_gust_kmh", "wind_gust_mph", "open-meteo", "Local date", "SEVERE, EXTREME. From nws, google.")
 	got := value[wake.Wake](s, `register --lat 1 --lng 2 --source synthetic --recipe Roofing --rule 'visibility_km > 1' --for-hours 4 --watch=false --expires-at 2027-03-04T00:00:00Z`).Condition
-	if got.ForHours != 4 || got.Watch || got.LeadHours != 36 || got.ExpiresAt.Day() != 4 || got.Rules[0] != "wind_speed_mph < 17" || got.Rules[len(got.Rules)-1] != "visibility_km > 1" {
+	if got.ForHours != 4 || got.Watch || got.LeadHours != 36 || got.ExpiresAt.Day() != 4 || got.Rules[0] != "wind_speed_kmh < 27" || got.Rules[len(got.Rules)-1] != "visibility_km > 1" {
 		t.Errorf("got %+v", got)
 	}
 }
