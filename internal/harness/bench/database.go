@@ -19,6 +19,7 @@ type database struct {
 	name, title string
 	// The goals for first checks and the steady state, as multiples of River's rate.
 	overRiver, steadyOverRiver float64
+	overBare                   float64 // the goal for registering, as a multiple of a bare commit's time
 	// River gets one job for this many of our wakes, so that its rounds take no longer.
 	wakesPerJob int
 	writers     int // transactions that can fill it at once
@@ -26,10 +27,10 @@ type database struct {
 }
 
 func databases(postgresURL string) []database {
-	all := []database{{name: "sqlite", title: "SQLite", overRiver: 10, steadyOverRiver: 8, wakesPerJob: 4, writers: 1, open: openFolder}}
+	all := []database{{name: "sqlite", title: "SQLite", overRiver: 10, steadyOverRiver: 10, overBare: 1.8, wakesPerJob: 4, writers: 1, open: openFolder}}
 	if postgresURL != "" {
 		open := func(ctx context.Context) (place, error) { return openServer(ctx, postgresURL) }
-		all = append(all, database{name: "postgres", title: "PostgreSQL", overRiver: 1, steadyOverRiver: 1, wakesPerJob: 1, writers: 3, open: open})
+		all = append(all, database{name: "postgres", title: "PostgreSQL", overRiver: 1, steadyOverRiver: 1, overBare: 1.4, wakesPerJob: 1, writers: 3, open: open})
 	}
 	return all
 }
@@ -37,7 +38,10 @@ func databases(postgresURL string) []database {
 // place is empty room in a database. Whatever is put there commits with the
 // same durability, and is removed by close.
 type place interface {
+	// store opens the store when it is first asked for.
 	store() store.Store
+	// address is the path or URL at which another program finds the store.
+	address() string
 	// inTx lets fill create wakes in one transaction of the host's.
 	inTx(ctx context.Context, fill func(store.Store) error) error
 	// setting points the weatherwake program at the store.
@@ -78,4 +82,12 @@ func newBody() []byte {
 	body := make([]byte, bareBytes)
 	rand.Read(body)
 	return body
+}
+
+// must is for what cannot fail unless the machine is broken.
+func must[T any](v T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return v
 }

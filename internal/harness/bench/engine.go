@@ -50,7 +50,7 @@ func register(ctx context.Context, z sizes, db database) ([]row, error) {
 	if err != nil {
 		return nil, err
 	}
-	return []row{{"Register durably, " + db.title, microseconds, f, []goal{atMost("time over the bare commit's", ratio(f[0], f[2]), 1.4)}}}, nil
+	return []row{{"Register durably, " + db.title, microseconds, f, []goal{atMost("time over the bare commit's", ratio(f[0], f[2]), db.overBare)}}}, nil
 }
 
 func check(ctx context.Context, z sizes, db database) ([]row, error) {

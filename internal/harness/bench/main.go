@@ -1,6 +1,6 @@
 // Command bench measures WeatherWake beside the parts that a team would use in
 // its place, beside the physical limit, and at up to a million wakes. It uses
-// only the public API. docs/performance.md explains the figures.
+// only the public API. docs/measurements.md explains the figures.
 //
 //	go -C internal/harness/bench run . [--json] [--only REGEXP]
 //
@@ -28,18 +28,19 @@ const postgresSetting = "WEATHERWAKE_TEST_DATABASE_URL"
 
 // sizes says how much work a run does.
 type sizes struct {
-	rounds  int   // of each contender, after one to warm up
-	loops   int   // calls in a round, of those that take microseconds
-	commits int   // durable calls in a round
-	reads   int   // reading calls in a round
-	due     int   // wakes, jobs or events in a round
-	sites   int   // over which the wakes are spread
-	fleets  []int // pending wakes in the scale table, ascending
+	rounds      int   // of each contender, after one to warm up
+	loops       int   // calls in a round, of those that take microseconds
+	commits     int   // durable calls in a round
+	reads       int   // reading calls in a round
+	due         int   // wakes, jobs or events in a round
+	sites       int   // over which the wakes are spread
+	historyDays int   // before a worker's day is timed
+	fleets      []int // pending wakes in the scale table, ascending
 }
 
 func fullSize() sizes {
 	return sizes{
-		rounds: 3, loops: 50_000, commits: 1000, reads: 50, due: 20_000, sites: 1000,
+		rounds: 3, loops: 50_000, commits: 1000, reads: 50, due: 20_000, sites: 1000, historyDays: 6,
 		fleets: []int{10_000, 100_000, 1_000_000},
 	}
 }
@@ -62,7 +63,11 @@ func jobs(postgresURL string) []job {
 	for _, work := range []struct {
 		name string
 		run  func(context.Context, sizes, database) ([]row, error)
-	}{{"register", register}, {"steady", steady}, {"check", check}, {"deliver", deliver}, {"hanging", behindHangingTarget}, {"backlog", backlog}, {"list", list}, {"scale", scale}} {
+	}{
+		{"register", register}, {"steady", steady}, {"check", check}, {"deliver", deliver},
+		{"hanging", behindHangingTarget}, {"backlog", backlog}, {"list", list}, {"scale", scale},
+		{"day", day}, {"sparse", sparse},
+	} {
 		for _, db := range databases(postgresURL) {
 			all = append(all, job{work.name + "/" + db.name, func(ctx context.Context, z sizes) ([]row, error) { return work.run(ctx, z, db) }})
 		}
@@ -81,7 +86,9 @@ func run(out io.Writer) error {
 	z, only := fullSize(), regexp.MustCompile("")
 	asJSON := flag.Bool("json", false, "print one JSON value")
 	profile := flag.String("cpuprofile", "", "write a CPU profile to this `file`; samples are labelled by contender")
-	flag.TextVar(only, "only", only, "run the jobs that match this `regexp`: verify, find, and register, steady, check, deliver, hanging, backlog, list or scale, each with /sqlite or /postgres")
+	flag.TextVar(only, "only", only, "run the jobs that match this `regexp`: verify, find, and register, steady, check, "+
+		"deliver, hanging, backlog, list, scale, day or sparse, each with /sqlite or /postgres")
+	flag.BoolVar(&byProcessor, "processor", false, "count processor time, with a local database server's, for a Linux machine that is busy")
 	flag.IntVar(&z.rounds, "rounds", z.rounds, "how often each contender runs")
 	shrink := flag.Int("shrink", 1, "divide the numbers of wakes and sites by this, for a quick profile")
 	flag.Parse()

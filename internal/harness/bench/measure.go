@@ -1,11 +1,16 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	"fmt"
+	"os"
+	"path/filepath"
 	"runtime"
 	"runtime/pprof"
 	"slices"
+	"strconv"
+	"strings"
 	"time"
 )
 
@@ -58,9 +63,33 @@ func median(samples []float64) float64 {
 func timed(ctx context.Context, items int, work func(context.Context) error) (float64, error) {
 	pprof.SetGoroutineLabels(ctx)
 	defer pprof.SetGoroutineLabels(context.Background())
-	start := time.Now()
+	start := elapsed()
 	err := work(ctx)
-	return float64(time.Since(start)) / float64(items), err
+	return float64(elapsed()-start) / float64(items), err
+}
+
+var (
+	byProcessor bool
+	began       = time.Now()
+)
+
+// elapsed reads the wall clock or, with --processor, the processor time of this
+// process, its children and the server's processes for our databases.
+func elapsed() (total time.Duration) {
+	if !byProcessor {
+		return time.Since(began)
+	}
+	self := strconv.Itoa(os.Getpid())
+	processes, _ := filepath.Glob("/proc/[0-9]*")
+	for _, dir := range processes {
+		command, _ := os.ReadFile(dir + "/cmdline")
+		stat, _ := os.ReadFile(dir + "/stat")
+		fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
+		if len(fields) > 12 && (dir == "/proc/"+self || fields[1] == self || bytes.Contains(command, []byte(" weatherwake_bench_"))) {
+			total += time.Duration(must(strconv.Atoi(fields[11]))+must(strconv.Atoi(fields[12]))) * 10 * time.Millisecond
+		}
+	}
+	return total
 }
 
 // meanOf times calls that are too quick to be timed one by one.

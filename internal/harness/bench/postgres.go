@@ -56,8 +56,7 @@ func (s *server) open(ctx context.Context, adminURL string) error {
 	if !durable {
 		fmt.Fprintln(os.Stderr, "this server's commits are not durable: turn on fsync and synchronous_commit for figures that count")
 	}
-	s.wakes, err = postgres.Open(ctx, postgres.Config{Pool: s.pool})
-	return err
+	return nil
 }
 
 func (s *server) close() {
@@ -70,7 +69,14 @@ func (s *server) close() {
 	s.admin.Close()
 }
 
-func (s *server) store() store.Store { return s.wakes }
+func (s *server) address() string { return s.url }
+
+func (s *server) store() store.Store {
+	if s.wakes == nil {
+		s.wakes = must(postgres.Open(context.Background(), postgres.Config{Pool: s.pool}))
+	}
+	return s.wakes
+}
 
 func (s *server) setting() string { return "WEATHERWAKE_DATABASE_URL=" + s.url }
 

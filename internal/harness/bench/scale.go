@@ -2,8 +2,10 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math/rand/v2"
+	"strings"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -102,6 +104,7 @@ func singleCalls(ctx context.Context, z sizes, fleets []*fleet) ([]row, error) {
 		{name: "List of 50 by owner", times: z.reads, call: (*fleet).listByOwner},
 		{name: "List of 50 by tag", times: z.reads, call: listing(wake.Query{Tag: rareName})},
 		{name: "List of 50 by soonest window", times: z.reads, call: listing(wake.Query{Order: "soonest"})},
+		{name: "Search for a rare word", times: z.reads / 5, call: (*fleet).search},
 		{name: "Register", times: z.commits / 5, call: (*fleet).register}, // last, as it leaves wakes due
 	} {
 		contenders := make([]contender, len(fleets))
@@ -117,7 +120,11 @@ func singleCalls(ctx context.Context, z sizes, fleets []*fleet) ([]row, error) {
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", work.name, err)
 		}
-		rows = append(rows, row{work.name, microseconds, f, []goal{atMost("time at the most over the fewest", ratio(f[len(f)-1], f[0]), 2)}})
+		aim := atMost("time at the most over the fewest", ratio(f[len(f)-1], f[0]), 2)
+		if strings.HasPrefix(work.name, "Search") { // it reads every label
+			aim = atMost("ms among "+f[len(f)-2].Name, f[len(f)-2].Median/1000, 50)
+		}
+		rows = append(rows, row{work.name, microseconds, f, []goal{aim}})
 	}
 	return rows, nil
 }
@@ -134,4 +141,9 @@ func listing(q wake.Query) func(*fleet, context.Context) error {
 
 func (f *fleet) listByOwner(ctx context.Context) error {
 	return listPage(ctx, f.engine.For(rareName), wake.Query{})
+}
+
+func (f *fleet) search(ctx context.Context) error {
+	page, err := f.engine.List(ctx, wake.Query{Search: "Ærøskøbing"})
+	return errors.Join(err, counted("wakes found", len(page.Items), 0))
 }

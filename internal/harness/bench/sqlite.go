@@ -22,16 +22,11 @@ type folder struct {
 	opened []io.Closer
 }
 
-func openFolder(ctx context.Context) (_ place, err error) {
+func openFolder(context.Context) (_ place, err error) {
 	f := &folder{}
 	if f.dir, err = os.MkdirTemp("", "weatherwake-bench-"); err != nil {
 		return nil, err
 	}
-	if f.wakes, err = sqlite.Open(ctx, filepath.Join(f.dir, storeFile)); err != nil {
-		f.close()
-		return nil, err
-	}
-	f.opened = append(f.opened, f.wakes)
 	return f, nil
 }
 
@@ -42,7 +37,15 @@ func (f *folder) close() {
 	os.RemoveAll(f.dir)
 }
 
-func (f *folder) store() store.Store { return f.wakes }
+func (f *folder) address() string { return filepath.Join(f.dir, storeFile) }
+
+func (f *folder) store() store.Store {
+	if f.wakes == nil {
+		f.wakes = must(sqlite.Open(context.Background(), f.address()))
+		f.opened = append(f.opened, f.wakes)
+	}
+	return f.wakes
+}
 
 func (f *folder) setting() string { return "WEATHERWAKE_DATA_DIR=" + f.dir }
 
