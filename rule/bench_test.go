@@ -70,15 +70,6 @@ func BenchmarkNewSeries(b *testing.B) {
 	}
 }
 
-func BenchmarkWith(b *testing.B) {
-	values := unsettled(168)
-	x := series(values)
-	b.ReportAllocs()
-	for b.Loop() {
-		x.With(values)
-	}
-}
-
 func BenchmarkParse(b *testing.B) {
 	b.ReportAllocs()
 	for b.Loop() {

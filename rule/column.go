@@ -22,8 +22,6 @@ type subtotal struct {
 	known int
 }
 
-func newColumn(values []float64) *column { return &column{values: values, low: values, high: values} }
-
 func blank(slots int) []float64 { return slices.Repeat([]float64{math.NaN()}, slots) }
 
 // column returns the values of m. Goroutines that race to build a column
@@ -36,16 +34,14 @@ func (x *Series) column(d *definition) *column {
 	if c != nil {
 		return c
 	}
-	if x.parent != nil && d.inputs&x.replaced == 0 {
-		return x.parent.column(d)
-	}
 	c = x.layOut(d)
 	x.columns[d.id].Store(c)
 	return c
 }
 
 func (x *Series) layOut(d *definition) *column {
-	c := newColumn(blank(x.slots))
+	values := blank(x.slots)
+	c := &column{values: values, low: values, high: values}
 	if d.id.swept() {
 		c.low, c.high = blank(x.slots), blank(x.slots)
 	}
@@ -80,9 +76,6 @@ type customColumn struct {
 }
 
 func (x *Series) customColumn(d *definition) *column {
-	if x.parent != nil {
-		return x.parent.customColumn(d)
-	}
 	first := x.custom.Load()
 	for c := first; c != nil; c = c.next {
 		if c.metric == d.row {

@@ -42,16 +42,31 @@ func (s *Set) Explain(x *Series, q Search) (Miss, bool) {
 	if _, found := s.Find(x, q); found {
 		return Miss{}, false
 	}
+	return s.closest(x, []Search{q}, func(*Suggestion) bool { return true })
+}
+
+// closest returns the closest miss in any of the searches, which have one length.
+// It leaves out a suggestion that accept refuses.
+func (s *Set) closest(x *Series, searches []Search, accept func(*Suggestion) bool) (Miss, bool) {
 	present := make([]*Rule, len(s.rules))
 	for i := range s.rules {
 		present[i] = s.rules[i].withoutAbsentSides(x)
 	}
-	ranked := s.rank(x, q, present)
+	var q Search
+	var ranked []candidate
+	for _, search := range searches {
+		if found := s.rank(x, search, present); len(found) > 0 && (ranked == nil || found[0].compare(ranked[0]) < 0) {
+			q, ranked = search, found
+		}
+	}
 	if len(ranked) == 0 {
 		return Miss{}, false
 	}
 	start, length := ranked[0].start, windowLength(q.ForHours)
 	miss := Miss{Start: x.start(start), End: x.start(start + length), Suggestion: s.suggest(x, q, ranked)}
+	if miss.Suggestion != nil && !accept(miss.Suggestion) {
+		miss.Suggestion = nil
+	}
 	var faults []fault
 	for i := range s.rules {
 		if r := &s.rules[i]; r.judge(x, start, length) != Holds {

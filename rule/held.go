@@ -98,14 +98,19 @@ func (d *Draws) judgeHours(r *Rule, from, to int, held []DrawSet) {
 		copy(held, hours[size-1:])
 		return
 	}
-	// Each pass doubles the hours that an element stands for.
+	slide(hours, size, DrawSet.And)
+	copy(held, hours)
+}
+
+// slide joins each set with those after it, up to size in all. Each pass doubles
+// the sets that an element stands for.
+func slide(sets []DrawSet, size int, join func(a, b DrawSet) DrawSet) {
 	for covered := 1; covered < size; covered *= 2 {
 		step := min(covered, size-covered)
-		for i := range len(hours) - step {
-			hours[i] = hours[i].And(hours[i+step])
+		for i := range len(sets) - step {
+			sets[i] = join(sets[i], sets[i+step])
 		}
 	}
-	copy(held, hours)
 }
 
 // judgeAggregate adds, for the same starts, the draws in which one side holds.

@@ -166,34 +166,6 @@ func TestTheCanonicalFormIsTheSameRule(t *testing.T) {
 	})
 }
 
-func TestWithIsTheSeriesOfTheChangedHours(t *testing.T) {
-	forWorlds(t, 600, 100, func(w *world, set *rule.Set) bool {
-		before := slices.Collect(set.Runs(w.series, w.search))
-		changed := w.series
-		for _, m := range []rule.Metric{rule.Temperature, rule.Precip} {
-			column := slices.Repeat([]float64{math.NaN()}, w.slots-w.rng.IntN(2))
-			for slot := range w.slots {
-				if h := w.hours[slot]; h != nil && slot < len(column) {
-					column[slot] = w.figure(m)
-					h.Set(m, column[slot])
-				} else if h != nil {
-					h.Set(m, math.NaN())
-				}
-			}
-			changed = changed.With(columns{m: column})
-		}
-		if after := slices.Collect(set.Runs(w.series, w.search)); !slices.Equal(before, after) {
-			t.Error("With changed the series that it was called on")
-		}
-		w.series = rule.NewSeries(changed.Hours(changed.Bounds()), w.place)
-		want := w.runs()
-		if got := slices.Collect(set.Runs(changed, w.search)); !slices.Equal(got, want) {
-			t.Errorf("Runs = %v, want %v", got, want)
-		}
-		return len(want) > 0
-	})
-}
-
 func TestARuleMeansTheSameInAnyUnit(t *testing.T) {
 	for _, c := range []struct {
 		name       string

@@ -83,11 +83,13 @@ func (s *Set) rank(x *Series, q Search, present []*Rule) []candidate {
 	for i, r := range present {
 		r.addFailures(x, length, all, i)
 	}
-	all = slices.DeleteFunc(all, func(c candidate) bool { return !x.holds(c.start, c.start+length) })
-	slices.SortFunc(all, func(a, b candidate) int {
-		return cmp.Or(a.rules-b.rules, cmp.Compare(a.cost, b.cost), a.hours-b.hours, a.start-b.start)
-	})
+	all = slices.DeleteFunc(all, func(c candidate) bool { return c.rules == 0 || !x.holds(c.start, c.start+length) })
+	slices.SortFunc(all, candidate.compare)
 	return all
+}
+
+func (c candidate) compare(other candidate) int {
+	return cmp.Or(c.rules-other.rules, cmp.Compare(c.cost, other.cost), c.hours-other.hours, c.start-other.start)
 }
 
 // addFailures adds the rule's failures to candidates with consecutive starts. A

@@ -25,11 +25,6 @@ type Series struct {
 	timeline
 	columns [metricCount]atomic.Pointer[column]
 	custom  atomic.Pointer[customColumn] // the latest to be laid out
-
-	// A series made by With reads through its parent all that does not depend
-	// on the replaced metrics.
-	parent   *Series
-	replaced Metrics
 }
 
 // timeline numbers the hours from the first. Each has a slot, whether or not
@@ -107,14 +102,7 @@ func (x *Series) Hours(from, until time.Time) []Hour {
 	byStart := func(h Hour, t time.Time) int { return h.Start.Compare(t) }
 	lo, _ := slices.BinarySearchFunc(x.hours, from, byStart)
 	hi, _ := slices.BinarySearchFunc(x.hours, until, byStart)
-	hours := slices.Clone(x.hours[lo:max(lo, hi)])
-	for m := range x.replaced.All() {
-		values := x.column(&metrics[m]).values
-		for i := range hours {
-			hours[i].Set(m, values[x.slotAt(hours[i].Start)])
-		}
-	}
-	return hours
+	return slices.Clone(x.hours[lo:max(lo, hi)])
 }
 
 // Value returns the value of m, computed or not, for the hour in which at
@@ -127,31 +115,6 @@ func (x *Series) Value(m Metric, at time.Time) (float64, bool) {
 		return v, true
 	}
 	return 0, false
-}
-
-// With returns the same series with the values of some source metrics
-// replaced, and what is computed from them worked out anew.
-//
-// A column has a value for each hour from the first of [Series.Bounds], gaps
-// counted; NaN, or no value, is missing. Columns are neither copied nor
-// checked, so the caller must not change them while the result is in use.
-// Those of computed metrics are ignored.
-func (x *Series) With(columns map[Metric][]float64) *Series {
-	y := &Series{timeline: x.timeline, parent: x, replaced: x.replaced}
-	for m := range x.replaced.All() {
-		y.columns[m].Store(x.column(&metrics[m]))
-	}
-	for m, values := range columns {
-		if m >= sourceCount {
-			continue
-		}
-		if short := x.slots - len(values); short > 0 {
-			values = slices.Concat(values, blank(short))
-		}
-		y.replaced |= MetricsOf(m)
-		y.columns[m].Store(newColumn(values[:x.slots]))
-	}
-	return y
 }
 
 func (l *timeline) start(slot int) time.Time {

@@ -109,13 +109,12 @@ func TestWetBulbAndDeltaT(t *testing.T) {
 func TestASeriesCanBeShared(t *testing.T) {
 	set, values := parse(t, "sum precip_mm <= 0", "sun_elevation_deg > 0"), unsettled(48)
 	x := series(values)
+	draws := rule.NewDraws(x, 2, func(rule.Metric, int) []float64 { return []float64{1, 0} })
 	var wg sync.WaitGroup
 	for range 8 {
 		wg.Go(func() {
-			for _, y := range []*rule.Series{x, x.With(values)} {
-				if w, _ := set.Find(y, rule.Search{ForHours: 2}); w.Start != at(6) {
-					t.Errorf("found %v", w)
-				}
+			if w, _ := set.Find(x, rule.Search{ForHours: 2}); !set.Held(draws, w.Start, 2).Has(1) || w.Start != at(6) {
+				t.Errorf("found %v", w)
 			}
 		})
 	}
