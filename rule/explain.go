@@ -70,7 +70,8 @@ func (s *Set) closest(x *Series, searches []Search, accept func(*Suggestion) boo
 	var faults []fault
 	for i := range s.rules {
 		if r := &s.rules[i]; r.judge(x, start, length) != Holds {
-			f := present[i].fault(x, start, length)
+			from, to := r.span.slots(x, start, length)
+			f := present[i].fault(x, from, to)
 			f.Rule = *r
 			faults, miss.Failures = append(faults, f), append(miss.Failures, f.Failure)
 		}
@@ -105,9 +106,8 @@ type fault struct {
 	bound string    // "at least " or "at most ", for an aggregate that lacks some hours
 }
 
-// fault describes how the rule fails for a start.
-func (r *Rule) fault(x *Series, start, length int) fault {
-	from, to := r.span.slots(x, start, length)
+// fault describes how the rule fails in the slots from one up to another.
+func (r *Rule) fault(x *Series, from, to int) fault {
 	blocked := r.blocked(x, from, to)
 	f := fault{Failure: Failure{Rule: *r, Missing: true}}
 	least := math.Inf(1)

@@ -39,17 +39,21 @@ const (
 // one [*FieldError] for each bad field.
 func newPlan(parser record.RuleParser, s Spec, now time.Time) (*decision.Plan, error) {
 	s.ForHours = cmp.Or(s.ForHours, 1)
-	s.LeadHours = cmp.Or(s.LeadHours, defaultLead(s.MinNoticeHours))
+	s.LeadHours = cmp.Or(s.LeadHours, defaultLead(&s))
 	s.Confirmations = cmp.Or(s.Confirmations, 1)
 	s.Source = cmp.Or(strings.ToLower(strings.TrimSpace(s.Source)), forecast.Auto)
 	s.NotBefore, s.ExpiresAt = s.NotBefore.UTC(), s.ExpiresAt.UTC()
 	s.Watch = s.Watch || s.Guard
+	if s.Hazard {
+		s.Watch, s.Repeat, s.Confidence = true, true, cmp.Or(s.Confidence, hazardConfidence)
+	}
 
-	parsed, rulesErr := parser.Parse(s.Rules, min(max(s.ForHours, 1), rule.MaxForHours))
+	parsed, rulesErr := parser.ParseSpec(&s)
 	err := errors.Join(
 		invalid("location", s.Site.Validate()),
 		between("for_hours", s.ForHours, 1, rule.MaxForHours),
 		between("confirmations", s.Confirmations, 1, maxConfirmations),
+		checkHazard(&s),
 		checkLead(&s),
 		checkDeadline(&s),
 		checkConfidence(&s),
@@ -86,7 +90,12 @@ func (e *Engine) plan(s Spec, now time.Time) (*decision.Plan, error) {
 	return p, err
 }
 
-func defaultLead(minNoticeHours int) int { return min(minNoticeHours+defaultLeadHours, maxLeadHours) }
+func defaultLead(s *Spec) int {
+	if s.Hazard {
+		return hazardLeadHours
+	}
+	return min(s.MinNoticeHours+defaultLeadHours, maxLeadHours)
+}
 
 // invalid blames err on a field, unless err is nil or names a field already.
 func invalid(field string, err error) error {
@@ -153,7 +162,7 @@ func checkLead(s *Spec) error {
 		between("min_notice_hours", s.MinNoticeHours, 0, maxLeadHours-1),
 		between("lead_hours", s.LeadHours, 1, maxLeadHours),
 	)
-	if err == nil && s.LeadHours <= s.MinNoticeHours {
+	if err == nil && !s.Hazard && s.LeadHours <= s.MinNoticeHours {
 		return spec.Invalidf("lead_hours", "is %d; with min_notice_hours %d it must be at least %d",
 			s.LeadHours, s.MinNoticeHours, s.MinNoticeHours+1)
 	}
@@ -176,7 +185,7 @@ func badWithinHours(s *Spec) error {
 
 // longestLife returns how far off a deadline may be.
 func longestLife(s *Spec) time.Duration {
-	if s.Repeat {
+	if s.Repeat || s.Hazard {
 		return timeutil.Hours(maxRepeatingDays * 24)
 	}
 	return timeutil.Hours(maxDays * 24)
@@ -184,10 +193,10 @@ func longestLife(s *Spec) time.Duration {
 
 // lifeLimit puts longestLife in words.
 func lifeLimit(s *Spec) string {
-	if s.Repeat {
+	if s.Repeat || s.Hazard {
 		return fmt.Sprintf("%d days", maxRepeatingDays)
 	}
-	return fmt.Sprintf("%d days, or %d with repeat", maxDays, maxRepeatingDays)
+	return fmt.Sprintf("%d days, or %d with repeat or hazard", maxDays, maxRepeatingDays)
 }
 
 func checkConfidence(s *Spec) error {

@@ -28,6 +28,9 @@ type Preview struct {
 	// the forecast reaches, even if the forecast itself shows none.
 	ChanceOfAny *float64 `json:"chance_of_any,omitempty"`
 
+	// Worst is the worst value in a hazard's spell, if the forecast itself shows the spell.
+	Worst *webhook.Worst `json:"worst,omitempty"`
+
 	Closest   *webhook.Miss `json:"closest,omitempty"`   // when there is no window
 	Unreached []string      `json:"unreached,omitempty"` // rules that need hours beyond the forecast
 	Warnings  []string      `json:"warnings,omitempty"`
@@ -81,7 +84,8 @@ func (e *Engine) Preview(ctx context.Context, s Spec) (Preview, error) {
 		out.Warnings = append(out.Warnings, "The forecast shows a window, but it is over before confirmations and notify_between let it be announced.")
 	case choice.Window != nil:
 		out.Window, out.Unchecked = f.WindowWithHours(*choice.Window), f.Unchecked(p, *choice.Window)
-		out.Confidence, out.Basis = p.StatedChance(f, choice.Window.Start)
+		out.Confidence, out.Basis = p.StatedChance(f, *choice.Window)
+		out.Worst = predict.Worst(choice.Spell)
 	case choice.TooUnlikely:
 		out.Warnings = append(out.Warnings, tooUnlikely)
 	default:

@@ -112,7 +112,7 @@ func TestTheEventHandsBackWhatWasRegistered(t *testing.T) {
 	got := r.events[0]
 	values := map[string]float64{"wind_gust_kmh": calm, "cloud_cover_pct": 20}
 	equal(t, "the event", got, webhook.Event{
-		Timezone: "Europe/Oslo", Summary: `a |"<b>: your conditions are forecast for Mon 1 Mar 02:00-04:00 CET at 35.78, -78.64, with gusts 10 km/h. ` +
+		Timezone: "Europe/Oslo", Summary: `a |"<b>: your conditions are forecast for Mon 1 Mar 02:00-04:00 CET at 35.78, -78.64, with gusts 6 km/h. ` +
 			"The chance that they hold is " + summary.Percent(*got.Confidence) + "; the forecast shows them until 06:00.",
 		Type: webhook.Met, Timestamp: origin, WakeID: id, WebhookID: r.get(id).Delivery.Events[0].WebhookID, Sequence: 1, Label: "a\n|\"<b>",
 		Resume: json.RawMessage(`{"a":"🌦<script>\u0000","z":[9007199254740993,1e999,0.10]}`),

@@ -20,6 +20,7 @@ type Request struct {
 	Location          forecast.Location `json:"location"`
 	Recipe            string            `json:"recipe,omitempty"`
 	Rules             []string          `json:"rules,omitempty"`
+	Hazard            *bool             `json:"hazard,omitempty"`
 	ForHours          *int              `json:"for_hours,omitempty"`
 	WithinHours       *float64          `json:"within_hours,omitempty"`
 	ExpiresAt         string            `json:"expires_at,omitempty"`
@@ -51,6 +52,9 @@ var options = locate([]Option{
 	{Name: "location_id", Arg: "id", Help: "From a search for places, in place of the coordinates."},
 	{Name: "recipe", Arg: "name", Help: "Start from a recipe. Other options, and rules on the same limits, replace its own."},
 	{Name: "rules", Flag: "rule", Arg: "rule", Help: "All must hold, such as 'wind_gust_kmh < 30'. A missing value fails."},
+	{Name: "hazard",
+		Help: "To be warned: the rules describe bad weather, such as frost. Fires for each spell, and again if it worsens. " +
+			"Defaults: lead 24, confidence 0.3."},
 	{Name: "for_hours", Arg: "hours", Help: "The window's length, 1 to 168. Default 1."},
 	{Name: "within_hours", Arg: "hours",
 		Help: "The window must end within this many hours. Default 48, at most 2160, or 9600 with repeat."},
@@ -70,7 +74,7 @@ var options = locate([]Option{
 		Help: "Keep checking an announced window. If it fails, send wake.revoked and look again. Default: on if a person is told."},
 	{Name: "repeat", WakeOnly: true, Help: "Fire for each clear run until the deadline."},
 	{Name: "notify", Arg: "name", WakeOnly: true, Help: "Up to 8 of the operator's targets, such as phone. Default: its default target."},
-	{Name: "notify_between", Arg: "hours", WakeOnly: true, Help: "Local hours for wake.met, such as 07:00..20:00. Bad news never waits."},
+	{Name: "notify_between", Arg: "hours", WakeOnly: true, Help: "Local hours for wake.met, such as 07:00..20:00. Urgent news never waits."},
 	{Name: "timezone", Arg: "zone", Help: "An IANA zone for local time. Default: the site's."},
 	{Name: "source", Arg: "name", Help: "Where forecasts come from. Default auto."},
 	{Name: "station", Arg: "name",
@@ -101,6 +105,7 @@ func (r Request) spec(siteZone string) (Spec, error) {
 	s := Spec{
 		Site:              place.Site,
 		Rules:             r.Rules,
+		Hazard:            orZero(r.Hazard),
 		ForHours:          orZero(r.ForHours),
 		WithinHours:       orZero(r.WithinHours),
 		MinNoticeHours:    orZero(r.MinNoticeHours),
@@ -143,6 +148,7 @@ func (w Wake) Request() Request {
 	return Request{
 		Location:          forecast.Location{Latitude: &c.Location.Latitude, Longitude: &c.Location.Longitude},
 		Rules:             c.Rules,
+		Hazard:            orNil(c.Hazard),
 		ForHours:          &c.ForHours,
 		ExpiresAt:         timeText(c.ExpiresAt),
 		NotBefore:         timeText(c.NotBefore),

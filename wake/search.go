@@ -74,7 +74,7 @@ func (s *siteSearch) describe(f *predict.Forecast, w rule.Window) candidate {
 		StartLocal: w.Start.In(f.Location).Format("Mon 2 Jan 15:04 MST"),
 		Unchecked:  f.Unchecked(p, w),
 	}}
-	if c.Confidence, _ = p.StatedChance(f, w.Start); c.Confidence != nil {
+	if c.Confidence, _ = p.StatedChance(f, w); c.Confidence != nil {
 		c.chance = f.Chance(p, w.Start)
 		c.belowTarget = c.chance < p.Confidence
 	}

@@ -105,7 +105,7 @@ func addOutlook(ctx context.Context, w *Wake, r *record.Wake, kept *predict.Kept
 	}
 	w.ChanceOfAny = f.StatedChanceOfAny(p, p.Search(now))
 	if w.Confirmed > 0 {
-		w.Confidence, w.Basis = p.StatedChance(f, w.Window.Start)
+		w.Confidence, w.Basis = p.StatedChance(f, *w.Window)
 	}
 	if w.Window != nil {
 		return
@@ -113,7 +113,7 @@ func addOutlook(ctx context.Context, w *Wake, r *record.Wake, kept *predict.Kept
 	w.Closest, w.Unreached = kept.ClosestMiss(f, p, p.Search(now)), f.Unreached(p, p.Search(now))
 	w.Waiting = waiting(w, r)
 	if w.Likeliest = p.Choose(&f.Forecast, f, now).Likeliest; w.Likeliest != nil {
-		w.LikeliestConfidence, _ = p.StatedChance(f, w.Likeliest.Start)
+		w.LikeliestConfidence, _ = p.StatedChance(f, *w.Likeliest)
 	}
 }
 
@@ -130,6 +130,8 @@ func waiting(w *Wake, r *record.Wake) string {
 		return "The last check got no forecast: " + s.Error.Message + "."
 	case s.Revised:
 		return "Updated. The next check revokes any announced window that no longer fits."
+	case p.Hazard && !unchecked:
+		return hazardWaiting(w, local)
 	case s.Status == Watching && p.Guard:
 		return "Announced a window for " + local(w.Window.Start) + ", and checks it for as long as its rules reach."
 	case s.Status == Watching:

@@ -133,10 +133,16 @@ func (e *Engine) update(ctx context.Context, id string, change func(current Requ
 func withoutDefaults(s *Spec) Request {
 	r := requestOf(s)
 	r.Rules, r.Notify, r.Tags = slices.Clone(r.Rules), slices.Clone(r.Notify), slices.Clone(r.Tags)
-	if s.LeadHours == defaultLead(s.MinNoticeHours) {
+	if s.LeadHours == defaultLead(s) {
 		r.LeadHours = nil
 	}
-	if s.WatchForPeople && !s.Watch {
+	if s.Hazard {
+		r.Repeat, r.Watch = nil, new(false)
+	}
+	if s.Hazard && s.Confidence == hazardConfidence {
+		r.Confidence = nil
+	}
+	if s.WatchForPeople && !*r.Watch {
 		r.Watch = nil
 	}
 	return r

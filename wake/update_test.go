@@ -58,7 +58,7 @@ func TestUpdateTimelines(t *testing.T) {
 		{name: "one that breaks a new rule", spec: watch, patch: `{"rules":["wind_gust_kmh < 15"]}`, story: announced + "; revoked at 5 for 10; expired at 45", status: wake.Expired},
 		{name: "one for which a new rule has no data", spec: watch, patch: `{"rules":["wave_height_m < 1"]}`, story: announced + "; revoked at 5 for 10; expired at 45", status: wake.Expired},
 		{name: "dates revoke in an outage", spec: watch, outage: true, patch: `{"within_hours":7}`, story: announced + "; revoked at 5 for 10; expired at 9", status: wake.Expired},
-		{name: "rules that nobody could check revoke", spec: watch, outage: true, patch: `{"rules":["wind_gust_kmh < 25"]}`, story: announced + "; revoked at 10 for 10; expired at 45", status: wake.Expired},
+		{name: "rules that nobody could check revoke", spec: watch, outage: true, patch: `{"rules":["wind_gust_kmh < 25"]}`, story: announced + "; no_forecast at 8 for 10; revoked at 10 for 10; expired at 45", status: wake.Expired},
 		{name: "a later deadline in an outage does not", spec: watch, outage: true, patch: `{"within_hours":60}`, story: announced, status: wake.Met},
 		{name: "no longer watching", spec: watch, patch: `{"watch":false}`, story: announced, status: wake.Met},
 		{name: "from watching to repeating", spec: watch, patch: `{"watch":false,"repeat":true}`, story: announced + "; met at 24 for 30; expired at 45", status: wake.Expired},
@@ -109,7 +109,7 @@ func TestUpdatingAGuardInMidWindow(t *testing.T) {
 	}{
 		{name: "rules that the hours left meet", patch: looser, story: announced},
 		{name: "rules that they break", patch: tighter, story: announced + "; interrupted at 12.5 for 10"},
-		{name: "new rules in an outage", patch: looser, outage: true, story: announced},
+		{name: "new rules in an outage", patch: looser, outage: true, story: announced + "; no_forecast at 15.5 for 10"},
 		{name: "it goes on guarding", patch: `{"within_hours":60}`, gust: true, story: announced + "; interrupted at 13 for 10"},
 		{name: "after a new label too", patch: `{"label":"x"}`, gust: true, story: announced + "; interrupted at 13 for 10"},
 		{name: "but not past a shorter window", patch: `{"for_hours":5}`, gust: true, story: announced},
@@ -153,7 +153,7 @@ func TestEveryFieldCanBeUpdatedAlone(t *testing.T) {
 		"location": `{"latitude":1,"longitude":2}`, "rules": `["precip_mm <= 0"]`, "for_hours": "2", "within_hours": "70",
 		"expires_at": `"2027-03-05T00:00:00Z"`, "lead_hours": "9", "confirmations": "2", "source": `"scripted"`, "station": `"KRDU"`,
 		"resume": `{"n":9007199254740993}`, "label": `"<b>"`, "tags": `["a","b"]`, "notify": `["ops"]`, "timezone": `"Europe/Oslo"`,
-		"not_before": `"2027-03-01T05:00:00.5Z"`, "min_notice_hours": "1", "watch": "true", "repeat": "true",
+		"not_before": `"2027-03-01T05:00:00.5Z"`, "min_notice_hours": "1", "watch": "true", "repeat": "true", "hazard": "true",
 		"confidence": "0.6", "require_confidence": "true", "guard": "true", "notify_between": `"07:00..19:00"`,
 	}
 	shown := func(w wake.Wake) (fields map[string]json.RawMessage) {

@@ -20,7 +20,7 @@ import (
 func (e *Engine) warnings(p *decision.Plan, now time.Time) []string {
 	sources, _ := e.fetcher.Sources(p) // a plan with none has been refused
 	overruns := p.Set.Overruns(now.Truncate(time.Hour), predict.ZoneOrUTC(p.Timezone))
-	return slices.Concat(p.Notes, unsetSite(p), e.uncheckable(p, sources), overruns, tightDeadline(p, now))
+	return slices.Concat(p.Notes, unsetSite(p), e.uncheckable(p, sources), overruns, tightDeadline(p, now), looksLikeAWarning(p))
 }
 
 func unsetSite(p *decision.Plan) []string {

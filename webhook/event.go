@@ -48,7 +48,7 @@ type Event struct {
 	Condition      Condition       `json:"condition"`
 	Confidence     *float64        `json:"confidence,omitempty"`       // the chance, 0 to 1, that the window holds
 	Basis          string          `json:"confidence_basis,omitempty"` // what that chance rests on
-	Gap            *Gap            `json:"gap,omitempty"`              // when the wake expired: its worst stretch without a forecast
+	Gap            *Gap            `json:"gap,omitempty"`              // the stretch without a forecast; at expiry, the worst
 	IdempotencyKey string          `json:"idempotency_key,omitempty"`  // as registered
 	Label          string          `json:"label"`
 	Notice         string          `json:"notice"`
@@ -68,8 +68,19 @@ type Event struct {
 	Unmodelled     []string        `json:"unmodelled,omitempty"` // rules with no error model, which the chance leaves out
 	Unreached      []string        `json:"unreached,omitempty"`  // rules that needed hours beyond the forecast
 	WakeID         string          `json:"wake_id"`
-	WebhookID      string          `json:"webhook_id"` // equal to the webhook-id header
-	Window         *Window         `json:"window"`     // nil when the wake expired
+	WebhookID      string          `json:"webhook_id"`      // equal to the webhook-id header
+	Window         *Window         `json:"window"`          // for a hazard, the whole spell; nil if the event is about none
+	Worst          *Worst          `json:"worst,omitempty"` // of a hazard's spell, unless that is only likely
+}
+
+// Worst is the value in a hazard's spell that lies furthest past its limit.
+type Worst struct {
+	At       time.Time `json:"at"`                 // the start of its hour, or of the hours that it sums
+	Measured bool      `json:"measured,omitempty"` // by the wake's station, and not forecast
+	Rule     string    `json:"rule"`
+	Text     string    `json:"text"` // in words, such as "temperature -7 °C"
+	Unit     string    `json:"unit,omitempty"`
+	Value    *float64  `json:"value,omitempty"` // nil for a kind of weather
 }
 
 // Condition is what the wake waited for, with defaults filled in.
@@ -79,6 +90,7 @@ type Condition struct {
 	ExpiresAt         time.Time `json:"expires_at"`
 	ForHours          int       `json:"for_hours"`
 	Guard             bool      `json:"guard,omitempty"`
+	Hazard            bool      `json:"hazard,omitempty"` // the rules describe weather to be warned of
 	LeadHours         int       `json:"lead_hours"`
 	Location          Location  `json:"location"`
 	MinNoticeHours    int       `json:"min_notice_hours,omitempty"`

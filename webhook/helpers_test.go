@@ -79,6 +79,7 @@ func fullEvent() webhook.Event {
 	e.IdempotencyKey, e.Owner, e.Revision, e.Tags = "lift-42", "al", 2, []string{"crane"}
 	e.Summary, e.Timezone, c.Notify = "Lift: your conditions are forecast.", "America/New_York", []string{"phone"}
 	e.Gap = &webhook.Gap{Cause: "no worker checked the wake", From: hour(0), Until: hour(7), ExpectedStart: hour(2)}
+	c.Hazard, e.Worst = true, &webhook.Worst{At: hour(3), Measured: true, Rule: "wind_gust_kmh > 30", Text: "gusts 34 km/h", Unit: "km/h", Value: new(34.0)}
 	e.Closest = &webhook.Miss{
 		Start: hour(2), End: hour(5), Summary: "gusts reach 34 km/h",
 		Failures: []webhook.Failure{{

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/weatherwake/weatherwake/internal/textutil"
+	"github.com/weatherwake/weatherwake/rule"
 	"github.com/weatherwake/weatherwake/webhook"
 )
 
@@ -21,14 +22,19 @@ import (
 // service takes even after escaping.
 const (
 	maxLabel  = 256
-	maxList   = 170 // of readings or rules; a summary has up to three
+	maxList   = 140 // of readings or rules; a summary has up to three
 	maxDetail = 240
+
+	maxReasons = 3
 )
 
 // Details are what a summary tells beyond the event's own fields.
 type Details struct {
-	Readings []string // of an announced window, from [Readings]
-	Lacking  string   // what the last forecast of an expired wake lacked
+	Rules   []rule.Rule   // all of the wake's, for naming what they read
+	Reasons []rule.Reason // why an announced window holds
+	Reading *rule.Reason  // what the station has measured of a hazard
+	Resumed bool          // forecasts have come again since the event's gap
+	Lacking string        // what the last forecast of an expired wake lacked
 
 	MovedFrom *webhook.Location // the site of a window that is withdrawn because the wake has moved
 }
@@ -36,15 +42,19 @@ type Details struct {
 // Of returns the summary of an event, with its times in zone. It starts with
 // the event's [Label], if there is one.
 func Of(e *webhook.Event, zone *time.Location, details Details) string {
-	s := sentences{e, cmp.Or(zone, time.UTC)}
+	s := sentences{e, cmp.Or(zone, time.UTC), details}
 	var text string
 	switch {
 	case e.Type == webhook.Test:
 		text = "this is a test of the target, and is about no wake."
+	case e.Type == webhook.ForecastMissing && e.Gap != nil:
+		text = s.noForecast()
+	case e.Condition.Hazard && (e.Window != nil || e.Type == webhook.Expired):
+		text = s.hazard()
 	case e.Type == webhook.Expired:
 		text = s.expired(details.Lacking)
 	case e.Type == webhook.Met && e.Window != nil:
-		text = s.met(details.Readings)
+		text = s.met()
 	case e.Type == webhook.Revoked && e.Window != nil && details.MovedFrom != nil:
 		text = "the window " + s.span(e.Window.Start, e.Window.End) + " " + at(*details.MovedFrom) +
 			" is withdrawn, as the job has moved. It is now " + s.site() + "."
@@ -52,6 +62,8 @@ func Of(e *webhook.Event, zone *time.Location, details Details) string {
 		text = "after a change to your conditions, the window " + s.window() + " is withdrawn."
 	case e.Type == webhook.Revoked && e.Window != nil:
 		text = "your conditions are no longer forecast for " + s.window() + "." + s.failure("That window now fails ")
+	case e.Type == webhook.Interrupted && e.Window != nil && !e.Timestamp.Before(e.Window.End):
+		text = "your conditions are no longer forecast for the hours after " + s.window() + "." + s.failure("Those hours fail ")
 	case e.Type == webhook.Interrupted && e.Window != nil:
 		text = "your conditions are no longer forecast for the rest of " + s.window() + "." + s.failure("The hours left fail ")
 	default:
@@ -60,73 +72,104 @@ func Of(e *webhook.Event, zone *time.Location, details Details) string {
 	if label := Label(e.Label); label != "" {
 		return label + ": " + text
 	}
-	return strings.ToUpper(text[:1]) + text[1:]
+	return capitalized(text)
 }
 
 // Label returns a wake's label as a summary shows it: on one line.
 func Label(label string) string { return textutil.Line(label, maxLabel) }
 
-// Headline names a type of event in a few words.
-func Headline(t webhook.EventType) string {
-	switch t {
-	case webhook.Met:
-		return "Conditions forecast"
-	case webhook.Revoked:
-		return "Window withdrawn"
-	case webhook.Interrupted:
-		return "Window interrupted"
-	case webhook.Expired:
-		return "Wake expired"
-	case webhook.Test:
-		return "Test"
+// Headline names an event in a few words.
+func Headline(e *webhook.Event) string {
+	headlines := map[webhook.EventType]string{
+		webhook.Met:             "Conditions forecast",
+		webhook.Revoked:         "Window withdrawn",
+		webhook.Interrupted:     "Window interrupted",
+		webhook.Expired:         "Wake expired",
+		webhook.Worsened:        "Weather warning: now worse",
+		webhook.ForecastMissing: "No forecast",
+		webhook.Test:            "Test",
 	}
-	return "Forecast news"
+	if e.Condition.Hazard {
+		headlines[webhook.Met] = "Weather warning"
+		headlines[webhook.Revoked] = "Warning withdrawn"
+		headlines[webhook.Expired] = "Warnings have ended"
+	} else if words := shortfall(e); words != "" {
+		headlines[webhook.Met] = capitalized(words) + ", below the chance you asked for"
+	}
+	return cmp.Or(headlines[e.Type], "Forecast news")
 }
+
+// shortfall names a window that has less than the chance that its wake aimed for.
+func shortfall(e *webhook.Event) string {
+	switch {
+	case e.Confidence == nil || *e.Confidence >= e.Condition.Confidence:
+		return ""
+	case *e.Confidence < 0.5:
+		return "a long shot"
+	}
+	return "the best window"
+}
+
+func capitalized(text string) string { return strings.ToUpper(text[:1]) + text[1:] }
 
 type sentences struct {
 	event *webhook.Event
 	zone  *time.Location
+	Details
 }
 
-func (s sentences) met(readings []string) string {
+func (s sentences) met() string {
 	e := s.event
 	text := "your conditions are forecast for " + s.window()
-	if len(readings) > 0 {
-		text += ", with " + list(readings)
-	}
 	var notes []string
-	if e.Confidence != nil {
-		note := "the chance that they hold is " + Percent(*e.Confidence)
-		if len(e.Unmodelled) > 0 {
-			note += ", leaving aside " + list(metricsOf(e.Unmodelled))
+	if words := shortfall(e); words != "" {
+		text = fmt.Sprintf("%s, with only a %s chance, less than the %s that you asked for. It is %s",
+			words, Percent(*e.Confidence), Percent(e.Condition.Confidence), s.window())
+	} else if e.Confidence != nil {
+		notes = append(notes, "the chance that they hold is "+Percent(*e.Confidence))
+	}
+	var reasons []string
+	for _, r := range s.Reasons {
+		if len(reasons) < maxReasons && !slices.Contains(reasons, r.String()) {
+			reasons = append(reasons, r.String())
 		}
-		notes = append(notes, note)
+	}
+	if len(reasons) > 0 {
+		text += ", with " + list(reasons)
 	}
 	if w := e.Window; w.ClearUntil.After(w.End) {
 		notes = append(notes, "the forecast shows them until "+s.after(w.ClearUntil, w.End))
 	}
-	if len(e.Unchecked) > 0 {
-		notes = append(notes, "there was no data for "+list(e.Unchecked))
-	}
-	if len(notes) == 0 {
-		return text + "."
-	}
-	second := strings.Join(notes, "; ")
-	return text + ". " + strings.ToUpper(second[:1]) + second[1:] + "."
+	return text + "." + s.withNotes(notes)
 }
 
-// metricsOf names what some canonical rules read. A rule itself can list a
-// screenful of conditions.
-func metricsOf(rules []string) (names []string) {
-	for _, text := range rules {
-		for side := range strings.SplitSeq(text, " or ") {
-			name, _, _ := strings.Cut(strings.TrimPrefix(side, "sum "), " ")
-			if name = `"` + name + `"`; !slices.Contains(names, name) {
-				names = append(names, name)
-			}
+// withNotes returns a sentence of notes, with what could not be known of the rules.
+func (s sentences) withNotes(notes []string) string {
+	if e := s.event; e.Confidence == nil && len(e.Unmodelled) > 0 {
+		notes = append(notes, "no chance can be given for "+s.subjects(e.Unmodelled))
+	}
+	if len(s.event.Unchecked) > 0 {
+		notes = append(notes, "there was no data for "+s.subjects(s.event.Unchecked))
+	}
+	if len(notes) == 0 {
+		return ""
+	}
+	return " " + capitalized(strings.Join(notes, "; ")) + "."
+}
+
+// subjects names what the rules with some texts read. A rule's own text is not for
+// a lock screen.
+func (s sentences) subjects(texts []string) string {
+	var names []string
+	for _, r := range s.Rules {
+		if slices.Contains(texts, r.String()) && !slices.Contains(names, r.Subject()) {
+			names = append(names, r.Subject())
 		}
 	}
-	return names
+	if len(names) == 0 {
+		return "some rules"
+	}
+	return list(names)
 }
 
 func (s sentences) expired(lacking string) string {

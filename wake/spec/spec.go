@@ -86,14 +86,22 @@ type Spec struct {
 	// such as a phone. A request that does not mention watch has it.
 	WatchForPeople bool
 
-	// Guard implies Watch, and goes on checking, at least hourly, until the window
-	// ends. If a known value fails in the hours that are left, the wake sends
+	// Guard implies Watch, and goes on checking, at least hourly, for as long as the
+	// rules reach. If a known value fails in the hours that are left, the wake sends
 	// wake.interrupted. A guard reads a forecast. It is not a safety system.
 	Guard bool
 
 	// Repeat fires once for each clear run until the deadline, which may then be
 	// up to 400 days away. With Watch or Guard, each of the windows is checked.
 	Repeat bool
+
+	// Hazard says that the rules describe weather to be warned of. It implies Repeat
+	// and Watch. The wake fires once for each spell: when the forecast shows it within
+	// the lead, 24 hours by default; when its chance reaches Confidence, 0.3 by default;
+	// or when the wake's own station measures it. Then it sends wake.worsened or
+	// wake.revoked as the forecast changes, and wake.no_forecast if none can be had.
+	// A warning reads a forecast. It is not a safety system.
+	Hazard bool
 
 	// NotifyBetween, such as "07:00..20:00", is the local hours in which wake.met
 	// may be sent. They may wrap past midnight. A wake that would fire outside them
@@ -126,6 +134,7 @@ func (s *Spec) Condition() webhook.Condition {
 		Notify:            s.Notify,
 		Watch:             s.Watch,
 		Guard:             s.Guard,
+		Hazard:            s.Hazard,
 		Repeat:            s.Repeat,
 		NotifyBetween:     s.NotifyBetween,
 		Confidence:        s.Confidence,

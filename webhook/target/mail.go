@@ -167,7 +167,7 @@ func (m *mailer) compose(id string, e *webhook.Event) (*mail.Msg, error) {
 	letter.ToMailAddress(m.to...)
 	// The dash is not ASCII, so the whole subject is encoded, and a label that
 	// looks like an encoded word is not decoded.
-	letter.Subject(cmp.Or(summary.Label(e.Label), "WeatherWake") + " — " + summary.Headline(e.Type))
+	letter.Subject(cmp.Or(summary.Label(e.Label), "WeatherWake") + " — " + summary.Headline(e))
 	letter.SetMessageIDWithValue(id + "@weatherwake") // a mailbox can then drop a repeat
 	letter.SetDateWithValue(m.now())
 	letter.SetUserAgent("WeatherWake")

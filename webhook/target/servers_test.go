@@ -150,7 +150,7 @@ func checkLetter(t *testing.T, latest string, e webhook.Event) {
 		Attachments             []struct{ PartID, ContentType string }
 	}](t, latest)
 	label := summary.Label(e.Label)
-	if got.Subject != label+" — "+summary.Headline(e.Type) || !strings.HasPrefix(got.Text, e.Summary) || got.HTML != "" || len(got.To) != 2 || len(got.Bcc) != 0 {
+	if got.Subject != label+" — "+summary.Headline(&e) || !strings.HasPrefix(got.Text, e.Summary) || got.HTML != "" || len(got.To) != 2 || len(got.Bcc) != 0 {
 		t.Errorf("label %q: got %+v", e.Label, got)
 	}
 	if len(got.Attachments) != 1 || got.Attachments[0].ContentType != "text/calendar" {

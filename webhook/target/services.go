@@ -39,7 +39,7 @@ func ntfy(u *url.URL) (format, error) {
 		Priority int    `json:"priority,omitempty"`
 	}
 	return func(e *webhook.Event) any {
-		m := message{Topic: topic, Title: summary.Headline(e.Type), Message: text(e)}
+		m := message{Topic: topic, Title: summary.Headline(e), Message: text(e)}
 		if urgent(e) {
 			m.Priority = 4 // "high"
 		}

@@ -26,9 +26,10 @@ func (a *app) waitCommand() *cobra.Command {
 		Long: `Block until the forecast meets a condition, with no worker or webhook.
 
 The exit status is 0 if the wake was met, and 3 if it expired or was interrupted.
-Under --watch it waits until the window starts, under --guard until the window
-ends, and under --repeat for the first window only. The wake lasts as long as the
-process. It shares the store's budget and forecasts, but no worker sees it.
+Under --watch it waits until the window starts, under --guard for as long as the
+rules reach, and under --repeat or --hazard for the first window or warning only.
+The wake lasts as long as the process.
+It shares the store's budget and forecasts, but no worker sees it.
 Its events go only to the targets that --notify names.`,
 		Example: `  weatherwake wait --lat 35.7796 --lng -78.6382 --rule 'wind_gust_kmh < 30' \
     --rule 'precip_mm <= 0' --for-hours 3 && ./start-the-lift`,
@@ -101,12 +102,14 @@ func (a *app) wait(ctx context.Context, spec wake.Spec) (wake.Wake, error) {
 			return wake.Wake{}, errors.New("stopped before the wake settled")
 		case <-changed:
 		}
-		switch w, err = engine.Get(ctx, w.ID); {
+		w, err = engine.Get(ctx, w.ID)
+		done := !w.Status.Live() || spec.Hazard && w.Window != nil && w.Confirmed == 0
+		switch {
 		case err != nil:
 			return w, err
-		case !w.SettledAt.IsZero() && len(w.Condition.Notify) > 0:
+		case done && len(w.Condition.Notify) > 0:
 			return a.awaitDelivery(ctx, engine, w, changed)
-		case !w.SettledAt.IsZero():
+		case done:
 			w.Delivery = wake.Delivery{Status: wake.DeliveryNone} // its events go nowhere
 			return w, nil
 		case w.Waiting != "":

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/weatherwake/weatherwake/internal/summary"
-	"github.com/weatherwake/weatherwake/internal/timeutil"
 	"github.com/weatherwake/weatherwake/rule"
 	"github.com/weatherwake/weatherwake/store"
 	"github.com/weatherwake/weatherwake/wake/internal/decision"
@@ -43,20 +42,30 @@ func (c *Checker) event(w *record.Wake, result decision.Result, f *predict.Forec
 	}
 	var details summary.Details
 	switch result.Event {
-	case webhook.Met:
+	case webhook.Met, webhook.Worsened:
 		event.Window, event.Unchecked = f.WindowWithHours(about.Window), f.Unchecked(p, about.Window)
 		event.Confidence, event.Basis, event.Unmodelled = about.Chance, s.Basis, p.Unmodelled
-		details.Readings = summary.Readings(p.Set.Rules(), f.Series, about.Start, about.End)
+		if event.Worst = predict.Worst(result.Spell); result.Spell == nil {
+			details.Reasons = p.Set.Reasons(f.Series, about.Window)
+		} else if details.Reading = result.Spell.Reading; event.Worst == nil {
+			event.Closest = f.ClosestMiss(p, p.SearchAround(about.Window))
+		}
 	case webhook.Revoked:
-		lost := about.Window
 		if details.MovedFrom = about.MovedFrom; f == nil || about.MovedFrom != nil { // an update ruled the window out
-			event.Window = &webhook.Window{Start: lost.Start, End: lost.End, ClearUntil: lost.ClearUntil, Hours: []webhook.Hour{}}
+			event.Window = withoutHours(about.Window)
 			break
 		}
-		event.Window = f.WindowWithHours(lost)
-		event.Closest = f.ClosestMiss(p, rule.Search{ForHours: p.ForHours, Earliest: lost.Start, Deadline: lost.End})
+		search := rule.Search{ForHours: p.ForHours, Earliest: about.Start, Deadline: about.End}
+		if p.Hazard {
+			search = p.SearchAround(about.Window)
+		}
+		event.Window, event.Closest = f.WindowWithHours(about.Window), f.ClosestMiss(p, search)
 	case webhook.Interrupted:
-		event.Window, event.Closest = f.WindowWithHours(about.Window), missInHoursLeft(f, p, about.Window, now)
+		event.Window, event.Closest = f.WindowWithHours(about.Window), f.MissFrom(p, about.Window, now)
+	case webhook.ForecastMissing:
+		if event.Gap, details.Resumed = result.Gap, s.Error == nil; about != nil {
+			event.Window = withoutHours(about.Window)
+		}
 	case webhook.Expired:
 		event.Reason, event.Closest, event.Unreached = s.Reason, w.Misses.Closest, w.Misses.Unreached
 		event.Gap = s.Gap
@@ -64,19 +73,10 @@ func (c *Checker) event(w *record.Wake, result decision.Result, f *predict.Forec
 			details.Lacking = s.Error.Message
 		}
 	}
+	details.Rules = p.Set.Rules()
 	event.Summary = summary.Of(&event, predict.ZoneOrUTC(cmp.Or(event.Timezone, "UTC")), details)
 	body, err := event.Encode()
 	return &store.Event{ID: event.WebhookID, WakeID: event.WakeID, Sequence: event.Sequence, State: store.Pending, CreatedAt: now, Due: now, Body: body}, err
-}
-
-// missInHoursLeft explains what fails in the rest of a window that is under way.
-func missInHoursLeft(f *predict.Forecast, p *decision.Plan, w rule.Window, now time.Time) *webhook.Miss {
-	over := int(now.Sub(w.Start) / time.Hour)
-	return cmp.Or(
-		f.ClosestMiss(p, rule.Search{ForHours: p.ForHours - over, Earliest: w.Start.Add(timeutil.Hours(over)), Deadline: w.End}),
-		// A total may fail only when the hours that are over are counted too.
-		f.ClosestMiss(p, rule.Search{ForHours: p.ForHours, Earliest: w.Start, Deadline: w.End}),
-	)
 }
 
 // explainExpiry explains why a wake expired, over its whole life. If the kept forecast
@@ -96,4 +96,8 @@ func explainExpiry(ctx context.Context, kept *predict.Kept, w *record.Wake) reco
 		closest = kept.ClosestMiss(f, p, p.Search(s.LastForecast.CheckedAt))
 	}
 	return record.Misses{Closest: closest, Unreached: f.Unreached(p, life)}
+}
+
+func withoutHours(w rule.Window) *webhook.Window {
+	return &webhook.Window{Start: w.Start, End: w.End, ClearUntil: w.ClearUntil, Hours: []webhook.Hour{}}
 }

@@ -13,6 +13,7 @@ import (
 // Choice is the window that a wake would wait for.
 type Choice struct {
 	Window *rule.Window // nil if there is none
+	Spell  *Spell       // what the window is, for a hazard
 
 	// TooUnlikely is set if the forecast shows windows, but none with the
 	// required confidence. Likeliest is then the best of them, if chances are known.
@@ -26,6 +27,13 @@ type Choice struct {
 
 // Choose returns the window that a wake registered now would announce.
 func (p *Plan) Choose(f *Forecast, chances Chances, now time.Time) Choice {
+	if p.Hazard {
+		spell := p.nextSpell(nil, p.shownSpells(f, now), Input{Forecast: f, Chances: chances}, now)
+		if spell == nil {
+			return Choice{}
+		}
+		return Choice{Window: new(spell.window()), Spell: spell}
+	}
 	var runs []rule.Window
 	shown, confirmed := false, now.Add(timeutil.Hours(p.Confirmations-1))
 	for run := range p.unannouncedRuns(nil, f.Series, now) {
@@ -47,6 +55,9 @@ func (p *Plan) Shown(s *State, zone *time.Location) *rule.Window {
 	}
 	if s.Status != spec.Pending || s.Expected == nil {
 		return nil
+	}
+	if p.Hazard {
+		return new(*s.Expected)
 	}
 	confirmed := s.CountedAt.Add(timeutil.Hours(p.Confirmations - s.Streak))
 	return p.firstInTime(*s.Expected, timeutil.Later(confirmed, s.LastForecast.CheckedAt), zone)

@@ -15,6 +15,8 @@ type Result struct {
 	State State
 	Event webhook.EventType // to be committed with State
 	About *Announcement     // the window that Event announces or takes back
+	Spell *Spell            // for a warning of a hazard
+	Gap   *webhook.Gap      // for wake.no_forecast
 
 	// QueueRank orders the wakes that fall due at the same instant because they
 	// wait for the same paced call. Lower comes first.
@@ -41,20 +43,31 @@ func (p *Plan) Decide(s State, in Input, now time.Time) Result {
 	}
 	s.forgetLeap(now)
 	p.noteGap(&s, now)
-	switch {
-	case in.Failure != nil:
+	if p.Hazard && in.Failure == nil {
+		if lacking := p.Lacking(in.Forecast, now); lacking != "" { // it is as blind as with no forecast
+			in.Failure = &Failure{Kind: NoCoverage, Message: lacking}
+		}
+	}
+	if in.Failure != nil {
 		if result, ok := p.takeBackWithoutForecast(s, in, now); ok {
 			return result
 		}
-		return p.afterFailure(s, in.Failure, now)
-	case s.LastForecast.newerThan(in.Forecast, now):
+		return p.tellIfBlind(p.afterFailure(s, in.Failure, now), now)
+	}
+	if result, ok := p.tellOfAbsence(s, now); ok {
+		return result
+	}
+	if s.LastForecast.newerThan(in.Forecast, now) {
 		s.Due = p.schedule(&s, in.Anchor).At(now, now.Add(min(cadence.Shortest, p.WatchInterval())))
 		s.Due = p.fitNotifyHours(s.Due, now, in.Forecast.Location)
 		return Result{State: s}
 	}
 	newFetch := in.Forecast.Source != s.LastForecast.Source || !in.Forecast.FetchedAt.Equal(s.LastForecast.FetchedAt)
 	s.LastForecast, s.Error, s.Failures = p.describe(in.Forecast, now), nil, 0
-	s.MissedSince, s.Outlook = time.Time{}, Outlook{}
+	s.MissedSince, s.Outlook, s.Blind = time.Time{}, Outlook{}, false
+	if p.Hazard {
+		return p.decideHazard(s, in, newFetch, now)
+	}
 	return p.judge(s, in, newFetch, now)
 }
 
@@ -179,7 +192,7 @@ func (p *Plan) lookForWindow(s State, in Input, newFetch bool, now time.Time) Re
 func (p *Plan) announce(s State, in Input, now time.Time) Result {
 	a := Announcement{Window: *s.Expected}
 	a.Watched = p.Watch && (p.Repeat || p.watchEnds(a.Window).After(now))
-	a.Chance, s.Basis = p.StatedChance(in.Chances, a.Start)
+	a.Chance, s.Basis = p.StatedChance(in.Chances, a.Window)
 	s.Announced = append(slices.Clip(s.Announced), a)
 	s.Expected, s.Streak, s.Reason = nil, 0, ""
 	switch {

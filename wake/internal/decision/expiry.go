@@ -64,6 +64,8 @@ func (p *Plan) reasonToExpire(s *State) webhook.Reason {
 	last := p.lastUsefulCheck(s)
 	uncheckedFor := last.Sub(s.LastForecast.CheckedAt)
 	switch {
+	case s.Blind:
+		return webhook.NoForecast
 	case p.Repeat && s.Sequence > 0:
 		return webhook.Completed
 	case s.Checks == 0 && s.Error == nil && !p.UncheckedSince(s).Before(last):

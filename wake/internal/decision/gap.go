@@ -21,7 +21,7 @@ const (
 
 // longestSleep returns the longest that the cadence leaves between two checks.
 func (p *Plan) longestSleep() time.Duration {
-	if p.Confidence > 0 {
+	if p.aims() {
 		return confidentSleep
 	}
 	return cadence.Longest
@@ -50,7 +50,7 @@ func (p *Plan) noteGap(s *State, now time.Time) {
 	gap := p.gapUntil(s, now)
 	late, unseen := gap.Until.Sub(gap.From) > allowedLateness, p.startPassedUnseen(s, now)
 	// The usual cadence leaves no start unseen, so there any lateness that does counts.
-	usual := p.Confidence == 0 && !s.LastForecast.CheckedAt.IsZero()
+	usual := !p.aims() && !s.LastForecast.CheckedAt.IsZero()
 	matters := unseen && (late || usual) || late && !gap.ExpectedStart.IsZero()
 	if p.onlyWatches(s) || !matters {
 		return
@@ -85,7 +85,7 @@ func (p *Plan) gapUntil(s *State, now time.Time) webhook.Gap {
 func (p *Plan) startPassedUnseen(s *State, now time.Time) bool {
 	last := s.LastForecast
 	unseen := timeutil.Later(p.NotBefore, last.CheckedAt.Add(timeutil.Hours(p.LeadHours)+1))
-	if p.Confidence > 0 || last.CheckedAt.IsZero() {
+	if p.aims() || last.CheckedAt.IsZero() {
 		unseen = timeutil.Later(unseen, p.Search(p.UncheckedSince(s)).Earliest) // the earlier starts were passed over on purpose
 	}
 	offset := last.LastStart.Sub(last.LastStart.Truncate(time.Hour))

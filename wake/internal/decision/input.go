@@ -33,6 +33,7 @@ type Forecast struct {
 	FetchedAt time.Time
 	Series    *rule.Series
 	Location  *time.Location // the zone in which local time is read
+	Measured  *rule.Series   // the last hours as a hazard's own station measured them; may be nil
 	Absent    rule.Metrics   // those with no value in any hour
 }
 
@@ -48,16 +49,23 @@ type Chances interface {
 	// Chance returns the chance, from 0 to 1, that the plan's window from start holds.
 	Chance(p *Plan, start time.Time) float64
 
+	// ChanceOfAny returns the chance that at least one window of a search holds.
+	ChanceOfAny(p *Plan, q rule.Search) float64
+
 	// Basis tells in words what the chances rest on.
 	Basis() string
 }
 
-// StatedChance returns a window's chance as users are shown it, with its basis.
-func (p *Plan) StatedChance(chances Chances, start time.Time) (chance *float64, basis string) {
-	if p.Unsupported != nil {
+// StatedChance returns a window's chance as users are shown it, with its basis. For
+// a hazard that is the chance that the spell comes at all.
+func (p *Plan) StatedChance(chances Chances, w rule.Window) (chance *float64, basis string) {
+	switch {
+	case p.Unsupported != nil:
 		return nil, ""
+	case p.Hazard:
+		return p.Stated(p.chanceOfSpell(chances, w)), chances.Basis()
 	}
-	return p.Stated(chances.Chance(p, start)), chances.Basis()
+	return p.Stated(chances.Chance(p, w.Start)), chances.Basis()
 }
 
 // Stated returns a chance as users are shown it. It is nil while any rule has no

@@ -29,7 +29,7 @@ func (p *Plan) HoursRead(s *State, now time.Time) (from, until time.Time) {
 // next check. A source that charges by the page need not be read further.
 func (p *Plan) DecisiveUntil(s *State, now time.Time) time.Time {
 	_, all := p.HoursRead(s, now)
-	if p.onlyWatches(s) || p.Confidence > 0 {
+	if p.onlyWatches(s) || p.aims() {
 		return all
 	}
 	reach := timeutil.Hours(p.LeadHours+p.Confirmations-1+p.ForHours+p.Needs.After) + cadence.Longest

@@ -27,6 +27,7 @@ func (p *Plan) CanNotify(now time.Time, zone *time.Location) bool {
 // at start may be announced. That is when the window comes within the lead, unless
 // that moment is outside the notify hours. The moment then moves to just before
 // the hours close or, if they have closed already, to when they open.
+// A warning waits for them to open only if that is well before its spell.
 func (p *Plan) AnnounceAt(start, now time.Time, zone *time.Location) time.Time {
 	at, hours := timeutil.Later(now, start.Add(-timeutil.Hours(p.LeadHours))), p.NotifyHours()
 	if hours.Includes(at, zone) {
@@ -35,6 +36,9 @@ func (p *Plan) AnnounceAt(start, now time.Time, zone *time.Location) time.Time {
 	opens := hours.NextChange(at, zone)
 	if closes := hours.lastClose(now, at, zone); !closes.IsZero() {
 		return timeutil.Later(now, closes.Add(-cadence.LastCall))
+	}
+	if p.Hazard && start.Sub(opens) < noticeAfterHolding {
+		return at
 	}
 	return opens
 }

@@ -50,10 +50,19 @@ type ParsedRules struct {
 	NoChance    bool  // no other rule is in doubt, so a chance would say nothing
 }
 
-// Search describes the windows that an event sent now could announce.
+// Search describes the windows that an event sent now could announce. A hazard is
+// news even in the hour that is under way.
 func (p *Plan) Search(now time.Time) rule.Search {
-	return rule.Search{ForHours: p.ForHours, Earliest: timeutil.Later(now.Add(timeutil.Hours(p.MinNoticeHours)), p.NotBefore), Deadline: p.ExpiresAt}
+	earliest := now.Add(timeutil.Hours(p.MinNoticeHours))
+	if p.Hazard {
+		earliest = now.Add(time.Second - time.Hour).Truncate(time.Second)
+	}
+	return rule.Search{ForHours: p.ForHours, Earliest: timeutil.Later(earliest, p.NotBefore), Deadline: p.ExpiresAt}
 }
+
+// aims reports whether the wake chooses among windows by their chance. For a hazard,
+// confidence only adds to what the forecast shows.
+func (p *Plan) aims() bool { return p.Confidence > 0 && !p.Hazard }
 
 // FirstCheck returns the earliest time at which a check could lead to an event.
 func (p *Plan) FirstCheck(now time.Time) time.Time {

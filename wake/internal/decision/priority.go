@@ -89,6 +89,9 @@ func (p *Plan) Priority(s *State, now time.Time) Priority {
 func (p Priority) LastChance() bool { return p.left <= cadence.LastCall }
 
 func (p *Plan) worth(s *State, now time.Time) float64 {
+	if p.Hazard { // no check of a warning is skipped
+		return max(worthFirstCheck, p.worthOfLooking(s, now))
+	}
 	if s.Status != spec.Watching {
 		return p.worthOfLooking(s, now)
 	}

@@ -21,6 +21,11 @@ const samePlaceDegrees = 0.01
 // until a check has reviewed them.
 func (p *Plan) Revise(old *Plan, s State, now time.Time) State {
 	moved := max(math.Abs(p.Site.Lat-old.Site.Lat), math.Abs(p.Site.Lng-old.Site.Lng)) > samePlaceDegrees
+	otherWeather := p.Site != old.Site || p.Source != old.Source || p.Timezone != old.Timezone || !slices.Equal(p.Rules, old.Rules)
+	otherTargets := !slices.Equal(p.Targets(), old.Targets())
+	if old.Hazard && (!p.Hazard || otherWeather || otherTargets || p.ForHours != old.ForHours) {
+		s.Announced = nil // to withdraw them would sound an all-clear, so any that still apply are sent again
+	}
 	var standing []Announcement
 	for _, a := range s.Announced {
 		if old.Repeat && !s.Revised {
@@ -29,11 +34,11 @@ func (p *Plan) Revise(old *Plan, s State, now time.Time) State {
 		if a.Watched && moved && a.MovedFrom == nil {
 			a.MovedFrom = new(old.Condition().Location)
 		}
-		if a.Watched || !moved {
+		if a.Watched || !moved && p.Hazard == old.Hazard {
 			standing = append(standing, a)
 		}
 	}
-	s.Announced, s.Revised = standing, true
+	s.Announced, s.Revised = standing, !old.Hazard
 	s.Due, s.Reason, s.Error, s.Failures = now, "", nil, 0
 	s.MissedSince, s.Gap, s.Outlook = p.FirstCheck(now), nil, Outlook{}
 	s.Expected, s.Streak, s.CountedAt = nil, 0, time.Time{}
@@ -41,9 +46,8 @@ func (p *Plan) Revise(old *Plan, s State, now time.Time) State {
 	if p.Site != old.Site {
 		s.LastForecast.Zone = ""
 	}
-	s.Unproven = s.Unproven || p.Site != old.Site || p.Source != old.Source || p.Timezone != old.Timezone ||
-		!slices.Equal(p.Rules, old.Rules) || p.RequireConfidence && (!old.RequireConfidence || p.Confidence > old.Confidence)
-	if !slices.Equal(p.Targets(), old.Targets()) {
+	s.Unproven = s.Unproven || otherWeather || p.RequireConfidence && (!old.RequireConfidence || p.Confidence > old.Confidence)
+	if otherTargets {
 		for i, a := range s.Announced {
 			s.Announced[i].Told = joinTargets(a.Told, old.targetsOrDefault())
 		}
@@ -65,7 +69,7 @@ func (p *Plan) DecidedFrom(s *State, now time.Time) time.Time {
 // fits reports whether an announced window is long enough, and within the dates.
 func (p *Plan) fits(w rule.Window) bool {
 	end := w.Start.Add(timeutil.Hours(p.ForHours))
-	return !w.Start.Before(p.NotBefore) && !end.After(w.End) && !end.After(p.ExpiresAt)
+	return !p.Hazard && !w.Start.Before(p.NotBefore) && !end.After(w.End) && !end.After(p.ExpiresAt)
 }
 
 // revokeRevised revokes the first window under review that was for another place,
@@ -99,7 +103,7 @@ func (p *Plan) takeBackWithoutForecast(s State, in Input, now time.Time) (Result
 	if result, ok := p.revokeRevised(s, func(w rule.Window) bool { return !p.startedUnproven(&s, w, now) }, now); ok {
 		return result, true
 	}
-	if in.Forecast == nil || s.Status != spec.Watching {
+	if in.Forecast == nil || p.Hazard || s.Status != spec.Watching {
 		return Result{}, false
 	}
 	return p.takeBackFailed(s, in.Forecast.Series, now)
@@ -127,7 +131,7 @@ func (p *Plan) review(s State, in Input, newFetch bool, now time.Time) Result {
 		}
 		a.End, a.Watched = a.Start.Add(timeutil.Hours(p.ForHours)), p.Watch || !p.Repeat
 		if !a.Start.Before(now) {
-			a.Chance, s.Basis = p.StatedChance(in.Chances, a.Start)
+			a.Chance, s.Basis = p.StatedChance(in.Chances, a.Window)
 		}
 	}
 	if !p.Repeat && !p.Watch && p.badNews(s.Current().Window, in.Forecast.Series, now) == "" {

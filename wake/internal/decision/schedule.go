@@ -54,7 +54,7 @@ func (p *Plan) nextCheck(s *State, in Input, choice Choice, now time.Time) time.
 		return next
 	}
 	switch {
-	case p.Confidence > 0:
+	case p.aims():
 		return p.nextCheckByChance(schedule, in, choice, now)
 	case s.Expected != nil:
 		return schedule.Toward(now, p.scheduledStart(*s.Expected, in, now))

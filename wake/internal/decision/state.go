@@ -37,6 +37,12 @@ type State struct {
 
 	InterruptedAt time.Time // of the last interruption
 
+	// WithdrawnUntil is the end of the last spell whose warning was withdrawn. A
+	// warning that is given again for those hours stands.
+	WithdrawnUntil time.Time
+
+	Blind bool // wake.no_forecast was sent, and no forecast has come since
+
 	// Revised is set from an update until a check has reviewed the announced windows.
 	// Unproven is set too if the update changed what the weather must be.
 	Revised, Unproven bool
@@ -63,11 +69,12 @@ type LastForecast struct {
 	LastStart time.Time
 }
 
-// Announcement is a window for which wake.met was sent. Its ClearUntil follows the
+// Announcement is a window or a spell for which wake.met was sent. Its ClearUntil follows the
 // later forecasts, so that a repeating wake fires once for the whole run.
 type Announcement struct {
 	rule.Window
 	Chance  *float64 // as stated
+	Depth   float64  // of the worst value that was told of a spell; see [rule.Reason]
 	Watched bool     // it is still checked, and can be taken back
 
 	// Told and MovedFrom are set by an update: to the targets that knew of the

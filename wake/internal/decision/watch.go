@@ -35,7 +35,10 @@ func (p *Plan) WatchInterval() time.Duration {
 // watchEnds returns when the wake stops checking an announced window. A guard
 // lasts as long as its rules reach, as through the nights after a pour.
 func (p *Plan) watchEnds(w rule.Window) time.Time {
-	if p.Guard {
+	switch {
+	case p.Hazard:
+		return timeutil.Earlier(w.End, p.ExpiresAt)
+	case p.Guard:
 		return w.End.Add(timeutil.Hours(p.Needs.After))
 	}
 	return w.Start
@@ -108,7 +111,7 @@ func (p *Plan) takeBack(s State, index int, event webhook.EventType, now time.Ti
 // followWatched makes a live wake's status agree with the windows that it watches.
 func (p *Plan) followWatched(s *State) {
 	watches := slices.ContainsFunc(s.Announced, isWatched)
-	s.Revised, s.Unproven, s.Status = s.Revised && watches, s.Unproven && watches, spec.Pending
+	s.Revised, s.Unproven, s.Status = s.Revised && watches, s.Unproven && s.Revised && watches, spec.Pending
 	if watches && (p.Watch || !p.Repeat) {
 		s.Status = spec.Watching
 	}

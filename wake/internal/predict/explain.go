@@ -4,6 +4,7 @@ import (
 	"maps"
 	"time"
 
+	"github.com/weatherwake/weatherwake/internal/timeutil"
 	"github.com/weatherwake/weatherwake/rule"
 	"github.com/weatherwake/weatherwake/wake/internal/decision"
 	"github.com/weatherwake/weatherwake/webhook"
@@ -11,7 +12,8 @@ import (
 
 // WindowWithHours returns a window as events show it.
 func (f *Forecast) WindowWithHours(w rule.Window) *webhook.Window {
-	return &webhook.Window{Start: w.Start, End: w.End, ClearUntil: w.ClearUntil, Hours: f.Hours(w.Start, w.End)}
+	hours := f.Hours(w.Start, timeutil.Earlier(w.End, w.Start.Add(timeutil.Hours(rule.MaxForHours)))) // a spell may be longer
+	return &webhook.Window{Start: w.Start, End: w.End, ClearUntil: w.ClearUntil, Hours: hours}
 }
 
 // Hours returns the hours that start in [from, until), as events show them.
@@ -35,6 +37,7 @@ func (f *Forecast) Hours(from, until time.Time) []webhook.Hour {
 
 // Unchecked returns the rules that pass in a window only for want of data.
 func (f *Forecast) Unchecked(p *decision.Plan, w rule.Window) []string {
+	w.End = w.Start.Add(timeutil.Hours(p.ForHours))
 	return RuleTexts(p.Set.Unchecked(f.Series, w))
 }
 
@@ -45,7 +48,28 @@ func (f *Forecast) Unreached(p *decision.Plan, search rule.Search) []string {
 
 // ClosestMiss returns the closest miss within a search, or nil if there is none.
 func (f *Forecast) ClosestMiss(p *decision.Plan, search rule.Search) *webhook.Miss {
-	miss, ok := p.Set.Explain(f.Series, search)
+	return wireMiss(p.Set.Explain(f.Series, search))
+}
+
+// MissFrom explains what fails from now on, for a window that has begun.
+func (f *Forecast) MissFrom(p *decision.Plan, w rule.Window, now time.Time) *webhook.Miss {
+	return wireMiss(p.Set.ExplainFrom(f.Series, w.Start, p.ForHours, now))
+}
+
+// Worst returns a spell's worst value as events show it, or nil.
+func Worst(spell *decision.Spell) *webhook.Worst {
+	if spell == nil || spell.Worst == nil {
+		return nil
+	}
+	r := spell.Worst
+	worst := &webhook.Worst{At: r.At.UTC(), Measured: r == spell.Reading, Rule: r.Rule.String(), Text: r.Extreme(), Unit: r.Unit}
+	if r.Name == "" {
+		worst.Value = new(r.Value)
+	}
+	return worst
+}
+
+func wireMiss(miss rule.Miss, ok bool) *webhook.Miss {
 	if !ok {
 		return nil
 	}

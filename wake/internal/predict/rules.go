@@ -21,6 +21,7 @@ type Rules struct {
 type rulesKey struct {
 	rules    string
 	forHours int
+	hazard   bool
 }
 
 // NewRules returns a parser that tells which rules the model supports. Rules
@@ -29,15 +30,24 @@ func NewRules(model *confidence.Model, custom ...rule.Info) *Rules {
 	return &Rules{model, custom, NewLRU[rulesKey, *decision.ParsedRules](4096)}
 }
 
-// Parse returns the parsed rules, or a [*wakeerr.FieldError].
+// Parse is ParseSpec for rules with no other option.
 func (r *Rules) Parse(texts []string, forHours int) (*decision.ParsedRules, error) {
-	key := rulesKey{strings.Join(texts, "\x00"), forHours}
+	return r.ParseSpec(&spec.Spec{Rules: texts, ForHours: forHours})
+}
+
+// ParseSpec returns a spec's rules as its options mean them, or a [*spec.FieldError].
+func (r *Rules) ParseSpec(s *spec.Spec) (*decision.ParsedRules, error) {
+	texts, forHours := s.Rules, min(max(s.ForHours, 1), rule.MaxForHours)
+	key := rulesKey{strings.Join(texts, "\x00"), forHours, s.Hazard}
 	if parsed, ok := r.parsed.Get(key); ok && len(parsed.Canonical) == len(texts) {
 		return parsed, nil
 	}
 	set, err := rule.ParseSetWith(texts, r.custom)
 	if err != nil {
 		return nil, spec.Invalid("rules", err)
+	}
+	if s.Hazard {
+		set = set.AsHazard()
 	}
 	parsed := &decision.ParsedRules{Set: set, Canonical: RuleTexts(set.Rules()), Needs: set.Needs(forHours)}
 	parsed.Unmodelled, parsed.Unsupported = RuleTexts(r.model.Unmodelled(set)), r.model.Supports(set)

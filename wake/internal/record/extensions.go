@@ -39,4 +39,7 @@ func (c *codec) extensions(w *Wake, old *oldWindows) {
 		c.extension(54, func() { packOptional(c, &old.expected, c.window) })
 	}
 	c.extension(55, func() { c.bool(&w.Plan.WatchForPeople) })
+	c.extension(56, func() { c.bool(&w.Plan.Hazard) })
+	c.extension(57, func() { c.time(&w.State.WithdrawnUntil) })
+	c.extension(58, func() { c.bool(&w.State.Blind) })
 }

@@ -135,6 +135,9 @@ func (c *codec) announcement(a *decision.Announcement) {
 	c.window(&a.Window)
 	packOptional(c, &a.Chance, c.float)
 	c.bool(&a.Watched)
+	if c.has(a.Depth != 0) {
+		c.float(&a.Depth)
+	}
 	packList(c, &a.Told, c.string)
 	packOptional(c, &a.MovedFrom, func(l *webhook.Location) {
 		c.float(&l.Latitude)

@@ -34,7 +34,7 @@ type Misses struct {
 
 // RuleParser parses the rules of a wake.
 type RuleParser interface {
-	Parse(rules []string, forHours int) (*decision.ParsedRules, error)
+	ParseSpec(s *spec.Spec) (*decision.ParsedRules, error)
 }
 
 // Decode reads a row.
@@ -55,7 +55,7 @@ func DecodeWith(row store.Wake, cursor Cursor, parser RuleParser) (*Wake, error)
 		err = errors.New("it watches no window")
 	}
 	if err == nil {
-		w.Plan.ParsedRules, err = parser.Parse(w.Plan.Rules, w.Plan.ForHours)
+		w.Plan.ParsedRules, err = parser.ParseSpec(&w.Plan.Spec)
 	}
 	if err != nil {
 		// The cause is not wrapped, or stored rules would pass for a caller's bad input.

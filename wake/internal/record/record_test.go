@@ -89,7 +89,7 @@ func TestBodyKeepsEveryField(t *testing.T) {
 		if err := unpack(mustPack(t, want), got); err != nil {
 			t.Fatal(err)
 		}
-		if diff := cmp.Diff(want, got); diff != "" {
+		if diff := cmp.Diff(want, got, cmpopts.IgnoreUnexported(Wake{})); diff != "" {
 			t.Errorf("(-want +got):\n%s", diff)
 		}
 	}
@@ -115,7 +115,7 @@ func TestBodyOfFormat1StaysReadable(t *testing.T) {
 		t.Fatal(err)
 	}
 	want.Plan.Resume = []byte{0x19, 0x1a} // the sample's is not JSON
-	if diff := cmp.Diff(want, got); diff != "" {
+	if diff := cmp.Diff(want, got, cmpopts.IgnoreUnexported(Wake{})); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
 }
