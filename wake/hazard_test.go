@@ -93,6 +93,9 @@ func TestHazardTimelines(t *testing.T) {
 		"one that is a day off does": {
 			spec: wake.Spec{NotifyBetween: "07:00..20:00"}, changes: []change{{0, 22, 30, -7}}, want: "met@7",
 		},
+		"in other units": {
+			spec: wake.Spec{Units: " Imperial"}, changes: []change{{0, 5, 9, -10}}, want: "met@0", says: []string{"temperature 14 °F"},
+		},
 		"the end of the cover is told": {
 			spec: wake.Spec{WithinHours: 72}, want: "expired@71",
 			says: []string{"cover at 45.00, 0.00 has ended", "no further warning"},

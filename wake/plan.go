@@ -48,6 +48,7 @@ func newPlan(parser record.RuleParser, s Spec, now time.Time) (*decision.Plan, e
 		s.Watch, s.Repeat, s.Confidence = true, true, cmp.Or(s.Confidence, hazardConfidence)
 	}
 
+	unitsErr := canonicalize("units", &s.Units, canonicalUnits)
 	parsed, rulesErr := parser.ParseSpec(&s)
 	err := errors.Join(
 		invalid("location", s.Site.Validate()),
@@ -65,6 +66,7 @@ func newPlan(parser record.RuleParser, s Spec, now time.Time) (*decision.Plan, e
 		canonicalize("resume", &s.Resume, canonicalResume),
 		canonicalize("notify", &s.Notify, deliver.CanonicalTargets),
 		canonicalize("tags", &s.Tags, canonicalTags),
+		unitsErr,
 		rulesErr,
 	)
 	if err != nil {
@@ -127,6 +129,14 @@ func canonicalZone(name string) (string, error) {
 		return "", err
 	}
 	return zone.String(), nil
+}
+
+func canonicalUnits(typed rule.Units) (rule.Units, error) {
+	units := tidyWord(typed)
+	if units != "" && units != rule.MetricUnits && units != rule.ImperialUnits {
+		return "", fmt.Errorf("is %.40q; it must be metric or imperial", typed)
+	}
+	return units, nil
 }
 
 func canonicalHours(text string) (string, error) {

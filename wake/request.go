@@ -36,6 +36,7 @@ type Request struct {
 	Notify            []string          `json:"notify,omitempty"`
 	NotifyBetween     string            `json:"notify_between,omitempty"`
 	Timezone          string            `json:"timezone,omitempty"`
+	Units             string            `json:"units,omitempty"`
 	Source            string            `json:"source,omitempty"`
 	Station           string            `json:"station,omitempty"`
 	Resume            json.RawMessage   `json:"resume,omitempty"`
@@ -76,6 +77,7 @@ var options = locate([]Option{
 	{Name: "notify", Arg: "name", WakeOnly: true, Help: "Up to 8 of the operator's targets, such as phone. Default: its default target."},
 	{Name: "notify_between", Arg: "hours", WakeOnly: true, Help: "Local hours for wake.met, such as 07:00..20:00. Urgent news never waits."},
 	{Name: "timezone", Arg: "zone", Help: "An IANA zone for local time. Default: the site's."},
+	{Name: "units", Arg: "system", Help: "Of messages and recipes: metric or imperial. Default: the rules' own."},
 	{Name: "source", Arg: "name", Help: "Where forecasts come from. Default auto."},
 	{Name: "station", Arg: "name",
 		Help: "What measures the site: an ICAO id, an own instrument, or none. Default: the nearest airport, for the chance and outcome only."},
@@ -120,6 +122,7 @@ func (r Request) spec(siteZone string) (Spec, error) {
 		Notify:            r.Notify,
 		NotifyBetween:     r.NotifyBetween,
 		Timezone:          cmp.Or(strings.TrimSpace(r.Timezone), place.Zone),
+		Units:             rule.Units(r.Units),
 		Source:            r.Source,
 		Station:           r.Station,
 		Resume:            r.Resume,
@@ -163,6 +166,7 @@ func (w Wake) Request() Request {
 		Notify:            c.Notify,
 		NotifyBetween:     c.NotifyBetween,
 		Timezone:          c.Timezone,
+		Units:             c.Units,
 		Source:            c.Source,
 		Station:           c.Station,
 		Resume:            w.Resume,

@@ -103,6 +103,7 @@ type Condition struct {
 	Source            string    `json:"source"`
 	Station           string    `json:"station,omitempty"` // empty for the nearest
 	Timezone          string    `json:"timezone,omitempty"`
+	Units             string    `json:"units,omitempty"` // of its messages; empty for the rules' own
 	Watch             bool      `json:"watch,omitempty"`
 }
 

@@ -75,7 +75,7 @@ func fullEvent() webhook.Event {
 	c := &e.Condition
 	c.Confidence, c.MinNoticeHours, c.NotBefore, c.Timezone = 0.8, 1, hour(1), "America/New_York"
 	c.Repeat, c.RequireConfidence, c.Watch, c.Station = true, true, true, "KRDU"
-	c.Guard, c.NotifyBetween = true, "07:00..20:00"
+	c.Guard, c.NotifyBetween, c.Units = true, "07:00..20:00", "metric"
 	e.IdempotencyKey, e.Owner, e.Revision, e.Tags = "lift-42", "al", 2, []string{"crane"}
 	e.Summary, e.Timezone, c.Notify = "Lift: your conditions are forecast.", "America/New_York", []string{"phone"}
 	e.Gap = &webhook.Gap{Cause: "no worker checked the wake", From: hour(0), Until: hour(7), ExpectedStart: hour(2)}

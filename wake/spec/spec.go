@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/weatherwake/weatherwake/forecast"
+	"github.com/weatherwake/weatherwake/rule"
 	"github.com/weatherwake/weatherwake/webhook"
 )
 
@@ -72,6 +73,9 @@ type Spec struct {
 	// default is the site's, where the source gives it.
 	Timezone string
 
+	// Units sets the units of the wake's messages. By default they are the rules' own.
+	Units rule.Units
+
 	// NotBefore is the earliest that the window may start.
 	NotBefore time.Time
 
@@ -131,6 +135,7 @@ func (s *Spec) Condition() webhook.Condition {
 		Source:            s.Source,
 		Station:           s.Station,
 		Timezone:          s.Timezone,
+		Units:             string(s.Units),
 		Notify:            s.Notify,
 		Watch:             s.Watch,
 		Guard:             s.Guard,

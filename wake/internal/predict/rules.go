@@ -22,6 +22,7 @@ type rulesKey struct {
 	rules    string
 	forHours int
 	hazard   bool
+	units    rule.Units
 }
 
 // NewRules returns a parser that tells which rules the model supports. Rules
@@ -38,7 +39,7 @@ func (r *Rules) Parse(texts []string, forHours int) (*decision.ParsedRules, erro
 // ParseSpec returns a spec's rules as its options mean them, or a [*spec.FieldError].
 func (r *Rules) ParseSpec(s *spec.Spec) (*decision.ParsedRules, error) {
 	texts, forHours := s.Rules, min(max(s.ForHours, 1), rule.MaxForHours)
-	key := rulesKey{strings.Join(texts, "\x00"), forHours, s.Hazard}
+	key := rulesKey{strings.Join(texts, "\x00"), forHours, s.Hazard, s.Units}
 	if parsed, ok := r.parsed.Get(key); ok && len(parsed.Canonical) == len(texts) {
 		return parsed, nil
 	}
@@ -49,6 +50,7 @@ func (r *Rules) ParseSpec(s *spec.Spec) (*decision.ParsedRules, error) {
 	if s.Hazard {
 		set = set.AsHazard()
 	}
+	set = set.In(s.Units)
 	parsed := &decision.ParsedRules{Set: set, Canonical: RuleTexts(set.Rules()), Needs: set.Needs(forHours)}
 	parsed.Unmodelled, parsed.Unsupported = RuleTexts(r.model.Unmodelled(set)), r.model.Supports(set)
 	parsed.NoChance = parsed.Unsupported != nil && parsed.Needs.Metrics&r.model.Metrics() == 0

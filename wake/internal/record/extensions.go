@@ -42,4 +42,5 @@ func (c *codec) extensions(w *Wake, old *oldWindows) {
 	c.extension(56, func() { c.bool(&w.Plan.Hazard) })
 	c.extension(57, func() { c.time(&w.State.WithdrawnUntil) })
 	c.extension(58, func() { c.bool(&w.State.Blind) })
+	c.extension(59, func() { packText(c, &w.Plan.Units) })
 }
