@@ -17,7 +17,6 @@ import (
 type PreviewArgs struct {
 	wake.Request
 	Fields []string `json:"fields,omitempty"`
-	Units  string   `json:"units,omitempty"`
 }
 
 const noFields = "none"
@@ -26,7 +25,7 @@ const noFields = "none"
 func PreviewFields(engine *wake.Engine, explained bool) api.Fields {
 	return RequestFields(engine, explained).With(api.Fields{
 		"fields": {Doc: `The metrics to keep in hours, such as ["wind_gust_kt"], or ["none"].`},
-		"units":  {Doc: "Of hours.", Enum: []string{"metric", "imperial"}},
+		"units":  {Doc: "Of the hours and the messages.", Enum: []string{"metric", "imperial"}},
 	})
 }
 
