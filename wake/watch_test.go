@@ -97,7 +97,7 @@ func TestStandingWake(t *testing.T) {
 		},
 		"a window is watched past the last moment to announce another": {
 			calmDuring(92, 95).until(85, calmDuring()), wake.Spec{LeadHours: 30, MinNoticeHours: 24},
-			"1 met at 62 for 92; 2 revoked at 85.3 for 92; 3 expired at 85.3: completed",
+			"1 met at 62 for 92; 2 revoked at 87 for 92; 3 expired at 87: completed",
 		},
 		"confirmations are counted for the next run meanwhile": {
 			calmDuring(8, 11, 13, 16), wake.Spec{Confirmations: 2},
@@ -226,7 +226,7 @@ func TestOfficialWarnings(t *testing.T) {
 			"1 met at 0 for 4; 2 interrupted at 5.25 for 4; 3 met at 5.25 for 7; 4 revoked at 6.25 for 7; 5 met at 8 for 8; 6 expired at 20: completed",
 		},
 		"a failed request is no all-clear": {downFrom(0, 99, quiet), wake.Spec{}, "1 expired at 20: no_forecast"},
-		"nor does it interrupt":            {downFrom(5, 99, quiet), wake.Spec{}, "1 met at 0 for 4"},
+		"nor does it interrupt":            {downFrom(5, 99, quiet), wake.Spec{}, "1 met at 0 for 4; 2 no_forecast at 7.75 for 4"},
 		"a warning is seen once requests work again": {
 			downFrom(5, 6, alertsFrom(issued{5.1: alert(severe, 5.1, 9)})), wake.Spec{}, "1 met at 0 for 4; 2 interrupted at 6.2 for 4",
 		},

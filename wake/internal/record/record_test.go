@@ -63,6 +63,7 @@ func fullWake() *Wake {
 	fill(reflect.ValueOf(&w.State).Elem())
 	fill(reflect.ValueOf(&w.Misses).Elem())
 	w.Plan.Key, w.State.Status, w.State.Due = "", "", time.Time{} // columns of the row
+	w.Plan.Notes = nil                                            // for one reply only
 	return w
 }
 
