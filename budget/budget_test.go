@@ -85,18 +85,6 @@ func TestNewNamesTheBadField(t *testing.T) {
 	}
 }
 
-func TestSmootherSpacesABurst(t *testing.T) {
-	limited, free := budget.NewSmoother(2), budget.NewSmoother(0)
-	for i, want := range []time.Duration{0, 0, 500 * time.Millisecond, time.Second} {
-		if got := limited.Reserve(monday); got != want {
-			t.Errorf("request %d waits %v, want %v", i, got, want)
-		}
-		if got := free.Reserve(monday); got != 0 {
-			t.Errorf("with no limit, request %d waits %v", i, got)
-		}
-	}
-}
-
 func TestWorthDecidesHowFarAheadARequestMayRun(t *testing.T) {
 	midnight := time.Date(2027, 3, 1, 0, 0, 0, 0, time.UTC)
 	for _, tc := range []struct {

@@ -27,5 +27,5 @@ func (c *Client) Ask(ctx context.Context, q Query, ask func(Source, *Upstream) e
 	if len(failures) == 0 {
 		return 0, Errorf(Permanent, "the query names no source")
 	}
-	return t.calls, combine(failures)
+	return t.calls, JoinErrors(failures)
 }

@@ -132,7 +132,7 @@ func (c *Client) fetchWithOthers(ctx context.Context, s *sourceState, first *fet
 			f.answer <- nil // on its own, it will be told why
 			continue
 		}
-		s.smoother.Reserve(c.clock.Now())
+		s.bookTurn(c.clock.Now())
 		others, reqs = append(others, f), append(reqs, f.req)
 	}
 	if len(others) == 0 {

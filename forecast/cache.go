@@ -100,7 +100,8 @@ func (c *Client) shared(ctx context.Context, s *sourceState, q Query, t *tally) 
 	if err != nil {
 		return nil, blame(s.Name, err)
 	}
-	if t.lease = lease; lease != nil {
+	t.lease = lease
+	if lease != nil {
 		defer func() { c.endLease(ctx, lease, e) }()
 	} else if !q.Visit.holds(key) || old.serves(scope, c.clock.Now()) {
 		c.remember(key, old)

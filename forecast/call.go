@@ -1,6 +1,7 @@
 package forecast
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,8 +12,8 @@ import (
 	"time"
 
 	"golang.org/x/sync/semaphore"
+	"golang.org/x/time/rate"
 
-	"github.com/weatherwake/weatherwake/budget"
 	"github.com/weatherwake/weatherwake/rule"
 )
 
@@ -32,7 +33,6 @@ type sourceState struct {
 	source      Source
 	batchSize   int
 	supplements []supplement
-	borrowed    rule.Metrics // what other sources' supplements add
 	serviceState
 
 	probing  *semaphore.Weighted // held for the length of a probe
@@ -50,7 +50,7 @@ type sourceState struct {
 type serviceState struct {
 	service     string // the source's name
 	limits      Limits
-	smoother    *budget.Smoother
+	turns       *rate.Limiter       // spaces requests out, so that a burst trips no limit
 	slots       *semaphore.Weighted // one for each request in flight
 	lookupSlots *semaphore.Weighted // lookups and previews hold one of these as well
 }
@@ -59,7 +59,7 @@ func newSourceState(s Source, l Limits, callsPerDay int) *sourceState {
 	service := serviceState{
 		service:     s.Info().Name,
 		limits:      l,
-		smoother:    budget.NewSmoother(l.PerSecond),
+		turns:       rate.NewLimiter(rate.Limit(cmp.Or(l.PerSecond, float64(rate.Inf))), int(math.Ceil(l.PerSecond))),
 		slots:       semaphore.NewWeighted(int64(l.AtOnce)),
 		lookupSlots: semaphore.NewWeighted(int64(max(1, l.AtOnce-1))),
 	}
@@ -70,6 +70,11 @@ func newSourceState(s Source, l Limits, callsPerDay int) *sourceState {
 
 func (s serviceState) newState(source Source) *sourceState {
 	return &sourceState{Info: source.Info(), source: source, serviceState: s, probing: semaphore.NewWeighted(1)}
+}
+
+// bookTurn takes the next free turn for a request, and returns how long after now it comes.
+func (s serviceState) bookTurn(now time.Time) time.Duration {
+	return s.turns.ReserveN(now, 1).DelayFrom(now)
 }
 
 func (s *sourceState) resting() time.Time {
@@ -277,7 +282,7 @@ func (u *Upstream) complete(ctx context.Context, req Request, answer *Forecast) 
 		return nil, err
 	}
 	if !u.tally.lookup {
-		u.client.logNotice(ctx, f.Source)
+		u.client.logNotice(ctx, u.source.service)
 	}
 	if f.Warning != "" {
 		u.client.log.WarnContext(ctx, "the source has a warning", "source", f.Source, "warning", f.Warning)

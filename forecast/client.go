@@ -19,6 +19,7 @@ import (
 	"github.com/weatherwake/weatherwake/budget"
 	"github.com/weatherwake/weatherwake/internal/textutil"
 	"github.com/weatherwake/weatherwake/internal/version"
+	"github.com/weatherwake/weatherwake/rule"
 )
 
 // Auto is the source name that leaves the choice to the client.
@@ -109,6 +110,7 @@ type Client struct {
 	observerStates map[string]*sourceState
 
 	callsPerDay int
+	borrowed    rule.Metrics
 	updates     atomic.Int64 // of outages and back-offs, by this client
 
 	decoded *otter.Cache[cacheKey, *entry]
@@ -226,7 +228,7 @@ func (c *Client) Candidates(name string, site Site) ([]Source, error) {
 	case len(refusals) == 0:
 		return nil, Errorf(Permanent, "%s has no source to try; name one of %s", Auto, c.names())
 	}
-	return nil, combine(refusals)
+	return nil, JoinErrors(refusals)
 }
 
 func (c *Client) named(name string) (*sourceState, error) {

@@ -94,9 +94,9 @@ func blame(source string, err error) *Error {
 	return &out
 }
 
-// combine sums up the failures of all the sources that were tried. The result
+// JoinErrors sums up the failures, at least one, of the sources that were tried. The result
 // is as hopeful as the most hopeful of them.
-func combine(failures []*Error) *Error {
+func JoinErrors(failures []*Error) *Error {
 	if len(failures) == 1 {
 		return failures[0]
 	}

@@ -36,9 +36,9 @@ type outage struct {
 	Probes       int       `json:"probes,omitempty"` // that failed
 	ProbingUntil time.Time `json:"probing_until,omitzero"`
 
-	// Unproven are sites that failed before the last success, and have not worked
+	// Unconfirmed are sites that failed before the last success, and have not worked
 	// since. If one fails again, the fault is taken to be the site's own.
-	Unproven []Site `json:"unproven,omitempty"`
+	Unconfirmed []Site `json:"unproven,omitempty"`
 }
 
 // holds reports whether a request for the site would be a probe.
@@ -48,7 +48,7 @@ func (o outage) holds(site Site) bool {
 
 // ownFault reports whether a failure at the site says nothing about the source.
 func (o outage) ownFault(site Site) bool {
-	return len(o.Suspects) == 0 && slices.Contains(o.Unproven, site)
+	return len(o.Suspects) == 0 && slices.Contains(o.Unconfirmed, site)
 }
 
 // nextProbe returns when a request may next be made for a site that is held.
@@ -92,9 +92,9 @@ func (o outage) failed(site Site, failure *Error, probe bool, now time.Time) out
 
 // worked returns the outage after a success at a site, and whether that is news.
 func (o outage) worked(site Site) (next outage, changed bool) {
-	unproven := slices.DeleteFunc(slices.Clone(o.Unproven), func(s Site) bool { return slices.Contains(o.Suspects, s) })
-	next.Unproven = latest(without(append(unproven, o.Suspects...), site))
-	return next, len(o.Suspects) > 0 || slices.Contains(o.Unproven, site)
+	earlier := slices.DeleteFunc(slices.Clone(o.Unconfirmed), func(s Site) bool { return slices.Contains(o.Suspects, s) })
+	next.Unconfirmed = latest(without(append(earlier, o.Suspects...), site))
+	return next, len(o.Suspects) > 0 || slices.Contains(o.Unconfirmed, site)
 }
 
 // refusal returns the error for a request that is held back until a time.

@@ -3,8 +3,9 @@ package forecast
 import (
 	"context"
 	"encoding/json"
-	"slices"
 	"time"
+
+	"github.com/weatherwake/weatherwake/internal/timeutil"
 )
 
 // A site that has just failed is told to wait at least this long.
@@ -23,7 +24,8 @@ type attempt struct {
 func (c *Client) admit(ctx context.Context, s *sourceState, f *fetch) (a attempt, done func(), err error) {
 	a.site, done = f.req.Site.Cell(), func() {}
 	stored, err := c.loadHealth(ctx, f.tally, outageKey(s))
-	if a.outage = decodeOutage(stored); err != nil || f.tally.lookup || !a.outage.holds(a.site) {
+	a.outage = decodeOutage(stored)
+	if err != nil || f.tally.lookup || !a.outage.holds(a.site) {
 		return a, done, err
 	}
 	// The other checks in this process wait here for the probe's result.
@@ -76,7 +78,8 @@ func (c *Client) recordFailure(ctx context.Context, s *sourceState, a attempt, f
 	now := c.clock.Now()
 	var before outage
 	o, err := c.updateOutage(ctx, s, func(o outage) (outage, bool) {
-		if before = o; o.ownFault(a.site) {
+		before = o
+		if o.ownFault(a.site) {
 			return o, false
 		}
 		return o.failed(a.site, failure, a.probe, now), true
@@ -85,7 +88,8 @@ func (c *Client) recordFailure(ctx context.Context, s *sourceState, a attempt, f
 		return
 	}
 	failure.Outage = true
-	failure.RetryAt = slices.MaxFunc([]time.Time{failure.RetryAt, o.nextProbe(a.site, fallback, now), now.Add(restAfterFailure)}, time.Time.Compare)
+	next := timeutil.Later(o.nextProbe(a.site, fallback, now), now.Add(restAfterFailure))
+	failure.RetryAt = timeutil.Later(failure.RetryAt, next)
 	if len(before.Suspects) < sitesToBeDown && len(o.Suspects) >= sitesToBeDown {
 		c.log.WarnContext(ctx, "the source is down; one request at a time will probe it", "source", s.Name, "error", failure)
 	}
@@ -110,7 +114,8 @@ func (c *Client) updateOutage(ctx context.Context, s *sourceState, change func(o
 		if !changed {
 			return stored, time.Time{}, nil
 		}
-		if o = next; len(o.Suspects)+len(o.Unproven) == 0 {
+		o = next
+		if len(o.Suspects)+len(o.Unconfirmed) == 0 {
 			return nil, time.Time{}, nil
 		}
 		encoded, err := json.Marshal(o)

@@ -98,7 +98,7 @@ func (c *Client) Forecast(ctx context.Context, q Query) (f *Forecast, calls int,
 	case len(failures) == 0:
 		return nil, 0, Errorf(Permanent, "the query names no source")
 	}
-	return nil, t.calls, combine(failures)
+	return nil, t.calls, JoinErrors(failures)
 }
 
 func (c *Client) withSupplements(ctx context.Context, s *sourceState, f *Forecast, q Query, t *tally) (*Forecast, error) {

@@ -69,7 +69,7 @@ func TestASupplementCostsAndFailsOnlyWhereItIsRead(t *testing.T) {
 	r.expect(c, r.query(gusts, 24), 0)
 
 	r.cfg.Auto = []string{"other"}
-	if got := r.client().Borrowed("other"); got != 0 {
+	if got := r.client().Borrowed(); got != 0 {
 		t.Errorf("borrows %v from a source that auto may not use", got)
 	}
 }

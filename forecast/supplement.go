@@ -30,25 +30,22 @@ func (c *Client) setSupplements() {
 	}
 	for name, s := range c.states {
 		s.supplements = own[name]
+		has := s.Metrics
 		for _, lender := range c.auto {
 			for _, lent := range own[lender.Info().Name] {
-				if lent.gives &= borrowable &^ (s.Metrics | s.borrowed); lent.gives != 0 {
-					s.supplements = append(s.supplements, lent)
-					s.borrowed |= lent.gives
+				c.borrowed |= lent.gives & borrowable
+				lent.gives &= borrowable &^ has
+				if lent.gives != 0 {
+					s.supplements, has = append(s.supplements, lent), has|lent.gives
 				}
 			}
 		}
 	}
 }
 
-// Borrowed returns the metrics that the client adds to the named source's
-// forecasts from another's service, such as air quality.
-func (c *Client) Borrowed(source string) rule.Metrics {
-	if s := c.states[source]; s != nil {
-		return s.borrowed
-	}
-	return 0
-}
+// Borrowed returns the metrics, such as air quality, that the client can add to any
+// source's forecast from another's service.
+func (c *Client) Borrowed() rule.Metrics { return c.borrowed }
 
 // Attribution returns the credit to show beside the given metrics of a source's
 // forecast for a site, or "" if the client has no such source.
@@ -95,14 +92,16 @@ func (s *sourceState) supplemented(
 ) (_ *Forecast, failure error) {
 	for _, extra := range s.supplements {
 		wanted := scope
-		if wanted.Metrics &= extra.gives; wanted.Metrics == 0 {
+		wanted.Metrics &= extra.gives
+		if wanted.Metrics == 0 {
 			continue
 		}
 		more, err := get(extra.sourceState, wanted)
 		if cause, ok := errors.AsType[*Error](err); ok && cause.Kind == NoCoverage {
 			more, err = &Forecast{Warning: cause.Error()}, nil
 		}
-		if failure = cmp.Or(failure, err); more != nil {
+		failure = cmp.Or(failure, err)
+		if more != nil {
 			f = f.with(more, extra.gives)
 		}
 	}

@@ -134,7 +134,7 @@ func (u *Upstream) follow(ctx context.Context, call Call) (*Reply, error) {
 
 func (u *Upstream) request(ctx context.Context, target *url.URL, call Call) (*Reply, error) {
 	// The wait comes first, so that the unit is of the day of the request.
-	if err := u.client.sleep(ctx, u.source.smoother.Reserve(u.Now())); err != nil {
+	if err := u.client.sleep(ctx, u.source.bookTurn(u.Now())); err != nil {
 		return nil, err
 	}
 	if err := u.Spend(ctx); err != nil {

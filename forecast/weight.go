@@ -29,7 +29,7 @@ func (u *Upstream) Weigh(ctx context.Context, weight float64, limits map[time.Du
 	if perMinute := limits[time.Minute]; perMinute > 0 && !u.tally.lookup {
 		// A heavy check takes several turns, so that a backlog waits and is not refused.
 		for range int(weight / perMinute * 60 * u.source.limits.PerSecond) {
-			u.source.smoother.Reserve(u.Now())
+			u.source.bookTurn(u.Now())
 		}
 	}
 	return u.client.update(ctx, "weight/"+u.source.service, func(stored []byte) (_ []byte, expires time.Time, _ error) {

@@ -16,11 +16,11 @@ import (
 	"time"
 
 	lru "github.com/hashicorp/golang-lru/v2"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/weatherwake/weatherwake/forecast"
 	"github.com/weatherwake/weatherwake/forecast/confidence"
 	"github.com/weatherwake/weatherwake/forecast/lookup"
-	"github.com/weatherwake/weatherwake/internal/keyedmutex"
 	"github.com/weatherwake/weatherwake/rule"
 	"github.com/weatherwake/weatherwake/store"
 	"github.com/weatherwake/weatherwake/wake/internal/check"
@@ -55,7 +55,7 @@ type shared struct {
 	runs         atomic.Int32 // calls of Run under way
 	ids          record.IDSource
 	live         liveCount
-	ownerLocks   keyedmutex.Mutex // held from counting a capped owner's wakes to storing one more
+	ownerLocks   *lru.Cache[string, *semaphore.Weighted]
 	workerStatus atomic.Pointer[cachedWarning]
 	listedMisses *lru.Cache[listedKey, record.Misses]
 }
@@ -104,6 +104,7 @@ func New(cfg Config) (*Engine, error) {
 	return &Engine{db: db, shared: &shared{
 		cfg: cfg, rules: rules, fetcher: fetcher, targets: directory, pulse: pulse, demand: demand, worker: worker,
 		judge:        &observe.Judge{Store: db, Clock: clock, Rules: rules, Stations: stations},
+		ownerLocks:   predict.NewLRU[string, *semaphore.Weighted](ownerLocksKept),
 		listedMisses: predict.NewLRU[listedKey, record.Misses](missesInMemory),
 	}}, nil
 }
@@ -116,6 +117,7 @@ func (e *Engine) Sources() []forecast.Info {
 	var infos []forecast.Info
 	for _, s := range e.cfg.Forecast.Sources() {
 		info := s.Info()
+		info.Metrics |= e.cfg.Forecast.Borrowed()
 		if _, hasAlerts := s.(lookup.AlertSource); hasAlerts {
 			info.Metrics |= rule.MetricsOf(rule.Warning)
 		}

@@ -92,9 +92,7 @@ func (e *Engine) Preview(ctx context.Context, s Spec) (Preview, error) {
 		out.Closest, out.Unreached = f.ClosestMiss(p, search), f.Unreached(p, search)
 	}
 	out.Warnings = append(out.Warnings, lacks...)
-	if f.Fetched.Warning != "" {
-		out.Warnings = append(out.Warnings, f.Fetched.Warning)
-	}
+	out.Warnings = appendNew(append(out.Warnings, e.notice(ctx, f.Source)...), f.Fetched.Warning)
 	return out, nil
 }
 
@@ -111,6 +109,9 @@ func (e *Engine) servablePlan(s Spec, now time.Time) (*decision.Plan, error) {
 
 // lookUp fetches a plan's forecast, and charges it to the budget for lookups.
 func (e *Engine) lookUp(ctx context.Context, p *decision.Plan, now time.Time) (*predict.Forecast, error) {
+	if e.owner != "" {
+		ctx = forecast.WithOwner(ctx, e.owner)
+	}
 	var unchecked decision.State
 	f, _, err := e.fetcher.Fetch(ctx, p, &unchecked, forecast.Query{Scope: predict.Scope(p, &unchecked, now), Preview: true})
 	return f, err

@@ -61,11 +61,11 @@ func (e *Engine) register(ctx context.Context, s Spec) (Wake, error) {
 	// A caller's transaction takes no lock: it may hold a key that the lock's holder waits for.
 	limit := e.ownerCap()
 	if limit > 0 && !e.inTx {
-		unlock, err := e.ownerLocks.Lock(ctx, e.owner)
-		if err != nil {
+		lock := e.ownerLock()
+		if err := lock.Acquire(ctx, 1); err != nil {
 			return Wake{}, err
 		}
-		defer unlock()
+		defer lock.Release(1)
 	}
 	refusal := e.admit(ctx, p, now)
 	if refusal == nil && limit > 0 {
@@ -116,6 +116,9 @@ func (e *Engine) create(ctx context.Context, p *decision.Plan, now time.Time) (W
 	w.Created = true
 	w.Warnings = slices.Concat(e.warnings(p, now), e.pastOutOfReach(p, now), e.workerWarning(ctx, now), e.demand.Add(ctx, e.db, r, now))
 	w.Warnings = append(w.Warnings, e.targetWarning(ctx, p, now)...)
+	if sources, _ := e.fetcher.Sources(p); len(sources) > 0 {
+		w.Warnings = append(w.Warnings, e.notice(ctx, sources[0].Info().Name)...)
+	}
 	return w, nil
 }
 

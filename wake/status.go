@@ -79,7 +79,7 @@ func (e *Engine) wakeOf(r *record.Wake) Wake {
 		LastError: s.Error, Gap: s.Gap, Sightings: s.Sightings,
 
 		Source:      s.LastForecast.Source,
-		Attribution: e.fetcher.Attribution(s.LastForecast.Source),
+		Attribution: e.fetcher.Attribution(p, s.LastForecast.Source),
 		Timezone:    cmp.Or(p.Timezone, s.LastForecast.Zone, "UTC"),
 
 		Stats: s.Stats(), Delivery: Delivery{Status: DeliveryNone}, Notice: webhook.Notice,

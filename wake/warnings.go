@@ -140,3 +140,12 @@ func (e *Engine) workerWarning(ctx context.Context, now time.Time) []string {
 func (e *Engine) monitor() check.Monitor {
 	return check.Monitor{Store: e.db, StoreName: e.cfg.StoreName}
 }
+
+// notice returns what the operator must know of a source, unless it has been said.
+// An owner cannot act on it, and a caller's transaction may hold the store's only writer.
+func (e *Engine) notice(ctx context.Context, source string) []string {
+	if e.owner != "" || e.inTx {
+		return nil
+	}
+	return appendNew(nil, e.cfg.Forecast.Notice(ctx, source))
+}

@@ -1,11 +1,7 @@
 package lookup
 
 import (
-	"cmp"
-	"errors"
 	"fmt"
-	"slices"
-	"strings"
 
 	"github.com/weatherwake/weatherwake/forecast"
 )
@@ -31,22 +27,4 @@ func unusable(source forecast.Source, format string, args ...any) error {
 	err := forecast.Errorf(forecast.Transient, format, args...)
 	err.Source = source.Info().Name
 	return err
-}
-
-// combineFailures reports every source's failure, with the most hopeful kind.
-func combineFailures(failures []*forecast.Error) error {
-	best := slices.MinFunc(failures, func(a, b *forecast.Error) int {
-		return cmp.Or(cmp.Compare(a.Kind, b.Kind), a.RetryAt.Compare(b.RetryAt))
-	})
-	if len(failures) == 1 {
-		return best
-	}
-	texts, causes := make([]string, len(failures)), make([]error, len(failures))
-	for i, f := range failures {
-		if f.Kind == forecast.OverBudget {
-			return f // no other source could have done better
-		}
-		texts[i], causes[i] = f.Error(), f
-	}
-	return &forecast.Error{Kind: best.Kind, RetryAt: best.RetryAt, Detail: strings.Join(texts, "; "), Err: errors.Join(causes...)}
 }

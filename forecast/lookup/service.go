@@ -169,7 +169,7 @@ func bestAnswer[T any](ctx context.Context, s *Service, key string, sources []fo
 		}
 	}
 	if best == nil {
-		return none, combineFailures(failures)
+		return none, forecast.JoinErrors(failures)
 	}
 	for _, failure := range failures {
 		s.cache.put(failedKey(failure.Source), entry{expires: s.clock.Now().Add(keepWeather)})

@@ -1,14 +1,21 @@
 package openmeteo_test
 
 import (
+	"fmt"
+	"math"
 	"net/http"
+	"net/http/httptest"
 	"slices"
+	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/weatherwake/weatherwake/forecast"
 	"github.com/weatherwake/weatherwake/forecast/internal/rig"
+	"github.com/weatherwake/weatherwake/forecast/openmeteo"
 	"github.com/weatherwake/weatherwake/rule"
+	"github.com/weatherwake/weatherwake/store/memory"
 )
 
 // check fetches as a wake's check does, for a site that no earlier check shares.
@@ -95,4 +102,43 @@ func TestAPlanWithoutHistoryIsExplained(t *testing.T) {
 	r := setUp(t, noon, rig.Reply(http.StatusForbidden, `{"error": true, "reason": "This API endpoint requires another subscription"}`))
 	_, err := history(t, r, noon.AddDate(0, 0, -1), noon)
 	_ = rig.Fails(t, err, forecast.Permanent, "only Professional and above")
+}
+
+// weighing answers in process, and adds up the weight of each minute as the service does.
+type weighing map[time.Time]float64
+
+func (w weighing) RoundTrip(req *http.Request) (*http.Response, error) {
+	count := func(name string) float64 { return float64(len(strings.Split(req.FormValue(name), ","))) }
+	w[time.Now().Truncate(time.Minute)] += count("models") * (count("hourly") + count("current")) / 10 * 16 / 14
+	answer := httptest.NewRecorder()
+	fmt.Fprintf(answer, `{"timezone": "UTC", "hourly": {"time": [%d], "temperature_2m": [1]}}`, time.Now().Unix())
+	return answer.Result(), nil
+}
+
+func TestADaysChecksAtOnceStayInsideTheFreeLimits(t *testing.T) {
+	heavy := rule.MetricsOf(rule.ET0, rule.UVIndex, rule.WindSpeed80m, rule.WindSpeed120m, rule.SoilTemperature,
+		rule.SolarRadiation, rule.SurfaceTemperature, rule.SnowDepth, rule.Pressure)
+	for metrics, want := range map[rule.Metrics]float64{0: 1600, heavy: 2629} {
+		synctest.Test(t, func(t *testing.T) {
+			source, err := openmeteo.New(openmeteo.Config{})
+			rig.OrFatal(t, err)
+			minutes, sources := weighing{}, []forecast.Source{source}
+			client, err := forecast.New(forecast.Config{Sources: sources, Store: memory.New(), HTTPClient: &http.Client{Transport: minutes}})
+			rig.OrFatal(t, err)
+			q := forecast.Query{Sources: sources, Site: site, Scope: forecast.Scope{Metrics: metrics}}
+			for range client.CallsPerDay() {
+				q.Site.Lng += 0.001
+				_, _, err := client.Forecast(t.Context(), q)
+				rig.OrFatal(t, err)
+			}
+			total := 0.0
+			for minute, weight := range minutes {
+				total += weight
+				if weight > 600 {
+					t.Errorf("the minute from %s weighs %.0f", minute, weight)
+				}
+			}
+			rig.Equal(t, "the day's weight", math.Round(total), want)
+		})
+	}
 }

@@ -91,7 +91,7 @@ func OpenMeteo(issued time.Time, hours []rule.Hour) http.Handler {
 			"temperature_2m": rule.Temperature, "apparent_temperature": rule.FeelsLike, "dew_point_2m": rule.DewPoint,
 			"relative_humidity_2m": rule.Humidity, "cloud_cover": rule.CloudCover, "wind_speed_10m": rule.WindSpeed,
 			"wind_direction_10m": rule.WindDirection, "wind_speed_80m": rule.WindSpeed80m, "wind_speed_120m": rule.WindSpeed120m,
-			"wave_height": rule.WaveHeight,
+			"wave_height": rule.WaveHeight, "us_aqi": rule.USAQI,
 		} {
 			add(name, number(&h, m, 1))
 		}

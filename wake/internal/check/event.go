@@ -29,7 +29,7 @@ func (c *Checker) event(w *record.Wake, result decision.Result, f *predict.Forec
 		Condition:      p.Condition(),
 		Resume:         p.Resume,
 		Source:         cmp.Or(s.LastForecast.Source, p.Source),
-		Attribution:    c.Fetcher.Attribution(s.LastForecast.Source),
+		Attribution:    c.Fetcher.Attribution(p, s.LastForecast.Source),
 		Stats:          s.Stats(),
 		IdempotencyKey: p.Key,
 		Owner:          p.Owner,

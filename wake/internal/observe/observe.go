@@ -16,7 +16,6 @@ import (
 	"github.com/jonboulle/clockwork"
 
 	"github.com/weatherwake/weatherwake/forecast"
-	"github.com/weatherwake/weatherwake/internal/hourcache"
 	"github.com/weatherwake/weatherwake/store"
 	"github.com/weatherwake/weatherwake/wake/internal/predict"
 )
@@ -67,7 +66,7 @@ type Tracker struct {
 
 // New returns a tracker that reads the client's first observer, if it has any.
 func New(cfg Config) *Tracker {
-	const size = 2 * hourcache.MaxSites
+	const size = 2400
 	t := &Tracker{
 		Config: cfg,
 		recent: predict.NewLRU[string, recentValue](size), models: predict.NewLRU[string, learnedModel](size),

@@ -16,6 +16,7 @@ import (
 	"github.com/weatherwake/weatherwake/rule"
 	"github.com/weatherwake/weatherwake/wake/internal/decision"
 	"github.com/weatherwake/weatherwake/wake/internal/record"
+	"github.com/weatherwake/weatherwake/wake/spec"
 )
 
 // Fetcher gets prepared forecasts from the sources that suit a plan.
@@ -34,7 +35,8 @@ func Scope(p *decision.Plan, s *decision.State, now time.Time) forecast.Scope {
 	return forecast.Scope{Metrics: p.Needs.Metrics, From: from, Until: until}
 }
 
-// fetchForecast gets the forecast alone, from the first source that suits.
+// fetchForecast gets the forecast alone, from the first source that suits. If only a
+// supplement fails, a watching wake gets the rest with the error.
 func (f *Fetcher) fetchForecast(ctx context.Context, p *decision.Plan, s *decision.State, q forecast.Query) (ready *Forecast, calls int, err error) {
 	if q.Sources, err = f.Sources(p); err != nil {
 		return nil, 0, err
@@ -52,7 +54,7 @@ func (f *Fetcher) fetchForecast(ctx context.Context, p *decision.Plan, s *decisi
 		}
 	}
 	fetched, calls, err := f.Client.Forecast(ctx, q)
-	if err != nil {
+	if err != nil && (fetched == nil || s.Status != spec.Watching) {
 		return nil, calls, err
 	}
 	if p.NeedsZone() && p.Timezone == "" {
@@ -60,7 +62,7 @@ func (f *Fetcher) fetchForecast(ctx context.Context, p *decision.Plan, s *decisi
 			return nil, calls, forecast.Errorf(forecast.Permanent, "%s gave no time zone for the site, and the wake reads local time; register again with timezone", fetched.Source)
 		}
 	}
-	return f.Cache.Shared(fetched, p.Timezone), calls, nil
+	return f.Cache.Shared(fetched, p.Timezone), calls, err
 }
 
 // answersPreview reports whether a forecast shows a window, or has all the hours
@@ -138,13 +140,11 @@ func whyUnsuited(info forecast.Info, added rule.Metrics, p *decision.Plan) strin
 	return ""
 }
 
-// Attribution returns the credit for the named source, or "" if the client has
-// no such source.
-func (f *Fetcher) Attribution(source string) string {
-	for _, s := range f.Client.Sources() {
-		if info := s.Info(); info.Name == source {
-			return info.Attribution
-		}
+// Attribution returns the credit for what a plan reads from the named source, or ""
+// if the client has no such source.
+func (f *Fetcher) Attribution(p *decision.Plan, source string) string {
+	if p.ParsedRules == nil { // the wake cannot be read
+		return ""
 	}
-	return ""
+	return f.Client.Attribution(source, p.Site, p.Needs.Metrics)
 }

@@ -2,14 +2,15 @@ package predict
 
 import (
 	"cmp"
+	"slices"
 	"sync"
 	"time"
 
 	lru "github.com/hashicorp/golang-lru/v2"
+	"github.com/maypok86/otter/v2"
 
 	"github.com/weatherwake/weatherwake/forecast"
 	"github.com/weatherwake/weatherwake/forecast/confidence"
-	"github.com/weatherwake/weatherwake/internal/hourcache"
 	"github.com/weatherwake/weatherwake/rule"
 	"github.com/weatherwake/weatherwake/wake/internal/decision"
 )
@@ -41,7 +42,7 @@ type Forecast struct {
 // Forecasts prepares forecasts, and keeps the latest for each site.
 type Forecasts struct {
 	model       *confidence.Model
-	latest      *hourcache.Cache[Key, *Forecast]
+	latest      *otter.Cache[Key, *Forecast]
 	predictions *lru.Cache[*Forecast, *confidence.Prediction]
 }
 
@@ -49,22 +50,37 @@ type Forecasts struct {
 type Key struct {
 	Source, Zone string
 	Cell         forecast.Site
+	Metrics      rule.Metrics // those asked for, since only some wakes read a supplement
 }
 
 // NewForecasts returns an empty cache whose chances come from the model.
 func NewForecasts(model *confidence.Model) *Forecasts {
-	return &Forecasts{model, hourcache.New[Key, *Forecast](), NewLRU[*Forecast, *confidence.Prediction](predictionsInMemory)}
+	// A week each for a thousand sites takes about 30 MB. A short forecast costs more than its hours.
+	const maxHours, leastHours = 1000 * 7 * 24, 140
+	latest := otter.Must(&otter.Options[Key, *Forecast]{
+		MaximumWeight: maxHours,
+		Weigher: func(_ Key, f *Forecast) uint32 {
+			return uint32(max(leastHours, len(f.Fetched.Hours)*(1+len(f.Fetched.Members))))
+		},
+		Executor: func(upkeep func()) { upkeep() }, // so that it starts no goroutine
+	})
+	return &Forecasts{model, latest, NewLRU[*Forecast, *confidence.Prediction](predictionsInMemory)}
 }
 
 // Shared returns f prepared in the named zone, or else in f's own zone.
 func (c *Forecasts) Shared(f *forecast.Forecast, zone string) *Forecast {
-	key := Key{f.Source, cmp.Or(zone, f.Zone), f.Site.Cell()}
-	ready, ok := c.latest.Get(key)
-	if !ok || ready.Fetched != f {
+	key := Key{f.Source, cmp.Or(zone, f.Zone), f.Site.Cell(), f.Scope.Metrics}
+	ready, ok := c.latest.GetIfPresent(key)
+	if !ok || !same(ready.Fetched, f) {
 		ready = c.Prepare(f, zone)
-		c.latest.Add(key, ready, len(f.Hours))
+		c.latest.Set(key, ready)
 	}
 	return ready
+}
+
+// same reports whether two forecasts are one fetch. The client adds supplements to a copy.
+func same(a, b *forecast.Forecast) bool {
+	return a == b || a.FetchedAt.Equal(b.FetchedAt) && slices.EqualFunc(a.Hours, b.Hours, rule.Hour.Equal)
 }
 
 // Prepare is like Shared, but does not keep the result.
@@ -82,7 +98,11 @@ func (c *Forecasts) Prepare(f *forecast.Forecast, zoneName string) *Forecast {
 
 // Sweep forgets the forecasts that were fetched before a time, and all draws.
 func (c *Forecasts) Sweep(before time.Time) {
-	c.latest.DeleteFunc(func(f *Forecast) bool { return f.FetchedAt.Before(before) })
+	for key, f := range c.latest.All() {
+		if f.FetchedAt.Before(before) {
+			c.latest.Invalidate(key)
+		}
+	}
 	c.predictions.Purge()
 }
 

@@ -25,9 +25,9 @@ func (f *Fetcher) warningSources(p *decision.Plan) []forecast.Source {
 // for a plan.
 func (f *Fetcher) AddedMetrics(p *decision.Plan) rule.Metrics {
 	if len(f.warningSources(p)) == 0 {
-		return 0
+		return f.Client.Borrowed()
 	}
-	return rule.MetricsOf(rule.Warning)
+	return f.Client.Borrowed() | rule.MetricsOf(rule.Warning)
 }
 
 // needsWarnings reports whether some rule cannot pass without official warnings.
@@ -57,8 +57,8 @@ func (f *Fetcher) fetchWithWarnings(ctx context.Context, p *decision.Plan, s *de
 	q.Site = p.Site
 	list, more, alertsErr := f.Alerts.Fetch(ctx, q)
 	switch calls += more; {
-	case alertsErr == nil && err == nil:
-		return f.withWarnings(ready, p, list), calls, nil
+	case alertsErr == nil && ready != nil:
+		return f.withWarnings(ready, p, list), calls, err
 	case alertsErr == nil:
 		return f.withWarnings(f.Cache.Prepare(emptyForecast(p, s, list.FetchedAt), p.Timezone), p, list), calls, err
 	case err != nil || !needsWarnings(p):
