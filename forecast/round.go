@@ -14,7 +14,7 @@ import (
 
 const (
 	// A round reads this many stored forecasts at once, as its sites come to need them.
-	readAhead = 32
+	readAhead = 64
 
 	// A round that finds no outage or back-off in the store looks again after this long.
 	healthyFor = time.Second

@@ -63,7 +63,7 @@ func TestFinding(t *testing.T) {
 			return must(engine.Register(ctx, lift(spec))).ID
 		}
 		register(acme, "a: Tower  Crane", "k", 30, "crane", "north")
-		register(acme, "b: Straße", "k2", 20, "north")
+		register(acme, "b: Straße", "k2", 20, "North")
 		register(acme, "c: 100% cafe\u0301", "", -1, "crane")
 		register(acme, "d: over", "", 1)
 		register(bolt, "e: crane", "k", 20, "crane")
@@ -95,6 +95,13 @@ func TestFinding(t *testing.T) {
 			{acme, wake.Query{Search: "tower crane"}, "a"},
 			{acme, wake.Query{Search: "STRASSE"}, "b"},
 			{acme, wake.Query{Search: "CAFÉ"}, "c"},
+			{acme, wake.Query{Search: "cafe"}, "c"},
+			{acme, wake.Query{Search: "tøwér"}, "a"},
+			{acme, wake.Query{Tag: "NORTH"}, "ba"},
+			{acme, wake.Query{Search: " " + strings.ToUpper(renamed)}, "h"},
+			{acme, wake.Query{Search: renamed[:20], Order: wake.Soonest}, "h"},
+			{acme, wake.Query{Search: "msg" + renamed[2:] + "_1"}, "h"},
+			{bolt, wake.Query{Search: renamed}, ""},
 			{acme, wake.Query{Search: "%"}, "c"},
 			{acme, wake.Query{Search: "_"}, ""},
 			{w.Engine, wake.Query{Order: "Soonest"}, "behagcfd"},
@@ -122,9 +129,8 @@ func TestWakesOfTheFirstReleaseAreFound(t *testing.T) {
 	db := must(sqlite.Open(t.Context(), path))
 	t.Cleanup(func() { _ = db.Close() })
 	w := waketest.New(t, waketest.Config{Start: hour(sampledAt), Engine: wake.Config{Store: db}})
-	before := must(w.List(t.Context(), wake.Query{}))
 	equal(t, "the labels with 'con'", listed(t.Context(), w.Engine, wake.Query{Search: "CON"}), "cc")
-	equal(t, "the wakes, once indexed", must(w.List(t.Context(), wake.Query{})), before)
+	equal(t, "the labels, soonest first", listed(t.Context(), w.Engine, wake.Query{Order: wake.Soonest}), "dfrwcrcce")
 }
 
 func TestTagsAreASet(t *testing.T) {

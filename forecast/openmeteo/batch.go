@@ -27,7 +27,7 @@ func (s *Source) FetchBatch(ctx context.Context, up *forecast.Upstream, reqs []f
 	all := reqs[0]
 	for _, req := range reqs {
 		all.Metrics |= req.Metrics
-		zone, in := up.Recall(ctx, zoneKey(req.Site)), "GMT"
+		zone, in := knownZone(ctx, up, req), "GMT"
 		if zone == "" {
 			in = "auto" // only a reply in local time names the zone
 		}

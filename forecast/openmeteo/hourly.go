@@ -65,7 +65,7 @@ var (
 // Fetch implements [forecast.Source].
 func (s *Source) Fetch(ctx context.Context, up *forecast.Upstream, req forecast.Request) (*forecast.Forecast, error) {
 	q := s.questionFor(req, up.Now())
-	r, zone, err := s.getHourly(ctx, up, forecastAPI, req.Site, q.query(req.Site))
+	r, zone, err := s.getHourly(ctx, up, forecastAPI, req, q.query(req.Site))
 	if err != nil {
 		return nil, err
 	}
@@ -179,16 +179,16 @@ func span(site forecast.Site, pastDays, days int) url.Values {
 // getHourly returns a reply stamped on whole UTC hours, and the site's zone. Only
 // a reply in local time names the zone, so that is asked for until it is known.
 func (s *Source) getHourly(
-	ctx context.Context, up *forecast.Upstream, e endpoint, site forecast.Site, query url.Values,
+	ctx context.Context, up *forecast.Upstream, e endpoint, req forecast.Request, query url.Values,
 ) (*reply, string, error) {
-	zone := up.Recall(ctx, zoneKey(site))
+	zone := knownZone(ctx, up, req)
 	if zone == "" {
 		query.Set("timezone", "auto")
 		local := new(reply)
 		if err := get(ctx, s, up, e, query, local); err != nil {
 			return nil, "", err
 		}
-		zone = rememberZone(ctx, up, site, local)
+		zone = rememberZone(ctx, up, req.Site, local)
 		if local.offset()%time.Hour == 0 {
 			return local, zone, nil
 		}
@@ -199,6 +199,14 @@ func (s *Source) getHourly(
 }
 
 func zoneKey(site forecast.Site) string { return "zone:" + feed.Point(site) }
+
+// knownZone returns the site's zone, or "". Its last forecast spares a read of the store.
+func knownZone(ctx context.Context, up *forecast.Upstream, req forecast.Request) string {
+	if req.Previous != nil && req.Previous.Zone != "" {
+		return req.Previous.Zone
+	}
+	return up.Recall(ctx, zoneKey(req.Site))
+}
 
 // rememberZone returns the zone of a reply that was asked for in local time.
 func rememberZone(ctx context.Context, up *forecast.Upstream, site forecast.Site, local *reply) string {

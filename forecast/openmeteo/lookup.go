@@ -110,7 +110,7 @@ func (s *Source) History(
 	query.Set("start_date", max(date(from.Add(-12*time.Hour)), "1940-01-01"))
 	query.Set("end_date", min(date(until.Add(14*time.Hour)), date(up.Now())))
 	query.Set("hourly", names(archived))
-	r, zone, err := s.getHourly(ctx, up, archiveAPI, site, query)
+	r, zone, err := s.getHourly(ctx, up, archiveAPI, forecast.Request{Site: site}, query)
 	if err != nil {
 		return nil, err
 	}

@@ -36,7 +36,7 @@ func (s *Source) PastForecasts(
 	// The first reply for a site is in local time, whose days begin up to 14 hours off.
 	query.Set("start_date", from.UTC().AddDate(0, 0, -1).Format(time.DateOnly))
 	query.Set("end_date", until.UTC().AddDate(0, 0, 1).Format(time.DateOnly))
-	r, zone, err := s.getHourly(ctx, up, previousRunsAPI, site, query)
+	r, zone, err := s.getHourly(ctx, up, previousRunsAPI, forecast.Request{Site: site}, query)
 	if err != nil {
 		return nil, err
 	}

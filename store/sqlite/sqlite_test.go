@@ -4,8 +4,12 @@ import (
 	"database/sql"
 	"errors"
 	"path/filepath"
+	"strconv"
+	"sync/atomic"
 	"testing"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/weatherwake/weatherwake/store"
 	"github.com/weatherwake/weatherwake/store/internal/intx"
@@ -149,5 +153,37 @@ func TestPruningLeavesNoEventBody(t *testing.T) {
 	ok(t, openAsHost(t, path).QueryRow(`SELECT group_concat(body) FROM weatherwake_store_event_bodies`).Scan(&bodies))
 	if bodies != "kept" {
 		t.Errorf("the bodies left are %q, want only the kept event's", bodies)
+	}
+}
+
+func TestABackupUnderLoadHasEveryWakeThatWasAcknowledged(t *testing.T) {
+	ctx, db := t.Context(), open(t, newPath(t))
+	var acknowledged atomic.Int64
+	var writer errgroup.Group
+	stop, some := make(chan struct{}, 1), make(chan struct{})
+	writer.Go(func() error {
+		for n := 1; len(stop) == 0; n++ {
+			if _, err := db.Create(ctx, store.Wake{ID: strconv.Itoa(n), State: "pending"}); err != nil {
+				return err
+			}
+			if acknowledged.Add(1) == 20 {
+				close(some)
+			}
+		}
+		return nil
+	})
+	<-some
+	want, path := int(acknowledged.Load()), filepath.Join(t.TempDir(), "a ?#% b.db")
+	err := db.Backup(ctx, path)
+	stop <- struct{}{}
+	ok(t, errors.Join(err, writer.Wait()))
+	if err := db.Backup(ctx, path); err == nil {
+		t.Error("a second backup replaced the first")
+	}
+
+	restored := open(t, path)
+	ok(t, restored.Verify(ctx))
+	if got, err := restored.Count(ctx, store.Query{Limit: want}); got != want {
+		t.Errorf("the backup has %d wakes, and %v; want %d", got, err, want)
 	}
 }

@@ -38,6 +38,8 @@ func TestSimulationCatchesPlantedBugs(t *testing.T) {
 		}},
 		{"an expiry that always blames the weather", announcedOrExplained, inCommits(blameWeather)},
 		{"a site that is deleted while it has wakes", neverLost, inCommits(deleteSite)},
+		{"a wake that moves to a site that was not added", neverLost, inCommits(moveNowhere)},
+		{"a cursor in place of a change of state", neverLost, inCommits(cursorOnly)},
 	} {
 		t.Run(bug.name, func(t *testing.T) {
 			const limit = 500
@@ -106,6 +108,23 @@ func blameWeather(_ store.Store, site *store.SiteChange) {
 }
 
 func deleteSite(_ store.Store, site *store.SiteChange) { site.Site.Due = time.Time{} }
+
+func moveNowhere(_ store.Store, site *store.SiteChange) {
+	for i, c := range site.Changes {
+		if c.Wake.Site != "" {
+			site.Changes[i].Wake.Site += "#2"
+		}
+	}
+}
+
+// cursorOnly acts as if a cursor could hold any change to a wake that stays live.
+func cursorOnly(db store.Store, site *store.SiteChange) {
+	for i, c := range site.Changes {
+		if old := must(db.Get(context.Background(), c.Wake.ID)); c.Wake.Site != "" {
+			site.Changes[i].Wake.Body, site.Changes[i].Wake.State = old.Body, old.State
+		}
+	}
+}
 
 type racyCounter struct{ store.Store }
 

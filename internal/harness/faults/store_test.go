@@ -196,3 +196,17 @@ func TestSettledWakesArePrunedButNoFailedEventIn90Days(t *testing.T) {
 		w.queue = queuememory.New() // it has a job for the event that was pruned
 	})
 }
+
+func TestAFailedEventAndItsWakeGoAfter90Days(t *testing.T) {
+	inBubble(t, func(t *testing.T, w *world) {
+		h := w.host()
+		w.target = answering(http.StatusGone, "")
+		id := must(h.Register(t.Context(), likely(1))).ID // the witness would take it for lost
+		h.mustTick()
+		h.tickFor(92*day, 23*day)
+		h.tickFor(day, day)
+		if _, err := h.Get(t.Context(), id); !errors.Is(err, wake.ErrNotFound) {
+			t.Errorf("Get returned %v, want ErrNotFound", err)
+		}
+	})
+}

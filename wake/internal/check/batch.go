@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -20,6 +21,8 @@ import (
 // When calls are short, sites are checked one at a time for each this many calls
 // in the day's budget, so that the calls go to the first sites in line.
 const callsPerSiteAtOnce = 2000
+
+const gatherFor = 50 * time.Millisecond
 
 // batch is the work on the sites of one claim.
 type batch struct {
@@ -122,9 +125,7 @@ func (b *batch) checkBySource(ctx context.Context, sites []*site) error {
 	return err
 }
 
-// checkSource checks sites, some at once, and commits them as they are done. Those
-// that are done during a commit go together in the next, so a slow site holds up no
-// other, and quick ones share the cost of a commit.
+// checkSource checks sites, some at once, and commits them as they are done.
 func (b *batch) checkSource(ctx context.Context, queue *sourceQueue, sites []*site) (failure error) {
 	atOnce := cap(queue.slots) + 1 // the extra one watches the length of the queue
 	if b.allowance.Short {
@@ -147,10 +148,7 @@ func (b *batch) checkSource(ctx context.Context, queue *sourceQueue, sites []*si
 		})
 	}
 	for left := len(sites); left > 0; {
-		group := []*site{<-done}
-		for range len(done) {
-			group = append(group, <-done)
-		}
+		group := b.gather(done, waiting)
 		left -= len(group)
 		failure = cmp.Or(b.commit(ctx, group), failure)
 		if slices.ContainsFunc(group, func(s *site) bool { return s.deferred }) {
@@ -158,6 +156,23 @@ func (b *batch) checkSource(ctx context.Context, queue *sourceQueue, sites []*si
 		}
 	}
 	return failure
+}
+
+// gather returns the next sites to commit. While others have yet to start, it waits
+// a moment for them, so quick sites share a commit and a slow one holds up no other.
+func (b *batch) gather(done, waiting chan *site) []*site {
+	group := []*site{<-done}
+	patience := b.Clock.NewTimer(gatherFor)
+	defer patience.Stop()
+	for len(waiting) > 0 || len(done) > 0 {
+		select {
+		case s := <-done:
+			group = append(group, s)
+		case <-patience.Chan():
+			return group
+		}
+	}
+	return group
 }
 
 func (b *batch) checkOrDefer(ctx context.Context, queue *sourceQueue, s *site) {

@@ -4,8 +4,6 @@ package postgres
 
 import (
 	"context"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -13,8 +11,8 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/weatherwake/weatherwake/internal/postgres"
+	"github.com/weatherwake/weatherwake/webhook"
 	"github.com/weatherwake/weatherwake/webhook/resume"
-	"github.com/weatherwake/weatherwake/webhook/resume/internal/groupcommit"
 )
 
 const columns = `id, key, wake_id, sequence, type, state, detail, attempts, unfinished, accepted_at, updated_at, due_at, version`
@@ -30,8 +28,7 @@ type Config struct {
 
 // Queue is a [resume.Queue] in PostgreSQL.
 type Queue struct {
-	db    *postgres.DB
-	adder *groupcommit.Adder
+	db *postgres.DB
 }
 
 // Open brings the tables up to date, making them if need be. Any number of
@@ -41,37 +38,19 @@ func Open(ctx context.Context, cfg Config) (*Queue, error) {
 	if err != nil {
 		return nil, err
 	}
-	q := &Queue{db: db}
-	q.adder = groupcommit.New(q.insert)
-	return q, nil
+	return &Queue{db: db}, nil
 }
 
-// Add implements [resume.Queue]. Calls that overlap share a commit.
-func (q *Queue) Add(ctx context.Context, job resume.Job) error { return q.adder.Add(ctx, job) }
-
-func (q *Queue) insert(ctx context.Context, jobs []resume.Job) ([]bool, error) {
-	// In one order everywhere, or two receivers with the same events deadlock.
-	order := make([]int, len(jobs))
-	for i := range order {
-		order[i] = i
+// Add implements [resume.Queue].
+func (q *Queue) Add(ctx context.Context, j resume.Job) error {
+	added, err := q.exec(ctx, `INSERT INTO {schema}.weatherwake_jobs (`+columns+`, body)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14) ON CONFLICT DO NOTHING`,
+		j.ID, j.Key, j.WakeID, j.Sequence, string(j.Type), string(j.State), j.Detail, j.Attempts, j.Unfinished,
+		j.AcceptedAt, j.UpdatedAt, j.DueAt, j.Version, j.Body)
+	if err == nil && added == 0 {
+		return webhook.ErrDuplicate
 	}
-	slices.SortFunc(order, func(a, b int) int { return strings.Compare(jobs[a].ID, jobs[b].ID) })
-
-	added := make([]bool, len(jobs))
-	err := q.db.Run(ctx, func(b *pgx.Batch) {
-		for _, i := range order {
-			j := &jobs[i]
-			b.Queue(`INSERT INTO {schema}.weatherwake_jobs (`+columns+`, body)
-				VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14) ON CONFLICT DO NOTHING`,
-				j.ID, j.Key, j.WakeID, j.Sequence, string(j.Type), string(j.State), j.Detail, j.Attempts, j.Unfinished,
-				j.AcceptedAt, j.UpdatedAt, j.DueAt, j.Version, j.Body,
-			).Exec(func(tag pgconn.CommandTag) error {
-				added[i] = tag.RowsAffected() == 1
-				return nil
-			})
-		}
-	})
-	return added, err
+	return err
 }
 
 // Claim implements [resume.Queue].

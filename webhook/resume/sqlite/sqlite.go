@@ -11,16 +11,15 @@ import (
 	"time"
 
 	"github.com/weatherwake/weatherwake/internal/sqlite"
+	"github.com/weatherwake/weatherwake/webhook"
 	"github.com/weatherwake/weatherwake/webhook/resume"
-	"github.com/weatherwake/weatherwake/webhook/resume/internal/groupcommit"
 )
 
 const columns = `id, key, wake_id, sequence, type, state, detail, attempts, unfinished, accepted_at, updated_at, due_at, version`
 
 // Queue is a [resume.Queue] in a SQLite file.
 type Queue struct {
-	db    *sqlite.DB
-	adder *groupcommit.Adder
+	db *sqlite.DB
 }
 
 // Open opens the file, making it and its folder if need be, and brings its
@@ -31,33 +30,26 @@ func Open(ctx context.Context, path string) (*Queue, error) {
 	if err != nil {
 		return nil, err
 	}
-	q := &Queue{db: db}
-	q.adder = groupcommit.New(q.insert)
-	return q, nil
+	return &Queue{db: db}, nil
 }
 
 // Close closes the file.
 func (q *Queue) Close() error { return q.db.Close() }
 
 // Add implements [resume.Queue]. Calls that overlap share a commit.
-func (q *Queue) Add(ctx context.Context, job resume.Job) error { return q.adder.Add(ctx, job) }
-
-func (q *Queue) insert(ctx context.Context, jobs []resume.Job) ([]bool, error) {
-	added := make([]bool, len(jobs))
-	err := q.db.Write(ctx, func(tx *sqlite.Tx) error {
-		for i, j := range jobs {
-			n, err := tx.Exec(`INSERT INTO weatherwake_jobs (`+columns+`, body)
-				VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING`,
-				j.ID, j.Key, j.WakeID, j.Sequence, string(j.Type), string(j.State), j.Detail, j.Attempts, j.Unfinished,
-				j.AcceptedAt.UnixMicro(), j.UpdatedAt.UnixMicro(), j.DueAt.UnixMicro(), j.Version, j.Body)
-			if err != nil {
-				return err
-			}
-			added[i] = n == 1
-		}
-		return nil
+func (q *Queue) Add(ctx context.Context, j resume.Job) error {
+	var added int64
+	err := q.db.Write(ctx, func(tx *sqlite.Tx) (err error) {
+		added, err = tx.Exec(`INSERT INTO weatherwake_jobs (`+columns+`, body)
+			VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING`,
+			j.ID, j.Key, j.WakeID, j.Sequence, string(j.Type), string(j.State), j.Detail, j.Attempts, j.Unfinished,
+			j.AcceptedAt.UnixMicro(), j.UpdatedAt.UnixMicro(), j.DueAt.UnixMicro(), j.Version, j.Body)
+		return err
 	})
-	return added, err
+	if err == nil && added == 0 {
+		return webhook.ErrDuplicate
+	}
+	return err
 }
 
 const due = `SELECT number FROM weatherwake_jobs j INDEXED BY weatherwake_jobs_due
