@@ -37,6 +37,9 @@ type Query struct {
 
 	Attention Attention // empty for any
 	Order     Order     // Newest by default
+
+	// Outcomes gives each wake its Outcome, which takes a few more reads.
+	Outcomes bool
 }
 
 // Attention is a reason for a person to look at a wake.
@@ -87,7 +90,11 @@ func (e *Engine) List(ctx context.Context, q Query) (Page, error) {
 		sites.Go(func() (err error) {
 			kept := e.fetcher.NewKept()
 			for _, i := range positions {
-				if page.Items[i], err = e.listed(ctx, records[i], kept); err != nil {
+				page.Items[i], err = e.listed(ctx, records[i], kept)
+				if err == nil && q.Outcomes {
+					page.Items[i].Outcome, err = e.judge.Latest(ctx, records[i])
+				}
+				if err != nil {
 					return err
 				}
 			}

@@ -89,6 +89,8 @@ func (e *Engine) wakeOf(r *record.Wake) Wake {
 		w.Confidence, w.Basis = announced.Chance, s.Basis
 	case w.Window != nil:
 		w.Confirmed = s.Streak
+	case s.Status == Pending:
+		w.TooSoon = s.Expected
 	case s.Status == Expired:
 		w.Reason = s.Reason
 	}
@@ -107,7 +109,7 @@ func addOutlook(ctx context.Context, w *Wake, r *record.Wake, kept *predict.Kept
 	if w.Confirmed > 0 {
 		w.Confidence, w.Basis = p.StatedChance(f, *w.Window)
 	}
-	if w.Window != nil {
+	if w.Window != nil || w.TooSoon != nil {
 		return
 	}
 	w.Closest, w.Unreached = kept.ClosestMiss(f, p, p.Search(now)), f.Unreached(p, p.Search(now))

@@ -64,6 +64,8 @@ type (
 var (
 	// ErrNotFound is returned for an id that names no wake.
 	ErrNotFound = store.ErrNotFound
+	// ErrChanged is returned by Replace for a wake that another caller has updated.
+	ErrChanged = errors.New("the wake has been updated since it was read")
 	// ErrFull is returned by Register when a cap on live wakes is reached.
 	ErrFull = spec.ErrFull
 )

@@ -31,12 +31,22 @@ import (
 // What Register would refuse is a [*FieldError], and a wake that has settled is a
 // [*SettledError].
 func (e *Engine) Update(ctx context.Context, id string, edit func(*Spec)) (Wake, error) {
-	return e.update(ctx, id, func(current Request, _ string) (Spec, error) {
+	return e.update(ctx, id, nil, func(current Request, _ string) (Spec, error) {
 		s, err := current.spec("")
 		watched := s.Watch
 		edit(&s)
 		s.WatchForPeople = s.WatchForPeople && s.Watch == watched
 		return s, err
+	})
+}
+
+// Replace is like Update, for a whole spec that was made from the wake as it was at
+// a revision, such as in a form. If the wake has been updated since, and differs from
+// s, the error is [ErrChanged]. The Key of s is ignored.
+func (e *Engine) Replace(ctx context.Context, id string, revision int, s Spec) (Wake, error) {
+	return e.update(ctx, id, &revision, func(current Request, _ string) (Spec, error) {
+		s.Key = current.Key
+		return s, nil
 	})
 }
 
@@ -49,7 +59,7 @@ func (e *Engine) UpdateIn(ctx context.Context, tx store.Store, id string, edit f
 // the fields of a [Request]. Each replaces the whole field, and null restores the
 // field's default.
 func (e *Engine) Patch(ctx context.Context, id string, changes json.RawMessage) (Wake, error) {
-	return e.update(ctx, id, func(current Request, siteZone string) (Spec, error) {
+	return e.update(ctx, id, nil, func(current Request, siteZone string) (Spec, error) {
 		given, fields, err := parsePatch(changes)
 		if err != nil {
 			return Spec{}, err
@@ -100,8 +110,8 @@ func parsePatch(patch json.RawMessage) (given Request, fields []string, err erro
 }
 
 // update gives a live wake the spec that change returns. siteZone is the zone that
-// the last forecast gave for the site, or "".
-func (e *Engine) update(ctx context.Context, id string, change func(current Request, siteZone string) (Spec, error)) (Wake, error) {
+// the last forecast gave for the site, or "". revision is nil for any.
+func (e *Engine) update(ctx context.Context, id string, revision *int, change func(current Request, siteZone string) (Spec, error)) (Wake, error) {
 	var warnings []string
 	revise := func(row store.Wake) (*store.Wake, error) {
 		r, err := record.Decode(row, e.rules)
@@ -112,9 +122,12 @@ func (e *Engine) update(ctx context.Context, id string, change func(current Requ
 		if err != nil {
 			return nil, err
 		}
-		now := e.now()
+		now, stale := e.now(), revision != nil && *revision != r.Plan.Updates+1
 		if r, warnings, err = e.revised(ctx, r, requested, now); r == nil {
 			return nil, err
+		}
+		if stale {
+			return nil, ErrChanged
 		}
 		row, err = r.Encode(now)
 		return &row, err

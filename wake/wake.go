@@ -40,6 +40,10 @@ type Wake struct {
 	Basis      string   `json:"confidence_basis,omitempty"`
 	Unmodelled []string `json:"unmodelled,omitempty"` // rules with no error model, which the chance leaves out
 
+	// TooSoon is a window that the forecast shows, but that will be over before it can
+	// be announced. Waiting tells why.
+	TooSoon *Window `json:"too_soon,omitempty"`
+
 	// Confirmed counts the checks in a row that have seen Window. It is zero once
 	// Window has been announced.
 	Confirmed int `json:"confirmed,omitempty"`
@@ -54,7 +58,7 @@ type Wake struct {
 	ChanceOfAny *float64 `json:"chance_of_any,omitempty"`
 
 	// Outcome is that of the last announced window to have passed. It is nil until
-	// then, for a wake with no station, and in a list.
+	// then, for a wake with no station, and in a list without [Query.Outcomes].
 	Outcome *Outcome `json:"outcome,omitempty"`
 
 	Closest   *webhook.Miss  `json:"closest,omitempty"`   // when there is no window

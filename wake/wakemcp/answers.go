@@ -53,7 +53,7 @@ func wakeAnswer(w wake.Wake) answer {
 	case w.Status == wake.Met && !w.InterruptedAt.IsZero():
 		state = "The wake was interrupted " + localTime(w.InterruptedAt, w.Timezone) +
 			": the forecast no longer met the rules for the rest of its window."
-	case w.Window != nil || w.ChanceOfAny != nil:
+	case w.Window != nil || w.ChanceOfAny != nil && w.TooSoon == nil:
 		detail = outlook(w.Window, w.Condition, w.Timezone, w.Confidence, w.ChanceOfAny)
 	default:
 		detail = w.Waiting

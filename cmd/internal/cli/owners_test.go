@@ -238,6 +238,7 @@ func probesOf(t *testing.T, acme acmesWakes) []probe {
 		method("Update", func(_ deployment, e *wake.Engine) (any, error) { return e.Update(ctx, live, relabel) }),
 		method("UpdateIn", func(d deployment, e *wake.Engine) (any, error) { return e.UpdateIn(ctx, d.db, met, relabel) }),
 		method("Patch", func(_ deployment, e *wake.Engine) (any, error) { return e.Patch(ctx, live, []byte(`{"for_hours":99}`)) }),
+		method("Replace", func(_ deployment, e *wake.Engine) (any, error) { return e.Replace(ctx, live, 0, spec("")) }),
 		method("CheckNow", func(_ deployment, e *wake.Engine) (any, error) { return e.CheckNow(ctx, live) }),
 		tool("update_wake", `"wake_id":"`+live+`","for_hours":2`),
 		route("PATCH /v1/wakes/{id}", live, "", `"label":"x"`),
