@@ -99,7 +99,7 @@ func (s *sourceState) record(err error, now time.Time) {
 // Lookup lets ask make requests to a source on the budget for lookups. It is
 // for what a source offers besides hourly forecasts. An error is an [*Error].
 func (c *Client) Lookup(ctx context.Context, s Source, ask func(*Upstream) error) error {
-	return c.inLookupSlot(ctx, s, func(state *sourceState) error { return c.lookup(ctx, state, ask) })
+	return c.inLookupSlot(ctx, s, func(state *sourceState) error { return c.lookup(ctx, state, &tally{lookup: true}, ask) })
 }
 
 // inLookupSlot keeps lookups from taking all of a source's slots from checks.
@@ -115,12 +115,11 @@ func (c *Client) inLookupSlot(ctx context.Context, s Source, do func(*sourceStat
 	return do(state)
 }
 
-func (c *Client) lookup(ctx context.Context, s *sourceState, ask func(*Upstream) error) error {
+func (c *Client) lookup(ctx context.Context, s *sourceState, t *tally, ask func(*Upstream) error) error {
 	if err := s.slots.Acquire(ctx, 1); err != nil {
 		return blame(s.Name, err)
 	}
 	defer s.slots.Release(1)
-	t := &tally{lookup: true, observing: c.observerStates[s.Name] != nil}
 	if failure := c.callInSlot(ctx, &Upstream{client: c, source: s, tally: t}, ask); failure != nil {
 		return failure
 	}
@@ -170,7 +169,7 @@ func (c *Client) fetchForLookup(ctx context.Context, s *sourceState, req Request
 	if old.covers(req.Scope) && !old.forecast.Expires.IsZero() {
 		req.Previous = old.forecast
 	}
-	err = c.lookup(ctx, s, func(up *Upstream) (err error) {
+	err = c.lookup(ctx, s, &tally{lookup: true}, func(up *Upstream) (err error) {
 		up.tally.lease = lease
 		f, err = up.fetch(ctx, req)
 		return err

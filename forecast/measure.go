@@ -33,19 +33,19 @@ func (c *Client) setObservers(observers []Observer) error {
 // Observers returns all of [Config.Observers].
 func (c *Client) Observers() []Observer { return slices.Clone(c.observers) }
 
-func (c *Client) askObserver(ctx context.Context, o Observer, ask func(*Upstream) error) error {
+func (c *Client) askObserver(ctx context.Context, o Observer, t *tally, ask func(*Upstream) error) error {
 	state := c.observerStates[o.Info().Name]
 	if state == nil {
 		return Errorf(Permanent, "the client has no observer named %q", o.Info().Name)
 	}
-	return c.lookup(ctx, state, ask)
+	return c.lookup(ctx, state, t, ask)
 }
 
 // Stations returns the stations that are reporting inside a box, from the first
 // observer that finds any. It spends the budget for lookups. An error is an [*Error].
 func (c *Client) Stations(ctx context.Context, southWest, northEast Site) (found []Station, err error) {
 	for _, o := range c.observers {
-		err = c.askObserver(ctx, o, func(up *Upstream) (err error) {
+		err = c.askObserver(ctx, o, &tally{lookup: true, observing: true}, func(up *Upstream) (err error) {
 			found, err = o.Stations(ctx, up, southWest, northEast)
 			return err
 		})
@@ -59,11 +59,21 @@ func (c *Client) Stations(ctx context.Context, southWest, northEast Site) (found
 // Measurements returns what a station measured in the hours that start at or
 // after from, and that ended by until and by now. It spends the budget for
 // lookups. An error is an [*Error].
-func (c *Client) Measurements(ctx context.Context, o Observer, station string, from, until time.Time) (m Measurements, err error) {
+func (c *Client) Measurements(ctx context.Context, o Observer, station string, from, until time.Time) (Measurements, error) {
+	return c.measure(ctx, o, &tally{lookup: true, observing: true}, station, from, until)
+}
+
+// MeasurementsFor is like [Client.Measurements], for a query that cannot be answered
+// without them. It spends the budget that the query's forecast would.
+func (c *Client) MeasurementsFor(ctx context.Context, q Query, o Observer, station string, from, until time.Time) (Measurements, error) {
+	return c.measure(ctx, o, &tally{lookup: q.Preview, share: q.Share}, station, from, until)
+}
+
+func (c *Client) measure(ctx context.Context, o Observer, t *tally, station string, from, until time.Time) (m Measurements, err error) {
 	if now := c.clock.Now(); until.After(now) {
 		until = now
 	}
-	err = c.askObserver(ctx, o, func(up *Upstream) (err error) {
+	err = c.askObserver(ctx, o, t, func(up *Upstream) (err error) {
 		m, err = o.Measurements(ctx, up, station, from, until)
 		return err
 	})

@@ -11,7 +11,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/weatherwake/weatherwake/forecast"
-	"github.com/weatherwake/weatherwake/internal/station"
 	"github.com/weatherwake/weatherwake/internal/textutil"
 	"github.com/weatherwake/weatherwake/internal/timeutil"
 	"github.com/weatherwake/weatherwake/rule"
@@ -61,7 +60,7 @@ func newPlan(parser record.RuleParser, s Spec, now time.Time) (*decision.Plan, e
 		checkText("label", s.Label),
 		checkKey(s.Key),
 		canonicalize("timezone", &s.Timezone, canonicalZone),
-		canonicalize("station", &s.Station, station.ParseName),
+		canonicalize("station", &s.Station, forecast.ParseStationName),
 		canonicalize("notify_between", &s.NotifyBetween, canonicalHours),
 		canonicalize("resume", &s.Resume, canonicalResume),
 		canonicalize("notify", &s.Notify, deliver.CanonicalTargets),

@@ -91,7 +91,7 @@ func (e *Engine) Preview(ctx context.Context, s Spec) (Preview, error) {
 	default:
 		out.Closest, out.Unreached = f.ClosestMiss(p, search), f.Unreached(p, search)
 	}
-	out.Warnings = append(out.Warnings, lacks...)
+	out.Warnings = slices.Concat(out.Warnings, f.StationWarnings(), lacks)
 	out.Warnings = appendNew(append(out.Warnings, e.notice(ctx, f.Source)...), f.Fetched.Warning)
 	return out, nil
 }

@@ -115,6 +115,7 @@ func (e *Engine) create(ctx context.Context, p *decision.Plan, now time.Time) (W
 	w := e.wakeOf(r)
 	w.Created = true
 	w.Warnings = slices.Concat(e.warnings(p, now), e.pastOutOfReach(p, now), e.workerWarning(ctx, now), e.demand.Add(ctx, e.db, r, now))
+	w.Warnings = append(w.Warnings, e.unsentStation(ctx, p)...)
 	w.Warnings = append(w.Warnings, e.targetWarning(ctx, p, now)...)
 	if sources, _ := e.fetcher.Sources(p); len(sources) > 0 {
 		w.Warnings = append(w.Warnings, e.notice(ctx, sources[0].Info().Name)...)

@@ -105,6 +105,7 @@ func addOutlook(ctx context.Context, w *Wake, r *record.Wake, kept *predict.Kept
 	if f == nil {
 		return
 	}
+	w.Warnings = append(w.Warnings, f.StationWarnings()...)
 	w.ChanceOfAny = f.StatedChanceOfAny(p, p.Search(now))
 	if w.Confirmed > 0 {
 		w.Confidence, w.Basis = p.StatedChance(f, *w.Window)

@@ -41,6 +41,12 @@ const (
 type (
 	// Observed tells what [Engine.Observe] kept.
 	Observed = spec.Observed
+	// Station is an instrument of your own, or an airport.
+	Station = spec.Station
+	// Bias is how a station differs from the forecast.
+	Bias = spec.Bias
+	// Doubt is a sign that a station's sensor is wrong.
+	Doubt = spec.Doubt
 	// Outcome tells whether an announced window held.
 	Outcome = spec.Outcome
 	// RuleOutcome tells how one rule fared.

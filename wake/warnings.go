@@ -8,11 +8,11 @@ import (
 	"time"
 
 	"github.com/weatherwake/weatherwake/forecast"
-	"github.com/weatherwake/weatherwake/internal/station"
 	"github.com/weatherwake/weatherwake/internal/timeutil"
 	"github.com/weatherwake/weatherwake/rule"
 	"github.com/weatherwake/weatherwake/wake/internal/check"
 	"github.com/weatherwake/weatherwake/wake/internal/decision"
+	"github.com/weatherwake/weatherwake/wake/internal/observe"
 	"github.com/weatherwake/weatherwake/wake/internal/predict"
 )
 
@@ -61,7 +61,7 @@ func (e *Engine) uncheckable(p *decision.Plan, sources []forecast.Source) (warni
 // pastOutOfReach warns of each rule whose span needs more past hours than any of
 // the sources says that it has. A preview has the forecast itself to tell by.
 func (e *Engine) pastOutOfReach(p *decision.Plan, now time.Time) (warnings []string) {
-	if p.Station != "" && p.Station != station.None {
+	if p.Station != "" && p.Station != forecast.NoStation {
 		return nil // the station has the past hours
 	}
 	sources, _ := e.fetcher.Sources(p)
@@ -148,4 +148,15 @@ func (e *Engine) notice(ctx context.Context, source string) []string {
 		return nil
 	}
 	return appendNew(nil, e.cfg.Forecast.Notice(ctx, source))
+}
+
+// unsentStation warns of a station that has never sent anything.
+func (e *Engine) unsentStation(ctx context.Context, p *decision.Plan) []string {
+	if e.inTx { // the read would take a second connection
+		return nil
+	}
+	if warning := e.judge.Stations.Unsent(ctx, observe.SubjectOf(p)); warning != "" {
+		return []string{warning}
+	}
+	return nil
 }

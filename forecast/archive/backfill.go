@@ -13,7 +13,6 @@ import (
 	"github.com/jonboulle/clockwork"
 
 	"github.com/weatherwake/weatherwake/forecast"
-	"github.com/weatherwake/weatherwake/internal/station"
 )
 
 const maxBackfillDays = 3660
@@ -90,7 +89,7 @@ func Backfill(ctx context.Context, cfg BackfillConfig) (Backfilled, error) {
 	if err == nil && b.Station == "" {
 		err = b.findStation(ctx)
 	}
-	if err == nil && b.Station != "" && b.Station != station.None {
+	if err == nil && b.Station != "" && b.Station != forecast.NoStation {
 		b.result.Station = b.Station
 		err = eachMonth(b.Station, b.fetchTruth)
 	}
@@ -154,13 +153,13 @@ func (b *backfill) checkStation() (err error) {
 			return cmp.Compare(p.Info().Horizon, q.Info().Horizon)
 		})
 	}
-	if b.Station, err = station.ParseName(b.Station); err != nil {
+	if b.Station, err = forecast.ParseStationName(b.Station); err != nil {
 		return fmt.Errorf("station: %w", err)
 	}
-	id, isAirport := station.ICAO(b.Station)
+	id, isAirport := forecast.AirportID(b.Station)
 	switch {
-	case b.Station == station.None, b.Station == "" && b.observer == nil:
-		b.Station = station.None
+	case b.Station == forecast.NoStation, b.Station == "" && b.observer == nil:
+		b.Station = forecast.NoStation
 		return nil
 	case b.Station != "" && !isAirport:
 		return fmt.Errorf("station is %q, but only an airport has a history to fetch; "+
@@ -178,12 +177,12 @@ func (b *backfill) checkStation() (err error) {
 }
 
 func (b *backfill) findStation(ctx context.Context) error {
-	southWest, northEast := station.AreaOf(b.Site).Box()
+	southWest, northEast := b.Site.StationBox()
 	found, err := b.Forecast.Stations(ctx, southWest, northEast)
 	if err != nil {
 		return fmt.Errorf("search for a station: %w", err)
 	}
-	if near := station.Near(found, b.Site, b.elevation); len(near) > 0 {
+	if near := forecast.NearStations(found, b.Site, b.elevation); len(near) > 0 {
 		b.Station = near[0].ID
 	}
 	return nil
@@ -251,8 +250,8 @@ func (b *backfill) fetchTruth(ctx context.Context, span daySpan) ([]byte, error)
 	if err != nil {
 		return nil, err
 	}
-	if km := station.DistanceKM(*cmp.Or(measured.Station.Site, &b.Site), b.Site); km > station.FarKM {
-		return nil, fmt.Errorf("%w: %s is %.0f km from the site, and the limit is %d", ErrRefused, b.Station, km, station.FarKM)
+	if km := b.Site.DistanceKM(*cmp.Or(measured.Station.Site, &b.Site)); km > forecast.FarStationKM {
+		return nil, fmt.Errorf("%w: %s is %.0f km from the site, and the limit is %d", ErrRefused, b.Station, km, forecast.FarStationKM)
 	}
 	return jsonLines(measured.Hours)
 }

@@ -8,7 +8,6 @@ import (
 
 	"github.com/weatherwake/weatherwake/forecast"
 	"github.com/weatherwake/weatherwake/forecast/internal/rig"
-	"github.com/weatherwake/weatherwake/internal/station"
 	"github.com/weatherwake/weatherwake/rule"
 )
 
@@ -62,9 +61,9 @@ func RunObserver(t *testing.T, o ObserverConfig) {
 		return unlessEmpty(err, func() bool { return len(m.Hours) == 0 })
 	}})
 	search := ability{"stations", func(ctx context.Context, r *sourceRig, up *forecast.Upstream) error {
-		southWest, northEast := station.AreaOf(o.Site).Box()
+		southWest, northEast := o.Site.StationBox()
 		found, err := r.Source.(asSource).Stations(ctx, up, southWest, northEast)
-		return unlessEmpty(err, func() bool { return len(station.Near(found, o.Site, nil)) == 0 })
+		return unlessEmpty(err, func() bool { return len(forecast.NearStations(found, o.Site, nil)) == 0 })
 	}}
 	if r := cfg.rig(t, o.Service, 0); search.try(t.Context(), r) == nil || len(r.Requests()) > 0 { // or else it cannot search
 		cfg.testAbility(t, search)

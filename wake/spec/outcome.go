@@ -12,7 +12,7 @@ type Observed struct {
 	Hours   int       `json:"hours"`
 	From    time.Time `json:"from,omitzero"`
 	Until   time.Time `json:"until,omitzero"`    // the end of the last hour
-	TooOld  int       `json:"too_old,omitempty"` // hours left out, as older than any wake that is kept
+	TooOld  int       `json:"too_old,omitempty"` // hours left out, as over two years old
 }
 
 // Result tells how a window, or one of its rules, turned out.

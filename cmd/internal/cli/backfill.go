@@ -16,7 +16,6 @@ import (
 	"github.com/weatherwake/weatherwake/cmd/internal/render"
 	"github.com/weatherwake/weatherwake/forecast"
 	"github.com/weatherwake/weatherwake/forecast/archive"
-	"github.com/weatherwake/weatherwake/internal/station"
 	"github.com/weatherwake/weatherwake/wake"
 )
 
@@ -81,7 +80,7 @@ func (p *pastFlags) open(ctx context.Context, a *app, location forecast.Location
 	if err != nil {
 		return nil, &wake.FieldError{Field: "location", Err: err}
 	}
-	if stationName, err = station.ParseName(stationName); err != nil {
+	if stationName, err = forecast.ParseStationName(stationName); err != nil {
 		return nil, &wake.FieldError{Field: "station", Err: err}
 	}
 	if p.days = cmp.Or(p.days, defaultBackfillDays); p.dir == "" {

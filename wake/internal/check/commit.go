@@ -24,6 +24,7 @@ func (b *batch) commit(ctx context.Context, sites []*site) error {
 		}
 	}
 	return b.lease.Commit(ctx, func(ctx context.Context) error {
+		b.Stations.SaveAwaited(ctx)
 		applied, err := b.Store.CommitSites(ctx, changes)
 		if err != nil {
 			return fmt.Errorf("commit checks: %w", err)

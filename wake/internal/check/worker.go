@@ -69,9 +69,7 @@ func (w *Worker) Run(ctx context.Context) error {
 		case <-backlog:
 			poll()
 		case <-ctx.Done():
-			err := errors.Join(checks.Wait(), deliveries.Wait(), maintenance.Wait(), stations.Wait())
-			w.Stations.Finish(ctx)
-			return err
+			return errors.Join(checks.Wait(), deliveries.Wait(), maintenance.Wait(), stations.Wait())
 		}
 	}
 }

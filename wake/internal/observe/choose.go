@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/weatherwake/weatherwake/forecast"
-	"github.com/weatherwake/weatherwake/internal/station"
 )
 
 const (
@@ -14,7 +13,8 @@ const (
 	maxCandidates = 3
 
 	// silentAfter is how long a station must have reported nothing to be passed over.
-	silentAfter = 2 * day
+	silentAfter        = 2 * day
+	uploadsSilentAfter = 3 * time.Hour
 )
 
 // Subject is the part of a wake that chooses its station.
@@ -26,7 +26,7 @@ type Subject struct {
 
 // Follows reports whether any station could ever stand for the subject.
 func (t *Tracker) Follows(s Subject) bool {
-	return s.Name != station.None && (s.Name != "" || t.observer != nil)
+	return s.Name != forecast.NoStation && (s.Name != "" || t.observer != nil)
 }
 
 // candidate is a station that may stand for a subject.
@@ -40,7 +40,9 @@ type candidate struct {
 	near       bool     // it stands for every site around it, and not only for this one
 }
 
-func (c *candidate) tooFar() bool { return c.distanceKM != nil && *c.distanceKM > station.FarKM }
+func (c *candidate) tooFar() bool {
+	return c.distanceKM != nil && *c.distanceKM > forecast.FarStationKM
+}
 
 // String returns the station as a sentence names it.
 func (c *candidate) String() string {
@@ -57,7 +59,7 @@ type areaRecord struct {
 	Seen     map[string]time.Time `json:"seen,omitempty"` // by id: the last search that found it
 }
 
-func areaKey(site forecast.Site) string { return "area/" + station.AreaOf(site).String() }
+func areaKey(site forecast.Site) string { return "area/" + site.Area().String() }
 
 // candidates returns the stations that may stand for a subject, the best first.
 // A wake that names a station has that one only. It makes no upstream call.
@@ -71,9 +73,9 @@ func (t *Tracker) candidates(ctx context.Context, s Subject, elevation *float64,
 		return nil, err
 	}
 	var reporting, silent []candidate
-	near := station.Near(area.Stations, s.Site, elevation)
+	near := forecast.NearStations(area.Stations, s.Site, elevation)
 	for _, airport := range near[:min(len(near), maxCandidates)] {
-		c := candidate{key: airportKey(airport.ID), name: airport.ID, airport: true, near: true, distanceKM: new(station.DistanceKM(s.Site, *airport.Site))}
+		c := candidate{key: airportKey(airport.ID), name: airport.ID, airport: true, near: true, distanceKM: new(s.Site.DistanceKM(*airport.Site))}
 		if c.record, err = loadRecent[stationRecord](ctx, t, string(c.key), fresh); err != nil {
 			return nil, err
 		}
@@ -91,14 +93,14 @@ func (t *Tracker) candidates(ctx context.Context, s Subject, elevation *float64,
 func (t *Tracker) named(ctx context.Context, s Subject, elevation *float64, fresh bool) (c candidate, err error) {
 	c = candidate{key: ownKey(s.Owner, s.Name), name: s.Name, near: true}
 	c.record, err = loadRecent[stationRecord](ctx, t, string(c.key), fresh)
-	id, isAirport := station.ICAO(s.Name)
+	id, isAirport := forecast.AirportID(s.Name)
 	if err != nil || !isAirport || c.record.Writes > 0 {
 		return c, err
 	}
 	c = candidate{key: airportKey(id), name: id, airport: true}
 	c.record, err = loadRecent[stationRecord](ctx, t, string(c.key), fresh)
 	if at := c.record.Station.Site; at != nil {
-		c.distanceKM, c.near = new(station.DistanceKM(s.Site, *at)), station.IsNear(c.record.Station, s.Site, elevation)
+		c.distanceKM, c.near = new(s.Site.DistanceKM(*at)), c.record.Station.IsNear(s.Site, elevation)
 	}
 	return c, err
 }
@@ -109,8 +111,8 @@ func elevationKey(site forecast.Site) string { return "elevation/" + site.Cell()
 type Measured struct {
 	Station    string // empty if the wake has none
 	DistanceKM *float64
-	Airport    bool
 	Hours      []forecast.Observation
+	doubts     []doubt
 	Why        string // why there are no hours, if there are none
 }
 
@@ -128,9 +130,9 @@ func (t *Tracker) Measured(ctx context.Context, s Subject, from, until time.Time
 	if err != nil {
 		return m, err
 	}
-	m.Why = fmt.Sprintf("no station is known to report within %d km", station.NearKM)
+	m.Why = fmt.Sprintf("no station is known to report within %d km", forecast.NearStationKM)
 	for i, c := range candidates {
-		found := Measured{Station: c.name, DistanceKM: c.distanceKM, Airport: c.airport, Why: t.whyNoHours(&c)}
+		found := Measured{Station: c.name, DistanceKM: c.distanceKM, doubts: c.record.Doubts, Why: t.whyNoHours(&c)}
 		if !c.tooFar() {
 			if found.Hours, err = t.loadHours(ctx, c.key, from, until); err != nil {
 				return m, err
@@ -158,13 +160,18 @@ func (t *Tracker) whyNoHours(c *candidate) string {
 func (t *Tracker) problem(c *candidate) string {
 	switch r := &c.record; {
 	case c.tooFar():
-		return fmt.Sprintf("%s is over the limit of %d km", c, station.FarKM)
+		return fmt.Sprintf("%s is over the limit of %d km", c, forecast.FarStationKM)
 	case !c.airport && r.Writes == 0:
 		return "no hours have been sent for " + c.name
 	case c.airport && t.observer == nil:
 		return "observations are off, so " + c.name + " is not asked"
 	case r.Failure != "":
 		return c.name + " could not be read"
+	case !c.airport && r.OpenHour.After(r.LastHour) && t.now().Sub(r.OpenHour) > uploadsSilentAfter:
+		return c.name + " has uploaded nothing since " + r.OpenHour.Format("2006-01-02 15:04 UTC")
+	case !c.airport && r.OpenHour.After(r.LastHour):
+	case !c.airport && t.now().Sub(r.LastHour) > silentAfter:
+		return c.name + " has sent nothing for the hours since " + r.LastHour.Format(time.DateOnly)
 	case r.Writes > 0 && r.LastHour.IsZero():
 		return c.name + " has reported nothing"
 	case r.Writes > 0 && r.Updated.Sub(r.LastHour) > silentAfter:

@@ -1,13 +1,18 @@
 package observe
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"sort"
 	"time"
 
 	"github.com/weatherwake/weatherwake/forecast"
+	"github.com/weatherwake/weatherwake/forecast/archive"
 	"github.com/weatherwake/weatherwake/forecast/confidence"
 	"github.com/weatherwake/weatherwake/internal/timeutil"
+	"github.com/weatherwake/weatherwake/rule"
+	"github.com/weatherwake/weatherwake/wake/spec"
 )
 
 const (
@@ -35,7 +40,7 @@ func (k stationKey) learner(name string) string { return string(k) + "/learned/"
 // changeLearner applies a change to a stored learner, and notes its days in the station's record.
 func (t *Tracker) changeLearner(ctx context.Context, key stationKey, name string, change func(*confidence.Learner) bool) error {
 	var days int
-	var revision int64
+	var revised bool
 	err := t.swap(ctx, key.learner(name), t.now().Add(keepLearned), func(old []byte) ([]byte, error) {
 		var l confidence.Learner
 		if len(old) > 0 {
@@ -43,8 +48,9 @@ func (t *Tracker) changeLearner(ctx context.Context, key stationKey, name string
 				return nil, err // it may be a newer engine's, so it is not replaced
 			}
 		}
+		before := l
 		changed := change(&l)
-		days, revision = l.Days(), l.Revision()
+		days, revised = l.Days(), l.Revision() != before.Revision() || l.Days() != before.Days()
 		if !changed {
 			return old, nil
 		}
@@ -60,15 +66,28 @@ func (t *Tracker) changeLearner(ctx context.Context, key stationKey, name string
 		if r.Revisions == nil {
 			r.Revisions = map[string]int64{}
 		}
-		r.Learned[name], r.Revisions[name] = days, revision
+		r.Learned[name] = days
+		if revised {
+			r.Revisions[name]++ // a learner's own revision begins again when it forgets
+		}
 	})
 }
 
-// offer gives a station's learner a forecast to compare with the hours to come.
+// offer gives a station's learner a forecast to compare with the hours to come, and
+// has an instrument reviewed against it. It does so once in each period.
 func (t *Tracker) offer(ctx context.Context, c *candidate, f *forecast.Forecast) error {
 	name, period := c.learnerName(f), f.FetchedAt.Truncate(learnerPeriod)
 	_, known := c.record.Learned[name]
 	if last, ok := t.offered.Get(c.key.learner(name)); ok && period.Equal(last) || !known && len(c.record.Learned) >= maxLearners {
+		return nil
+	}
+	t.offered.Add(c.key.learner(name), period)
+	if !c.airport {
+		if err := t.place(ctx, c, f); err != nil {
+			return err
+		}
+	}
+	if !t.Learn {
 		return nil
 	}
 	var keep time.Duration
@@ -77,20 +96,84 @@ func (t *Tracker) offer(ctx context.Context, c *candidate, f *forecast.Forecast)
 			keep = info.Keep
 		}
 	}
-	t.offered.Add(c.key.learner(name), period)
 	return t.changeLearner(ctx, c.key, name, func(l *confidence.Learner) bool { return l.AddForecast(f, keep) })
 }
 
-// teach gives a station's learners its stored hours from a time on.
-func (t *Tracker) teach(ctx context.Context, key stationKey, learners []string, from, settled time.Time) error {
-	if len(learners) == 0 {
+// teach gives a station's learners the hours that were just stored, with those that
+// had not settled last time, as far as they ended by settled.
+func (t *Tracker) teach(ctx context.Context, key stationKey, stored change, settled time.Time) error {
+	if len(stored.before.Learned) == 0 || stored.firstDay.IsZero() {
 		return nil
 	}
+	from := timeutil.Earlier(stored.firstDay, stored.before.LastHour.Truncate(day))
 	hours, err := t.loadHours(ctx, key, timeutil.Later(from, settled.Add(-2*learnerWaits)), settled)
-	for _, name := range learners {
+	for name := range stored.before.Learned {
 		err = errors.Join(err, t.changeLearner(ctx, key, name, func(l *confidence.Learner) bool { return l.AddObservations(hours, settled) }))
 	}
 	return err
+}
+
+// forget drops all that a station has taught.
+func (t *Tracker) forget(ctx context.Context, key stationKey, r *stationRecord) (err error) {
+	for name := range r.Learned {
+		t.offered.Remove(key.learner(name))
+		err = errors.Join(err, t.changeLearner(ctx, key, name, func(l *confidence.Learner) bool {
+			*l = confidence.Learner{}
+			return true
+		}))
+	}
+	return err
+}
+
+// LearnHistory replaces what an owner's instrument has taught about a source with
+// what its stored hours teach about that source's past forecasts.
+func (t *Tracker) LearnHistory(ctx context.Context, owner, name string, past *archive.Archive, progress func(done, total int)) error {
+	key, _, err := t.instrument(ctx, owner, name)
+	if err != nil {
+		return err
+	}
+	first, _ := past.Span()
+	hours, err := t.loadHours(ctx, key, first, t.now())
+	if err != nil {
+		return err
+	}
+	var learner confidence.Learner
+	var f forecast.Forecast
+	expected, waiting := map[int64]rule.Hour{}, hours
+	for i := range past.Len() {
+		if progress(i, past.Len()); i > 0 && past.IssuedAt(i).Truncate(learnerPeriod).Equal(f.FetchedAt.Truncate(learnerPeriod)) {
+			continue
+		}
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		is := past.At(i)
+		ended := sort.Search(len(waiting), func(k int) bool { return waiting[k].Hour.Start.Add(time.Hour).After(is.IssuedAt) })
+		learner.AddObservations(waiting[:ended], is.IssuedAt)
+		waiting = waiting[ended:]
+		f = forecast.Forecast{Site: is.Site, Source: is.Source, FetchedAt: is.IssuedAt, Hours: is.Hours, Members: is.Members}
+		learner.AddForecast(&f, 0)
+		for _, h := range is.Hours {
+			expected[h.Start.Unix()] = h
+		}
+	}
+	if learner.AddObservations(waiting, t.now()); learner.Days() == 0 {
+		return spec.Invalidf("station", "has no day that the past forecasts cover, and that a working sensor measured")
+	}
+	if err := t.reviewAgainst(ctx, key, hours, expected); err != nil {
+		return err
+	}
+	err = t.changeLearner(ctx, key, f.Source, func(l *confidence.Learner) bool {
+		*l = learner
+		return true
+	})
+	if err != nil {
+		return err
+	}
+	return t.updateRecord(ctx, key, func(r *stationRecord) {
+		r.Station.Site, r.Source, r.Unlearned = &f.Site, cmp.Or(r.Source, f.Source), false
+		r.Revisions[f.Source]++ // the same days may have taught something else
+	})
 }
 
 // learnedModel is the model of one revision of a learner.

@@ -232,20 +232,3 @@ func (hill) Fetch(_ context.Context, up *forecast.Upstream, _ forecast.Request) 
 	}
 	return f, nil
 }
-
-func TestStationsLeaveHalfTheLookupsToUsers(t *testing.T) {
-	observer := &airports{}
-	w := waketest.New(t, waketest.Config{Forecast: forecast.Config{MaxLookupsPerDay: 10, Observers: []forecast.Observer{observer}}})
-	for i := range 20 {
-		spec := lift("")
-		spec.Site.Lat += float64(i)
-		w.MustRegister(spec)
-	}
-	if w.Advance(time.Hour); observer.searches.Load() != 5 || len(w.Events()) != 20 {
-		t.Errorf("got %d searches and %d events", observer.searches.Load(), len(w.Events()))
-	}
-	w.MustRegister(lift("KRDU", sinceMonday))
-	if w.Advance(3 * time.Hour); observer.polls.Load() > 0 {
-		t.Errorf("a wake that reads past hours made %d more requests", observer.polls.Load())
-	}
-}

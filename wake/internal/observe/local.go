@@ -1,8 +1,10 @@
 package observe
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"math"
 	"time"
 
 	"github.com/weatherwake/weatherwake/forecast"
@@ -13,50 +15,63 @@ import (
 	"github.com/weatherwake/weatherwake/wake/internal/predict"
 )
 
-// catchUpWithin is how long a wake whose rules read an airport's past hours waits
-// for the latest of them. After a failure no wake waits, until the airport answers again.
-const catchUpWithin = 2 * time.Second
+// reportedWithin is how long after its start an hour may still be on its way from a
+// station. Until then the forecast stands in for it.
+const reportedWithin = 2 * time.Hour
+
+// retryAfter is how soon a check asks again an airport that could not be read.
+const retryAfter = 15 * time.Minute
+
+// measurable is what a station is expected to give, until it has shown what it measures.
+var measurable = rule.MetricsOf(rule.WindGust, rule.WindSpeed, rule.WindDirection, rule.Precip, rule.Temperature, rule.DewPoint, rule.Humidity)
 
 // SubjectOf returns what chooses a wake's station.
 func SubjectOf(p *decision.Plan) Subject { return Subject{p.Owner, p.Station, p.Site} }
 
-// Local implements [prepared.Stations]. If the store fails, the forecast stays as it is.
-func (t *Tracker) Local(ctx context.Context, p *decision.Plan, f *forecast.Forecast, use predict.Use) predict.Local {
+// Local implements [predict.Stations]. If the store fails, the forecast stays as it is.
+func (t *Tracker) Local(ctx context.Context, p *decision.Plan, f *forecast.Forecast, q *forecast.Query) predict.Local {
 	if !t.Follows(SubjectOf(p)) {
 		return predict.Local{}
 	}
-	local, err := t.local(ctx, p, f, use)
+	local, err := t.local(ctx, p, f, q)
 	if err != nil && ctx.Err() == nil {
 		t.Log.WarnContext(ctx, "could not read what stations measured", "error", err)
 	}
 	return local
 }
 
-func (t *Tracker) local(ctx context.Context, p *decision.Plan, f *forecast.Forecast, use predict.Use) (local predict.Local, err error) {
+func (t *Tracker) local(ctx context.Context, p *decision.Plan, f *forecast.Forecast, q *forecast.Query) (local predict.Local, err error) {
 	subject, now := SubjectOf(p), t.now()
-	candidates, err := t.candidates(ctx, subject, f.Elevation, use != predict.ForCheck)
+	candidates, err := t.candidates(ctx, subject, f.Elevation, q == nil || q.Preview) // checks are many, and may read a minute late
 	if err != nil || len(candidates) == 0 {
 		return local, err
 	}
 	c := &candidates[0]
 	if from := firstHourRead(p, now); subject.Name != "" && from.Before(now.Truncate(time.Hour)) {
-		if use != predict.ForStatus && t.catchUp(ctx, c) {
+		if q != nil && t.catchUp(ctx, c, q) {
 			if *c, err = t.named(ctx, subject, f.Elevation, true); err != nil {
 				return local, err
 			}
 		}
-		if local.Past, err = t.pastHours(ctx, c, f, from); err != nil {
-			return local, err
+		past, err := t.pastHours(ctx, c, f, from)
+		if err != nil {
+			return predict.Local{Past: &predict.PastHours{Owed: measurable, Due: now.Add(-reportedWithin)}}, err
 		}
+		local.Past, local.Lack = &past.PastHours, t.lack(c, past, p.Needs.Metrics, from)
 	}
-	if !t.Learn {
-		return local, nil
+	if doubt := doubtOf(c.record.Doubts, p.Needs.Metrics, now, now); doubt != "" {
+		local.Doubt = fmt.Sprintf("%s %s. What it has taught is not used until that is mended, or confirmed as real.", c.name, doubt)
 	}
-	name := c.learnerName(f)
-	if !c.tooFar() {
+	switch name := c.learnerName(f); {
+	case !t.Learn:
+	case local.Doubt != "":
+		local.Basis = confidence.Default().Basis() + " " + local.Doubt
+	case c.tooFar():
+		local.Basis = t.basis(c, f.Source, nil, 0)
+	default:
 		local.Model, err = t.model(ctx, c, name)
+		local.Basis = t.basis(c, f.Source, local.Model, c.record.Learned[name])
 	}
-	local.Basis = t.basis(c, f.Source, local.Model, c.record.Learned[name])
 	return local, err
 }
 
@@ -78,6 +93,11 @@ func (t *Tracker) basis(c *candidate, source string, model *confidence.Model, da
 	case problem != "":
 		problem = "; " + problem
 	}
+	for _, d := range c.record.Doubts {
+		if d.Confirmed && d.Until.IsZero() {
+			problem += fmt.Sprintf("; it %s, which its owner has confirmed", d.Text)
+		}
+	}
 	unit := "days"
 	if days == 1 {
 		unit = "day"
@@ -87,49 +107,75 @@ func (t *Tracker) basis(c *candidate, source string, model *confidence.Model, da
 
 // catchUp asks an airport for the hours that have ended since it was last asked,
 // and reports whether it did.
-func (t *Tracker) catchUp(ctx context.Context, c *candidate) bool {
+func (t *Tracker) catchUp(ctx context.Context, c *candidate, q *forecast.Query) bool {
 	hour := t.now().Truncate(time.Hour)
-	due := func(r *stationRecord) bool { return r.Failure == "" && r.Tried.Before(hour) }
-	if !c.airport || t.observer == nil || c.tooFar() || !due(&c.record) || !t.withinShare(ctx) {
+	due := func(r *stationRecord) bool {
+		return r.Tried.Before(hour) || r.Failure != "" && !timeutil.Recent(r.Tried, t.now(), retryAfter)
+	}
+	if !c.airport || t.observer == nil || c.tooFar() || !due(&c.record) {
 		return false
 	}
-	limited, cancel := timeutil.WithTimeout(ctx, t.Clock, catchUpWithin)
-	defer cancel()
-	_, err := t.poll(ctx, limited, c.name, due)
+	_, err := t.poll(ctx, c.name, due, q)
 	return err == nil
 }
 
 type pastKey struct {
 	station stationKey
 	writes  int
+	doubted rule.Metrics
 	from    time.Time
 	hour    time.Time // in which it was read
 	source  string
 	cell    forecast.Site
 }
 
-// pastHours returns what a station measured in the hours from a time that have
-// ended, or nil if it measured none. The source's last word on each hour comes
-// with them, since a station leaves gaps and reports late.
-func (t *Tracker) pastHours(ctx context.Context, c *candidate, f *forecast.Forecast, from time.Time) (*predict.PastHours, error) {
-	if c.tooFar() || c.record.Writes == 0 {
-		return nil, nil
-	}
-	key := pastKey{c.key, c.record.Writes, from.Truncate(day), t.now().Truncate(time.Hour), f.Source, f.Site.Cell()}
+// pastHours is what a station measured in the hours that have ended.
+type pastHours struct {
+	predict.PastHours
+	given map[int64]rule.Metrics // by the hour's start
+}
+
+// pastHours reads a station's hours from a time on. The source's last word on each
+// hour comes with them, for what the station does not measure.
+func (t *Tracker) pastHours(ctx context.Context, c *candidate, f *forecast.Forecast, from time.Time) (*pastHours, error) {
+	hour := t.now().Truncate(time.Hour)
+	key := pastKey{c.key, c.record.Writes, c.record.doubted(hour), from.Truncate(day), hour, f.Source, f.Site.Cell()}
 	if past, ok := t.past.Get(key); ok {
 		return past, nil
 	}
-	measured, err := t.loadHours(ctx, c.key, key.from, key.hour)
-	if err != nil || len(measured) == 0 {
-		return nil, err
+	past := &pastHours{predict.PastHours{Owed: c.record.measures(), Due: hour.Add(time.Hour - reportedWithin)}, map[int64]rule.Metrics{}}
+	if !c.tooFar() {
+		measured, err := t.loadHours(ctx, c.key, key.from, hour)
+		if err != nil {
+			return nil, err
+		}
+		for _, o := range measured {
+			h := o.Estimated()
+			for m := range c.record.doubted(h.Start).All() {
+				h.Set(m, math.NaN())
+			}
+			past.Measured, past.given[h.Start.Unix()], past.Owed = append(past.Measured, h), h.Metrics(), past.Owed|o.Hour.Metrics()
+		}
 	}
-	past := &predict.PastHours{Measured: make([]rule.Hour, len(measured))}
-	for i, o := range measured {
-		past.Measured[i] = o.Estimated()
-	}
-	if kept, _ := t.Client.Kept(ctx, f.Source, f.Site); kept != nil { // without it, the gaps stay missing
+	past.Owed = cmp.Or(past.Owed, measurable)
+	if kept, _ := t.Client.Kept(ctx, f.Source, f.Site); kept != nil { // without it, those values stay missing
 		past.Forecast = kept.Hours
 	}
 	t.past.Add(key, past)
 	return past, nil
+}
+
+// lack tells how many of the hours from a time on lack a value that rules read, or returns "".
+func (t *Tracker) lack(c *candidate, past *pastHours, read rule.Metrics, from time.Time) string {
+	missing := 0
+	for start := from.Truncate(time.Hour); start.Before(past.Due); start = start.Add(time.Hour) {
+		if read&past.Owed&^past.given[start.Unix()] != 0 {
+			missing++
+		}
+	}
+	if missing == 0 {
+		return ""
+	}
+	cause := cmp.Or(t.problem(c), c.name+" has not measured them")
+	return fmt.Sprintf("%d h of the past that the rules read are missing, and no forecast stands in for them: %s.", missing, cause)
 }

@@ -8,28 +8,25 @@ import (
 	"time"
 
 	"github.com/weatherwake/weatherwake/forecast"
-	"github.com/weatherwake/weatherwake/internal/station"
 	"github.com/weatherwake/weatherwake/internal/timeutil"
 	"github.com/weatherwake/weatherwake/wake/internal/decision"
 	"github.com/weatherwake/weatherwake/webhook"
 )
 
 // maxNotes bounds the forecasts that wait in memory while the tracker is busy.
-// Past it a note keeps no forecast, and only an announcement is still noted.
 const maxNotes = 2000
 
 // note is what one check leaves for the tracker.
 type note struct {
 	Subject
 	elevation *float64
-	forecast  *forecast.Forecast // nil if there is nothing to learn from
-	outcomeAt time.Time          // when an announced window's hours will have settled; zero for none
+	forecast  *forecast.Forecast
+	outcomeAt time.Time // when an announced window's hours will have settled; zero for none
 }
 
 type noteKey struct {
 	Subject
-	source    string
-	outcomeAt time.Time
+	source string
 }
 
 // Note tells the tracker that a wake was checked on a forecast, and what was
@@ -42,30 +39,55 @@ func (t *Tracker) Note(p *decision.Plan, f *forecast.Forecast, result decision.R
 	if n.Name == "" {
 		n.Owner = "" // airports are the same for all
 	}
-	if result.Event == webhook.Met {
-		n.outcomeAt = timeutil.RoundUp(result.About.End, time.Hour).Add(timeutil.Hours(p.Needs.After) + settleFor)
-	}
-	key := noteKey{n.Subject, f.Source, n.outcomeAt}
-	if last, ok := t.noted.Get(key); ok && last.Equal(f.FetchedAt) {
+	key := noteKey{n.Subject, f.Source}
+	last, _ := t.noted.Get(key)
+	isNew := !last.Equal(f.FetchedAt) && (t.Learn || n.Name != "")
+	if !isNew && result.Event != webhook.Met {
 		return
 	}
 	t.noted.Add(key, f.FetchedAt)
 
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if !t.Learn || len(t.notes) >= maxNotes {
-		n.forecast = nil
-	}
-	if n.forecast != nil || !n.outcomeAt.IsZero() {
+	if isNew && len(t.notes) < maxNotes {
 		t.notes = append(t.notes, n)
+	}
+	if result.Event == webhook.Met && t.observer != nil {
+		n.forecast, n.outcomeAt = nil, timeutil.RoundUp(result.About.End, time.Hour).Add(timeutil.Hours(p.Needs.After)+settleFor)
+		t.awaited = append(t.awaited, n)
 	}
 }
 
-func (t *Tracker) takeNotes() (notes []note) {
+// SaveAwaited stores which airports' hours the windows noted so far will need. A
+// check calls it before it commits an announcement, after which nothing else would
+// tell a later worker to ask. If the store fails, it is logged and tried again.
+func (t *Tracker) SaveAwaited(ctx context.Context) {
+	t.saving.Lock()
+	defer t.saving.Unlock()
+	notes := t.take(&t.awaited)
+	var wants []want
+	for _, n := range notes {
+		w := t.wantFor(n)
+		if w.Airport != "" {
+			if c, err := t.named(ctx, n.Subject, n.elevation, false); err == nil && (!c.airport || c.tooFar()) {
+				continue
+			}
+		}
+		wants = append(wants, w)
+	}
+	if err := t.addWants(ctx, wants); err != nil {
+		t.Log.ErrorContext(ctx, "could not store which outcomes are awaited", "error", err)
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		t.awaited = append(t.awaited, notes[:min(len(notes), maxNotes)]...)
+	}
+}
+
+func (t *Tracker) take(notes *[]note) (taken []note) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	notes, t.notes = t.notes, nil
-	return notes
+	taken, *notes = *notes, nil
+	return taken
 }
 
 // Work acts on the notes that checks have left, and asks the airports that are
@@ -76,48 +98,35 @@ func (t *Tracker) Work(ctx context.Context) error {
 	defer t.working.Unlock()
 	var wants []want
 	var failed error
-	for _, n := range t.takeNotes() {
-		w, err := t.follow(ctx, n)
-		wants, failed = append(wants, w), cmp.Or(failed, err)
+	for _, n := range t.take(&t.notes) {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		airport, err := t.follow(ctx, n)
+		wants, failed = append(wants, want{Airport: airport, Until: t.wantFor(n).Until}), cmp.Or(failed, err)
 	}
-	if err := t.addWants(ctx, wants); err != nil || ctx.Err() != nil {
-		return cmp.Or(err, ctx.Err())
+	if err := t.addWants(ctx, wants); err != nil {
+		return err
 	}
 	return errors.Join(failed, t.pollDue(ctx))
 }
 
-// Finish stores which outcomes the last checks left awaited, so that the next
-// worker fetches them. It is for a worker whose ctx has ended.
-func (t *Tracker) Finish(ctx context.Context) {
-	if err := t.Work(ctx); !errors.Is(err, ctx.Err()) {
-		t.Log.ErrorContext(ctx, "could not store which outcomes are awaited", "error", err)
-	}
-}
-
-// follow finds a note's station, gives its learner the forecast, and returns
-// what must be asked of the observer later.
-func (t *Tracker) follow(ctx context.Context, n note) (want, error) {
-	w := t.wantFor(n)
-	if err := ctx.Err(); err != nil {
-		return w, err
-	}
+// follow finds a note's station, gives its learner the forecast, and returns the
+// airport whose hours will be needed, if any.
+func (t *Tracker) follow(ctx context.Context, n note) (airport string, err error) {
 	c, err := t.discover(ctx, n.Subject, n.elevation)
 	switch {
-	case err != nil:
-		return w, err
-	case c == nil:
-		return w, nil
-	case c.tooFar():
-		return want{}, nil
-	case c.airport:
-		w.Airport, w.Site, w.Elevation = c.name, nil, nil
-	default:
-		w = want{}
-	}
-	if n.forecast != nil && (!c.airport || c.distanceKM != nil) {
+	case err != nil || c == nil || c.tooFar():
+		return "", err
+	case !c.airport:
+		err = t.offer(ctx, c, n.forecast)
+		return c.record.Airport, err
+	case !t.Learn:
+		return "", nil
+	case c.distanceKM != nil:
 		err = t.offer(ctx, c, n.forecast)
 	}
-	return w, err
+	return c.name, err
 }
 
 // discover returns a subject's station, or nil if it has none. It asks the
@@ -137,7 +146,7 @@ func (t *Tracker) discover(ctx context.Context, s Subject, elevation *float64) (
 		return nil, err
 	}
 	c := candidates[0]
-	if c.airport && s.Name != "" && c.record.Tried.IsZero() && t.mayAsk(ctx) {
+	if c.airport && s.Name != "" && c.record.Tried.IsZero() && t.mayAsk() {
 		if err := t.pollOrRest(ctx, c.name, func(r *stationRecord) bool { return r.Tried.IsZero() }); err != nil {
 			return nil, err
 		}
@@ -151,7 +160,7 @@ func (t *Tracker) discover(ctx context.Context, s Subject, elevation *float64) (
 func (t *Tracker) keepElevation(ctx context.Context, site forecast.Site, elevation *float64) error {
 	area, err := loadRecent[areaRecord](ctx, t, areaKey(site), false)
 	ruledOut := func(s forecast.Station) bool {
-		return station.IsNear(s, site, nil) && !station.IsNear(s, site, elevation)
+		return s.IsNear(site, nil) && !s.IsNear(site, elevation)
 	}
 	if err != nil || !slices.ContainsFunc(area.Stations, ruledOut) {
 		return err

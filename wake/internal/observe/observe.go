@@ -10,6 +10,7 @@ package observe
 import (
 	"log/slog"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	lru "github.com/hashicorp/golang-lru/v2"
@@ -25,6 +26,9 @@ const (
 
 	// keepLearned is how long a station's record and its learners outlast their last use.
 	keepLearned = 400 * day
+
+	// keepOwnHours is how long an instrument's hours are kept, to be learned from again.
+	keepOwnHours = 2*365*day + 10*day
 
 	// settleFor is how long after its end an airport's hour can still change: the
 	// peak wind of its last minutes comes in the next hour's report.
@@ -52,12 +56,16 @@ type Tracker struct {
 
 	recent  *lru.Cache[string, recentValue] // by key, so that a batch of checks reads each value once
 	models  *lru.Cache[string, learnedModel]
-	past    *lru.Cache[pastKey, *predict.PastHours] // they change once an hour
-	offered *lru.Cache[string, time.Time]           // by learner: the last period in which it took a forecast
-	noted   *lru.Cache[noteKey, time.Time]          // when the last forecast that was noted was fetched
+	past    *lru.Cache[pastKey, *pastHours] // they change once an hour
+	offered *lru.Cache[string, time.Time]   // by learner: the last period in which it took a forecast
+	noted   *lru.Cache[noteKey, time.Time]  // when the last forecast that was noted was fetched
 
-	mu    sync.Mutex
-	notes []note
+	mu      sync.Mutex
+	notes   []note
+	awaited []note // of windows that are about to be announced
+
+	wantsAdded atomic.Bool // since the stored wants were last read
+	saving     sync.Mutex  // held while awaited notes are on their way to the store
 
 	working   sync.Mutex
 	nextPoll  time.Time // when to look for due stations again
@@ -70,7 +78,7 @@ func New(cfg Config) *Tracker {
 	t := &Tracker{
 		Config: cfg,
 		recent: predict.NewLRU[string, recentValue](size), models: predict.NewLRU[string, learnedModel](size),
-		past: predict.NewLRU[pastKey, *predict.PastHours](128), offered: predict.NewLRU[string, time.Time](size),
+		past: predict.NewLRU[pastKey, *pastHours](128), offered: predict.NewLRU[string, time.Time](size),
 		noted: predict.NewLRU[noteKey, time.Time](size),
 	}
 	if observers := cfg.Client.Observers(); len(observers) > 0 {

@@ -121,7 +121,7 @@ func (j *Judge) outcome(ctx context.Context, w *record.Wake, a announcement, mea
 	}
 	if o.Station, o.DistanceKM, o.Reason = m.Station, Rounded(m.DistanceKM), m.Why; len(m.Hours) > 0 {
 		at := rule.Place{Lat: site.Lat, Lng: site.Lng, Zone: zone}
-		o.judge(rules, boundsOf(m.Hours, m.Airport, from, until, at), !until.After(j.Clock.Now()))
+		o.judge(rules, boundsOf(m.Hours, from, until, at), m.doubts, !until.After(j.Clock.Now()))
 	}
 	return o, nil
 }

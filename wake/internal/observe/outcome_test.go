@@ -1,6 +1,7 @@
 package observe_test
 
 import (
+	"context"
 	"encoding/json"
 	"math"
 	"testing"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/weatherwake/weatherwake/forecast"
 	"github.com/weatherwake/weatherwake/rule"
+	"github.com/weatherwake/weatherwake/store"
 	"github.com/weatherwake/weatherwake/store/memory"
 	"github.com/weatherwake/weatherwake/wake"
 )
@@ -31,22 +33,27 @@ func TestOutcomes(t *testing.T) {
 		measure      func(*forecast.Observation)
 		result, want string // want is part of the outcome as JSON
 	}{
-		"it held":              {[]string{"wind_speed_kmh < 20"}, set(1, rule.WindSpeed, 17), "held", `"result":"held","worst":17,"limit":20,"by":3`},
-		"it stayed dry":        {[]string{"precip_mm <= 0"}, set(3, rule.Precip, 9), "held", `"worst":0,"limit":0,"by":0`},
-		"it failed":            {[]string{"wind_speed_mph < 10"}, set(2, rule.WindSpeed, 16*1.609344), "failed", `"worst":16,"limit":10,"by":6`},
-		"a trace fell":         {[]string{"precip_mm <= 0"}, set(0, rule.Precip, 0.05), "failed", `"worst":0.05`},
-		"rain fell afterwards": {[]string{"sum precip_mm < 1 during start..end+4h"}, set(6, rule.Precip, 3), "failed", `"worst":3`},
-		"an hour is missing":   {[]string{"wind_speed_kmh < 20"}, set(1, rule.WindSpeed, math.NaN()), "unknown", "has not measured every hour for wind_speed_kmh"},
-		"one rule is enough":   {[]string{"cloud_cover_pct < 50", "temperature_c > 5"}, set(1, rule.Temperature, 2), "failed", `"result":"unknown"`},
-		"no instrument for it": {[]string{"cloud_cover_pct < 50", "temperature_c > 5"}, set(1, rule.Precip, 0), "unknown", "cloud_cover_pct"},
-		"nothing is measured":  {[]string{"uv_index < 5 missing ok"}, set(1, rule.Precip, 0), "unknown", "measured nothing"},
-		"a forecast's chance":  {[]string{"precip_probability_pct < 20", "local_time in 00:00..06:00", "temperature_c > 5"}, set(1, rule.Precip, 0), "held", `"rules":[{"rule":"temperature_c`},
-		"no thunder forecast":  {[]string{"condition not_in THUNDERSTORM", "temperature_c > 5"}, set(1, rule.Precip, 0), "held", `"rules":[{"rule":"temperature_c`},
-		"no gust, far below":   {[]string{"wind_gust_kmh < 30"}, unreported(12), "held", `"worst":12`},
-		"no gust, low limit":   {[]string{"wind_gust_kmh < 20"}, unreported(12), "unknown", "only a lower bound"},
-		"no gust, near limit":  {[]string{"wind_gust_kmh < 30"}, unreported(24), "unknown", "only a lower bound"},
-		"no gust, but a gale":  {[]string{"wind_gust_kmh < 30"}, unreported(35), "failed", `"by":5`},
-		"visibility is capped": {[]string{"visibility_km > 18"}, func(o *forecast.Observation) { o.Hour.Set(rule.Visibility, 16.09) }, "unknown", "only a lower bound"},
+		"it held":               {[]string{"wind_speed_kmh < 20"}, set(1, rule.WindSpeed, 17), "held", `"result":"held","worst":17,"limit":20,"by":3`},
+		"it stayed dry":         {[]string{"precip_mm <= 0"}, set(3, rule.Precip, 9), "held", `"worst":0,"limit":0,"by":0`},
+		"it failed":             {[]string{"wind_speed_mph < 10"}, set(2, rule.WindSpeed, 16*1.609344), "failed", `"worst":16,"limit":10,"by":6`},
+		"a trace fell":          {[]string{"precip_mm <= 0"}, set(0, rule.Precip, 0.05), "failed", `"worst":0.05`},
+		"rain fell afterwards":  {[]string{"sum precip_mm < 1 during start..end+4h"}, set(6, rule.Precip, 3), "failed", `"worst":3`},
+		"an hour is missing":    {[]string{"wind_speed_kmh < 20"}, set(1, rule.WindSpeed, math.NaN()), "unknown", "has not measured every hour for wind_speed_kmh"},
+		"one rule is enough":    {[]string{"cloud_cover_pct < 50", "temperature_c > 5"}, set(1, rule.Temperature, 2), "failed", `"result":"unknown"`},
+		"no instrument for it":  {[]string{"cloud_cover_pct < 50", "temperature_c > 5"}, set(1, rule.Precip, 0), "unknown", "cloud_cover_pct"},
+		"nothing is measured":   {[]string{"uv_index < 5 missing ok"}, set(1, rule.Precip, 0), "unknown", "measured nothing"},
+		"a forecast's chance":   {[]string{"precip_probability_pct < 20", "local_time in 00:00..06:00", "temperature_c > 5"}, set(1, rule.Precip, 0), "held", `"rules":[{"rule":"temperature_c`},
+		"no thunder forecast":   {[]string{"condition not_in THUNDERSTORM", "temperature_c > 5"}, set(1, rule.Precip, 0), "held", `"rules":[{"rule":"temperature_c`},
+		"no gust, far below":    {[]string{"wind_gust_kmh < 35"}, unreported(12), "held", `"worst":12`},
+		"no gust, low limit":    {[]string{"wind_gust_kmh < 20"}, unreported(12), "unknown", "only a lower bound"},
+		"no gust, near limit":   {[]string{"wind_gust_kmh < 30"}, unreported(24), "unknown", "only a lower bound"},
+		"no gust, but a gale":   {[]string{"wind_gust_kmh < 30"}, unreported(35), "failed", `"by":5`},
+		"no gust at 12 knots":   {[]string{"wind_gust_kmh < 35"}, unreported(22.2), "unknown", "only a lower bound"},
+		"seven miles":           {[]string{"visibility_km >= 15"}, func(o *forecast.Observation) { o.Hour.Set(rule.Visibility, 11.265) }, "failed", `"worst":11.265`},
+		"rain of no amount":     {[]string{"precip_mm < 1"}, func(o *forecast.Observation) { o.SetRange(rule.Precip, 0.05, math.Inf(1)) }, "unknown", "only a lower bound"},
+		"a frost between hours": {[]string{"temperature_c > 0"}, func(o *forecast.Observation) { o.Coldest = new(-2.0) }, "failed", `"worst":-2`},
+		"a gust under the wind": {[]string{"wind_gust_kmh < 20"}, set(1, rule.WindSpeed, 34), "failed", `"worst":34`},
+		"visibility is capped":  {[]string{"visibility_km > 18"}, func(o *forecast.Observation) { o.Hour.Set(rule.Visibility, 16.09) }, "unknown", "only a lower bound"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t, &airports{stations: []forecast.Station{rdu}, measure: func(_ string, o *forecast.Observation) { c.measure(o) }})
@@ -151,5 +158,35 @@ func TestTheTrackRecord(t *testing.T) {
 	m := must(w.Measured(t.Context(), repeating.ID, w.Hour(22), w.Hour(26)))
 	if points := m.Traces[0].Points; m.Station != "KRDU" || len(m.Hours) != 4 || len(points) != 4 || points[2].Value != 40 || points[2].Verdict != rule.Fails {
 		t.Errorf("got %+v", m)
+	}
+}
+
+// killedAfterCommit is a store whose worker dies as soon as its checks are committed.
+type killedAfterCommit struct {
+	store.Store
+	dead bool
+}
+
+func (s *killedAfterCommit) CommitSites(ctx context.Context, changes []store.SiteChange) ([]store.Applied, error) {
+	defer func() { s.dead = true }()
+	return s.Store.CommitSites(ctx, changes)
+}
+
+func (s *killedAfterCommit) Swap(ctx context.Context, key string, old, next []byte, now, expires time.Time) (bool, error) {
+	if s.dead {
+		return true, nil
+	}
+	return s.Store.Swap(ctx, key, old, next, now, expires)
+}
+
+func TestAnOutcomeIsFetchedThoughTheWorkerDiesAtItsCommit(t *testing.T) {
+	db, observer := memory.New(), &airports{stations: []forecast.Station{rdu}}
+	first := newWorldOn(t, &killedAfterCommit{Store: db}, time.Time{}, observer)
+	k := first.MustRegister(lift(""))
+	first.Advance(0)
+	second := newWorldOn(t, db, first.Clock.Now().Add(day), observer)
+	second.pass(time.Hour)
+	if o := second.status(k).Outcome; o == nil || o.Result != "held" {
+		t.Errorf("got %+v", o)
 	}
 }

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/weatherwake/weatherwake/forecast"
-	"github.com/weatherwake/weatherwake/internal/station"
 	"github.com/weatherwake/weatherwake/internal/timeutil"
 	"github.com/weatherwake/weatherwake/wake/spec"
 )
@@ -23,17 +22,18 @@ const (
 // input stores nothing.
 func (t *Tracker) Observe(ctx context.Context, owner, name string, hours []forecast.Observation) (r spec.Observed, err error) {
 	now := t.now()
-	if r.Station, err = station.ParseName(name); err != nil {
-		return spec.Observed{}, spec.Invalid("station", err)
-	}
-	if err := checkHours(r.Station, hours, now); err != nil {
+	if r.Station, err = parseInstrument(name); err != nil {
 		return spec.Observed{}, err
 	}
+	if err := checkHours(hours, now); err != nil {
+		return spec.Observed{}, err
+	}
+	key := ownKey(owner, r.Station)
 	m := forecast.Measurements{Station: forecast.Station{ID: r.Station}}
 	for _, o := range hours {
 		switch start := o.Hour.Start.UTC(); {
 		case o.Hour.Metrics() == 0:
-		case now.Sub(start) > t.keepHours():
+		case now.Sub(start) > t.keepHours(key):
 			r.TooOld++
 		default:
 			if len(m.Hours) == 0 || start.Before(r.From) {
@@ -42,26 +42,71 @@ func (t *Tracker) Observe(ctx context.Context, owner, name string, hours []forec
 			m.Hours, r.Until = append(m.Hours, o), timeutil.Later(r.Until, start.Add(time.Hour))
 		}
 	}
-	switch m.Hours = merge(nil, m.Hours); {
+	switch m.Hours, _ = merge(nil, m.Hours, false); {
 	case len(m.Hours) > 0:
 	case r.TooOld > 0:
-		return spec.Observed{}, spec.Invalidf("hours", "are all over %.0f days old, and no wake can use them; older hours belong in an archive's truth file", t.keepHours().Hours()/24)
+		return spec.Observed{}, spec.Invalidf("hours", "are all over %.0f days old, which is too old to keep", t.keepHours(key).Hours()/24)
 	default:
 		return spec.Observed{}, spec.Invalidf("hours", "hold no value that an instrument could read; name each for its metric and unit, such as wind_speed_kmh or precip_mm")
 	}
 	r.Hours = len(m.Hours)
-	key := ownKey(owner, r.Station)
 	if err := t.admitInstrument(ctx, owner, key); err != nil {
 		return spec.Observed{}, err
 	}
-	return r, t.addHours(ctx, key, m, now)
+	stored, err := t.storeHours(ctx, key, m)
+	if err == nil {
+		err = t.takeIn(ctx, key, stored)
+	}
+	return r, err
 }
 
-func checkHours(name string, hours []forecast.Observation, now time.Time) error {
-	switch {
-	case name == "" || name == station.None:
-		return spec.Invalidf("station", "must name the instrument, such as north-mast")
-	case len(hours) > MaxHours:
+// takeIn reviews an instrument whose hours have been stored, and learns from them. If
+// they correct much of what it has taught, that is forgotten, and so are its doubts.
+func (t *Tracker) takeIn(ctx context.Context, key stationKey, stored change) error {
+	const leastCorrected, leastHistory = 12, 48 // hours
+	before, now := &stored.before, t.now()
+	corrected := stored.corrected >= max(leastCorrected, before.daysLearned()*24/10)
+	if corrected {
+		if err := t.forget(ctx, key, before); err != nil {
+			return err
+		}
+	} else if err := t.teach(ctx, key, stored, now); err != nil {
+		return err
+	}
+	if corrected || stored.added >= leastHistory {
+		err := t.updateRecord(ctx, key, func(r *stationRecord) {
+			taught := r.daysLearned() - before.daysLearned()
+			if r.Unlearned = r.Unlearned || corrected || stored.added-24*taught >= leastHistory; corrected {
+				r.findings = findings{}
+			}
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return t.review(ctx, key)
+}
+
+func (r *stationRecord) daysLearned() (most int) {
+	for _, days := range r.Learned {
+		most = max(most, days)
+	}
+	return most
+}
+
+func parseInstrument(name string) (string, error) {
+	switch name, err := forecast.ParseStationName(name); {
+	case err != nil:
+		return "", spec.Invalid("station", err)
+	case name == "" || name == forecast.NoStation:
+		return "", spec.Invalidf("station", "must name the instrument, such as north-mast")
+	default:
+		return name, nil
+	}
+}
+
+func checkHours(hours []forecast.Observation, now time.Time) error {
+	if len(hours) > MaxHours {
 		return spec.Invalidf("hours", "has %d items; the limit is %d in one call", len(hours), MaxHours)
 	}
 	for _, o := range hours {

@@ -1,7 +1,6 @@
 package observe_test
 
 import (
-	"encoding/json"
 	"errors"
 	"math"
 	"strings"
@@ -39,6 +38,12 @@ func TestAnInstrumentServesOnlyItsOwner(t *testing.T) {
 		t.Errorf("got %+v, want %+v", got, want)
 	}
 
+	if err := rival.ConfirmStation(t.Context(), "roof-mast"); err == nil || len(must(rival.Stations(t.Context()))[0].Metrics) > 0 {
+		t.Error("another owner reached the instrument")
+	}
+	if err := acme.ConfirmStation(t.Context(), "roof-mast"); err != nil { // it is far windier than forecast
+		t.Fatal(err)
+	}
 	for i, want := range []string{"failed", "unknown", "unknown"} {
 		if o := w.status(wakes[i]).Outcome; string(o.Result) != want || o.DistanceKM != nil {
 			t.Errorf("the wake of %q has the outcome %+v, want %s", wakes[i].Owner, o, want)
@@ -83,7 +88,7 @@ func TestBadHoursAreRefusedWhole(t *testing.T) {
 		"on a whole UTC hour":      {"gauge", with(w.Hour(-4.5))},
 		"no start":                 {"gauge", with(time.Time{})},
 		"hold no value":            {"gauge", w.hours(-3, 0, rule.Precip, always(-999))},
-		"over 47 days old":         {"gauge", w.hours(-2000, -1990, rule.Precip, always(0))},
+		"over 740 days old":        {"gauge", w.hours(-20_000, -19_990, rule.Precip, always(0))},
 		"the limit is 10000":       {"gauge", w.hours(-10_001, 0, rule.Precip, always(0))},
 	} {
 		_, err := w.Observe(t.Context(), c.station, c.hours)
@@ -139,18 +144,48 @@ func TestOnce25mmHasFallenSinceMonday(t *testing.T) {
 		w.pass(2 * day)
 		must(w.Observe(t.Context(), "gauge", w.hours(0, 48, rule.Precip, rain)))
 		if p := w.preview(lift("gauge", sinceMonday)); p.Window == nil || *p.Confidence < 0.99 || len(p.Warnings) > 0 {
-			t.Errorf("36 mm were measured, but the preview is %.600s", must(json.Marshal(p)))
+			t.Errorf("36 mm were measured, but the preview is %v with the warnings %q", *p.Confidence, p.Warnings)
 		}
 	})
-	t.Run("a station that is down leaves the forecast's hours", func(t *testing.T) {
+	t.Run("a station that is down leaves its hours missing", func(t *testing.T) {
 		observer := &airports{stations: []forecast.Station{rdu}}
 		observer.down.Store(true)
 		w := newWorld(t, observer)
 		w.SetDuring(0, 24, rule.Precip, 5)
 		w.pass(2 * day)
 		k := w.MustRegister(lift("KRDU", sinceMonday))
-		if w.Advance(0); w.status(k).Status != wake.Met || observer.polls.Load() != 1 {
+		if w.Advance(0); w.status(k).Status != wake.Pending || observer.polls.Load() != 1 {
 			t.Errorf("the wake is %s after %d requests", w.status(k).Status, observer.polls.Load())
 		}
+		expectWords(t, strings.Join(w.status(k).Warnings, " "), "47 h of the past", "KRDU could not be read")
 	})
+}
+
+func TestANamedAirportIsAskedOnTheBudgetForChecks(t *testing.T) {
+	observer := &airports{stations: []forecast.Station{rdu}, measure: func(_ string, o *forecast.Observation) { o.Hour.Set(rule.Precip, 2.5) }}
+	w := &world{waketest.New(t, waketest.Config{Forecast: forecast.Config{MaxLookupsPerDay: 10, Observers: []forecast.Observer{observer}}}), t}
+	for i := range 20 { // searches for their airports spend all that observations may
+		spec := lift("")
+		spec.Site.Lat += float64(i)
+		w.MustRegister(spec)
+	}
+	w.Advance(time.Hour)
+	if searches := observer.searches.Load(); searches > 7 {
+		t.Errorf("there were %d searches", searches)
+	}
+	k := w.MustRegister(lift("KRDU", "sum precip_mm < 2 during start-24h..start"))
+	w.Advance(time.Hour)
+	if got := w.status(k); got.Status != wake.Pending || len(got.Warnings) > 0 {
+		t.Errorf("after 60 mm the wake is %s, with the warnings %q", got.Status, got.Warnings)
+	}
+}
+
+func TestAStationThatHasNeverSentAnythingGetsAWarning(t *testing.T) {
+	w := newWorld(t, &airports{stations: []forecast.Station{rdu}})
+	must(w.Observe(t.Context(), "gauge", w.hours(-3, 0, rule.Precip, always(0))))
+	for name, want := range map[string]bool{"north-mast": true, "roof": true, "Gauge": false, "EGLL": false, "krdu": false, "none": false, "": false} {
+		if got := strings.Contains(strings.Join(w.MustRegister(lift(name)).Warnings, " "), "never sent anything"); got != want {
+			t.Errorf("the station %q got a warning: %v", name, got)
+		}
+	}
 }

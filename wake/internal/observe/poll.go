@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/weatherwake/weatherwake/forecast"
-	"github.com/weatherwake/weatherwake/internal/station"
 	"github.com/weatherwake/weatherwake/internal/timeutil"
 	"github.com/weatherwake/weatherwake/rule"
 )
@@ -23,24 +22,18 @@ const (
 	// restFor is how long an observer is left alone after it fails, whichever airport is due.
 	restFor = time.Hour
 
+	// catchUpWithin is how long a wake whose rules read an airport's past hours waits for them.
+	catchUpWithin = 10 * time.Second
+
 	// overlap is how far before an airport's latest hour the next request begins,
 	// to take in corrections and late reports.
 	overlap = 3 * time.Hour
 )
 
 // mayAsk reports whether [Tracker.Work] may ask the observer now.
-func (t *Tracker) mayAsk(ctx context.Context) bool {
-	if now := t.now(); t.observer == nil || now.Before(t.restUntil) && t.restUntil.Sub(now) <= restFor {
-		return false
-	}
-	return t.withinShare(ctx)
-}
-
-// withinShare reports whether under half of the day's lookups are spent. The rest
-// are left to previews and tools, however many airports there are.
-func (t *Tracker) withinShare(ctx context.Context) bool {
-	_, lookups, err := t.Client.Usage(ctx)
-	return err == nil && 2*lookups.Used < lookups.PerDay
+func (t *Tracker) mayAsk() bool {
+	left := t.restUntil.Sub(t.now())
+	return t.observer != nil && (left <= 0 || left > restFor) // or the clock was set back
 }
 
 func (t *Tracker) rest(ctx context.Context, failure error) {
@@ -61,10 +54,10 @@ func (t *Tracker) search(ctx context.Context, site forecast.Site) error {
 			return err
 		}
 	}
-	if !t.mayAsk(ctx) {
+	if !t.mayAsk() {
 		return nil
 	}
-	southWest, northEast := station.AreaOf(site).Box()
+	southWest, northEast := site.StationBox()
 	found, failure := t.Client.Stations(ctx, southWest, northEast)
 	if failure != nil {
 		t.rest(ctx, failure)
@@ -90,7 +83,7 @@ func (a *areaRecord) add(found []forecast.Station, now time.Time) {
 }
 
 func (t *Tracker) pollOrRest(ctx context.Context, id string, due func(*stationRecord) bool) error {
-	failure, err := t.poll(ctx, ctx, id, due)
+	failure, err := t.poll(ctx, id, due, nil)
 	// A refusal is about one airport, such as a mistyped one, and must not hold up the others.
 	if cause, ok := errors.AsType[*forecast.Error](failure); ok && cause.Kind != forecast.Permanent {
 		t.rest(ctx, failure)
@@ -101,9 +94,9 @@ func (t *Tracker) pollOrRest(ctx context.Context, id string, due func(*stationRe
 }
 
 // poll asks for an airport's new hours, if due says so of its stored record, and
-// stores them. The record is marked first, so that only one engine asks. The
-// request ends with askCtx. failure is the observer's, and err the store's.
-func (t *Tracker) poll(ctx, askCtx context.Context, id string, due func(*stationRecord) bool) (failure, err error) {
+// stores them. The record is marked first, so that only one engine asks. q is
+// the query that waits for the hours, if any does. failure is the observer's, and err the store's.
+func (t *Tracker) poll(ctx context.Context, id string, due func(*stationRecord) bool, q *forecast.Query) (failure, err error) {
 	key, now := airportKey(id), t.now()
 	var before stationRecord
 	var won bool
@@ -119,9 +112,22 @@ func (t *Tracker) poll(ctx, askCtx context.Context, id string, due func(*station
 	if reach := t.observer.Info().Horizon; reach > 0 {
 		from = timeutil.Later(from, now.Add(-reach))
 	}
-	measured, failure := t.Client.Measurements(askCtx, t.observer, id, from, now)
+	measured, failure := t.measure(ctx, id, from, q)
 	if failure != nil {
 		return failure, t.updateRecord(ctx, key, func(r *stationRecord) { r.Failure = failure.Error() })
 	}
-	return nil, t.addHours(ctx, key, measured, now.Add(-settleFor))
+	stored, err := t.storeHours(ctx, key, measured)
+	if err != nil {
+		return nil, err
+	}
+	return nil, t.teach(ctx, key, stored, now.Add(-settleFor))
+}
+
+func (t *Tracker) measure(ctx context.Context, id string, from time.Time, q *forecast.Query) (forecast.Measurements, error) {
+	if q == nil {
+		return t.Client.Measurements(ctx, t.observer, id, from, t.now())
+	}
+	ctx, cancel := timeutil.WithTimeout(ctx, t.Clock, catchUpWithin)
+	defer cancel()
+	return t.Client.MeasurementsFor(ctx, *q, t.observer, id, from, t.now())
 }

@@ -1,8 +1,10 @@
 package observe
 
 import (
+	"cmp"
 	"context"
 	"maps"
+	"math"
 	"net/url"
 	"slices"
 	"strings"
@@ -23,6 +25,8 @@ func ownKey(owner, name string) stationKey {
 	return stationKey("own/" + url.PathEscape(owner) + "/" + url.PathEscape(strings.ToLower(name)))
 }
 
+func (k stationKey) isOwn() bool { return strings.HasPrefix(string(k), "own/") }
+
 // stationRecord is what is known of a station, apart from its hours.
 type stationRecord struct {
 	Station  forecast.Station `json:"station"`
@@ -39,16 +43,31 @@ type stationRecord struct {
 
 	// Revisions tells when a learner's model has changed.
 	Revisions map[string]int64 `json:"revisions,omitempty"`
+
+	Metrics []string `json:"metrics,omitempty"` // all that it has ever measured
+
+	// The rest is only of an owner's instrument. It stands at the site of the last wake
+	// that named it, and is compared with that wake's source and nearest airport.
+	Source    string    `json:"source,omitempty"`
+	Airport   string    `json:"airport,omitempty"`
+	FirstHour time.Time `json:"first_hour,omitzero"`
+	Unlearned bool      `json:"unlearned,omitempty"` // it has days for which no forecast was waiting
+	OpenHour  time.Time `json:"open_hour,omitzero"`  // the hour that uploads are filling
+	findings
 }
 
 func (t *Tracker) updateRecord(ctx context.Context, key stationKey, change func(*stationRecord)) error {
-	return update(ctx, t, string(key), t.now().Add(max(keepLearned, t.keepHours())), change)
+	return update(ctx, t, string(key), t.now().Add(max(keepLearned, t.keepHours(key))), change)
 }
 
 // keepHours is how long a measured hour is kept: for as long as a wake is, whose
 // rules may have looked back from its window.
-func (t *Tracker) keepHours() time.Duration {
-	return t.Retention + timeutil.Hours(rule.MaxSpanHours) + day
+func (t *Tracker) keepHours(key stationKey) time.Duration {
+	keep := t.Retention + timeutil.Hours(rule.MaxSpanHours) + day
+	if key.isOwn() {
+		return max(keep, keepOwnHours)
+	}
+	return keep
 }
 
 func (k stationKey) hours(midnight time.Time) string {
@@ -57,68 +76,119 @@ func (k stationKey) hours(midnight time.Time) string {
 
 // loadHours returns a station's hours that start in [from, until), in order.
 func (t *Tracker) loadHours(ctx context.Context, key stationKey, from, until time.Time) (hours []forecast.Observation, err error) {
-	from, until = timeutil.Later(from, t.now().Add(-t.keepHours())), timeutil.Earlier(until, t.now())
+	from, until = timeutil.Later(from, t.now().Add(-t.keepHours(key))), timeutil.Earlier(until, t.now())
+	var days []string
 	for midnight := from.Truncate(day); midnight.Before(until); midnight = midnight.Add(day) {
-		ofDay, err := load[[]forecast.Observation](ctx, t, key.hours(midnight))
-		if err != nil {
-			return nil, err
-		}
-		hours = append(hours, ofDay...)
+		days = append(days, keyPrefix+key.hours(midnight))
 	}
-	return slices.DeleteFunc(hours, func(o forecast.Observation) bool {
-		return o.Hour.Start.Before(from) || !o.Hour.Start.Before(until)
-	}), nil
+	values, err := t.Store.LoadAll(ctx, days, t.now())
+	for _, data := range values {
+		for _, o := range decode[[]forecast.Observation](data) {
+			if !o.Hour.Start.Before(from) && o.Hour.Start.Before(until) {
+				hours = append(hours, key.mended(o))
+			}
+		}
+	}
+	return hours, err
 }
 
-// addHours stores what a station measured, and teaches its learners the hours
-// that ended by settled.
-func (t *Tracker) addHours(ctx context.Context, key stationKey, m forecast.Measurements, settled time.Time) error {
+// mended returns a stored hour with what its values alone do not say.
+func (k stationKey) mended(o forecast.Observation) forecast.Observation {
+	if !o.GustIsLowerBound {
+		o.RaiseGustToWind()
+	}
+	// An airport's scale ends at 10 miles in the United States, and at 10 km elsewhere.
+	km, _ := o.Hour.Value(rule.Visibility)
+	inMiles := strings.HasPrefix(string(k), "airport/K") || strings.HasPrefix(string(k), "airport/P")
+	if !k.isOwn() && (km >= 16 || !inMiles && km >= 9.65 && km < 10) {
+		o.SetRange(rule.Visibility, km, math.Inf(1))
+	}
+	return o
+}
+
+// change tells what storing hours did to those that were there.
+type change struct {
+	before    stationRecord
+	added     int       // hours
+	corrected int       // hours that now have clearly other values
+	firstDay  time.Time // of the hours
+}
+
+// storeHours adds to what a station has measured.
+func (t *Tracker) storeHours(ctx context.Context, key stationKey, m forecast.Measurements) (c change, err error) {
 	byDay := map[time.Time][]forecast.Observation{}
 	var last time.Time
+	var metrics rule.Metrics
 	for _, o := range m.Hours {
 		midnight := o.Hour.Start.UTC().Truncate(day)
-		byDay[midnight], last = append(byDay[midnight], o), timeutil.Later(last, o.Hour.Start)
+		byDay[midnight], last, metrics = append(byDay[midnight], o), timeutil.Later(last, o.Hour.Start), metrics|o.Hour.Metrics()
 	}
-	days := slices.SortedFunc(maps.Keys(byDay), time.Time.Compare)
-	for _, midnight := range days {
-		err := update(ctx, t, key.hours(midnight), midnight.Add(day+t.keepHours()), func(hours *[]forecast.Observation) {
-			*hours = merge(*hours, byDay[midnight])
+	for _, midnight := range slices.SortedFunc(maps.Keys(byDay), time.Time.Compare) {
+		var added, corrected int
+		err := update(ctx, t, key.hours(midnight), midnight.Add(day+t.keepHours(key)), func(hours *[]forecast.Observation) {
+			before := len(*hours)
+			*hours, corrected = merge(*hours, byDay[midnight], !key.isOwn())
+			added = len(*hours) - before
 		})
 		if err != nil {
-			return err
+			return c, err
 		}
+		c.added, c.corrected, c.firstDay = c.added+added, c.corrected+corrected, cmp.Or(c.firstDay, midnight)
 	}
-	var before stationRecord
-	err := t.updateRecord(ctx, key, func(r *stationRecord) {
-		before = *r
+	err = t.updateRecord(ctx, key, func(r *stationRecord) {
+		c.before = *r
 		if m.Station.Site != nil || r.Station.ID == "" { // a silent airport does not say where it is
-			r.Station = m.Station
+			r.Station.ID, r.Station.Name, r.Station.Elevation = m.Station.ID, m.Station.Name, m.Station.Elevation
+			r.Station.Site = cmp.Or(m.Station.Site, r.Station.Site)
+		}
+		if len(m.Hours) > 0 {
+			r.FirstHour = timeutil.Earlier(cmp.Or(r.FirstHour, c.firstDay), c.firstDay)
+			r.Metrics = strings.Split((metrics | r.measures()).String(), ", ")
 		}
 		r.LastHour, r.Updated, r.Writes, r.Failure = timeutil.Later(r.LastHour, last), t.now(), r.Writes+1, ""
 	})
-	if err != nil || len(days) == 0 {
-		return err
-	}
-	// The hours that had not settled last time are taught now.
-	return t.teach(ctx, key, slices.Sorted(maps.Keys(before.Learned)), timeutil.Earlier(days[0], before.LastHour.Truncate(day)), settled)
+	return c, err
 }
 
-// merge adds newer hours to hours that are in order. Where both have a value for
-// a metric, the newer value counts.
-func merge(hours, newer []forecast.Observation) []forecast.Observation {
-	for _, o := range newer {
-		i, found := slices.BinarySearchFunc(hours, o.Hour.Start, func(o forecast.Observation, t time.Time) int { return o.Hour.Start.Compare(t) })
-		if !found {
-			hours = slices.Insert(hours, i, o)
-			continue
-		}
-		if o.Hour.Metrics().Has(rule.WindGust) {
-			hours[i].GustIsLowerBound = o.GustIsLowerBound
-		}
-		for m := range o.Hour.Metrics().All() {
-			v, _ := o.Hour.Value(m)
-			hours[i].Hour.Set(m, v)
+// measures returns the metrics that the station has ever measured.
+func (r *stationRecord) measures() (all rule.Metrics) {
+	for _, name := range r.Metrics {
+		if m, err := rule.ParseMetric(name); err == nil {
+			all |= rule.MetricsOf(m)
 		}
 	}
-	return hours
+	return all
+}
+
+// merge adds newer hours to hours that are in order, and counts those that it
+// corrects. Where both have a value for a metric, the newer counts. With whole, the
+// newer hour has all that is known, as an airport's has after a correction.
+func merge(hours, newer []forecast.Observation, whole bool) (_ []forecast.Observation, corrected int) {
+	byStart := func(o forecast.Observation, t time.Time) int { return o.Hour.Start.Compare(t) }
+	for _, o := range newer {
+		switch i, found := slices.BinarySearchFunc(hours, o.Hour.Start, byStart); {
+		case !found:
+			hours = slices.Insert(hours, i, o)
+		case whole:
+			hours[i] = o
+		default:
+			if differ(&hours[i].Hour, &o.Hour) {
+				corrected++
+			}
+			hours[i].Merge(o)
+		}
+	}
+	return hours, corrected
+}
+
+// differ reports whether two accounts of an hour are further apart than rounding would put them.
+func differ(a, b *rule.Hour) bool {
+	for m := range (a.Metrics() & b.Metrics()).All() {
+		x, _ := a.Value(m)
+		y, _ := b.Value(m)
+		if math.Abs(x-y) > 0.3+0.1*math.Abs(x) {
+			return true
+		}
+	}
+	return false
 }

@@ -7,9 +7,7 @@ import (
 	"time"
 
 	"github.com/weatherwake/weatherwake/forecast"
-	"github.com/weatherwake/weatherwake/internal/station"
 	"github.com/weatherwake/weatherwake/internal/timeutil"
-	"github.com/weatherwake/weatherwake/wake/internal/record"
 )
 
 const (
@@ -51,7 +49,7 @@ func (t *Tracker) wantFor(n note) (w want) {
 	if !n.outcomeAt.IsZero() {
 		w.Outcomes = []time.Time{n.outcomeAt}
 	}
-	if id, ok := station.ICAO(n.Name); ok {
+	if id, ok := forecast.AirportID(n.Name); ok {
 		w.Airport = id
 	} else if n.Name == "" && w.Outcomes != nil {
 		w.Site, w.Elevation = new(n.Site.Cell()), n.elevation
@@ -95,9 +93,7 @@ func (t *Tracker) addWants(ctx context.Context, added []want) error {
 	if added = slices.DeleteFunc(added, func(w want) bool { return w.key() == "" }); len(added) == 0 || t.observer == nil {
 		return nil
 	}
-	t.nextPoll = time.Time{}
-	ctx, cancel := timeutil.WithTimeout(context.WithoutCancel(ctx), t.Clock, record.FinishWithin) // also for a worker that is stopping
-	defer cancel()
+	defer t.wantsAdded.Store(true)
 	return t.changeWants(ctx, func(wants map[string]want) { join(wants, added, t.now()) })
 }
 
@@ -121,7 +117,8 @@ func join(wants map[string]want, added []want, now time.Time) {
 // pollDue asks each wanted airport that is due for its hours.
 func (t *Tracker) pollDue(ctx context.Context) error {
 	now := t.now()
-	if t.observer == nil || now.Before(t.nextPoll) && t.nextPoll.Sub(now) <= lookEvery {
+	added := t.wantsAdded.Swap(false)
+	if t.observer == nil || !added && now.Before(t.nextPoll) && t.nextPoll.Sub(now) <= lookEvery {
 		return nil
 	}
 	t.nextPoll = now.Add(lookEvery)
@@ -134,7 +131,7 @@ func (t *Tracker) pollDue(ctx context.Context) error {
 		if w.Next.After(now) || w.Until.Before(now) {
 			continue
 		}
-		if !t.mayAsk(ctx) {
+		if !t.mayAsk() {
 			break
 		}
 		if w, err = t.pollWant(ctx, w); err != nil {

@@ -47,7 +47,7 @@ func (f *Fetcher) fetchForecast(ctx context.Context, p *decision.Plan, s *decisi
 		q.Reaches = func(fetched *forecast.Forecast) bool {
 			ready := f.Cache.Shared(fetched, p.Timezone)
 			if p.Station != "" { // the station may have the past hours that this source lacks
-				ready = f.withStation(ctx, p, ready, useOf(q))
+				ready = f.withStation(ctx, p, ready, &q)
 			}
 			series, now := ready.Series, record.Now(f.Clock)
 			return p.Covers(s, series, now) && (!q.Preview || answersPreview(p, series, horizonAfter(q.Sources, fetched.Source), now))
@@ -101,7 +101,7 @@ func (f *Fetcher) Kept(ctx context.Context, p *decision.Plan, source string) *Fo
 	if list := f.Alerts.Kept(ctx, f.warningSources(p), p.Site); list != nil {
 		ready = f.withWarnings(ready, p, list)
 	}
-	return f.withStation(ctx, p, ready, ForStatus)
+	return f.withStation(ctx, p, ready, nil)
 }
 
 // Sources returns the sources to try for a plan, in order.

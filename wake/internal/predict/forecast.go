@@ -26,6 +26,8 @@ type Forecast struct {
 	// Uncorrected has the forecast's own values, if Series is corrected to a station.
 	Uncorrected *rule.Series
 
+	Doubt, Lack string // as in [Local]
+
 	cache *Forecasts
 	model *confidence.Model
 	basis string // empty for the model's own

@@ -3,6 +3,7 @@ package predict
 import (
 	"cmp"
 	"context"
+	"math"
 	"slices"
 	"time"
 
@@ -15,30 +16,29 @@ import (
 // maxVersions bounds the versions of one forecast that are kept for sharing.
 const maxVersions = 16
 
-// Stations tells what a wake's station adds to a forecast.
+// Stations tells what a wake's station adds to a forecast. The query is the one
+// that fetched the forecast, or nil for a kept one, for which nothing is asked upstream.
 type Stations interface {
-	Local(ctx context.Context, p *decision.Plan, f *forecast.Forecast, use Use) Local
+	Local(ctx context.Context, p *decision.Plan, f *forecast.Forecast, q *forecast.Query) Local
 }
-
-// Use is what a forecast is wanted for.
-type Use int
-
-// The uses of a forecast.
-const (
-	ForCheck   Use = iota // there are many, so they may read the store a minute late
-	ForPreview            // it reads the store as it is
-	ForStatus             // so does this, and it makes no upstream call
-)
 
 // Local is what a station adds to a forecast. The zero Local adds nothing.
 type Local struct {
 	Model *confidence.Model // nil if nothing has been learned
 	Basis string            // empty for the model's own
 	Past  *PastHours        // nil unless the rules read hours that the station measured
+	Doubt string            // why the station cannot be trusted for what the rules read; usually empty
+	Lack  string            // which past hours the station has not given; usually empty
 }
 
 // PastHours are hours that have ended, as measured and as last forecast.
-type PastHours struct{ Measured, Forecast []rule.Hour }
+type PastHours struct {
+	Measured, Forecast []rule.Hour
+
+	// No forecast stands in for the Owed metrics in the hours that start before Due.
+	Owed rule.Metrics
+	Due  time.Time
+}
 
 // version names one of the forms of a forecast that wakes can share.
 type version struct {
@@ -73,7 +73,7 @@ func (f *Forecast) With(p *decision.Plan, local Local) *Forecast {
 	return f.version(version{local: local, corrected: corrected}, func() *Forecast {
 		ready := &Forecast{
 			Forecast: f.Forecast, Fetched: f.Fetched, input: f.input,
-			cache: f.cache, model: cmp.Or(local.Model, f.model), basis: local.Basis,
+			cache: f.cache, model: cmp.Or(local.Model, f.model), basis: local.Basis, Doubt: local.Doubt, Lack: local.Lack,
 		}
 		if local.Past != nil {
 			ready.addPast(local.Past)
@@ -93,7 +93,12 @@ func (f *Forecast) addPast(past *PastHours) {
 	earlier := slices.DeleteFunc(slices.Clone(past.Forecast), func(h rule.Hour) bool {
 		return !h.Start.Before(first) || h.Start.Sub(first)%time.Hour != 0
 	})
-	input.Hours = append(earlier, input.Hours...)
+	input.Hours = slices.Concat(earlier, input.Hours)
+	for i := 0; i < len(input.Hours) && input.Hours[i].Start.Before(past.Due); i++ {
+		for m := range past.Owed.All() {
+			input.Hours[i].Set(m, math.NaN())
+		}
+	}
 	f.input, f.measured = &input, alignedTo(first, past.Measured)
 	f.Series = f.Prediction().Forecast()
 }
@@ -108,17 +113,15 @@ func alignedTo(first time.Time, hours []rule.Hour) []rule.Hour {
 	return hours
 }
 
-func useOf(q forecast.Query) Use {
-	if q.Preview {
-		return ForPreview
-	}
-	return ForCheck
-}
-
 // withStation adds to a forecast what the plan's station knows.
-func (f *Fetcher) withStation(ctx context.Context, p *decision.Plan, ready *Forecast, use Use) *Forecast {
+func (f *Fetcher) withStation(ctx context.Context, p *decision.Plan, ready *Forecast, q *forecast.Query) *Forecast {
 	if f.Stations == nil {
 		return ready
 	}
-	return ready.With(p, f.Stations.Local(ctx, p, ready.Fetched, use))
+	return ready.With(p, f.Stations.Local(ctx, p, ready.Fetched, q))
+}
+
+// StationWarnings returns what is wrong with the station, as far as the rules go.
+func (f *Forecast) StationWarnings() []string {
+	return slices.DeleteFunc([]string{f.Doubt, f.Lack}, func(warning string) bool { return warning == "" })
 }

@@ -44,7 +44,7 @@ func needsWarnings(p *decision.Plan) bool {
 // part alone can be enough to take the window back.
 func (f *Fetcher) Fetch(ctx context.Context, p *decision.Plan, s *decision.State, q forecast.Query) (ready *Forecast, calls int, err error) {
 	if ready, calls, err = f.fetchWithWarnings(ctx, p, s, q); err == nil {
-		ready = f.withStation(ctx, p, ready, useOf(q))
+		ready = f.withStation(ctx, p, ready, &q)
 	}
 	return ready, calls, err
 }
