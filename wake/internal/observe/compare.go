@@ -66,12 +66,16 @@ func (c comparison) pairsWith(m rule.Metric, lag time.Duration, references ...ma
 // pairs compares a metric with the forecast and the airport, whose errors partly cancel.
 func (c comparison) pairs(m rule.Metric) pairs { return c.pairsWith(m, 0, c.forecast, c.airport) }
 
-func (p pairs) ratio() float64  { return mean(p.read) / mean(p.expected) }
+// ratio weighs each hour by what was expected, since light winds say the least.
+func (p pairs) ratio() float64  { return dot(p.read, p.expected) / dot(p.expected, p.expected) }
 func (p pairs) offset() float64 { return mean(p.read) - mean(p.expected) }
 
 // unexplained returns 0 if the two rise and fall together, 1 if they are unrelated, and
 // NaN if either is flat.
 func (p pairs) unexplained() float64 {
+	if min(spread(p.read), spread(p.expected)) < 0.1 {
+		return math.NaN()
+	}
 	return 1 - covariance(p.read, p.expected)/(spread(p.read)*spread(p.expected))
 }
 
@@ -82,15 +86,16 @@ func mean(values []float64) (sum float64) {
 	return sum / float64(len(values))
 }
 
-func covariance(a, b []float64) (sum float64) {
-	meanA, meanB := mean(a), mean(b)
+func dot(a, b []float64) (sum float64) {
 	for i := range a {
-		sum += (a[i] - meanA) * (b[i] - meanB)
+		sum += a[i] * b[i]
 	}
-	return sum / float64(len(a))
+	return sum
 }
 
-func spread(values []float64) float64 { return math.Sqrt(covariance(values, values)) }
+func covariance(a, b []float64) float64 { return dot(a, b)/float64(len(a)) - mean(a)*mean(b) }
+
+func spread(values []float64) float64 { return math.Sqrt(max(0, covariance(values, values))) }
 
 // biases returns how the instrument differs from the forecast.
 func (c comparison) biases() (all []spec.Bias) {

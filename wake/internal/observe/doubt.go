@@ -140,15 +140,23 @@ const (
 
 func testWind(c comparison) verdict {
 	const leastWindKMH = 4 // an anemometer may not turn in less
-	recent, week := c.last(recentSpan).pairs(rule.WindSpeed), c.last(reviewSpan).pairs(rule.WindSpeed)
+
+	// The forecast counts twice, since airports are windier than most sites.
+	over := func(d time.Duration) pairs {
+		return c.last(d).pairsWith(rule.WindSpeed, 0, c.forecast, c.forecast, c.airport)
+	}
+	recent, week := over(recentSpan), over(reviewSpan)
 	if len(recent.read) < leastHours || mean(recent.expected) < leastWindKMH {
 		return verdict{}
 	}
+	atAirport := c.last(recentSpan).pairsWith(rule.WindSpeed, 0, c.airport)
+	belowAirport := len(atAirport.read) >= leastHours && mean(atAirport.expected) >= 14 && atAirport.ratio() < 0.63
 	v := verdict{level: recent.ratio(), since: recent.at[0]}
 	switch {
-	case v.level < 0.75 || v.level > 2.6:
+	case v.level < 0.6, v.level > 2.6:
+	case len(recent.read) >= 60 && (v.level < 0.73 || v.level < 0.95 && belowAirport):
 	case len(week.read) >= 6*24 && week.ratio() < 0.82:
-		v.level, v.since = week.ratio(), week.at[0]
+		v.level = week.ratio()
 	default:
 		v.sound = v.level > 0.9 && v.level < 2
 		return v
@@ -157,16 +165,17 @@ func testWind(c comparison) verdict {
 		v.since = week.at[0]
 	}
 	var shares []string
-	if p := c.since(v.since).pairsWith(rule.WindSpeed, 0, c.forecast); len(p.read) > 0 {
+	if p := c.since(v.since).pairsWith(rule.WindSpeed, 0, c.forecast); mean(p.expected) > 0 {
 		shares = append(shares, fmt.Sprintf("%.0f%% of the forecast's wind", 100*p.ratio()))
 	}
 	if p := c.since(v.since).pairsWith(rule.WindSpeed, 0, c.airport); mean(p.expected) > 0 {
 		shares = append(shares, fmt.Sprintf("%.0f%% of the wind at %s", 100*p.ratio(), c.airportName))
 	}
-	v.text = "reads " + strings.Join(shares, " and ") + ", as it would in shelter, or with mph, knots or m/s taken for km/h"
+	cause := "in shelter, or with mph, knots or m/s taken for km/h"
 	if v.level > 1 {
-		v.text = "reads " + strings.Join(shares, " and ") + ", as it would on a ridge, or with km/h taken for another unit"
+		cause = "on a ridge, or with km/h taken for another unit"
 	}
+	v.text = "reads " + strings.Join(shares, " and ") + ", as it would " + cause
 	return v
 }
 
@@ -205,6 +214,9 @@ func testClock(c comparison) verdict {
 		return verdict{}
 	}
 	lag, least := 0, p.unexplained()
+	if least < 0.1 {
+		return verdict{since: p.at[0], sound: true}
+	}
 	for hours := -14; hours <= 14; hours++ {
 		shifted := c.pairsWith(rule.Temperature, timeutil.Hours(hours), c.forecast, c.airport)
 		if len(shifted.read) >= leastHours-14 && shifted.unexplained() < least {
@@ -253,7 +265,7 @@ func testRain(rains []rainDay) verdict {
 	least, most := min(first, second), max(first, second)
 	v := verdict{level: (first + second) / 2, since: rains[0].Day, sound: least > 0.4 && most < 4}
 	switch share := fmt.Sprintf("caught %.0f%% of the rain expected on the last two wet days", 100*v.level); {
-	case most < 0.2 && v.level < 0.12:
+	case most < 0.2 && v.level < 0.12 && (least > 0 || most == 0): // a shower can miss, and then the gauge is dry
 		v.text = share + ", as it would with inches taken for mm, or if blocked"
 	case least > 8:
 		v.text = share + ", as it would with mm taken for inches, or a running total taken for each hour's"

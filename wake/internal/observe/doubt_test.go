@@ -109,7 +109,7 @@ func TestADoubtedSensorGivesNoSureChanceUntilItIsConfirmed(t *testing.T) {
 	if *doubted.Confidence != *without.Confidence {
 		t.Errorf("the chance is %v, and with no station %v", *doubted.Confidence, *without.Confidence)
 	}
-	expectWords(t, w.preview(lift("mast", "temperature_c > -5")).Basis, "Learned from 8 days")
+	expectWords(t, w.preview(lift("mast", "temperature_c > -5")).Basis, "Learned from 7 days")
 	if o := w.status(past).Outcome; o.Result != "unknown" || must(w.TrackRecord(t.Context(), "", nil)).All.Scored != 0 {
 		t.Errorf("the outcome is %+v", o)
 	}
@@ -119,7 +119,7 @@ func TestADoubtedSensorGivesNoSureChanceUntilItIsConfirmed(t *testing.T) {
 	}
 	w.measure(1, windIn(3.6))
 	confirmed := w.preview(calm)
-	expectWords(t, confirmed.Basis, "Learned from 9 days", "28%", "confirmed")
+	expectWords(t, confirmed.Basis, "Learned from 8 days", "28%", "confirmed")
 	if *confirmed.Confidence < 0.9 || w.status(past).Outcome.Result != "held" {
 		t.Errorf("once confirmed, the chance is %v and the outcome %+v", *confirmed.Confidence, w.status(past).Outcome)
 	}

@@ -47,7 +47,7 @@ func (t *Tracker) local(ctx context.Context, p *decision.Plan, f *forecast.Forec
 		return local, err
 	}
 	c := &candidates[0]
-	if from := firstHourRead(p, now); subject.Name != "" && from.Before(now.Truncate(time.Hour)) {
+	if from := firstHourRead(p, f, now); subject.Name != "" && from.Before(now.Truncate(time.Hour)) {
 		if q != nil && t.catchUp(ctx, c, q) {
 			if *c, err = t.named(ctx, subject, f.Elevation, true); err != nil {
 				return local, err
@@ -77,9 +77,10 @@ func (t *Tracker) local(ctx context.Context, p *decision.Plan, f *forecast.Forec
 
 // firstHourRead returns the start of the first hour that the rules could read
 // for a window that is under way or still to come.
-func firstHourRead(p *decision.Plan, now time.Time) time.Time {
+func firstHourRead(p *decision.Plan, f *forecast.Forecast, now time.Time) time.Time {
 	start := timeutil.Later(now.Truncate(time.Hour), p.NotBefore)
-	return start.Add(-timeutil.Hours(p.Set.NeedsAt(p.ForHours, start, nil).Before))
+	zone := predict.ZoneOrUTC(cmp.Or(p.Timezone, f.Zone))
+	return start.Add(-timeutil.Hours(p.Set.NeedsAt(p.ForHours, start, zone).Before))
 }
 
 // basis tells in words what the chances rest on.

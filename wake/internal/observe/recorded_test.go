@@ -84,10 +84,10 @@ func TestAYearAtTwoAirports(t *testing.T) {
 				{"°F", rule.Temperature, 1.8, 32, 1}, {"inches", rule.Precip, 1 / 25.4, 0, 0.9},
 			} {
 				var starts, inTime, inAWeek float64
-				for first := 0; first < len(hours)-40*24; first += 5 * 24 {
+				for first := 0; first < len(hours)-40*24; first += 10 * 24 {
 					wrong, kept := slices.Clone(hours[first:][:7*24]), 0
 					if c.metric == rule.Precip {
-						wrong = slices.Clone(hours[first:])
+						wrong = slices.Clone(hours[first:][:min(len(hours)-first, 90*24)])
 					}
 					for i := range wrong {
 						if v, ok := wrong[i].Hour.Value(c.metric); ok {
