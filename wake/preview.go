@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/weatherwake/weatherwake/forecast"
-	"github.com/weatherwake/weatherwake/internal/timeutil"
 	"github.com/weatherwake/weatherwake/rule"
 	"github.com/weatherwake/weatherwake/wake/internal/decision"
 	"github.com/weatherwake/weatherwake/wake/internal/predict"
@@ -18,11 +17,12 @@ import (
 type Preview struct {
 	// Window is the first before the deadline, however far off, or the one aimed
 	// for under a target confidence. It is nil if there is none.
-	Window     *webhook.Window `json:"window"`
-	Confidence *float64        `json:"confidence,omitempty"` // the chance that it holds
-	Basis      string          `json:"confidence_basis,omitempty"`
-	Unmodelled []string        `json:"unmodelled,omitempty"` // rules with no error model, which the chance leaves out
-	Unchecked  []string        `json:"unchecked,omitempty"`  // rules that pass only for want of data
+	Window     *webhook.Window    `json:"window"`
+	Confidence *float64           `json:"confidence,omitempty"` // the chance that it holds
+	Basis      string             `json:"confidence_basis,omitempty"`
+	Likeliest  *webhook.Likeliest `json:"likeliest,omitempty"`  // in its clear run, or else of those that are too unlikely
+	Unmodelled []string           `json:"unmodelled,omitempty"` // rules with no error model, for which no chance is stated
+	Unchecked  []string           `json:"unchecked,omitempty"`  // rules that pass only for want of data
 
 	// ChanceOfAny is the chance that some window comes by the deadline, as far as
 	// the forecast reaches, even if the forecast itself shows none.
@@ -43,6 +43,9 @@ type Preview struct {
 	Hours       []webhook.Hour    `json:"hours"`    // from the current one to the deadline
 	Notice      string            `json:"notice"`
 
+	// UncorrectedHours has the forecast's own values, if Hours is corrected to the wake's station.
+	UncorrectedHours []webhook.Hour `json:"uncorrected_hours,omitempty"`
+
 	Chart Chart `json:"-"`
 }
 
@@ -51,6 +54,9 @@ type Chart struct {
 	Zone      *time.Location
 	FetchedAt time.Time
 	Traces    []rule.Trace // one for each rule, in order; none if no forecast is kept
+
+	// Uncorrected has the forecast's own values, if Traces is corrected to the wake's station.
+	Uncorrected []rule.Trace
 }
 
 // Preview judges a spec against the forecast now, and stores no wake. It spends
@@ -71,7 +77,7 @@ func (e *Engine) Preview(ctx context.Context, s Spec) (Preview, error) {
 		Unmodelled: slices.Clone(p.Unmodelled), ChanceOfAny: f.StatedChanceOfAny(p, search), Warnings: e.warnings(p, now),
 		Condition: p.Condition(), Source: f.Source, Attribution: f.Fetched.Attribution, IssuedAt: f.IssuedAt.UTC(),
 		Timezone: f.Location.String(), Hours: f.Hours(currentHour, p.ExpiresAt), Notice: webhook.Notice,
-		Chart: chartOf(f, p, currentHour, p.ExpiresAt),
+		UncorrectedHours: f.UncorrectedHours(currentHour, p.ExpiresAt), Chart: chartOf(f, p, currentHour, p.ExpiresAt),
 	}
 	lacks := f.Lacks(p, now)
 	if out.ChanceOfAny != nil {
@@ -85,9 +91,12 @@ func (e *Engine) Preview(ctx context.Context, s Spec) (Preview, error) {
 	case choice.Window != nil:
 		out.Window, out.Unchecked = f.WindowWithHours(*choice.Window), f.Unchecked(p, *choice.Window)
 		out.Confidence, out.Basis = p.StatedChance(f, *choice.Window)
-		out.Worst = predict.Worst(choice.Spell)
+		out.Worst, out.Likeliest = predict.Worst(choice.Spell), p.Likeliest(*choice.Window, f)
 	case choice.TooUnlikely:
 		out.Warnings = append(out.Warnings, tooUnlikely)
+		if choice.Likeliest != nil {
+			out.Likeliest = p.Likeliest(*choice.Likeliest, f)
+		}
 	default:
 		out.Closest, out.Unreached = f.ClosestMiss(p, search), f.Unreached(p, search)
 	}
@@ -141,10 +150,7 @@ func (e *Engine) Chart(ctx context.Context, w Wake, from, until time.Time) (Char
 }
 
 func chartOf(f *predict.Forecast, p *decision.Plan, from, until time.Time) Chart {
-	_, end := f.Series.Bounds()
 	chart := Chart{Zone: f.Location, FetchedAt: f.FetchedAt}
-	for _, r := range p.Set.Rules() {
-		chart.Traces = append(chart.Traces, r.Trace(f.Series, from, timeutil.Earlier(until, end), p.ForHours))
-	}
+	chart.Traces, chart.Uncorrected = f.Traces(p, from, until)
 	return chart
 }

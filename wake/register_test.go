@@ -115,7 +115,8 @@ func TestTheEventHandsBackWhatWasRegistered(t *testing.T) {
 		Timezone: "Europe/Oslo", Summary: `a |"<b>: your conditions are forecast for Mon 1 Mar 02:00-04:00 CET at 35.78, -78.64, with gusts 6 km/h. ` +
 			"The chance that they hold is " + summary.Percent(*got.Confidence) + "; the forecast shows them until 06:00.",
 		Type: webhook.Met, Timestamp: origin, WakeID: id, WebhookID: r.get(id).Delivery.Events[0].WebhookID, Sequence: 1, Label: "a\n|\"<b>",
-		Resume: json.RawMessage(`{"a":"🌦<script>\u0000","z":[9007199254740993,1e999,0.10]}`),
+		Likeliest: &webhook.Likeliest{Start: hour(1), End: hour(3), Confidence: *got.Confidence},
+		Resume:    json.RawMessage(`{"a":"🌦<script>\u0000","z":[9007199254740993,1e999,0.10]}`),
 		Condition: webhook.Condition{
 			Location: webhook.Location{Latitude: site.Lat, Longitude: site.Lng}, Rules: []string{"wind_gust_kmh <= 29.5"},
 			ForHours: 2, ExpiresAt: hour(48), LeadHours: 6, Confirmations: 1, Source: "auto", Timezone: "Europe/Oslo",

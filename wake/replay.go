@@ -51,8 +51,9 @@ type Replayed struct {
 	// Window is the one that the wake announced and did not revoke, or for a
 	// repeating wake the first. It is nil if the wake expired without one.
 	Window     *Window
-	Confidence *float64       // as stated for Window
-	Reason     webhook.Reason // why there is no Window
+	Confidence *float64           // as stated for Window
+	Likeliest  *webhook.Likeliest // as stated for Window
+	Reason     webhook.Reason     // why there is no Window
 }
 
 func (r Replay) model() *confidence.Model { return cmp.Or(r.Calibration, confidence.Default()) }
@@ -148,9 +149,9 @@ func (w *replayedWake) check(f *predict.Forecast, poll time.Duration, now time.T
 	next := w.plan.Decide(w.state, f.Input(1, w.result.RegisteredAt), now)
 	switch {
 	case next.Event == webhook.Revoked:
-		w.result.Window, w.result.Confidence = nil, nil
+		w.result.Window, w.result.Confidence, w.result.Likeliest = nil, nil, nil
 	case next.Event == webhook.Met && w.result.Window == nil:
-		w.result.Window, w.result.Confidence = &next.About.Window, next.About.Chance
+		w.result.Window, w.result.Confidence, w.result.Likeliest = &next.About.Window, next.About.Chance, next.About.Likeliest
 	}
 	if w.state, w.due = next.State, next.State.Due; poll > 0 && next.Event != webhook.Revoked {
 		w.due = now.Add(poll)

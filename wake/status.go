@@ -86,7 +86,7 @@ func (e *Engine) wakeOf(r *record.Wake) Wake {
 	}
 	switch announced := s.Current(); {
 	case announced != nil:
-		w.Confidence, w.Basis = announced.Chance, s.Basis
+		w.Confidence, w.Basis, w.Likeliest = announced.Chance, s.Basis, announced.Likeliest
 	case w.Window != nil:
 		w.Confirmed = s.Streak
 	case s.Status == Pending:
@@ -109,14 +109,15 @@ func addOutlook(ctx context.Context, w *Wake, r *record.Wake, kept *predict.Kept
 	w.ChanceOfAny = f.StatedChanceOfAny(p, p.Search(now))
 	if w.Confirmed > 0 {
 		w.Confidence, w.Basis = p.StatedChance(f, *w.Window)
+		w.Likeliest = p.Likeliest(*w.Window, f)
 	}
 	if w.Window != nil || w.TooSoon != nil {
 		return
 	}
 	w.Closest, w.Unreached = kept.ClosestMiss(f, p, p.Search(now)), f.Unreached(p, p.Search(now))
 	w.Waiting = waiting(w, r)
-	if w.Likeliest = p.Choose(&f.Forecast, f, now).Likeliest; w.Likeliest != nil {
-		w.LikeliestConfidence, _ = p.StatedChance(f, *w.Likeliest)
+	if best := p.Choose(&f.Forecast, f, now).Likeliest; best != nil {
+		w.Likeliest = p.Likeliest(*best, f)
 	}
 }
 

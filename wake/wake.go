@@ -38,7 +38,7 @@ type Wake struct {
 	Window     *Window  `json:"window"`
 	Confidence *float64 `json:"confidence,omitempty"` // the chance that it holds
 	Basis      string   `json:"confidence_basis,omitempty"`
-	Unmodelled []string `json:"unmodelled,omitempty"` // rules with no error model, which the chance leaves out
+	Unmodelled []string `json:"unmodelled,omitempty"` // rules with no error model, for which no chance is stated
 
 	// TooSoon is a window that the forecast shows, but that will be over before it can
 	// be announced. Waiting tells why.
@@ -48,10 +48,9 @@ type Wake struct {
 	// Window has been announced.
 	Confirmed int `json:"confirmed,omitempty"`
 
-	// Likeliest is the best window in sight when none has the required confidence,
-	// and LikeliestConfidence is its chance. A list leaves both out.
-	Likeliest           *Window  `json:"likeliest,omitempty"`
-	LikeliestConfidence *float64 `json:"likeliest_confidence,omitempty"`
+	// Likeliest is the best window in Window's clear run. With no Window, it is the
+	// best in sight when none has the required confidence.
+	Likeliest *webhook.Likeliest `json:"likeliest,omitempty"`
 
 	// ChanceOfAny is the chance that some window comes by the deadline, as far as
 	// the forecast reaches. Only a pending wake has it, and not in a list.

@@ -35,7 +35,7 @@ type WindowQuery struct {
 type Windows struct {
 	Items       []FoundWindow `json:"items"`                // one for each clear run, the best first
 	Sites       []SiteOutlook `json:"sites"`                // in the order of the specs
-	Unmodelled  []string      `json:"unmodelled,omitempty"` // rules that the chances take as forecast
+	Unmodelled  []string      `json:"unmodelled,omitempty"` // rules with no error model, for which no chance is stated
 	Warnings    []string      `json:"warnings,omitempty"`
 	Attribution string        `json:"attribution"`
 	Notice      string        `json:"notice"`

@@ -51,6 +51,7 @@ type Event struct {
 	Gap            *Gap            `json:"gap,omitempty"`              // the stretch without a forecast; at expiry, the worst
 	IdempotencyKey string          `json:"idempotency_key,omitempty"`  // as registered
 	Label          string          `json:"label"`
+	Likeliest      *Likeliest      `json:"likeliest,omitempty"`
 	Notice         string          `json:"notice"`
 	Owner          string          `json:"owner,omitempty"`
 	Reason         Reason          `json:"reason,omitempty"`
@@ -65,7 +66,7 @@ type Event struct {
 	Timezone       string          `json:"timezone,omitempty"` // the site's IANA zone, where it is known
 	Type           EventType       `json:"type"`
 	Unchecked      []string        `json:"unchecked,omitempty"`  // rules that passed only for want of data
-	Unmodelled     []string        `json:"unmodelled,omitempty"` // rules with no error model, which the chance leaves out
+	Unmodelled     []string        `json:"unmodelled,omitempty"` // rules with no error model, for which no chance is stated
 	Unreached      []string        `json:"unreached,omitempty"`  // rules that needed hours beyond the forecast
 	WakeID         string          `json:"wake_id"`
 	WebhookID      string          `json:"webhook_id"`      // equal to the webhook-id header
@@ -119,6 +120,18 @@ type Window struct {
 	ClearUntil time.Time `json:"clear_until"` // the end of the clear run, as far as it was forecast
 	End        time.Time `json:"end"`
 	Hours      []Hour    `json:"hours"`
+	Start      time.Time `json:"start"`
+
+	// UncorrectedHours has the forecast's own values, if Hours is corrected to the wake's station.
+	UncorrectedHours []Hour `json:"uncorrected_hours,omitempty"`
+}
+
+// Likeliest is the window with the best chance in one clear run, by the deadline.
+// A first window lies at the edge of the weather that is wanted, so a later one
+// is often surer.
+type Likeliest struct {
+	Confidence float64   `json:"confidence"` // the chance, 0 to 1, that it holds
+	End        time.Time `json:"end"`
 	Start      time.Time `json:"start"`
 }
 

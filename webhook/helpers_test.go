@@ -78,6 +78,7 @@ func fullEvent() webhook.Event {
 	c.Guard, c.NotifyBetween, c.Units = true, "07:00..20:00", "metric"
 	e.IdempotencyKey, e.Owner, e.Revision, e.Tags = "lift-42", "al", 2, []string{"crane"}
 	e.Summary, e.Timezone, c.Notify = "Lift: your conditions are forecast.", "America/New_York", []string{"phone"}
+	e.Likeliest, e.Window.UncorrectedHours = &webhook.Likeliest{Start: hour(3), End: hour(6), Confidence: 0.97}, e.Window.Hours
 	e.Gap = &webhook.Gap{Cause: "no worker checked the wake", From: hour(0), Until: hour(7), ExpectedStart: hour(2)}
 	c.Hazard, e.Worst = true, &webhook.Worst{At: hour(3), Measured: true, Rule: "wind_gust_kmh > 30", Text: "gusts 34 km/h", Unit: "km/h", Value: new(34.0)}
 	e.Closest = &webhook.Miss{

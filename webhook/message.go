@@ -66,6 +66,10 @@ func (e *Event) normalised() *Event {
 	}
 	if w := n.Window; w != nil {
 		n.Window = &Window{ClearUntil: w.ClearUntil.UTC(), End: w.End.UTC(), Hours: orEmpty(w.Hours), Start: w.Start.UTC()}
+		n.Window.UncorrectedHours = w.UncorrectedHours
+	}
+	if l := n.Likeliest; l != nil {
+		n.Likeliest = &Likeliest{Confidence: l.Confidence, End: l.End.UTC(), Start: l.Start.UTC()}
 	}
 	if g := n.Gap; g != nil {
 		n.Gap = &Gap{Cause: g.Cause, ExpectedStart: g.ExpectedStart.UTC(), From: g.From.UTC(), Until: g.Until.UTC()}

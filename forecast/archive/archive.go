@@ -117,6 +117,18 @@ func (a *Archive) Warnings() []error { return slices.Clone(a.warnings) }
 // Observations returns the hours of the truth files, in ascending order.
 func (a *Archive) Observations() []forecast.Observation { return slices.Clone(a.truth) }
 
+// WithTruth returns the same forecasts with other observations, in any order, as
+// their truth: those of another station, say.
+func (a *Archive) WithTruth(observations []forecast.Observation) *Archive {
+	all := hoursByStart{}
+	for _, o := range observations {
+		all.add(o)
+	}
+	other := *a
+	other.truth = all.sorted()
+	return &other
+}
+
 // Truth returns what happened, by the hour in ascending order. A gust that the
 // station did not report is [forecast.Observation.Estimated]. For each wanted
 // metric that no truth file has, each hour's last forecast stands in, up to the

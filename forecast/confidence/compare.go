@@ -36,7 +36,7 @@ type comparison struct {
 // compare returns a metric's comparisons, by grid and then by hour.
 func (d *measuredDay) compare(index int, e *errorModel, grids []*grid) (compared []comparison) {
 	// Most chances are stated a few hours ahead, so the short leads count for more.
-	const usualLead = 6 // hours
+	const usualLead = 3 // hours
 	m := e.Metric.Metric
 	var weights [24]float64
 	for i, g := range grids {
@@ -52,7 +52,9 @@ func (d *measuredDay) compare(index int, e *errorModel, grids []*grid) (compared
 			if m != rule.Precip {
 				c.low, c.high, c.doubt = scaled(m, c.low), scaled(m, c.high), g.doubt(e, &c.distribution, slot)
 			}
-			c.cell, c.weight = g.hour(m, slot), 1/(usualLead+g.lead(slot))
+			// An hour that lacks the trusted members says little of how to weigh them.
+			c.cell = g.hour(m, slot)
+			c.weight = math.Pow(1-c.cell.absentShare, 2) / (usualLead + g.lead(slot))
 			c.addMembers(g, e, slot)
 			compared = append(compared, c)
 			weights[hour] += c.weight
@@ -66,8 +68,12 @@ func (d *measuredDay) compare(index int, e *errorModel, grids []*grid) (compared
 
 func (c *comparison) addMembers(g *grid, e *errorModel, slot int) {
 	m, departures := e.Metric.Metric, make([]float64, len(e.Members))
-	for k := range departures {
-		of := func(c *cell) float64 { return c.departure(k) }
+	usual := 0.0
+	for _, known := range e.Members {
+		usual += known.Weight * known.Offset
+	}
+	for k, known := range e.Members {
+		of := func(c *cell) float64 { return c.departure(k) + known.Offset - usual }
 		for i, reach := range [...]int{0, nearHours, wideHours} {
 			if c.sensitivity[i] != 0 {
 				departures[k] += c.sensitivity[i] * g.around(m, slot, reach, of).mean

@@ -71,8 +71,8 @@ type blended struct {
 	// models is how many equal and separate models the value is worth.
 	models float64
 
-	// wetShare is the weight of the members with a value above zero.
-	wetShare float64
+	// These are the weight of the members that lack the hour, and of those with a value above zero.
+	absentShare, wetShare float64
 
 	// members holds each one's value less its offset, or NaN, in the order of the
 	// column's weights. mean is their weighted mean.
@@ -93,9 +93,10 @@ func (g *grid) blend(m rule.Metric, slot int, weights []memberWeight) blended {
 	}
 
 	b.members = make([]float64, len(weights))
-	var count, plain, total, squares float64
+	var count, plain, total, squares, offset, all float64
 	for i, w := range weights {
 		b.members[i] = math.NaN()
+		offset, all = offset+w.Weight*w.Offset, all+w.Weight
 		v, ok := w.value(m, g, slot)
 		if !ok {
 			b.lost += w.Weight * w.Weight * w.Variance
@@ -110,22 +111,23 @@ func (g *grid) blend(m rule.Metric, slot int, weights []memberWeight) blended {
 		b.mean = b.value
 		return b
 	}
-	b.mean /= total
+	b.mean, b.absentShare = b.mean/total, 1-total/all
 
 	// The forecast's own blend keeps a storm's strength, which a mean would lose.
 	if g.oneModel || m == rule.Precip || m == rule.PrecipProbability {
-		b.value = b.mean
+		b.value = b.mean + offset/all
 	} else {
-		b.value += b.mean - plain/count
+		b.value += b.mean + offset/all - plain/count
 	}
 	worth := total * total / squares
 	if !g.oneModel {
 		b.models = worth
 	}
 	for i, v := range b.members {
+		// A member that is hardly trusted has still less say in how unsure the hour is.
 		share := weights[i].Weight / total
 		if count > 1 && !math.IsNaN(v) {
-			b.disagreement += share * (v - b.mean) * (v - b.mean) / (1 - 1/worth)
+			b.disagreement += share * share * worth * (v - b.mean) * (v - b.mean) * count / (count - 1)
 		}
 		if v > 0 {
 			b.wetShare += share

@@ -21,20 +21,22 @@ import (
 // Limits in characters. They keep a summary under 1,000, which every chat
 // service takes even after escaping.
 const (
-	maxLabel  = 256
-	maxList   = 140 // of readings or rules; a summary has up to three
-	maxDetail = 240
+	maxSummary = 999
+	maxLabel   = 256
+	maxList    = 140 // of readings or rules; a summary has up to three
+	maxDetail  = 240
 
 	maxReasons = 3
 )
 
 // Details are what a summary tells beyond the event's own fields.
 type Details struct {
-	Rules   []rule.Rule   // all of the wake's, for naming what they read
-	Reasons []rule.Reason // why an announced window holds
-	Reading *rule.Reason  // what the station has measured of a hazard
-	Resumed bool          // forecasts have come again since the event's gap
-	Lacking string        // what the last forecast of an expired wake lacked
+	Rules       []rule.Rule   // all of the wake's, for naming what they read
+	Reasons     []rule.Reason // why an announced window holds
+	Reading     *rule.Reason  // what the station has measured of a hazard
+	Uncorrected string        // from [Uncorrected], if the hours are corrected to a station
+	Resumed     bool          // forecasts have come again since the event's gap
+	Lacking     string        // what the last forecast of an expired wake lacked
 
 	MovedFrom *webhook.Location // the site of a window that is withdrawn because the wake has moved
 }
@@ -70,9 +72,9 @@ func Of(e *webhook.Event, zone *time.Location, details Details) string {
 		text = fmt.Sprintf("there is news of the forecast %s (%s).", s.site(), textutil.Line(string(e.Type), 40))
 	}
 	if label := Label(e.Label); label != "" {
-		return label + ": " + text
+		return textutil.Line(label+": "+text, maxSummary)
 	}
-	return capitalized(text)
+	return textutil.Line(capitalized(text), maxSummary)
 }
 
 // Label returns a wake's label as a summary shows it: on one line.
@@ -128,6 +130,9 @@ func (s sentences) met() string {
 	} else if e.Confidence != nil {
 		notes = append(notes, "the chance that they hold is "+Percent(*e.Confidence))
 	}
+	if best := e.Likeliest; ClearlyLikelier(best, e.Confidence) {
+		notes = append(notes, s.span(best.Start, best.End)+" is likelier, at "+Percent(best.Confidence))
+	}
 	var reasons []string
 	for _, r := range s.Reasons {
 		if len(reasons) < maxReasons && !slices.Contains(reasons, r.String()) {
@@ -150,6 +155,9 @@ func (s sentences) withNotes(notes []string) string {
 	}
 	if len(s.event.Unchecked) > 0 {
 		notes = append(notes, "there was no data for "+s.subjects(s.event.Unchecked))
+	}
+	if s.Uncorrected != "" {
+		notes = append(notes, "before correcting to your station, the forecast has "+s.Uncorrected)
 	}
 	if len(notes) == 0 {
 		return ""
@@ -279,4 +287,36 @@ func list(items []string) string {
 		text = strings.Join(items[:last], ", ") + " and " + text
 	}
 	return textutil.Line(text, maxList)
+}
+
+// ClearlyLikelier reports whether the likeliest window is worth telling of, beside
+// one with some chance: it must gain five points, and fail a quarter less often.
+func ClearlyLikelier(best *webhook.Likeliest, chance *float64) bool {
+	return best != nil && chance != nil && best.Confidence >= *chance+0.05 && 1-best.Confidence <= 0.75*(1-*chance)
+}
+
+// Uncorrected tells the forecast's own values wherever correcting them to a station
+// has changed them, such as "temperature 4 to 7 °C". The traces are of the same rules.
+func Uncorrected(corrected, own []rule.Trace) string {
+	var changed []string
+	for i := range own {
+		there := append([]rule.Trace{corrected[i]}, corrected[i].Or...)
+		for side, t := range append([]rule.Trace{own[i]}, own[i].Or...) {
+			if text := extent(t); text != extent(there[side]) && !slices.Contains(changed, text) {
+				changed = append(changed, text)
+			}
+		}
+	}
+	return strings.Join(changed, ", ")
+}
+
+func extent(t rule.Trace) string {
+	low, high := math.Inf(1), math.Inf(-1)
+	for _, p := range t.Points {
+		if p.Known {
+			low, high = min(low, p.Value), max(high, p.Value)
+		}
+	}
+	figures := slices.Compact([]string{fmt.Sprintf("%.1f", low), fmt.Sprintf("%.1f", high)})
+	return t.Name + " " + strings.Join(figures, " to ") + " " + t.Unit
 }

@@ -114,6 +114,7 @@ func TestTheLongestSummaryFitsEveryService(t *testing.T) {
 	}
 	long := strings.Repeat("x", 2000)
 	details := summary.Details{Rules: set.Rules(), Reasons: set.Reasons(rule.NewSeries(hours, rule.Place{}), rule.Window{Start: hour(0), End: hour(4)})}
+	details.Uncorrected = long
 	for _, kind := range []webhook.EventType{webhook.Met, webhook.Worsened, webhook.Revoked, webhook.ForecastMissing} {
 		for _, hazard := range []bool{false, true} {
 			e := webhook.Event{

@@ -29,9 +29,6 @@ const (
 	defaultEvery = 6 * time.Hour
 	maxWakes     = 200_000
 	pollEvery    = 15 * time.Minute
-
-	// A fit takes much memory, so few run at once however many cores there are.
-	maxFitsAtOnce = 2
 )
 
 // Config describes a backtest.
@@ -57,9 +54,13 @@ type Config struct {
 	CrossValidate bool
 
 	// Learn starts from the built-in model and learns from the archive's truth
-	// files as a worker learns from a station. It cannot be set with Calibration
-	// or CrossValidate.
+	// files as a worker learns from a wake's named station, so the hours are corrected
+	// too. It cannot be set with Calibration or CrossValidate.
 	Learn bool
+
+	// Brief scores the wake as given alone, in a fraction of the time. The report
+	// then has no Default, Polling or Steps.
+	Brief bool
 
 	// Progress, if set, is told how many wakes have been replayed. Calls do not
 	// overlap.
@@ -82,17 +83,14 @@ func Run(ctx context.Context, cfg Config) (*Report, error) {
 		total += len(m.registered)
 	}
 	var counting sync.Mutex
-	group, ctx := errgroup.WithContext(ctx)
+	group, running := errgroup.WithContext(ctx)
 	group.SetLimit(runtime.GOMAXPROCS(0))
-	if cfg.CrossValidate {
-		group.SetLimit(maxFitsAtOnce)
-	}
 	if cfg.Learn {
-		group.Go(func() error { return t.replayLearning(ctx, months) })
+		group.Go(func() error { return t.replayLearning(running, months) })
 	}
 	for _, m := range months {
 		group.Go(func() error {
-			if err := t.replay(ctx, m); err != nil || cfg.Progress == nil {
+			if err := t.replay(running, m); err != nil || cfg.Progress == nil {
 				return err
 			}
 			counting.Lock()
@@ -105,7 +103,12 @@ func Run(ctx context.Context, cfg Config) (*Report, error) {
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
-	return t.report(months), nil
+	j := t.judge()
+	r := j.report(months)
+	if r.Steps, err = j.scoreSteps(ctx, months); err != nil {
+		return nil, err
+	}
+	return r, nil
 }
 
 // trial is a checked [Config].
@@ -126,7 +129,8 @@ func newTrial(cfg Config) (*trial, error) {
 	}
 	switch {
 	case cfg.Learn && (cfg.CrossValidate || cfg.Calibration != nil && cfg.Calibration != confidence.Default()):
-		return nil, badField("learn", "starts from the built-in model, so it cannot be used with a calibration or with cross-validation; leave one out")
+		return nil, badField("learn", "starts from the built-in model, so it cannot be used with a calibration or with "+
+			"cross-validation; leave one out")
 	case cfg.Learn && len(cfg.Archive.Observations()) == 0:
 		return nil, badField("learn", "needs measured hours, and the archive has none; add a file named *-truth.jsonl")
 	}
@@ -155,7 +159,8 @@ func newTrial(cfg Config) (*trial, error) {
 		return nil, badField("rules", "the archive cannot judge %q; it holds %s", unjudged[0], cfg.Archive.Metrics())
 	}
 	if t.rules.NeedsAt(1, latest.IssuedAt.AddDate(1, 0, 0), nil).Before == rule.MaxDatedSpanHours {
-		return nil, badField("rules", "a span from a date begins at one moment, but a backtest registers the wake at many; use a span such as start-72h..start")
+		return nil, badField("rules", "a span from a date begins at one moment, but a backtest registers the wake at many; "+
+			"use a span such as start-72h..start")
 	}
 	t.needs, t.place = t.rules.Needs(condition.ForHours), rule.Place{Lat: latest.Site.Lat, Lng: latest.Site.Lng}
 	zone := cmp.Or(condition.Timezone, latest.Zone)
@@ -177,7 +182,8 @@ type month struct {
 	start                     time.Time
 	registered                []time.Time
 	chosen, standard, polling []wake.Replayed
-	announced                 [][]wake.Window // by each chosen wake
+	announced                 [][]wake.Window   // by each chosen wake
+	model                     *confidence.Model // of the chosen policy, unless it learns
 }
 
 // months lays out the registrations whose deadlines the archive reaches. The
@@ -191,7 +197,8 @@ func (t *trial) months() ([]*month, error) {
 	}
 	end := last.Add(-t.within)
 	if at.After(end) {
-		return nil, badField("archive", "it runs from %s to %s, which leaves no wake the %g hours that it may take; record for longer, or lower within_hours or every",
+		return nil, badField("archive", "it runs from %s to %s, which leaves no wake the %g hours that it may take; "+
+			"record for longer, or lower within_hours or every",
 			first.Format(time.RFC3339), last.Format(time.RFC3339), t.within.Hours())
 	}
 	if count := end.Sub(at)/t.Every + 1; count > maxWakes {
@@ -217,15 +224,19 @@ func (t *trial) source() *archiveSource {
 // replay runs one month under each policy, but for the chosen one under Learn.
 func (t *trial) replay(ctx context.Context, m *month) (err error) {
 	if !t.Learn {
-		chosen := wake.Replay{Spec: t.Spec, Calibration: t.Calibration, Forecast: t.source().forecast}
+		m.model = t.Calibration
 		if t.CrossValidate {
-			if chosen.Calibration, err = t.fitWithout(ctx, m); err != nil {
+			if m.model, err = t.fitWithout(ctx, m); err != nil {
 				return err
 			}
 		}
+		chosen := wake.Replay{Spec: t.Spec, Calibration: m.model, Forecast: t.source().forecast}
 		if err := replayChosen(ctx, chosen, m); err != nil {
 			return err
 		}
+	}
+	if t.Brief {
+		return nil
 	}
 	standard := wake.Replay{Spec: t.Spec, Forecast: t.source().forecast}
 	s := &standard.Spec
@@ -242,11 +253,12 @@ func (t *trial) replay(ctx context.Context, m *month) (err error) {
 // replayLearning runs the chosen policy through all the months in one order of
 // time, since each month starts from what the months before it taught.
 func (t *trial) replayLearning(ctx context.Context, months []*month) error {
-	l := &learning{source: t.source(), unseen: t.Archive.Observations(), model: t.Calibration}
+	l := t.learning(t.source())
 	t.learned = &l.learner
 	spec := t.Spec
 	spec.Station = "truth" // so that the hours are corrected to it
-	return replayChosen(ctx, wake.Replay{Spec: spec, Calibration: t.Calibration, CalibrationAt: l.modelAt, Forecast: l.source.forecast}, months...)
+	chosen := wake.Replay{Spec: spec, Calibration: t.Calibration, CalibrationAt: l.modelAt, Forecast: l.source.forecast}
+	return replayChosen(ctx, chosen, months...)
 }
 
 func replayChosen(ctx context.Context, chosen wake.Replay, months ...*month) error {

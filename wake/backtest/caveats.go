@@ -31,15 +31,18 @@ func (t *trial) caveats() []string {
 	caveats := []string{}
 	add := func(format string, args ...any) { caveats = append(caveats, fmt.Sprintf(format, args...)) }
 	if supplied, source := t.pastHours(); source != "" {
-		add("The rules read %d hours before a window, and %s gives %d past hours. As in an engine, a window shows only while the forecast still holds the hours before it.",
+		add("The rules read %d hours before a window, and %s gives %d past hours. "+
+			"As in an engine, a window shows only while the forecast still holds the hours before it.",
 			t.needs.Before, source, supplied)
 	}
 	switch {
 	case t.beyondReach():
-		add("The archive's forecasts reach %d hours ahead, and this wake needs %d, so none could show a window. That is the archive's limit, not the wake's fault, and expired wakes are unscored. Record with more --hours.",
+		add("The archive's forecasts reach %d hours ahead, and this wake needs %d, so none could show a window. "+
+			"That is the archive's limit, not the wake's fault, and expired wakes are unscored. Record with more --hours.",
 			t.reach, t.hoursAhead(t.Spec.MinNoticeHours))
 	case t.hoursAhead(t.Spec.LeadHours) > t.reach:
-		add("The archive's forecasts reach %d hours ahead, and this wake's lead needs %d. An engine whose source reaches further would announce windows sooner.",
+		add("The archive's forecasts reach %d hours ahead, and this wake's lead needs %d. "+
+			"An engine whose source reaches further would announce windows sooner.",
 			t.reach, t.hoursAhead(t.Spec.LeadHours))
 	}
 	unreported := func(o forecast.Observation) bool { return o.GustIsLowerBound }
@@ -47,7 +50,7 @@ func (t *trial) caveats() []string {
 		add("Where the station reported no gust, the truth is an estimate from its sustained wind.")
 	}
 	if unmodelled := t.Calibration.Unmodelled(t.rules); len(unmodelled) > 0 && t.Spec.Confidence > 0 {
-		add("There is no error model for %q. The stated chances leave such rules out, and the scores do not.", unmodelled[0])
+		add("There is no error model for %q. No chance is stated, and windows are chosen by the other rules.", unmodelled[0])
 	}
 	return caveats
 }

@@ -21,6 +21,10 @@ type learning struct {
 	revision int64 // of model
 }
 
+func (t *trial) learning(source *archiveSource) *learning {
+	return &learning{source: source, unseen: t.Archive.Observations(), model: t.Calibration}
+}
+
 // modelAt is called once for each check, in order of time.
 func (l *learning) modelAt(now time.Time) *confidence.Model {
 	fetched := *l.source.forecast(now)

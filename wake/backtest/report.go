@@ -42,6 +42,8 @@ type Report struct {
 	Default Score `json:"default"` // without confidence, confirmations, watch, guard or repeat
 	Polling Score `json:"polling"` // the default, checked every 15 minutes
 
+	Steps []Step `json:"steps"` // empty if no chance can be stated for the rules
+
 	Months      []Month `json:"months"`
 	Reliability []Band  `json:"reliability"` // of the chosen policy; no band is empty
 	Spells      Spells  `json:"as_warning"`  // of the chosen policy
@@ -66,6 +68,10 @@ type Score struct {
 	MissedPct float64 `json:"missed_pct"` // expired, although a window held
 	Calls     float64 `json:"calls_per_wake"`
 	WaitHours float64 `json:"wait_hours"` // the mean from registering to the window's start
+
+	// LikeliestFalsePct is FalsePct for someone who takes each event's likeliest window
+	// in place of its first. It is nil if no chance was stated.
+	LikeliestFalsePct *float64 `json:"likeliest_false_pct"`
 
 	// CalibrationGap is the mean stated confidence less the share that held,
 	// without its sign. It is nil if none was stated.
@@ -107,12 +113,11 @@ func wakeOf(r wake.Replayed) Wake {
 	return w
 }
 
-func (t *trial) report(months []*month) *Report {
-	happened, standIn := t.Archive.Truth(t.needs.Metrics)
-	j := judge{t, happened}
+func (j judge) report(months []*month) *Report {
+	t := j.trial
 	r := &Report{Rules: t.Spec.Rules, ForHours: t.Spec.ForHours, Issuances: t.Archive.Len(), StandIn: []string{}, Reliability: []Band{}}
 	r.Caveats, r.Learned = t.caveats(), t.learned
-	for m := range standIn.All() {
+	for m := range j.standIn.All() {
 		r.StandIn = append(r.StandIn, m.String())
 	}
 	var chosen, standard, polling tally
@@ -122,11 +127,12 @@ func (t *trial) report(months []*month) *Report {
 		var own tally
 		for i, w := range m.chosen {
 			came := j.came(truth, w.RegisteredAt)
-			verdict := j.verdict(truth, w, came)
-			own.add(w, verdict, came)
-			chosen.add(w, verdict, came)
-			standard.add(m.standard[i], j.verdict(truth, m.standard[i], came), came)
-			polling.add(m.polling[i], j.verdict(truth, m.polling[i], came), came)
+			own.add(j, truth, w, came)
+			chosen.add(j, truth, w, came)
+			if !t.Brief {
+				standard.add(j, truth, m.standard[i], came)
+				polling.add(j, truth, m.polling[i], came)
+			}
 			spells.add(j, truth, w.RegisteredAt, m.announced[i])
 			r.Wakes = append(r.Wakes, wakeOf(w))
 			if inGap(t.Archive, w.RegisteredAt, w.SettledAt) {
@@ -157,6 +163,28 @@ func (t *trial) report(months []*month) *Report {
 type judge struct {
 	*trial
 	happened []rule.Hour
+	standIn  rule.Metrics // those for which no instrument speaks
+}
+
+// judge reads the truth. A rule on the chance of rain is about the rain itself, so
+// where that was measured, the chance is taken as it turned out.
+func (t *trial) judge() judge {
+	happened, standIn := t.Archive.Truth(t.needs.Metrics)
+	if !t.needs.Metrics.Has(rule.PrecipProbability) || !standIn.Has(rule.PrecipProbability) || !rule.MetricsIn(happened).Has(rule.Precip) {
+		return judge{t, happened, standIn}
+	}
+	const measurableMM = 0.1
+	for i := range happened {
+		turnedOut := math.NaN()
+		switch mm, ok := happened[i].Value(rule.Precip); {
+		case ok && mm >= measurableMM:
+			turnedOut = 100
+		case ok:
+			turnedOut = 0
+		}
+		happened[i].Set(rule.PrecipProbability, turnedOut)
+	}
+	return judge{t, happened, standIn &^ rule.MetricsOf(rule.PrecipProbability)}
 }
 
 // truthFor returns the hours that bear on a month's wakes. A series for the
@@ -205,7 +233,7 @@ func (j judge) verdict(truth *rule.Series, w wake.Replayed, came rule.Verdict) r
 }
 
 type tally struct {
-	wakes, unscored, met, wrong, missed, came, calls int
+	wakes, unscored, met, wrong, likeliestWrong, missed, came, calls int
 
 	wait  float64
 	bands [len(bandEdges) - 1]struct {
@@ -214,7 +242,8 @@ type tally struct {
 	}
 }
 
-func (t *tally) add(w wake.Replayed, verdict, came rule.Verdict) {
+func (t *tally) add(j judge, truth *rule.Series, w wake.Replayed, came rule.Verdict) {
+	verdict := j.verdict(truth, w, came)
 	t.wakes++
 	t.calls += w.Calls
 	if came == rule.Holds {
@@ -234,6 +263,9 @@ func (t *tally) add(w wake.Replayed, verdict, came rule.Verdict) {
 	case !met && held:
 		t.missed++
 	}
+	if w.Likeliest != nil && j.rules.Judge(truth, w.Likeliest.Start, j.Spec.ForHours) == rule.Fails {
+		t.likeliestWrong++
+	}
 	if w.Confidence != nil {
 		above := slices.IndexFunc(bandEdges[1:], func(edge float64) bool { return *w.Confidence < edge || edge == 1 })
 		b := &t.bands[above]
@@ -245,6 +277,9 @@ func (t *tally) add(w wake.Replayed, verdict, came rule.Verdict) {
 }
 
 func (t *tally) score() Score {
+	if t.wakes == 0 {
+		return Score{}
+	}
 	s := Score{
 		Wakes: t.wakes, Unscored: t.unscored,
 		MetPct: percent(t.met, t.wakes), FalsePct: percent(t.wrong, t.wakes), MissedPct: percent(t.missed, t.wakes),
@@ -256,6 +291,7 @@ func (t *tally) score() Score {
 	}
 	if stated > 0 {
 		s.CalibrationGap = new(round(math.Abs(excess) / float64(stated)))
+		s.LikeliestFalsePct = new(percent(t.likeliestWrong, t.wakes))
 	}
 	return s
 }

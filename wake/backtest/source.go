@@ -28,8 +28,14 @@ type archiveSource struct {
 func (s *archiveSource) forecast(at time.Time) *forecast.Forecast {
 	if i := s.archive.Latest(at); s.latest == nil || i != s.index {
 		is := s.archive.At(i)
-		is.Hours = append(is.Hours, s.hoursBefore(i, is.IssuedAt)...)
-		s.index, s.latest = i, &forecast.Forecast{Hours: is.Hours, Zone: is.Zone, Source: is.Source, Site: is.Site, FetchedAt: is.IssuedAt}
+		if s.pastHours > 0 {
+			all := rule.NewSeries(append(is.Hours, s.hoursBefore(i, is.IssuedAt)...), rule.Place{})
+			is.Hours = all.Hours(all.Bounds())
+		}
+		s.index = i
+		s.latest = &forecast.Forecast{
+			Hours: is.Hours, Members: is.Members, Zone: is.Zone, Source: is.Source, Site: is.Site, FetchedAt: is.IssuedAt,
+		}
 	}
 	return s.latest
 }
@@ -38,9 +44,6 @@ func (s *archiveSource) forecast(at time.Time) *forecast.Forecast {
 // source would give them. They come from earlier issuances, newest first, and a
 // series keeps the first that it is given for an hour.
 func (s *archiveSource) hoursBefore(index int, issuedAt time.Time) (hours []rule.Hour) {
-	if s.pastHours == 0 {
-		return nil
-	}
 	from, until := issuedAt.Add(-time.Duration(s.pastHours+1)*time.Hour), issuedAt
 	for i := index - 1; i >= 0 && until.After(from); i-- {
 		earlier := s.archive.At(i)
@@ -58,7 +61,7 @@ func (s *archiveSource) hoursBefore(index int, issuedAt time.Time) (hours []rule
 func inGap(a *archive.Archive, from, until time.Time) bool {
 	const staleAfter = 24 * time.Hour
 	for latest := a.Latest(from); ; {
-		stale := a.At(latest).IssuedAt.Add(staleAfter)
+		stale := a.IssuedAt(latest).Add(staleAfter)
 		if !stale.Before(until) {
 			return false
 		}
@@ -73,7 +76,7 @@ func inGap(a *archive.Archive, from, until time.Time) bool {
 // reachOf returns how many hours ahead an archive's forecasts go at best. It
 // reads a sample of them, as they are alike.
 func reachOf(a *archive.Archive) (hours int) {
-	const sample = 200
+	const sample = 50
 	for i := 0; i < a.Len(); i += 1 + a.Len()/sample {
 		is := a.At(i)
 		_, end := rule.NewSeries(is.Hours, rule.Place{}).Bounds()

@@ -79,8 +79,8 @@ func (h *Handler) wake(ctx context.Context, p *page, now time.Time) error {
 	if w.Window != nil && w.Confidence == nil {
 		view.NoConfidence = whyNoConfidence(&w, view.Chart.Absent != "")
 	}
-	if best := w.Likeliest; best != nil {
-		view.Confidence = percent(w.LikeliestConfidence)
+	if best := w.Likeliest; best != nil && w.Window == nil {
+		view.Confidence = percent(&best.Confidence)
 		view.Detail = fmt.Sprintf("The likeliest is %s. The wake requires %s%%.", l.stretch(best.Start, best.End), figure(100*w.Condition.Confidence))
 		view.Waiting = ""
 	}
@@ -130,7 +130,7 @@ func failuresOf(w *wake.Wake) []string {
 func whyNoConfidence(w *wake.Wake, forecastGone bool) string {
 	switch {
 	case len(w.Unmodelled) > 0:
-		return "no rule has an error model"
+		return "a rule has no error model"
 	case w.Status != wake.Pending:
 		return "none was stated when it was announced"
 	case forecastGone:

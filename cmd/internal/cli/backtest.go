@@ -14,6 +14,7 @@ import (
 
 	"github.com/weatherwake/weatherwake/cmd/internal/render"
 	"github.com/weatherwake/weatherwake/forecast"
+	"github.com/weatherwake/weatherwake/internal/textutil"
 	"github.com/weatherwake/weatherwake/wake/backtest"
 )
 
@@ -106,6 +107,10 @@ func printReport(w io.Writer, r *backtest.Report) {
 	policy("polling every 15 min", r.Polling)
 	policy("the default", r.Default)
 	policy("as you chose", r.Chosen)
+	if likeliest := r.Chosen.LikeliestFalsePct; likeliest != nil {
+		fmt.Fprintf(w, "%-22s %7s %8.1f\n", "  taking the likeliest", "", *likeliest)
+	}
+	printSteps(w, r.Steps)
 
 	fmt.Fprintf(w, "\n%-8s %6s %14s %7s %8s %9s\n", "Month", "Wakes", "Window came %", "Met %", "False %", "Missed %")
 	for _, m := range r.Months {
@@ -135,5 +140,16 @@ func printReport(w io.Writer, r *backtest.Report) {
 	}
 	if r.Chosen.Unscored > 0 {
 		render.Field(w, "", fmt.Sprintf("The archive cannot tell whether %d of the wakes were right, so they are unscored.", r.Chosen.Unscored))
+	}
+}
+
+func printSteps(w io.Writer, steps []backtest.Step) {
+	if len(steps) == 0 {
+		return
+	}
+	fmt.Fprintf(w, "\n%-28s %7s %6s %9s %8s\n", fmt.Sprintf("All %d starts", steps[0].Cases), "Brier", "Skill", "Missed %", "False %")
+	for _, s := range steps {
+		name := textutil.Line(strings.TrimSpace(s.Name+" "+s.Model), 28)
+		fmt.Fprintf(w, "%-28s %7.4f %6.3f %9.1f %8.1f\n", name, s.Brier, s.Skill, s.MissedPct, s.FalsePct)
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/weatherwake/weatherwake/internal/summary"
 	"github.com/weatherwake/weatherwake/rule"
 	"github.com/weatherwake/weatherwake/wake"
 )
@@ -31,6 +32,8 @@ func Preview(w io.Writer, p wake.Preview, colour bool) {
 		}
 	}
 	row(w, "Confidence", chance(p.Confidence, p.Basis))
+	row(w, "Likeliest", likeliest(p.Likeliest, p.Confidence, p.Timezone))
+	row(w, "Uncorrected", summary.Uncorrected(p.Chart.Traces, p.Chart.Uncorrected))
 	row(w, "Any window", chanceOfAny(p.ChanceOfAny))
 	unmodelled(w, p.Unmodelled)
 	if len(p.Unchecked) > 0 {

@@ -12,6 +12,7 @@ import (
 	"github.com/weatherwake/weatherwake/forecast"
 	"github.com/weatherwake/weatherwake/internal/summary"
 	"github.com/weatherwake/weatherwake/internal/textutil"
+	"github.com/weatherwake/weatherwake/webhook"
 )
 
 const (
@@ -93,7 +94,7 @@ func chanceOfAny(p *float64) string {
 
 func unmodelled(w io.Writer, rules []string) {
 	if len(rules) > 0 {
-		row(w, "Unmodelled", "No chance is known for: "+strings.Join(rules, "; "))
+		row(w, "Unmodelled", "No chance is stated, as there is no error model for: "+strings.Join(rules, "; "))
 	}
 }
 
@@ -102,4 +103,12 @@ func credit(source, attribution string) string {
 		return source
 	}
 	return source + ". " + attribution
+}
+
+// likeliest tells of the best window, unless that is little better than the one shown.
+func likeliest(best *webhook.Likeliest, chance *float64, zone string) string {
+	if best == nil || chance != nil && !summary.ClearlyLikelier(best, chance) {
+		return ""
+	}
+	return fmt.Sprintf("%s to %s, at %s", Time(best.Start, zone), Time(best.End, zone), summary.Percent(best.Confidence))
 }

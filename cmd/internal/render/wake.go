@@ -34,6 +34,7 @@ func Wake(w io.Writer, k wake.Wake) {
 	}
 	row(w, "Interrupted", Time(k.InterruptedAt, zone))
 	row(w, "Confidence", chance(k.Confidence, k.Basis))
+	row(w, "Likeliest", likeliest(k.Likeliest, k.Confidence, zone))
 	row(w, "Any window", chanceOfAny(k.ChanceOfAny))
 	unmodelled(w, k.Unmodelled)
 	outcome(w, k.Outcome, zone)

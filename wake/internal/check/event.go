@@ -45,6 +45,10 @@ func (c *Checker) event(w *record.Wake, result decision.Result, f *predict.Forec
 	case webhook.Met, webhook.Worsened:
 		event.Window, event.Unchecked = f.WindowWithHours(about.Window), f.Unchecked(p, about.Window)
 		event.Confidence, event.Basis, event.Unmodelled = about.Chance, s.Basis, p.Unmodelled
+		event.Likeliest = about.Likeliest
+		if f.Uncorrected != nil {
+			details.Uncorrected = summary.Uncorrected(f.Traces(p, about.Start, about.End))
+		}
 		if event.Worst = predict.Worst(result.Spell); result.Spell == nil {
 			details.Reasons = p.Set.Reasons(f.Series, about.Window)
 		} else if details.Reading = result.Spell.Reading; event.Worst == nil {

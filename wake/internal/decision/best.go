@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/weatherwake/weatherwake/rule"
+	"github.com/weatherwake/weatherwake/webhook"
 )
 
 // BestOfRun returns the window that a wake would choose in one clear run or, if
@@ -15,7 +16,24 @@ func (p *Plan) BestOfRun(run rule.Window, chances Chances, likeliest bool) *rule
 	if chosen == nil || !likeliest {
 		return chosen
 	}
+	return p.likeliestOf(run, chances)
+}
+
+// Likeliest returns the likeliest window of a clear run, from its first on. It is
+// nil for a hazard, or if no chance can be stated.
+func (p *Plan) Likeliest(run rule.Window, chances Chances) *webhook.Likeliest {
+	if p.Unsupported != nil || p.Hazard {
+		return nil
+	}
+	best := p.likeliestOf(run, chances)
+	if best == nil {
+		return nil
+	}
+	return &webhook.Likeliest{Start: best.Start, End: best.End, Confidence: *p.Stated(chances.Chance(p, best.Start))}
+}
+
+func (p *Plan) likeliestOf(run rule.Window, chances Chances) *rule.Window {
 	certain := *p
 	certain.Confidence, certain.RequireConfidence = 1, false
-	return certain.chooseWindow(only, chances).Window
+	return certain.chooseWindow(slices.Values([]rule.Window{run}), chances).Window
 }

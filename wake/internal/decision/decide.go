@@ -193,6 +193,7 @@ func (p *Plan) announce(s State, in Input, now time.Time) Result {
 	a := Announcement{Window: *s.Expected}
 	a.Watched = p.Watch && (p.Repeat || p.watchEnds(a.Window).After(now))
 	a.Chance, s.Basis = p.StatedChance(in.Chances, a.Window)
+	a.Likeliest = p.Likeliest(a.Window, in.Chances)
 	s.Announced = append(slices.Clip(s.Announced), a)
 	s.Expected, s.Streak, s.Reason = nil, 0, ""
 	switch {

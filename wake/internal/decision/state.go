@@ -73,9 +73,10 @@ type LastForecast struct {
 // later forecasts, so that a repeating wake fires once for the whole run.
 type Announcement struct {
 	rule.Window
-	Chance  *float64 // as stated
-	Depth   float64  // of the worst value that was told of a spell; see [rule.Reason]
-	Watched bool     // it is still checked, and can be taken back
+	Chance    *float64           // as stated
+	Likeliest *webhook.Likeliest // in its clear run, as stated
+	Depth     float64            // of the worst value that was told of a spell; see [rule.Reason]
+	Watched   bool               // it is still checked, and can be taken back
 
 	// Told and MovedFrom are set by an update: to the targets that knew of the
 	// window before it, and to the site that the window was for.

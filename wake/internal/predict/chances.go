@@ -71,4 +71,10 @@ func (f *Forecast) judgesAny(p *decision.Plan, q rule.Search) bool {
 }
 
 // Basis tells in words what the chances rest on.
-func (f *Forecast) Basis() string { return cmp.Or(f.basis, f.model.Basis()) }
+func (f *Forecast) Basis() string {
+	basis := cmp.Or(f.basis, f.model.Basis())
+	if f.Uncorrected != nil {
+		basis += " The hours are corrected to that station."
+	}
+	return basis
+}

@@ -12,13 +12,28 @@ import (
 
 // WindowWithHours returns a window as events show it.
 func (f *Forecast) WindowWithHours(w rule.Window) *webhook.Window {
-	hours := f.Hours(w.Start, timeutil.Earlier(w.End, w.Start.Add(timeutil.Hours(rule.MaxForHours)))) // a spell may be longer
-	return &webhook.Window{Start: w.Start, End: w.End, ClearUntil: w.ClearUntil, Hours: hours}
+	until := timeutil.Earlier(w.End, w.Start.Add(timeutil.Hours(rule.MaxForHours))) // a spell may be longer
+	return &webhook.Window{
+		Start: w.Start, End: w.End, ClearUntil: w.ClearUntil,
+		Hours: f.Hours(w.Start, until), UncorrectedHours: f.UncorrectedHours(w.Start, until),
+	}
 }
 
 // Hours returns the hours that start in [from, until), as events show them.
 func (f *Forecast) Hours(from, until time.Time) []webhook.Hour {
-	hours := f.Series.Hours(from, until)
+	return shown(f.Series.Hours(from, until))
+}
+
+// UncorrectedHours returns the forecast's own values for hours that are corrected
+// to a station, and otherwise nil.
+func (f *Forecast) UncorrectedHours(from, until time.Time) []webhook.Hour {
+	if f.Uncorrected == nil {
+		return nil
+	}
+	return shown(f.Uncorrected.Hours(from, until))
+}
+
+func shown(hours []rule.Hour) []webhook.Hour {
 	out := make([]webhook.Hour, len(hours))
 	for i := range hours {
 		h := &hours[i]
@@ -99,4 +114,16 @@ func (f *Forecast) Lacks(p *decision.Plan, now time.Time) (warnings []string) {
 		return []string{"No window can be announced from this forecast: " + lacking + "."}
 	}
 	return nil
+}
+
+// Traces lays out each rule over the hours that start in [from, until): as it is
+// judged and, if that is corrected to a station, on the forecast's own values.
+func (f *Forecast) Traces(p *decision.Plan, from, until time.Time) (judged, uncorrected []rule.Trace) {
+	for _, r := range p.Set.Rules() {
+		judged = append(judged, r.Trace(f.Series, from, until, p.ForHours))
+		if f.Uncorrected != nil {
+			uncorrected = append(uncorrected, r.Trace(f.Uncorrected, from, until, p.ForHours))
+		}
+	}
+	return judged, uncorrected
 }

@@ -18,6 +18,15 @@ func (c *codec) extensions(w *Wake, old *oldWindows) {
 	c.extension(10, func() { packList(c, &w.Plan.Notify, c.string) })
 	c.extension(11, func() { c.string(&w.Plan.OnlyTarget) })
 	c.extension(15, func() { c.string(&w.Plan.Station) })
+	c.extension(25, func() {
+		for i := range w.State.Announced {
+			packOptional(c, &w.State.Announced[i].Likeliest, func(l *webhook.Likeliest) {
+				c.time(&l.Start)
+				c.time(&l.End)
+				c.float(&l.Confidence)
+			})
+		}
+	})
 	c.extension(35, func() { c.time(&w.State.MissedSince) })
 	c.extension(36, func() {
 		packOptional(c, &w.State.Gap, func(g *webhook.Gap) {

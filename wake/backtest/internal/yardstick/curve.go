@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"io"
 	"math"
 	"slices"
 	"time"
@@ -27,7 +26,7 @@ const (
 )
 
 // printLearningCurve prints the mean gap over the jobs after some days of learning.
-func printLearningCurve(ctx context.Context, w io.Writer, a *archive.Archive, jobs []job) error {
+func printLearningCurve(ctx context.Context, a *archive.Archive, jobs []job) error {
 	lengths := []int{0, 7, 14, 30, 90}
 	first, last := a.Span()
 	from := first.Truncate(day).Add(time.Duration(1+slices.Max(lengths)) * day)
@@ -38,7 +37,7 @@ func printLearningCurve(ctx context.Context, w io.Writer, a *archive.Archive, jo
 	if len(registered) == 0 {
 		return nil // the archive is too short
 	}
-	fmt.Fprint(w, "\n| Days learned | Gap |\n|---|---|\n")
+	fmt.Print("\n| Days learned | Gap |\n|---|---|\n")
 	for _, days := range lengths {
 		var models []*confidence.Model
 		for start := from; start.Before(last.Add(stretch)); start = start.Add(stretch) {
@@ -52,19 +51,20 @@ func printLearningCurve(ctx context.Context, w io.Writer, a *archive.Archive, jo
 			}
 			mean += gap / float64(len(jobs))
 		}
-		fmt.Fprintf(w, "| %d | %.3f |\n", days, mean)
+		fmt.Printf("| %d | %.3f |\n", days, mean)
 	}
 	return nil
 }
 
 func fetch(a *archive.Archive, at time.Time) *forecast.Forecast {
 	is := a.At(a.Latest(at))
-	return &forecast.Forecast{Hours: is.Hours, Site: is.Site, IssuedAt: is.IssuedAt, FetchedAt: at}
+	return &forecast.Forecast{Hours: is.Hours, Members: is.Members, Site: is.Site, IssuedAt: is.IssuedAt, FetchedAt: at}
 }
 
 func learnBetween(a *archive.Archive, from, until time.Time) *confidence.Model {
 	var learner confidence.Learner
-	measured := slices.DeleteFunc(a.Observations(), func(o forecast.Observation) bool { return o.Hour.Start.Before(from) || o.Hour.Start.After(until) })
+	outside := func(o forecast.Observation) bool { return o.Hour.Start.Before(from) || o.Hour.Start.After(until) }
+	measured := slices.DeleteFunc(a.Observations(), outside)
 	for at := from; !at.After(until); at = at.Add(wakeEvery) {
 		learner.AddObservations(measured, at)
 		learner.AddForecast(fetch(a, at), 0)
@@ -72,19 +72,22 @@ func learnBetween(a *archive.Archive, from, until time.Time) *confidence.Model {
 	return learner.Model("learned")
 }
 
-func gapOf(ctx context.Context, a *archive.Archive, j job, registered []time.Time, modelAt func(time.Time) *confidence.Model) (float64, error) {
+type modelAt = func(time.Time) *confidence.Model
+
+func gapOf(ctx context.Context, a *archive.Archive, j job, registered []time.Time, modelAt modelAt) (float64, error) {
 	rules, err := rule.ParseSet(j.rules)
 	if err != nil {
 		return 0, err
 	}
 	var latest *forecast.Forecast
-	replay := wake.Replay{Spec: j.spec(), Calibration: confidence.Default(), CalibrationAt: modelAt, Forecast: func(at time.Time) *forecast.Forecast {
+	replay := wake.Replay{Spec: j.spec(), Calibration: confidence.Default(), CalibrationAt: modelAt}
+	replay.Forecast = func(at time.Time) *forecast.Forecast {
 		if latest == nil || !latest.FetchedAt.Equal(at) {
 			latest = fetch(a, at)
 		}
 		return latest
-	}}
-	replay.Spec.Site = a.At(0).Site
+	}
+	replay.Spec.Site, replay.Spec.Station = a.At(0).Site, "truth"
 	results, err := replay.Run(ctx, registered)
 	happened, _ := a.Truth(0)
 	truth := rule.NewSeries(happened, rule.Place{})

@@ -1,10 +1,10 @@
 // Yardstick backtests five typical jobs against instruments. It prints the
-// tables of docs/confidence.md, and can draw the reliability plot.
+// tables of docs/measurements.md, and can draw the reliability plot.
 //
 //	go run ./wake/backtest/internal/yardstick [flags] FORECASTS TRUTH...
 //
 // FORECASTS is an archive's folder, whose own truth files are left out. Each
-// TRUTH is one station's file of measured hours.
+// TRUTH is one station's gzipped file of measured hours.
 package main
 
 import (
@@ -13,13 +13,11 @@ import (
 	"errors"
 	"flag"
 	"fmt"
-	"io"
 	"log"
 	"os"
 	"path/filepath"
-	"runtime"
-
-	"golang.org/x/sync/errgroup"
+	"slices"
+	"strings"
 
 	"github.com/weatherwake/weatherwake/forecast/archive"
 	"github.com/weatherwake/weatherwake/wake"
@@ -65,107 +63,109 @@ func otherJobs() []job {
 }
 
 type options struct {
-	jobs  []job
-	brief bool
-	bias  float64
-	plot  string
+	jobs   []job
+	parts  []string
+	biases []string
+	plot   string
 }
 
 func main() {
 	log.SetFlags(0)
 	o := options{jobs: typicalJobs()}
-	flag.BoolFunc("other-jobs", "try six other jobs in place of the five typical ones", func(string) error { o.jobs = otherJobs(); return nil })
-	flag.BoolVar(&o.brief, "brief", false, "leave out require_confidence and the days of learning")
-	flag.Float64Var(&o.bias, "bias", 1, "multiply each station's mean bias by this: 0 removes it, and -1 reverses it")
+	flag.BoolFunc("other-jobs", "try six other jobs in place of the five typical ones", func(string) error {
+		o.jobs = otherJobs()
+		return nil
+	})
+	parts := flag.String("parts", "built-in,learning,steps", "what to measure, from built-in, learning, steps, required and days")
+	biases := flag.String("biases", "", "add each of these `lists` to the truth in turn, such as 'night=-5 wind-factor=0.7,humidity=10'")
 	flag.StringVar(&o.plot, "plot", "", "draw the reliability of both models in this SVG `file`")
 	if flag.Parse(); flag.NArg() < 2 {
 		log.Fatal("usage: yardstick [flags] FORECASTS TRUTH...")
 	}
-	if err := run(context.Background(), o, flag.Arg(0), flag.Args()[1:]); err != nil {
+	o.parts, o.biases = strings.Split(*parts, ","), strings.Split(*biases, " ")
+	if err := o.run(context.Background(), flag.Arg(0), flag.Args()[1:]); err != nil {
 		log.Fatal(err)
 	}
 }
 
-// run prints the main tables first, since the rest takes twice as long.
-func run(ctx context.Context, o options, forecasts string, truths []string) (err error) {
-	stations := make([]*archive.Archive, len(truths))
-	var builtIn, learned []backtest.Band
-	for i, truth := range truths {
-		if stations[i], err = openStation(ctx, forecasts, truth, o.bias); err != nil {
-			return err
-		}
-		r, err := runJobs(ctx, stations[i], o.jobs, false)
+func (o options) run(ctx context.Context, forecasts string, truths []string) error {
+	a, err := archive.Open(ctx, forecasts)
+	if err != nil {
+		return err
+	}
+	reliability := map[string][]backtest.Band{}
+	for _, path := range truths {
+		truth, err := readTruth(path)
 		if err != nil {
 			return err
 		}
-		fmt.Printf("\n## %s\n", filepath.Base(truth))
-		r.print(os.Stdout)
-		for j := range r.builtIn {
-			builtIn, learned = pool(builtIn, r.builtIn[j].Reliability), pool(learned, r.learned[j].Reliability)
-		}
-	}
-	if o.plot != "" {
-		var svg bytes.Buffer
-		if err := errors.Join(drawReliability(&svg, builtIn, learned), os.WriteFile(o.plot, svg.Bytes(), 0o644)); err != nil {
-			return err
-		}
-	}
-	if o.brief {
-		return nil
-	}
-	for i, a := range stations {
-		required, err := runJobs(ctx, a, o.jobs, true)
-		if err != nil {
-			return err
-		}
-		fmt.Printf("\n## %s, further\n", filepath.Base(truths[i]))
-		heading(os.Stdout, "With `require_confidence`")
-		required.printMeans(os.Stdout)
-		if err := printLearningCurve(ctx, os.Stdout, a, o.jobs); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// results holds a report for each job, under each model.
-type results struct {
-	jobs             []job
-	builtIn, learned []*backtest.Report
-}
-
-func runJobs(ctx context.Context, a *archive.Archive, jobs []job, require bool) (results, error) {
-	r := results{jobs, make([]*backtest.Report, len(jobs)), make([]*backtest.Report, len(jobs))}
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i, j := range jobs {
-		group.Go(func() (err error) {
-			cfg := backtest.Config{Archive: a, Spec: j.spec()}
-			cfg.Spec.RequireConfidence = require
-			if r.builtIn[i], err = backtest.Run(ctx, cfg); err != nil {
+		for _, text := range o.biases {
+			b, err := parseBias(text)
+			if err != nil {
 				return err
 			}
-			cfg.Learn = true
-			r.learned[i], err = backtest.Run(ctx, cfg)
+			fmt.Printf("\n## %s %s\n", filepath.Base(path), text)
+			if err := o.measure(ctx, a.WithTruth(b.apply(truth, a.At(0).Site)), reliability); err != nil {
+				return err
+			}
+		}
+	}
+	if o.plot == "" {
+		return nil
+	}
+	var svg bytes.Buffer
+	return errors.Join(drawReliability(&svg, reliability["built-in"], reliability["learning"]), os.WriteFile(o.plot, svg.Bytes(), 0o644))
+}
+
+// measure prints one station's tables, and adds to each model's reliability.
+func (o options) measure(ctx context.Context, a *archive.Archive, reliability map[string][]backtest.Band) error {
+	for _, model := range []string{"built-in", "learning"} {
+		if !slices.Contains(o.parts, model) {
+			continue
+		}
+		learn := model == "learning"
+		cfg := backtest.Config{Archive: a, Learn: learn, Brief: !learn || !slices.Contains(o.parts, "steps")}
+		reports, err := o.runJobs(ctx, cfg, func(*wake.Spec) {})
+		if err != nil {
 			return err
-		})
+		}
+		printJobs(model, o.jobs, reports)
+		for _, r := range reports {
+			reliability[model] = pool(reliability[model], r.Reliability)
+		}
+		if !cfg.Brief {
+			printSteps(o.jobs, reports)
+		}
+		if !slices.Contains(o.parts, "required") {
+			continue
+		}
+		cfg.Brief = true
+		for name, change := range map[string]func(*wake.Spec){
+			", no confidence": func(s *wake.Spec) { s.Confidence = 0 },
+			", required":      func(s *wake.Spec) { s.RequireConfidence = true },
+		} {
+			if reports, err = o.runJobs(ctx, cfg, change); err != nil {
+				return err
+			}
+			printJobs(model+name, nil, reports)
+		}
 	}
-	return r, group.Wait()
+	if !slices.Contains(o.parts, "days") {
+		return nil
+	}
+	return printLearningCurve(ctx, a, o.jobs)
 }
 
-func (r results) printMeans(w io.Writer) {
-	row(w, "built-in model", meanOf(r.builtIn, chosenFigures))
-	row(w, "learning from nothing", meanOf(r.learned, chosenFigures))
-}
-
-func (r results) print(w io.Writer) {
-	heading(w, "Policy")
-	row(w, "polling every 15 minutes", meanOf(r.builtIn, func(r *backtest.Report) figures { return scoreFigures(r.Polling) }))
-	row(w, "no `confidence`", meanOf(r.builtIn, func(r *backtest.Report) figures { return scoreFigures(r.Default) }))
-	r.printMeans(w)
-	heading(w, "Job")
-	for i, j := range r.jobs {
-		row(w, j.name+", built-in", chosenFigures(r.builtIn[i]))
-		row(w, j.name+", learning", chosenFigures(r.learned[i]))
+func (o options) runJobs(ctx context.Context, cfg backtest.Config, change func(*wake.Spec)) ([]*backtest.Report, error) {
+	var reports []*backtest.Report
+	for _, j := range o.jobs {
+		cfg.Spec = j.spec()
+		change(&cfg.Spec)
+		r, err := backtest.Run(ctx, cfg)
+		if err != nil {
+			return nil, err
+		}
+		reports = append(reports, r)
 	}
+	return reports, nil
 }

@@ -1,79 +1,77 @@
 package main
 
 import (
-	"bytes"
-	"context"
+	"compress/gzip"
 	"encoding/json"
-	"errors"
+	"fmt"
+	"maps"
 	"os"
-	"path/filepath"
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/weatherwake/weatherwake/forecast"
-	"github.com/weatherwake/weatherwake/forecast/archive"
+	"github.com/weatherwake/weatherwake/internal/astro"
 	"github.com/weatherwake/weatherwake/rule"
 )
 
-// openStation opens the forecasts of a folder with one file as their truth, and
-// with that truth's mean bias multiplied by a factor.
-func openStation(ctx context.Context, forecasts, truth string, biasFactor float64) (*archive.Archive, error) {
-	dir, err := os.MkdirTemp("", "yardstick")
+// readTruth reads a gzipped file of measured hours.
+func readTruth(path string) (truth []forecast.Observation, err error) {
+	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
-	defer os.RemoveAll(dir)
-	link := func(path, name string) error {
-		target, err := filepath.Abs(path)
-		return errors.Join(err, os.Symlink(target, filepath.Join(dir, name)))
+	defer file.Close()
+	text, err := gzip.NewReader(file)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	entries, err := os.ReadDir(forecasts)
-	for _, e := range entries {
-		if !strings.Contains(e.Name(), "truth.") {
-			err = errors.Join(err, link(filepath.Join(forecasts, e.Name()), e.Name()))
+	for lines := json.NewDecoder(text); lines.More(); {
+		var o forecast.Observation
+		if err := lines.Decode(&o); err != nil {
+			return nil, fmt.Errorf("%s: %w", path, err)
 		}
+		truth = append(truth, o)
 	}
-	if err := errors.Join(err, link(truth, filepath.Base(truth))); err != nil {
-		return nil, err
-	}
-	a, err := archive.Open(ctx, dir)
-	if err != nil || biasFactor == 1 {
-		return a, err
-	}
-	var lines bytes.Buffer
-	for _, o := range withBias(a, biasFactor) {
-		err = errors.Join(err, json.NewEncoder(&lines).Encode(o))
-	}
-	err = errors.Join(err, os.Remove(filepath.Join(dir, filepath.Base(truth))), os.WriteFile(filepath.Join(dir, "changed-truth.jsonl"), lines.Bytes(), 0o600))
-	if err != nil {
-		return nil, err
-	}
-	return archive.Open(ctx, dir)
+	return truth, nil
 }
 
-// withBias returns the archive's observations with their mean bias against the
-// latest forecast multiplied by a factor. Wind is scaled, and the rest shifted.
-func withBias(a *archive.Archive, factor float64) []forecast.Observation {
-	observations := a.Observations()
-	for _, m := range []rule.Metric{rule.WindSpeed, rule.Temperature, rule.Humidity} {
-		var expected, measured, count float64
-		for _, o := range observations {
-			if i := a.Latest(o.Hour.Start); i >= 0 {
-				want, wasForecast := rule.NewSeries(a.At(i).Hours, rule.Place{}).Value(m, o.Hour.Start)
-				if got, wasMeasured := o.Hour.Value(m); wasForecast && wasMeasured {
-					expected, measured, count = expected+want, measured+got, count+1
-				}
+// bias is added to a station's readings, to stand for another site.
+type bias struct{ wind, windFactor, humidity, temperature, night float64 }
+
+// parseBias reads a list such as "humidity=10,night=-5".
+func parseBias(text string) (bias, error) {
+	b := bias{windFactor: 1}
+	fields := map[string]*float64{
+		"wind": &b.wind, "wind-factor": &b.windFactor, "humidity": &b.humidity, "temperature": &b.temperature, "night": &b.night,
+	}
+	for item := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == ',' }) {
+		name, figure, _ := strings.Cut(item, "=")
+		v, err := strconv.ParseFloat(figure, 64)
+		if err != nil || fields[name] == nil {
+			return b, fmt.Errorf("bias %q is not NAME=NUMBER, with a name from %s", item, slices.Sorted(maps.Keys(fields)))
+		}
+		*fields[name] = v
+	}
+	return b, nil
+}
+
+func (b bias) apply(truth []forecast.Observation, site forecast.Site) []forecast.Observation {
+	truth = slices.Clone(truth)
+	for i := range truth {
+		h := &truth[i].Hour
+		change := func(m rule.Metric, factor, shift float64) {
+			if v, ok := h.Value(m); ok {
+				h.Set(m, max(m.Info().Min, min(factor*v+shift, m.Info().Max)))
 			}
 		}
-		shift := (factor - 1) * (measured - expected) / count
-		for i := range observations {
-			h := &observations[i].Hour
-			switch v, ok := h.Value(m); {
-			case ok && m == rule.WindSpeed:
-				h.Set(m, v*(1+shift*count/measured))
-			case ok:
-				h.Set(m, max(m.Info().Min, min(v+shift, m.Info().Max)))
-			}
+		change(rule.WindSpeed, b.windFactor, b.wind)
+		change(rule.WindGust, b.windFactor, b.wind)
+		change(rule.Humidity, 1, b.humidity)
+		change(rule.Temperature, 1, b.temperature)
+		if astro.SunElevation(h.Start, site.Lat, site.Lng) < 0 {
+			change(rule.Temperature, 1, b.night)
 		}
 	}
-	return observations
+	return truth
 }

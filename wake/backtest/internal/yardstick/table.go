@@ -2,93 +2,51 @@ package main
 
 import (
 	"fmt"
-	"io"
-	"math"
 
 	"github.com/weatherwake/weatherwake/wake/backtest"
 )
 
-// The columns of a table.
-const (
-	sureHeld = iota
-	surePooled
-	sureCount
-	sureShare
-	gap
-	lean
-	falseWakes
-	missed
-	wait
-	calls
-	columnCount
-)
-
-var columns = [columnCount]struct{ heading, format string }{
-	{"Sure wakes that held, %", "%.1f"}, {"Pooled, %", "%.1f"}, {"Sure wakes", "%.0f"}, {"Share that are sure, %", "%.1f"}, {"Gap", "%.3f"}, {"Stated less held", "%+.3f"},
-	{"False, %", "%.1f"}, {"Missed, %", "%.1f"}, {"Wait, h", "%.1f"}, {"Calls", "%.1f"},
-}
-
-// figures is a row. NaN is a figure that there is none of.
-type figures [columnCount]float64
-
-func scoreFigures(s backtest.Score) figures {
-	none := math.NaN()
-	return figures{none, none, none, none, none, none, s.FalsePct, s.MissedPct, s.WaitHours, s.Calls}
-}
-
-func chosenFigures(r *backtest.Report) figures {
-	var stated, sure, held, excess float64
-	for _, b := range r.Reliability {
-		n := float64(b.Wakes)
-		if stated, excess = stated+n, excess+n*(b.Stated-b.Held); b.From >= target {
-			sure, held = sure+n, held+n*b.Held
-		}
+// printJobs prints the mean over the jobs, whose sure wakes are pooled, and then a row for each job given.
+func printJobs(policy string, jobs []job, reports []*backtest.Report) {
+	fmt.Print("\n| Policy | False, % | Likeliest false, % | Missed, % | Wait, h | Calls | Sure, % | Sure that held, % | Gap |\n")
+	fmt.Print("|---|---|---|---|---|---|---|---|---|\n")
+	if reports[0].Polling.Wakes > 0 {
+		printMean("polling every 15 minutes", reports, func(r *backtest.Report) backtest.Score { return r.Polling })
 	}
-	f := scoreFigures(r.Chosen)
-	f[sureHeld], f[sureCount], f[sureShare] = 100*held/sure, sure, 100*sure/float64(r.Chosen.Wakes)
-	f[gap], f[lean] = math.Abs(excess/stated), excess/stated
-	return f
+	chosen := func(r *backtest.Report) backtest.Score { return r.Chosen }
+	printMean(policy, reports, chosen)
+	for i, j := range jobs {
+		printMean(j.name, reports[i:i+1], chosen)
+	}
 }
 
-// meanOf returns each figure's mean over the jobs that have it. There a job with
-// five sure wakes weighs as much as one with 500, so the sure wakes are also pooled.
-func meanOf(reports []*backtest.Report, of func(*backtest.Report) figures) (mean figures) {
-	var count figures
-	var held float64
+func printMean(name string, reports []*backtest.Report, of func(*backtest.Report) backtest.Score) {
+	var wrong, likeliest, missed, wait, calls, gap, wakes, sure, held float64
 	for _, r := range reports {
-		f := of(r)
-		if f[sureCount] > 0 {
-			held += f[sureCount] * f[sureHeld]
+		s := of(r)
+		wrong, missed, wakes = wrong+s.FalsePct, missed+s.MissedPct, wakes+float64(s.Wakes)
+		wait, calls = wait+s.WaitHours, calls+s.Calls
+		if s.CalibrationGap == nil {
+			continue
 		}
-		for i, v := range f {
-			if !math.IsNaN(v) {
-				mean[i], count[i] = mean[i]+v, count[i]+1
+		gap, likeliest = gap+*s.CalibrationGap, likeliest+*s.LikeliestFalsePct
+		for _, b := range r.Reliability {
+			if b.From >= target {
+				sure, held = sure+float64(b.Wakes), held+float64(b.Wakes)*b.Held
 			}
 		}
 	}
-	for i := range mean {
-		mean[i] /= count[i]
-	}
-	mean[sureCount] *= count[sureCount]
-	mean[surePooled] = held / mean[sureCount]
-	return mean
+	n := float64(len(reports))
+	fmt.Printf("| %s | %.1f | %.1f | %.1f | %.1f | %.1f | %.1f | %.1f | %.3f |\n",
+		name, wrong/n, likeliest/n, missed/n, wait/n, calls/n, 100*sure/wakes, 100*held/sure, gap/n)
 }
 
-func heading(w io.Writer, first string) {
-	names, rule := "| "+first+" |", "|---|"
-	for _, c := range columns {
-		names, rule = names+" "+c.heading+" |", rule+"---|"
-	}
-	fmt.Fprintf(w, "\n%s\n%s\n", names, rule)
-}
-
-func row(w io.Writer, name string, f figures) {
-	fmt.Fprintf(w, "| %s |", name)
-	for i, v := range f {
-		if !math.IsNaN(v) {
-			fmt.Fprintf(w, " "+columns[i].format, v)
+func printSteps(jobs []job, reports []*backtest.Report) {
+	fmt.Print("\n| Job | Step | Cases | Brier | Skill | Missed, % | False, % |\n|---|---|---|---|---|---|---|\n")
+	for i, r := range reports {
+		for _, s := range r.Steps {
+			fmt.Printf("| %s | %s %s | %d | %.4f | %.3f | %.1f | %.1f |\n",
+				jobs[i].name, s.Name, s.Model, s.Cases, s.Brier, s.Skill, s.MissedPct, s.FalsePct)
 		}
-		fmt.Fprint(w, " |")
 	}
-	fmt.Fprintln(w)
 }
