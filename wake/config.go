@@ -17,7 +17,8 @@ import (
 )
 
 // Notifier takes events. A [webhook.Sender] is one. One that a person reads should
-// also have the method ForPerson() bool, which [Spec.WatchForPeople] goes by.
+// also have the method ForPerson() bool, which [Spec.WatchForPeople] goes by. One
+// that shows over 1,500 bytes of a digest says so with MaxSummaryBytes() int.
 type Notifier interface {
 	// Notify makes one attempt, and must return when ctx ends. After an error the
 	// engine tries again, unless the error wraps [webhook.ErrPermanent] or is a
@@ -62,6 +63,9 @@ type Config struct {
 	// each registration and each attempt, so it should return quickly and reuse its
 	// notifiers.
 	OwnerTargets func(ctx context.Context, owner string) (map[string]Notifier, error)
+
+	// Digests are sent by Run and Tick, if this engine delivers to their targets.
+	Digests []DigestSchedule
 
 	// StopGrace is how long notifiers in flight may go on after the context of Run
 	// or Tick has ended. By default they are cancelled at once, and their events
@@ -120,6 +124,11 @@ func (cfg Config) withDefaults() (Config, error) {
 		return cfg, fmt.Errorf("wake: Config.StopGrace is %s; it must be positive, or 0 for none", cfg.StopGrace)
 	case cfg.Retention < 0:
 		return cfg, fmt.Errorf("wake: Config.Retention is %s; it must be positive, or 0 for the default", cfg.Retention)
+	}
+	for _, s := range cfg.Digests {
+		if err := s.check(); err != nil {
+			return cfg, err
+		}
 	}
 	cfg.MaxLive = cmp.Or(cfg.MaxLive, 100_000)
 	cfg.Retention = cmp.Or(cfg.Retention, 30*24*time.Hour)

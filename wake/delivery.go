@@ -22,6 +22,8 @@ const (
 	DeliveryPending DeliveryStatus = "pending"   // one is pending, and none has failed
 	DeliveryDone    DeliveryStatus = "delivered" // all were delivered
 	DeliveryFailed  DeliveryStatus = "failed"    // one has failed
+
+	DeliveryDiscarded DeliveryStatus = "discarded" // one was discarded, and the rest were delivered
 )
 
 // Delivery tells how far a wake's events have come.
@@ -47,6 +49,17 @@ type EventDelivery struct {
 
 const shownEvents = 20
 
+// with returns the status once it takes in one more event.
+func (s DeliveryStatus) with(event store.Event) DeliveryStatus {
+	byConcern := []DeliveryStatus{DeliveryNone, DeliveryDone, DeliveryDiscarded, DeliveryPending, DeliveryFailed}
+	other := DeliveryStatus(event.State)
+	forwarded := other == DeliveryDiscarded && record.DecodeHistory(event.History).Forwarded // its new copy counts
+	if forwarded || slices.Index(byConcern, other) < slices.Index(byConcern, s) {
+		return s
+	}
+	return other
+}
+
 // delivery tells how far a wake's events have come. Only a detailed answer lists them.
 func (e *Engine) delivery(ctx context.Context, r *record.Wake, detailed bool) (Delivery, error) {
 	d := Delivery{Status: DeliveryNone}
@@ -56,9 +69,7 @@ func (e *Engine) delivery(ctx context.Context, r *record.Wake, detailed bool) (D
 	var latest []store.Event
 	err := record.EachEventPage(ctx, e.db, store.EventQuery{WakeID: r.Row.ID}, func(page []store.Event) error {
 		for _, event := range page {
-			if d.Status == DeliveryNone || d.Status == DeliveryDone || event.State == store.Failed {
-				d.Status = DeliveryStatus(event.State)
-			}
+			d.Status = d.Status.with(event)
 		}
 		latest = append(latest, page...)
 		last := latest[len(latest)-1].Sequence
@@ -106,50 +117,4 @@ func (e *Engine) whyWaiting(ctx context.Context, events []store.Event, now time.
 		}
 	}
 	return ""
-}
-
-// Redeliver queues events to be sent again, with their original ids and bytes
-// and a fresh 72 hours of retries, and returns how many. For a webhook id it
-// queues that event for all its targets, even if it was delivered. For a wake's
-// id it queues the wake's events for the targets that do not have them yet.
-func (e *Engine) Redeliver(ctx context.Context, id string) (int, error) {
-	id = record.TidyID(id)
-	wakeID, wanted := id, func(event store.Event) bool { return event.State != store.Delivered }
-	if parent, ok := record.WakeOfEvent(id); ok {
-		wakeID, wanted = parent, func(event store.Event) bool { return event.ID == id }
-	}
-	if _, err := e.row(ctx, wakeID); err != nil {
-		return 0, err
-	}
-	return e.requeue(ctx, store.EventQuery{WakeID: wakeID}, wanted)
-}
-
-// RedeliverFailed is like Redeliver, for every event that has failed.
-func (e *Engine) RedeliverFailed(ctx context.Context) (int, error) {
-	if e.refusal != nil {
-		return 0, e.refusal
-	}
-	return e.requeue(ctx, store.EventQuery{State: store.Failed}, func(event store.Event) bool { return e.sees(event.Owner) })
-}
-
-func (e *Engine) requeue(ctx context.Context, q store.EventQuery, wanted func(store.Event) bool) (queued int, err error) {
-	err = record.EachEventPage(ctx, e.db, q, func(page []store.Event) error {
-		var events []store.Event
-		for _, event := range page {
-			if wanted(event) {
-				h := record.DecodeHistory(event.History)
-				h.Since, h.Failures = time.Time{}, 0
-				event.State, event.Due, event.History = store.Pending, e.now(), h.Encode()
-				events = append(events, event)
-			}
-		}
-		applied, err := e.db.CommitEvents(ctx, events)
-		for _, ok := range applied {
-			if ok {
-				queued++
-			}
-		}
-		return err
-	})
-	return queued, err
 }

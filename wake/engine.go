@@ -54,6 +54,7 @@ type shared struct {
 
 	runs         atomic.Int32 // calls of Run under way
 	ids          record.IDSource
+	turns        *semaphore.Weighted
 	live         liveCount
 	ownerLocks   *lru.Cache[string, *semaphore.Weighted]
 	workerStatus atomic.Pointer[cachedWarning]
@@ -106,6 +107,7 @@ func New(cfg Config) (*Engine, error) {
 		judge:        &observe.Judge{Store: db, Clock: clock, Rules: rules, Stations: stations},
 		ownerLocks:   predict.NewLRU[string, *semaphore.Weighted](ownerLocksKept),
 		listedMisses: predict.NewLRU[listedKey, record.Misses](missesInMemory),
+		turns:        newTurns(),
 	}}, nil
 }
 

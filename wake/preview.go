@@ -72,6 +72,11 @@ func (e *Engine) Preview(ctx context.Context, s Spec) (Preview, error) {
 	if err != nil {
 		return Preview{}, err
 	}
+	done, err := e.takeTurn(ctx)
+	if err != nil {
+		return Preview{}, err
+	}
+	defer done()
 	currentHour, search := now.Add(1-time.Hour), p.Search(now)
 	out := Preview{
 		Unmodelled: slices.Clone(p.Unmodelled), ChanceOfAny: f.StatedChanceOfAny(p, search), Warnings: e.warnings(p, now),

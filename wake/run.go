@@ -2,6 +2,8 @@ package wake
 
 import (
 	"context"
+	"errors"
+	"sync"
 	"time"
 
 	"github.com/weatherwake/weatherwake/budget"
@@ -13,7 +15,7 @@ import (
 // tidies the store. An error is the store's; a source or target that fails is
 // recorded on its wake and tried again later.
 func (e *Engine) Tick(ctx context.Context) error {
-	return e.worker.Tick(ctx)
+	return errors.Join(e.worker.Tick(ctx), e.sendDueDigests(ctx))
 }
 
 // Run does what is due as it falls due, until ctx ends. It looks every second,
@@ -26,6 +28,11 @@ func (e *Engine) Tick(ctx context.Context) error {
 func (e *Engine) Run(ctx context.Context) error {
 	e.runs.Add(1)
 	defer e.runs.Add(-1)
+	var digests sync.WaitGroup
+	defer digests.Wait()
+	if len(e.cfg.Digests) > 0 {
+		digests.Go(func() { e.runDigests(ctx) })
+	}
 	return e.worker.Run(ctx)
 }
 

@@ -29,11 +29,16 @@ type siteSearch struct {
 // run fetches the site's forecast as a preview would, and judges it.
 func (s *siteSearch) run(ctx context.Context, e *Engine) error {
 	p := s.plan
-	s.warnings = e.warnings(p, s.now)
 	f, err := e.lookUp(ctx, p, s.now)
 	if err != nil {
 		return err
 	}
+	done, err := e.takeTurn(ctx)
+	if err != nil {
+		return err
+	}
+	defer done()
+	s.warnings = e.warnings(p, s.now)
 	s.attribution, s.warnings = f.Fetched.Attribution, append(s.warnings, f.Fetched.Warning)
 	for _, lack := range f.Lacks(p, s.now) {
 		s.warnings = append(s.warnings, s.site.Label+": "+lack)

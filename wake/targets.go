@@ -32,24 +32,31 @@ func (e *Engine) Targets(ctx context.Context) ([]string, error) {
 func (e *Engine) SendTest(ctx context.Context, target string) error {
 	event := webhook.Event{Type: webhook.Test, WebhookID: "msg_test_" + strings.ToLower(rand.Text()), Label: "WeatherWake"}
 	event.Summary = summary.Of(&event, nil, summary.Details{})
-	return e.sendNow(ctx, target, event)
+	_, notifier, err := e.notifier(ctx, target)
+	if err != nil {
+		return err
+	}
+	return e.sendNow(ctx, notifier, event)
 }
 
-// sendNow makes one attempt with an event that is about no one wake, and is not stored.
-func (e *Engine) sendNow(ctx context.Context, target string, event webhook.Event) error {
+// notifier returns a target that the handle may use, and its name as stored.
+func (e *Engine) notifier(ctx context.Context, target string) (string, Notifier, error) {
 	if e.refusal != nil {
-		return e.refusal
+		return "", nil, e.refusal
 	}
 	names, err := deliver.CanonicalTargets([]string{target})
 	if err != nil || len(names) != 1 {
-		return spec.Invalidf("notify", "must be the name of one target")
+		return "", nil, spec.Invalidf("notify", "must be the name of one target")
 	}
 	notifier, err := e.targets.Notifier(ctx, store.Route{Owner: e.owner, Target: names[0]})
 	if errors.Is(err, deliver.ErrElsewhere) {
-		return spec.Invalidf("notify", "names %q, which is not a target that this process can send to", names[0])
-	} else if err != nil {
-		return err
+		err = spec.Invalidf("notify", "names %q, which is not a target that this process can send to", names[0])
 	}
+	return names[0], notifier, err
+}
+
+// sendNow makes one attempt with an event that is about no one wake, and is not stored.
+func (e *Engine) sendNow(ctx context.Context, notifier Notifier, event webhook.Event) error {
 	event.Timestamp, event.Owner, event.Notice = e.now().Truncate(time.Second), e.owner, webhook.Notice
 	body, err := event.Encode()
 	if err != nil {

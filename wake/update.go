@@ -136,6 +136,7 @@ func (e *Engine) update(ctx context.Context, id string, revision *int, change fu
 		w, err := e.changeLive(ctx, id, revise)
 		if err == nil {
 			w.Warnings = append(warnings, w.Warnings...)
+			err = e.followNotify(ctx, &w)
 		}
 		return w, err
 	})

@@ -16,10 +16,13 @@ import (
 )
 
 const (
-	maxSites, maxWindows = 10_000, 10_000
-	defaultWindows       = 5
-	sitesSearchedAtOnce  = 8
+	maxSites            = 10_000
+	defaultWindows      = 5
+	sitesSearchedAtOnce = 8
 )
+
+// MaxWindows is the highest [WindowQuery.Limit].
+const MaxWindows = 10_000
 
 // WindowQuery asks when, and where first, some work can be done.
 type WindowQuery struct {
@@ -88,7 +91,7 @@ func (e *Engine) FindWindows(ctx context.Context, q WindowQuery) (Windows, error
 	if len(q.Specs) == 0 || len(q.Specs) > maxSites {
 		return Windows{}, spec.Invalidf("locations", "has %d sites; it must have from 1 to %d", len(q.Specs), maxSites)
 	}
-	if err := between("limit", limit, 1, maxWindows); err != nil {
+	if err := between("limit", limit, 1, MaxWindows); err != nil {
 		return Windows{}, err
 	}
 	now := e.now()
@@ -97,7 +100,12 @@ func (e *Engine) FindWindows(ctx context.Context, q WindowQuery) (Windows, error
 		s := &searches[i]
 		s.index, s.now, s.likeliest = i, now, q.Likeliest
 		s.site.Label = cmp.Or(t.Label, fmt.Sprintf("%v,%v", t.Site.Lat, t.Site.Lng))
+		done, err := e.takeTurn(ctx)
+		if err != nil {
+			return Windows{}, err
+		}
 		s.plan, s.err = e.servablePlan(t, now)
+		done()
 
 		// A source that cannot serve one site may still serve the others.
 		if bad, ok := errors.AsType[*FieldError](s.err); ok && bad.Field != "source" {
@@ -111,14 +119,14 @@ func (e *Engine) FindWindows(ctx context.Context, q WindowQuery) (Windows, error
 	var group errgroup.Group
 	group.SetLimit(sitesSearchedAtOnce)
 	for i := range searches {
-		if s := &searches[i]; s.err == nil {
+		if s := &searches[i]; s.err == nil && ctx.Err() == nil {
 			group.Go(func() error {
 				s.err = s.run(ctx, e)
 				return ctx.Err()
 			})
 		}
 	}
-	if err := group.Wait(); err != nil {
+	if err := cmp.Or(group.Wait(), ctx.Err()); err != nil {
 		return Windows{}, err
 	}
 	if !slices.ContainsFunc(searches, func(s siteSearch) bool { return s.err == nil }) {

@@ -21,6 +21,7 @@ const (
 	Worsened        EventType = "wake.worsened"    // an announced hazard is now clearly worse, or sooner
 	ForecastMissing EventType = "wake.no_forecast" // a hazard or a guarded window has had no forecast for hours
 	Test            EventType = "wake.test"        // a trial of the target, about no wake
+	Digest          EventType = "wake.digest"      // the coming days of many wakes, in Summary
 )
 
 // Reason tells why a wake expired.

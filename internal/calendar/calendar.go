@@ -5,7 +5,7 @@ package calendar
 import (
 	"cmp"
 	"fmt"
-	"strconv"
+	"strings"
 	"time"
 
 	ics "github.com/arran4/golang-ical"
@@ -32,30 +32,30 @@ type Entry struct {
 	Status     Status
 	Start, End time.Time
 	Label      string
+	Hazard     bool
 	Location   webhook.Location
 	Summary    string
 	Credit     string // the source's attribution
 }
 
-// UID names the entry that a wake's event is about. A wake has one entry, which
-// moves with its window. A repeating wake has one for each wake.met, and a
-// revocation or interruption always follows the wake.met that it is about.
-func UID(wakeID string, repeats bool, t webhook.EventType, sequence int) string {
+// UID names the entry for a wake's window. A wake has one entry, which moves with
+// its window. A repeating wake has one for each start.
+func UID(wakeID string, repeats bool, start time.Time) string {
 	if !repeats {
 		return wakeID + "@weatherwake"
 	}
-	if t != webhook.Met {
-		sequence--
-	}
-	return wakeID + "-" + strconv.Itoa(sequence) + "@weatherwake"
+	return wakeID + "-" + start.UTC().Format("20060102T1504") + "@weatherwake"
 }
 
-// StatusAfter tells how an event leaves its window's entry.
-func StatusAfter(t webhook.EventType) Status {
-	if t == webhook.Met {
-		return Announced
+// StatusAfter tells how an event leaves its window's entry, if it bears on that.
+func StatusAfter(t webhook.EventType) (_ Status, changes bool) {
+	switch t {
+	case webhook.Met, webhook.Worsened:
+		return Announced, true
+	case webhook.Revoked, webhook.Interrupted:
+		return Withdrawn, true
 	}
-	return Withdrawn
+	return "", false
 }
 
 // Encode returns a calendar of the entries.
@@ -87,6 +87,9 @@ func Encode(entries ...Entry) string {
 // title repeats the status, which some calendars do not show.
 func title(e Entry) string {
 	label := cmp.Or(summary.Label(e.Label), "Weather window")
+	if e.Hazard {
+		label = strings.TrimSuffix("Warning: "+summary.Label(e.Label), ": ")
+	}
 	switch e.Status {
 	case Expected:
 		return label + " (expected)"

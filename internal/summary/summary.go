@@ -89,6 +89,7 @@ func Headline(e *webhook.Event) string {
 		webhook.Expired:         "Wake expired",
 		webhook.Worsened:        "Weather warning: now worse",
 		webhook.ForecastMissing: "No forecast",
+		webhook.Digest:          "The coming days",
 		webhook.Test:            "Test",
 	}
 	if e.Condition.Hazard {

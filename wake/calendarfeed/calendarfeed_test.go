@@ -224,3 +224,18 @@ func TestTheLimitCountsEntriesAndNotWakes(t *testing.T) {
 		t.Errorf("got %d %.100s", reply.Code, reply.Body)
 	}
 }
+
+func TestASpellThatWorsensKeepsItsEntry(t *testing.T) {
+	s, spec := subscribe(t), lift()
+	spec.Rules, spec.ForHours, spec.Hazard = []string{"temperature_c < 0"}, 1, true
+	s.SetDuring(20, 24, rule.Temperature, -2)
+	s.MustRegister(spec)
+	s.expectAt(0, "CONFIRMED 20-24")
+	s.SetDuring(18, 26, rule.Temperature, -15)
+	s.expectAt(7, "CONFIRMED 18-26")
+	s.Set(rule.Temperature, 18)
+	s.expectAt(14, "CANCELLED 18-26")
+	if len(s.Events()) != 3 || len(s.seen) != 1 {
+		t.Errorf("%d events gave the entries %v", len(s.Events()), s.seen)
+	}
+}

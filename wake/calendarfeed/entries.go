@@ -12,23 +12,28 @@ import (
 // entriesOf replays a wake's events into entries, and then adds what the wake
 // now expects.
 func entriesOf(w *wake.Wake) (entries []calendar.Entry) {
-	put := func(t webhook.EventType, sequence int, status calendar.Status, window *wake.Window, summary string) {
-		uid := calendar.UID(w.ID, w.Condition.Repeat, t, sequence)
+	put := func(uid string, status calendar.Status, window *wake.Window, summary string) {
 		entries = append(slices.DeleteFunc(entries, func(e calendar.Entry) bool { return e.UID == uid }), calendar.Entry{
 			UID: uid, Status: status, Start: window.Start, End: window.End, Summary: summary,
-			Label: w.Label, Location: w.Condition.Location, Credit: w.Attribution,
+			Label: w.Label, Hazard: w.Condition.Hazard, Location: w.Condition.Location, Credit: w.Attribution,
 		})
 	}
 	last := 0
 	for _, event := range w.Delivery.Events {
-		if last = event.Sequence; event.Window != nil {
-			put(event.Type, event.Sequence, calendar.StatusAfter(event.Type), event.Window, event.Summary)
+		last = event.Sequence
+		status, changes := calendar.StatusAfter(event.Type)
+		if event.Window == nil || !changes {
+			continue
 		}
+		uid := calendar.UID(w.ID, w.Condition.Repeat, event.Window.Start)
+		if i := slices.IndexFunc(entries, announcing(event.Window)); i >= 0 && event.Type != webhook.Met {
+			uid = entries[i].UID // a spell may have moved since
+		}
+		put(uid, status, event.Window, event.Summary)
 	}
 	// A repeating wake goes on showing the window that it last announced.
-	announced := func(e calendar.Entry) bool { return e.Status == calendar.Announced && e.Start.Equal(w.Window.Start) }
-	if w.Status == wake.Pending && w.Window != nil && !slices.ContainsFunc(entries, announced) {
-		put(webhook.Met, last+1, calendar.Expected, w.Window, w.Waiting)
+	if w.Status == wake.Pending && w.Window != nil && !slices.ContainsFunc(entries, announcing(w.Window)) {
+		put(calendar.UID(w.ID, w.Condition.Repeat, w.Window.Start), calendar.Expected, w.Window, w.Waiting)
 	}
 
 	// A calendar ignores a change unless the revision rises. Every change comes
@@ -46,4 +51,11 @@ func entriesOf(w *wake.Wake) (entries []calendar.Entry) {
 		}
 	}
 	return entries
+}
+
+// announcing returns a test for an announced entry that overlaps a window.
+func announcing(w *wake.Window) func(calendar.Entry) bool {
+	return func(e calendar.Entry) bool {
+		return e.Status == calendar.Announced && e.Start.Before(w.End) && w.Start.Before(e.End)
+	}
 }

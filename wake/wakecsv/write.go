@@ -4,10 +4,13 @@ import (
 	"encoding/csv"
 	"io"
 	"iter"
+	"math"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
+	"github.com/weatherwake/weatherwake/forecast"
 	"github.com/weatherwake/weatherwake/wake"
 )
 
@@ -72,4 +75,42 @@ func unguarded(cell string) string {
 		return strings.TrimPrefix(cell, "'")
 	}
 	return cell
+}
+
+// WriteWindows writes the windows that a search found, one to a row, in their sites'
+// local time. A site with no window gets a row that tells why.
+func WriteWindows(w io.Writer, found wake.Windows) error {
+	rows := [][]string{{"label", "start", "end", "clear_until", "timezone", "confidence", "least_margin_rule", "least_margin", "note", "attribution"}}
+	number := func(v *float64) string {
+		if v == nil {
+			return ""
+		}
+		return strconv.FormatFloat(math.Round(*v*1000)/1000, 'f', -1, 64)
+	}
+	for _, item := range found.Items {
+		zone := found.Sites[item.Site].Timezone
+		location, err := forecast.LoadZone(zone)
+		if err != nil {
+			return err
+		}
+		local := func(t time.Time) string { return t.In(location).Format("2006-01-02 15:04") } // as spreadsheets read a time
+		note := ""
+		if len(item.Unchecked) > 0 {
+			note = "Passed only for want of data: " + strings.Join(item.Unchecked, "; ")
+		}
+		rows = append(rows, []string{
+			guarded(item.Label), local(item.Start), local(item.End), local(item.ClearUntil), zone,
+			number(item.Confidence), item.LeastMarginRule, number(item.LeastMargin), note, guarded(found.Attribution),
+		})
+	}
+	for _, site := range found.Sites {
+		note := strings.TrimSpace("No window in sight. " + site.Closest)
+		if site.Error != "" {
+			note = "No forecast: " + site.Error
+		}
+		if site.Windows == 0 {
+			rows = append(rows, []string{guarded(site.Label), "", "", "", site.Timezone, "", "", "", note, guarded(found.Attribution)})
+		}
+	}
+	return csv.NewWriter(w).WriteAll(rows)
 }

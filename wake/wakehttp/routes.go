@@ -3,6 +3,7 @@ package wakehttp
 import (
 	"net/http"
 
+	"github.com/weatherwake/weatherwake/internal/api"
 	"github.com/weatherwake/weatherwake/wake"
 	"github.com/weatherwake/weatherwake/wake/internal/operation"
 )
@@ -28,6 +29,11 @@ func (s *server) addRoutes() {
 	route[operation.IDArgs, wake.Wake]{
 		method: http.MethodDelete, path: "/v1/wakes/{id}", name: "cancel_wake", summary: "Cancel a wake",
 		run: operation.Cancel,
+	}.add(s)
+	route[wake.Undelivered, operation.Discarded]{
+		method: http.MethodPost, path: "/v1/discards", name: "discard_events", summary: "Give up on events that are pending or have failed",
+		fields: api.Fields{"id": {Doc: "A wake's id, or one event's webhook_id."}, "target": {Doc: "Only this target's events."}},
+		run:    operation.Discard,
 	}.add(s)
 	route[operation.PreviewArgs, wake.Preview]{
 		method: http.MethodPost, path: "/v1/previews", name: "preview_wake", summary: "Judge a wake now, and store nothing",

@@ -204,3 +204,10 @@ func (w *World) Events() []webhook.Event {
 	defer w.mu.Unlock()
 	return slices.Clone(w.events)
 }
+
+func (r recorder) MaxSummaryBytes() int {
+	if sized, tells := r.next.(interface{ MaxSummaryBytes() int }); tells {
+		return sized.MaxSummaryBytes()
+	}
+	return 0
+}

@@ -176,12 +176,14 @@ func (m *mailer) compose(id string, e *webhook.Event) (*mail.Msg, error) {
 		letter.SetImportance(mail.ImportanceHigh)
 	}
 	letter.SetBodyString(mail.TypeTextPlain, text(e)+"\n\n"+webhook.Notice+"\n")
-	if e.Window == nil {
+	// A warning gets no entry, since its spell moves and a mailed entry cannot follow it.
+	status, changes := calendar.StatusAfter(e.Type)
+	if e.Window == nil || !changes || e.Condition.Hazard {
 		return letter, nil
 	}
 	entry := calendar.Encode(calendar.Entry{
-		UID: calendar.UID(e.WakeID, e.Condition.Repeat, e.Type, e.Sequence), Revision: e.Sequence, ChangedAt: e.Timestamp,
-		Status: calendar.StatusAfter(e.Type), Start: e.Window.Start, End: e.Window.End,
+		UID: calendar.UID(e.WakeID, e.Condition.Repeat, e.Window.Start), Revision: e.Sequence, ChangedAt: e.Timestamp,
+		Status: status, Start: e.Window.Start, End: e.Window.End,
 		Label: e.Label, Location: e.Condition.Location, Summary: e.Summary, Credit: e.Attribution,
 	})
 	kind := mail.WithFileContentType("text/calendar; charset=utf-8")

@@ -9,6 +9,7 @@ import (
 	"encoding/json"
 	"encoding/pem"
 	"errors"
+	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -22,6 +23,7 @@ import (
 
 	"github.com/weatherwake/weatherwake/internal/harness/testenv"
 	"github.com/weatherwake/weatherwake/internal/summary"
+	"github.com/weatherwake/weatherwake/wake"
 	"github.com/weatherwake/weatherwake/webhook"
 	"github.com/weatherwake/weatherwake/webhook/target"
 )
@@ -85,6 +87,18 @@ func TestRealNtfy(t *testing.T) {
 		}
 	}
 
+	for _, sites := range []int{12, 1000} {
+		topic := fmt.Sprint("/open_digest_", sites)
+		sendDigest(t, sites, newTarget(t, target.Config{URL: "ntfy+http://" + host + topic}))
+		got := getJSON[struct {
+			Title, Message string
+			Attachment     json.RawMessage // which a message over the limit becomes
+		}](t, "http://"+host+topic+"/json?poll=1")
+		if got.Title != "The coming days" || !strings.Contains(got.Message, "Sun 7 Mar") || got.Attachment != nil {
+			t.Errorf("the digest of %d sites: %+v", sites, got)
+		}
+	}
+
 	m, _ := message(t, webhook.Met, 1, "Roof")
 	err := newTarget(t, target.Config{URL: "ntfy+http://" + host + "/closed"}).Notify(t.Context(), m)
 	if refusal, _ := errors.AsType[*webhook.StatusError](err); refusal == nil || refusal.Status != http.StatusForbidden {
@@ -131,6 +145,12 @@ func TestRealMailpit(t *testing.T) {
 				}
 			}
 
+			sendDigest(t, 12, to)
+			letter := getJSON[struct{ Subject, Text string }](t, latest)
+			if letter.Subject != "WeatherWake — The coming days" || strings.Count(letter.Text, "yard_0011") != 7 {
+				t.Errorf("the digest: %+v", letter)
+			}
+
 			m, _ := message(t, webhook.Met, 1, "Roof")
 			if err := newTarget(t, target.Config{URL: scheme + login + host + query}).Notify(t.Context(), m); err == nil || !strings.Contains(err.Error(), "certificate") {
 				t.Errorf("an unknown certificate: got %v", err)
@@ -166,5 +186,12 @@ func checkLetter(t *testing.T, latest string, e webhook.Event) {
 	status := entry.GetProperty(ics.ComponentPropertyStatus).Value
 	if uid != "wk_1@weatherwake" || !strings.HasPrefix(title, label) || !start.Equal(e.Window.Start) || (status == "CANCELLED") != (e.Type == webhook.Revoked) {
 		t.Errorf("%s of %q: the entry is %s, %q, %v, %s", e.Type, e.Label, uid, title, start, status)
+	}
+}
+
+func sendDigest(t *testing.T, sites int, to *target.Target) {
+	t.Helper()
+	if err := withSites(t, sites, map[string]wake.Notifier{"to": to}).SendDigest(t.Context(), "to", ""); err != nil {
+		t.Fatal(err)
 	}
 }

@@ -56,12 +56,12 @@ func slack(*url.URL) (format, error) {
 		UnfurlLinks bool   `json:"unfurl_links"`
 		UnfurlMedia bool   `json:"unfurl_media"`
 	}
-	return func(e *webhook.Event) any { return message{Text: slackEscaper.Replace(text(e))} }, nil
+	return func(e *webhook.Event) any { return message{Text: fitted(e, 4000, slackEscaper.Replace)} }, nil
 }
 
 // discordMarkup matches up to each character that needs a backslash: inline
 // markup, the colon of a link, and the marker of a list.
-var discordMarkup = regexp.MustCompile("([\\\\*_~`|<>\\[\\]@#]|://|^-)|^(\\d+)(\\.)")
+var discordMarkup = regexp.MustCompile("(?m)([\\\\*_~`|<>\\[\\]@#]|://|^-)|^(\\d+)(\\.)")
 
 func discord(u *url.URL) (format, error) {
 	query := u.Query()
@@ -75,9 +75,8 @@ func discord(u *url.URL) (format, error) {
 		} `json:"allowed_mentions"`
 	}
 	const suppressEmbeds = 1 << 2
-	return func(e *webhook.Event) any {
-		return message{Content: discordMarkup.ReplaceAllString(text(e), `${2}\${1}${3}`), Flags: suppressEmbeds}
-	}, nil
+	escape := func(text string) string { return discordMarkup.ReplaceAllString(text, `${2}\${1}${3}`) }
+	return func(e *webhook.Event) any { return message{Content: fitted(e, 2000, escape), Flags: suppressEmbeds} }, nil
 }
 
 // teams sends an Adaptive Card of text runs, which unlike a text block take no Markdown.
@@ -107,7 +106,9 @@ func teams(*url.URL) (format, error) {
 					block.Inlines = append(block.Inlines, element{Type: "TextRun", Text: run})
 				}
 			}
-			card.Body = append(card.Body, block)
+			if line != "" { // a block must have a run
+				card.Body = append(card.Body, block)
+			}
 		}
 		return message{"message", []attachment{{"application/vnd.microsoft.card.adaptive", card}}}
 	}, nil
@@ -128,6 +129,9 @@ type telegramEntity struct {
 	Length int    `json:"length"` // in UTF-16 code units
 }
 
+// linkable matches what may be a mention, a tag, a command or an address.
+var linkable = regexp.MustCompile(`[@#]|/\pL|\.\pL|\d\.\d+\.\d`)
+
 func telegram(u *url.URL) (format, error) {
 	query := u.Query()
 	chat := strings.TrimSpace(cmp.Or(query.Get("chat"), query.Get("chat_id")))
@@ -142,8 +146,12 @@ func telegram(u *url.URL) (format, error) {
 		m := &telegramMessage{ChatID: chat, Text: text(e)}
 		m.LinkPreview.IsDisabled = true
 		// Telegram finds @mentions and links even in plain text, but not in code.
-		if label := summary.Label(e.Label); strings.ContainsAny(label, "@/.#") && strings.HasPrefix(m.Text, label) {
-			m.Entities = []telegramEntity{{Type: "code", Length: len(utf16.Encode([]rune(label)))}}
+		typed := summary.Label(e.Label)
+		if e.Type == webhook.Digest {
+			typed = e.Summary // it has labels throughout
+		}
+		if linkable.MatchString(typed) && strings.HasPrefix(m.Text, typed) {
+			m.Entities = []telegramEntity{{Type: "code", Length: len(utf16.Encode([]rune(typed)))}}
 		}
 		return m
 	}, nil

@@ -27,6 +27,7 @@ import (
 	"net/url"
 	"strings"
 	"time"
+	"unicode/utf16"
 
 	"github.com/weatherwake/weatherwake/webhook"
 )
@@ -143,8 +144,43 @@ func readEvent(m webhook.Message) (*webhook.Event, error) {
 	return &e, nil
 }
 
+// MaxSummaryBytes is the longest summary that the target shows whole, with room left
+// for a credit and for escaping.
+func (t *Target) MaxSummaryBytes() int {
+	switch t.kind {
+	case "webhook", "e-mail":
+		return 200_000
+	case "discord":
+		return 1500
+	}
+	return 2500
+}
+
 // text is the summary, and the credit that a source asks for beside its data.
 func text(e *webhook.Event) string { return strings.TrimSpace(e.Summary + "\n" + e.Attribution) }
 
-// urgent tells whether the event takes back a window that people may act on.
-func urgent(e *webhook.Event) bool { return e.Type == webhook.Revoked || e.Type == webhook.Interrupted }
+// fitted returns an event's text, escaped, in at most limit characters. A service
+// would refuse a longer one for good.
+func fitted(e *webhook.Event, limit int, escape func(string) string) string {
+	plain := []rune(text(e))
+	escaped := escape(string(plain))
+	for len(utf16.Encode([]rune(escaped))) > limit {
+		plain = plain[:len(plain)*9/10]
+		escaped = escape(string(plain) + "…")
+	}
+	return escaped
+}
+
+// urgent tells whether the event warns of a hazard, or leaves people who act on a
+// window or a warning without it. That a hazard has passed can wait.
+func urgent(e *webhook.Event) bool {
+	switch e.Type {
+	case webhook.Interrupted, webhook.Worsened, webhook.ForecastMissing:
+		return true
+	case webhook.Met:
+		return e.Condition.Hazard
+	case webhook.Revoked:
+		return !e.Condition.Hazard
+	}
+	return false
+}

@@ -34,7 +34,7 @@ func exportOf(t *testing.T, sheet string) string {
 
 func TestASheetAsPeopleSaveItGivesTheSameWakes(t *testing.T) {
 	want := exportOf(t, cleanSheet)
-	for _, part := range []string{",'=Port,", ",34.2,-77.95,precip_mm <= 0,2,", `"wind_gust_kmh < 30; weekday in MON,TUE",3,`, "may; north"} {
+	for _, part := range []string{",'=Port,", ",34.2,-77.95,precip_mm <= 0,", `"wind_gust_kmh < 30; weekday in MON,TUE",`, "may; north"} {
 		if !strings.Contains(want, part) {
 			t.Errorf("the export lacks %s:\n%s", part, want)
 		}

@@ -107,7 +107,8 @@ func (a *app) root(only string) *cobra.Command {
 	}
 	commands := []*cobra.Command{
 		a.demoCommand(), a.secretCommand(), a.placesCommand(), a.metricsCommand(), a.recipesCommand(), a.previewCommand(), a.windowsCommand(),
-		a.registerCommand(), a.statusCommand(), a.listCommand(), a.updateCommand(), a.cancelCommand(), a.redeliverCommand(), a.waitCommand(),
+		a.registerCommand(), a.statusCommand(), a.listCommand(), a.updateCommand(), a.cancelCommand(), a.waitCommand(),
+		a.redeliverCommand(), a.discardCommand(), a.digestCommand(), a.backupCommand(),
 		a.workerCommand(), a.receiverCommand(), a.serveCommand(), a.doctorCommand(), a.migrateCommand(),
 		a.observeCommand(), a.outcomesCommand(), a.backtestCommand(), a.recordCommand(), a.calibrateCommand(),
 	}

@@ -31,7 +31,7 @@ func (a *app) openStore(ctx context.Context) (db store.Store, where string, err 
 		db, err = postgres.Open(ctx, postgres.Config{Pool: pool, Schema: a.settings.DatabaseSchema})
 		return db, where, nameSchemaSetting(err)
 	}
-	path, err := a.settings.DataPath("weatherwake.db")
+	path, err := a.settings.DataPath(storeFile)
 	if err != nil {
 		return nil, "", err
 	}
@@ -40,6 +40,9 @@ func (a *app) openStore(ctx context.Context) (db store.Store, where string, err 
 		return nil, "", err
 	}
 	a.onClose(func() { _ = file.Close() }) // every commit is already durable
+	if old := file.MigratedFrom(); old != "" {
+		fmt.Fprintf(a.Stderr, "Migrated %s, which older releases can no longer open. A copy from before is in %s.\n", path, old)
+	}
 	return file, path, nil
 }
 

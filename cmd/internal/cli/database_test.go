@@ -43,7 +43,7 @@ func TestDoctorFailsOnEachKindOfDamage(t *testing.T) {
 	}
 	overwritePage := func(name string, with byte) func() {
 		var page int
-		query(`SELECT rootpage FROM sqlite_schema WHERE name = 'weatherwake_`+name+`'`, &page)
+		query(`SELECT rootpage FROM sqlite_schema WHERE name = 'weatherwake_store_`+name+`'`, &page)
 		return rewrite(func(file []byte) []byte {
 			copy(file[(page-1)*pageSize:], bytes.Repeat([]byte{with}, pageSize))
 			return file
@@ -98,7 +98,7 @@ func TestARoleConfinedToOneSchema(t *testing.T) {
 	newShell(t, database).expect("list", 1, "WEATHERWAKE_DATABASE_SCHEMA")
 
 	s := newShell(t, database, "WEATHERWAKE_DATABASE_SCHEMA="+schema, "WEATHERWAKE_TARGET_PHONE="+newPhone(t).address)
-	s.expect("migrate --sql-from 3", 2, "must be from 0 to 2")
+	s.expect("migrate --sql-from 4", 2, "must be from 0 to 3")
 	s.expect("migrate --sql-from 1", 0, `ALTER TABLE "`+schema+`".wakes`)
 	s.expect("migrate", 0, "schema "+schema+" is up to date")
 	s.expect("register "+lift, 0)

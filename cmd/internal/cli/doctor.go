@@ -104,7 +104,8 @@ func (a *app) diagnoseStore(ctx context.Context, d *diagnosis, cfg wake.Config) 
 	diagnoseChecks(d, health)
 	diagnoseMissingTargets(ctx, d, engine)
 	if outbox := health.Outbox; outbox.Failed > 0 {
-		d.add("outbox", verdictWarn, "events failed: %d; mend the target, then run 'weatherwake redeliver --failed'", outbox.Failed)
+		d.add("outbox", verdictWarn, "events failed: %d; mend the target, then run 'weatherwake redeliver --failed', "+
+			"or give up on them with 'weatherwake discard --target NAME'", outbox.Failed)
 	} else {
 		d.add("outbox", verdictOK, "events waiting: %d", outbox.Pending)
 	}

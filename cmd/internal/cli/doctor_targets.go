@@ -93,6 +93,6 @@ func diagnoseMissingTargets(ctx context.Context, d *diagnosis, engine *wake.Engi
 			remedy = fmt.Sprintf("set it up, with %q in WEATHERWAKE_TARGET_%s_OWNERS", m.Owner, strings.ToUpper(m.Name))
 		}
 		d.add("target", verdictFail, "%s is missing, for live wakes: %d, and waiting events: %d; %s, "+
-			"or move them with 'update --notify' and 'redeliver --notify'", m.Name, m.Wakes, m.Events, remedy)
+			"or use 'update --notify' on the wakes, and 'redeliver --notify' or 'discard' on the events", m.Name, m.Wakes, m.Events, remedy)
 	}
 }

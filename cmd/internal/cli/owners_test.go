@@ -169,6 +169,9 @@ func probesOf(t *testing.T, acme acmesWakes) []probe {
 		method("Targets", func(_ deployment, e *wake.Engine) (any, error) { return e.Targets(ctx) }).orBlind(),
 		method("SendTest", func(_ deployment, e *wake.Engine) (any, error) { return nil, e.SendTest(ctx, "acme_phone") }).orBlind(),
 		method("MissingTargets", func(_ deployment, e *wake.Engine) (any, error) { return e.MissingTargets(ctx) }).orBlind(),
+		method("Digest", func(_ deployment, e *wake.Engine) (any, error) { return e.Digest(ctx, "") }),
+		method("SendDigest", func(_ deployment, e *wake.Engine) (any, error) { return nil, e.SendDigest(ctx, "acme_phone", "") }).orBlind(),
+		command("digest --tag crane"),
 		method("Sources", func(_ deployment, e *wake.Engine) (any, error) { return len(e.Sources()), nil }).orBlind(),
 		method("Validate", func(_ deployment, e *wake.Engine) (any, error) { return nil, e.Validate(ctx, spec("k1")) }),
 		tool("wake_status", `"wake_id":"`+met+`"`),
@@ -247,6 +250,15 @@ func probesOf(t *testing.T, acme acmesWakes) []probe {
 		method("RedeliverFailed", func(_ deployment, e *wake.Engine) (any, error) { return e.RedeliverFailed(ctx) }),
 		method("Redeliver", func(_ deployment, e *wake.Engine) (any, error) { return e.Redeliver(ctx, met) }),
 		command("redeliver msg_" + strings.TrimPrefix(met, "wk_") + "_1"),
+
+		method("Forward", func(_ deployment, e *wake.Engine) (any, error) {
+			return e.Forward(ctx, wake.Undelivered{Target: "default"}, "default")
+		}),
+		command("discard " + met),
+		route("POST /v1/discards", "", "", `"id":"`+met+`"`),
+		method("Discard", func(_ deployment, e *wake.Engine) (any, error) {
+			return e.Discard(ctx, wake.Undelivered{Target: "default"})
+		}).orBlind(),
 
 		method("Cancel", func(_ deployment, e *wake.Engine) (any, error) { return e.Cancel(ctx, met) }),
 		method("CancelIn", func(d deployment, e *wake.Engine) (any, error) { return e.CancelIn(ctx, d.db, met) }),

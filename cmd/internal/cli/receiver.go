@@ -102,7 +102,7 @@ func (a *app) openQueue(ctx context.Context) (resume.Queue, error) {
 		queue, err := postgres.Open(ctx, postgres.Config{Pool: pool, Schema: a.settings.DatabaseSchema})
 		return queue, nameSchemaSetting(err)
 	}
-	path, err := a.settings.DataPath("receiver.db")
+	path, err := a.settings.DataPath(queueFile)
 	if err != nil {
 		return nil, err
 	}

@@ -66,6 +66,7 @@ func (a *app) wait(ctx context.Context, spec wake.Spec) (wake.Wake, error) {
 	} else if err := a.checkTargets(); err != nil {
 		return wake.Wake{}, err
 	}
+	cfg.Digests = nil // those are a worker's to send
 	changed := make(chan struct{}, 1)
 	cfg.Store, cfg.Logger, spec.Repeat = memory.New(), nil, false
 	signal := func() {

@@ -12,6 +12,7 @@ import (
 	"github.com/weatherwake/weatherwake/cmd/internal/render"
 	"github.com/weatherwake/weatherwake/forecast"
 	"github.com/weatherwake/weatherwake/wake"
+	"github.com/weatherwake/weatherwake/wake/wakecsv"
 )
 
 func (a *app) windowsCommand() *cobra.Command {
@@ -34,8 +35,9 @@ func (a *app) windowsCommand() *cobra.Command {
 	order := cmd.Flags().String("order", "soonest", "the `order` of the windows: soonest or likeliest")
 	complete(cmd, "order", "soonest", "likeliest")
 
-	draw := func(w io.Writer, found wake.Windows) { render.Windows(w, found, a.colour()) }
-	cmd.RunE = onEngine(a, draw, func(ctx context.Context, engine *wake.Engine, _ []string) (_ wake.Windows, err error) {
+	asCSV := cmd.Flags().Bool("csv", false, "write the windows as CSV: all of them, unless --limit is given")
+
+	search := func(ctx context.Context, engine *wake.Engine, _ []string) (_ wake.Windows, err error) {
 		q := wake.WindowQuery{Likeliest: strings.EqualFold(*order, "likeliest")}
 		switch {
 		case !q.Likeliest && !strings.EqualFold(*order, "soonest"):
@@ -44,6 +46,8 @@ func (a *app) windowsCommand() *cobra.Command {
 			return wake.Windows{}, badInput(errors.New("--limit is 0; it must be at least 1"))
 		case limit != nil:
 			q.Limit = *limit
+		case *asCSV:
+			q.Limit = wake.MaxWindows
 		}
 		if *from != "" {
 			q.Specs, err = a.sitesOfSheet(ctx, engine, *from, request)
@@ -54,6 +58,24 @@ func (a *app) windowsCommand() *cobra.Command {
 			return wake.Windows{}, err
 		}
 		return engine.FindWindows(ctx, q)
+	}
+	cmd.RunE = onEngine(a, func(w io.Writer, found wake.Windows) { render.Windows(w, found, a.colour()) }, search)
+	runWhenGiven(cmd, "csv", func(cmd *cobra.Command, _ []string) error {
+		if a.json {
+			return badInput(errors.New("give --csv or --json, and not both"))
+		}
+		engine, err := a.openEngine(cmd.Context())
+		if err != nil {
+			return err
+		}
+		found, err := search(cmd.Context(), engine, nil)
+		if err != nil {
+			return err
+		}
+		for _, warning := range found.Warnings {
+			fmt.Fprintln(a.Stderr, warning)
+		}
+		return wakecsv.WriteWindows(a.Stdout, found)
 	})
 	return cmd
 }

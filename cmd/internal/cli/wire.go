@@ -104,6 +104,9 @@ func (a *app) engineConfig(ctx context.Context) (cfg wake.Config, err error) {
 		Clock:            a.Clock, Logger: a.log,
 	}
 	cfg.Targets, cfg.TargetOwners = a.knownTargets()
+	if cfg.Digests, err = a.digests(); err != nil {
+		return cfg, err
+	}
 	if cfg.Calibration, err = a.calibration(); err != nil {
 		return cfg, err
 	}

@@ -27,6 +27,7 @@ type Settings struct {
 	WebhookURL    string `env:"WEATHERWAKE_WEBHOOK_URL"`
 	WebhookSecret string `env:"WEATHERWAKE_WEBHOOK_SECRET"`
 	Retry         string `env:"WEATHERWAKE_RETRY"`
+	Digest        string `env:"WEATHERWAKE_DIGEST"`
 
 	MaxCallsPerDay     int `env:"WEATHERWAKE_MAX_CALLS_PER_DAY" envDefault:"200"`
 	MaxLookupsPerDay   int `env:"WEATHERWAKE_MAX_LOOKUPS_PER_DAY" envDefault:"1000"`

@@ -28,7 +28,7 @@ type Choice struct {
 // Choose returns the window that a wake registered now would announce.
 func (p *Plan) Choose(f *Forecast, chances Chances, now time.Time) Choice {
 	if p.Hazard {
-		spell := p.nextSpell(nil, p.shownSpells(f, now), Input{Forecast: f, Chances: chances}, now)
+		spell := p.nextSpell(nil, p.ShownSpells(f, now), Input{Forecast: f, Chances: chances}, now)
 		if spell == nil {
 			return Choice{}
 		}

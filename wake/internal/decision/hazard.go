@@ -59,7 +59,7 @@ func (s Spell) near(a Announcement) bool {
 // decideHazard sends the first news that a forecast has of a hazard: that a spell is
 // worse than was told, that one has become unlikely, or that a new one is near.
 func (p *Plan) decideHazard(s State, in Input, newFetch bool, now time.Time) Result {
-	spells := p.shownSpells(in.Forecast, now)
+	spells := p.ShownSpells(in.Forecast, now)
 	s.Announced = followSpells(s.Announced, spells, now)
 	s.Status, s.Due = spec.Pending, now // after an event, the rest waits for a check of its own
 	for i, a := range s.Announced {
@@ -141,9 +141,9 @@ func followSpells(announced []Announcement, spells []Spell, now time.Time) (foll
 	return followed
 }
 
-// shownSpells returns the spells that the station has just measured or the forecast
+// ShownSpells returns the spells that the station has just measured or the forecast
 // shows, in order.
-func (p *Plan) shownSpells(f *Forecast, now time.Time) []Spell {
+func (p *Plan) ShownSpells(f *Forecast, now time.Time) []Spell {
 	spells := p.spellsIn(f.Series, p.Search(now))
 	if f.Measured == nil {
 		return spells

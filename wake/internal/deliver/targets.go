@@ -190,3 +190,10 @@ func (d *Directory) lacksForAll(name string) bool {
 	}
 	return !slices.ContainsFunc(slices.Collect(maps.Values(d.delivered)), func(t target) bool { return len(t.Owners) > 0 })
 }
+
+// MayHearOf reports whether the operator may tell a shared target of an owner's wakes.
+// A target that is bound to some owners is taken to be read by them.
+func (d *Directory) MayHearOf(name, owner string) bool {
+	owners := d.shared[name].Owners
+	return len(owners) == 0 || slices.Contains(owners, AllOwners) || slices.Contains(owners, owner)
+}

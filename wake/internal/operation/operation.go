@@ -76,3 +76,14 @@ func List(ctx context.Context, engine *wake.Engine, in ListArgs) (wake.Page, err
 		Status: in.Status, Limit: in.Limit, Cursor: in.Cursor, Tag: in.Tag, Key: in.Key, Search: in.Search, Order: wake.Order(in.Order),
 	})
 }
+
+// Discarded is how many events were given up on.
+type Discarded struct {
+	Discarded int `json:"discarded"`
+}
+
+// Discard gives up on events.
+func Discard(ctx context.Context, engine *wake.Engine, in wake.Undelivered) (Discarded, error) {
+	n, err := engine.Discard(ctx, in)
+	return Discarded{n}, err
+}

@@ -17,6 +17,8 @@ type History struct {
 	// event starts a new round.
 	Since    time.Time `json:"since,omitzero"`
 	Failures int       `json:"failures,omitempty"`
+	// Forwarded is set if the event was discarded because other targets took it over.
+	Forwarded bool `json:"forwarded,omitempty"`
 }
 
 // DecodeHistory returns an empty history for bytes that it cannot read, because
