@@ -114,7 +114,13 @@ func (t *Tracker) poll(ctx context.Context, id string, due func(*stationRecord) 
 	}
 	measured, failure := t.measure(ctx, id, from, q)
 	if failure != nil {
-		return failure, t.updateRecord(ctx, key, func(r *stationRecord) { r.Failure = failure.Error() })
+		return failure, t.updateRecord(ctx, key, func(r *stationRecord) {
+			if cause, ok := errors.AsType[*forecast.Error](failure); ok && cause.Kind == forecast.OverBudget {
+				r.Tried = before.Tried // it was not asked, and a check may ask on its own budget
+			} else {
+				r.Failure = failure.Error()
+			}
+		})
 	}
 	stored, err := t.storeHours(ctx, key, measured)
 	if err != nil {
