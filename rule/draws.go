@@ -29,7 +29,8 @@ func (a DrawSet) Or(b DrawSet) DrawSet {
 	return a
 }
 
-func (a DrawSet) without(b DrawSet) DrawSet {
+// Without returns the draws that are not in the other set.
+func (a DrawSet) Without(b DrawSet) DrawSet {
 	for i := range a {
 		a[i] &^= b[i]
 	}

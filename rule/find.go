@@ -37,7 +37,8 @@ type Window struct {
 // Find returns the earliest window.
 //
 // Its time is linear in the hours, whatever the lengths of the window and the
-// spans, and it does not allocate once the series has laid out its columns.
+// spans, except that a min, a max, degree days and a count read their span for
+// each start. It does not allocate once the series has laid out its columns.
 func (s *Set) Find(x *Series, q Search) (Window, bool) {
 	var c scan
 	c.begin(s, x, q)

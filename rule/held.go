@@ -77,7 +77,7 @@ func (d *Draws) hour(r *Rule, slot int, lenient bool) (passing DrawSet) {
 		}
 		passing = passing.Or(d.matching(t.accepts, values))
 		if lenient {
-			passing = passing.Or(d.all.without(d.matching(anyValue, values)))
+			passing = passing.Or(d.all.Without(d.matching(anyValue, values)))
 		}
 	}
 	return passing
@@ -164,7 +164,7 @@ func (d *Draws) judgeCount(r *Rule, from, to int, held []DrawSet) {
 			}
 		}
 		if held[i] = counter.reached; most {
-			held[i] = d.all.without(counter.reached)
+			held[i] = d.all.Without(counter.reached)
 		}
 	}
 }
@@ -186,7 +186,7 @@ func (d *Draws) newCounter(goal int) counter {
 
 func (c *counter) add(carry DrawSet) {
 	for i, digit := range c.digits {
-		c.digits[i], carry = digit.Or(carry).without(digit.And(carry)), digit.And(carry)
+		c.digits[i], carry = digit.Or(carry).Without(digit.And(carry)), digit.And(carry)
 	}
 	c.reached = c.reached.Or(carry)
 }

@@ -42,9 +42,10 @@ type EventDelivery struct {
 	NextAttempt time.Time         `json:"next_attempt_at,omitzero"`
 	Attempts    []Attempt         `json:"attempts,omitempty"` // the last 30
 
-	Target  string  `json:"target,omitempty"`  // its name
-	Summary string  `json:"summary,omitempty"` // the event in words
-	Window  *Window `json:"window,omitempty"`  // the one that the event is about
+	Target  string               `json:"target,omitempty"`  // its name
+	Summary string               `json:"summary,omitempty"` // the event in words
+	Window  *Window              `json:"window,omitempty"`  // the one that the event is about
+	Steps   []webhook.StepWindow `json:"steps,omitempty"`   // of a job, as the event had them
 }
 
 const shownEvents = 20
@@ -94,7 +95,7 @@ func eventDelivery(event store.Event) EventDelivery {
 		Target: deliver.TargetName(event.Target), Summary: decoded.Summary,
 	}
 	if w := decoded.Window; w != nil {
-		shown.Window = &Window{Start: w.Start, End: w.End, ClearUntil: w.ClearUntil}
+		shown.Window, shown.Steps = &Window{Start: w.Start, End: w.End, ClearUntil: w.ClearUntil}, decoded.Steps
 	}
 	return shown
 }

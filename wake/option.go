@@ -93,6 +93,8 @@ func (o Option) Set(r *Request, text string) (err error) {
 		*value = append(*value, text)
 	case *json.RawMessage:
 		*value = json.RawMessage(text)
+	case *[]Step:
+		*value, err = appendSteps(*value, text)
 	case **bool:
 		*value, err = parseSwitch(text)
 	case **int:

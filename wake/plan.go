@@ -54,6 +54,7 @@ func newPlan(parser record.RuleParser, s Spec, now time.Time) (*decision.Plan, e
 		between("for_hours", s.ForHours, 1, rule.MaxForHours),
 		between("confirmations", s.Confirmations, 1, maxConfirmations),
 		checkHazard(&s),
+		canonicalSteps(&s),
 		checkLead(&s),
 		checkDeadline(&s),
 		checkConfidence(&s),
@@ -76,7 +77,11 @@ func newPlan(parser record.RuleParser, s Spec, now time.Time) (*decision.Plan, e
 		s.ExpiresAt = now.Truncate(time.Second).Add(time.Duration(s.WithinHours * float64(time.Hour)).Round(time.Second))
 	}
 	s.Rules = slices.Clone(parsed.Canonical)
-	return &decision.Plan{Spec: s, ParsedRules: parsed, CreatedAt: now}, nil
+	p := &decision.Plan{Spec: s, ParsedRules: parsed, CreatedAt: now}
+	if err := p.ParseSteps(parser.ParseSpec); err != nil {
+		return nil, err
+	}
+	return p, nil
 }
 
 // plan is newPlan for the handle's owner.

@@ -24,6 +24,9 @@ type Preview struct {
 	Unmodelled []string           `json:"unmodelled,omitempty"` // rules with no error model, for which no chance is stated
 	Unchecked  []string           `json:"unchecked,omitempty"`  // rules that pass only for want of data
 
+	// Steps is the plan of a job, with Window's step first.
+	Steps []webhook.StepWindow `json:"steps,omitempty"`
+
 	// ChanceOfAny is the chance that some window comes by the deadline, as far as
 	// the forecast reaches, even if the forecast itself shows none.
 	ChanceOfAny *float64 `json:"chance_of_any,omitempty"`
@@ -57,6 +60,8 @@ type Chart struct {
 
 	// Uncorrected has the forecast's own values, if Traces is corrected to the wake's station.
 	Uncorrected []rule.Trace
+
+	Later []Chart // one for each later step of a job
 }
 
 // Preview judges a spec against the forecast now, and stores no wake. It spends
@@ -80,7 +85,7 @@ func (e *Engine) Preview(ctx context.Context, s Spec) (Preview, error) {
 	currentHour, search := now.Add(1-time.Hour), p.Search(now)
 	out := Preview{
 		Unmodelled: slices.Clone(p.Unmodelled), ChanceOfAny: f.StatedChanceOfAny(p, search), Warnings: e.warnings(p, now),
-		Condition: p.Condition(), Source: f.Source, Attribution: f.Fetched.Attribution, IssuedAt: f.IssuedAt.UTC(),
+		Condition: p.Condition(), Source: f.Source, Attribution: f.Attribution(), IssuedAt: f.IssuedAt.UTC(),
 		Timezone: f.Location.String(), Hours: f.Hours(currentHour, p.ExpiresAt), Notice: webhook.Notice,
 		UncorrectedHours: f.UncorrectedHours(currentHour, p.ExpiresAt), Chart: chartOf(f, p, currentHour, p.ExpiresAt),
 	}
@@ -96,6 +101,7 @@ func (e *Engine) Preview(ctx context.Context, s Spec) (Preview, error) {
 	case choice.Window != nil:
 		out.Window, out.Unchecked = f.WindowWithHours(*choice.Window), f.Unchecked(p, *choice.Window)
 		out.Confidence, out.Basis = p.StatedChance(f, *choice.Window)
+		out.Steps = p.StepWindows(f.StepStarts(choice.Window))
 		out.Worst, out.Likeliest = predict.Worst(choice.Spell), p.Likeliest(*choice.Window, f)
 	case choice.TooUnlikely:
 		out.Warnings = append(out.Warnings, tooUnlikely)
@@ -157,5 +163,8 @@ func (e *Engine) Chart(ctx context.Context, w Wake, from, until time.Time) (Char
 func chartOf(f *predict.Forecast, p *decision.Plan, from, until time.Time) Chart {
 	chart := Chart{Zone: f.Location, FetchedAt: f.FetchedAt}
 	chart.Traces, chart.Uncorrected = f.Traces(p, from, until)
+	for i := range p.Then {
+		chart.Later = append(chart.Later, chartOf(f.Step(i+1), p.Step(i+1), from, until))
+	}
 	return chart
 }

@@ -30,6 +30,9 @@ func (r Request) withRecipe() (filled Request, notes []string, err error) {
 		return r, nil, err
 	}
 	r.Recipe = ""
+	if tidyWord(rule.Units(r.Units)) == rule.ImperialUnits {
+		base.Rules = recipe.ImperialRules
+	}
 	r.Rules, notes, err = overrideRules(base.Rules, r.Rules)
 	return base.With(r), notes, err
 }

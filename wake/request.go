@@ -22,6 +22,7 @@ type Request struct {
 	Rules             []string          `json:"rules,omitempty"`
 	Hazard            *bool             `json:"hazard,omitempty"`
 	ForHours          *int              `json:"for_hours,omitempty"`
+	Then              []Step            `json:"then,omitempty"`
 	WithinHours       *float64          `json:"within_hours,omitempty"`
 	ExpiresAt         string            `json:"expires_at,omitempty"`
 	NotBefore         string            `json:"not_before,omitempty"`
@@ -57,6 +58,9 @@ var options = locate([]Option{
 		Help: "To be warned: the rules describe bad weather, such as frost. Fires for each spell, and again if it worsens. " +
 			"Defaults: lead 24, confidence 0.3."},
 	{Name: "for_hours", Arg: "hours", Help: "The window's length, 1 to 168. Default 1."},
+	{Name: "then", Arg: "JSON",
+		Help: `Up to 11 later steps, such as {"rules":["precip_mm <= 0"],"for_hours":4,"max_wait_hours":48}. ` +
+			"Waits count from the end of the step before; alongside starts with it. Default location: that step's."},
 	{Name: "within_hours", Arg: "hours",
 		Help: "The window must end within this many hours. Default 48, at most 2160, or 9600 with repeat."},
 	{Name: "expires_at", Arg: "time", Help: "The deadline, such as 2027-03-01T18:00:00Z, in place of within_hours."},
@@ -109,6 +113,7 @@ func (r Request) spec(siteZone string) (Spec, error) {
 		Rules:             r.Rules,
 		Hazard:            orZero(r.Hazard),
 		ForHours:          orZero(r.ForHours),
+		Then:              r.Then,
 		WithinHours:       orZero(r.WithinHours),
 		MinNoticeHours:    orZero(r.MinNoticeHours),
 		LeadHours:         orZero(r.LeadHours),
@@ -153,6 +158,7 @@ func (w Wake) Request() Request {
 		Rules:             c.Rules,
 		Hazard:            orNil(c.Hazard),
 		ForHours:          &c.ForHours,
+		Then:              spec.StepsOf(c),
 		ExpiresAt:         timeText(c.ExpiresAt),
 		NotBefore:         timeText(c.NotBefore),
 		MinNoticeHours:    orNil(c.MinNoticeHours),

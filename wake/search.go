@@ -39,7 +39,7 @@ func (s *siteSearch) run(ctx context.Context, e *Engine) error {
 	}
 	defer done()
 	s.warnings = e.warnings(p, s.now)
-	s.attribution, s.warnings = f.Fetched.Attribution, append(s.warnings, f.Fetched.Warning)
+	s.attribution, s.warnings = f.Attribution(), append(s.warnings, f.Fetched.Warning)
 	for _, lack := range f.Lacks(p, s.now) {
 		s.warnings = append(s.warnings, s.site.Label+": "+lack)
 	}
@@ -56,7 +56,7 @@ func (s *siteSearch) judge(f *predict.Forecast) {
 	site.Unreached = f.Unreached(p, q)
 
 	site.ChanceOfAny = f.StatedChanceOfAny(p, q)
-	for run := range p.Set.Runs(f.Series, q) {
+	for run := range p.Runs(&f.Forecast, q) {
 		site.Runs = append(site.Runs, webhook.Window{Start: run.Start, End: run.End, ClearUntil: run.ClearUntil})
 		if w := p.BestOfRun(run, f, s.likeliest); w != nil {
 			s.candidates = append(s.candidates, s.describe(f, *w))
@@ -67,7 +67,7 @@ func (s *siteSearch) judge(f *predict.Forecast) {
 	}
 	if len(site.Runs) > 0 {
 		site.Closest = tooUnlikely
-	} else if miss, ok := p.Set.Explain(f.Series, q); ok {
+	} else if miss := f.ClosestMiss(p, q); miss != nil {
 		site.Closest = miss.Summary
 	}
 }
@@ -77,6 +77,7 @@ func (s *siteSearch) describe(f *predict.Forecast, w rule.Window) candidate {
 	c := candidate{FoundWindow: FoundWindow{
 		Site: s.index, Label: s.site.Label, Start: w.Start, End: w.End, ClearUntil: w.ClearUntil,
 		StartLocal: w.Start.In(f.Location).Format("Mon 2 Jan 15:04 MST"),
+		Steps:      p.StepWindows(f.StepStarts(&w)),
 		Unchecked:  f.Unchecked(p, w),
 	}}
 	if c.Confidence, _ = p.StatedChance(f, w); c.Confidence != nil {

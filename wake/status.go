@@ -84,6 +84,7 @@ func (e *Engine) wakeOf(r *record.Wake) Wake {
 
 		Stats: s.Stats(), Delivery: Delivery{Status: DeliveryNone}, Notice: webhook.Notice,
 	}
+	w.Steps = p.ShownSteps(s, w.Window)
 	switch announced := s.Current(); {
 	case announced != nil:
 		w.Confidence, w.Basis, w.Likeliest = announced.Chance, s.Basis, announced.Likeliest
@@ -108,6 +109,7 @@ func addOutlook(ctx context.Context, w *Wake, r *record.Wake, kept *predict.Kept
 	w.Warnings = append(w.Warnings, f.StationWarnings()...)
 	w.ChanceOfAny = f.StatedChanceOfAny(p, p.Search(now))
 	if w.Confirmed > 0 {
+		w.Steps = p.StepWindows(f.StepStarts(w.Window))
 		w.Confidence, w.Basis = p.StatedChance(f, *w.Window)
 		w.Likeliest = p.Likeliest(*w.Window, f)
 	}
@@ -136,6 +138,8 @@ func waiting(w *Wake, r *record.Wake) string {
 		return "Updated. The next check revokes any announced window that no longer fits."
 	case p.Hazard && !unchecked:
 		return hazardWaiting(w, local)
+	case s.Status == Watching && p.Job != nil:
+		return "Announced a job from " + local(w.Window.Start) + ", and checks each of its steps."
 	case s.Status == Watching && p.Guard:
 		return "Announced a window for " + local(w.Window.Start) + ", and checks it for as long as its rules reach."
 	case s.Status == Watching:

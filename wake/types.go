@@ -12,6 +12,8 @@ import (
 type (
 	// Spec describes a wake. Only Site and Rules are required.
 	Spec = spec.Spec
+	// Step is a later part of a job.
+	Step = spec.Step
 	// Status is where a wake stands.
 	Status = spec.Status
 	// Window is a stretch of hours in which every rule holds.

@@ -35,10 +35,11 @@ type Wake struct {
 	Waiting string `json:"waiting,omitempty"`
 
 	// Window is the one expected, or the one announced; nil if there is none.
-	Window     *Window  `json:"window"`
-	Confidence *float64 `json:"confidence,omitempty"` // the chance that it holds
-	Basis      string   `json:"confidence_basis,omitempty"`
-	Unmodelled []string `json:"unmodelled,omitempty"` // rules with no error model, for which no chance is stated
+	Window     *Window              `json:"window"`
+	Steps      []webhook.StepWindow `json:"steps,omitempty"`      // the plan of a job, as it now stands
+	Confidence *float64             `json:"confidence,omitempty"` // the chance that it holds
+	Basis      string               `json:"confidence_basis,omitempty"`
+	Unmodelled []string             `json:"unmodelled,omitempty"` // rules with no error model, for which no chance is stated
 
 	// TooSoon is a window that the forecast shows, but that will be over before it can
 	// be announced. Waiting tells why.

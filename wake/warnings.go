@@ -18,9 +18,12 @@ import (
 
 // warnings returns what is doubtful in a plan's own terms.
 func (e *Engine) warnings(p *decision.Plan, now time.Time) []string {
-	sources, _ := e.fetcher.Sources(p) // a plan with none has been refused
+	uncheckable := ofEachStep(p, func(step *decision.Plan) []string {
+		sources, _ := e.fetcher.Sources(step) // a plan with none has been refused
+		return e.uncheckable(step, sources)
+	})
 	overruns := p.Set.Overruns(now.Truncate(time.Hour), predict.ZoneOrUTC(p.Timezone))
-	return slices.Concat(p.Notes, unsetSite(p), e.uncheckable(p, sources), overruns, tightDeadline(p, now), looksLikeAWarning(p))
+	return slices.Concat(p.Notes, unsetSite(p), uncheckable, overruns, tightDeadline(p, now), looksLikeAWarning(p))
 }
 
 func unsetSite(p *decision.Plan) []string {
@@ -106,7 +109,7 @@ func sourceNames(sources []forecast.Source) string {
 // sources' hours begin at half past.
 func tightDeadline(p *decision.Plan, now time.Time) (warnings []string) {
 	confirmed := p.FirstCheck(now.Truncate(time.Second)).Add(timeutil.Hours(p.Confirmations - 1))
-	if end := timeutil.RoundUp(p.Search(confirmed).Earliest, time.Hour).Add(timeutil.Hours(p.ForHours)); end.After(p.ExpiresAt) {
+	if end := timeutil.RoundUp(p.Search(confirmed).Earliest, time.Hour).Add(timeutil.Hours(p.Length())); end.After(p.ExpiresAt) {
 		return []string{fmt.Sprintf("This wake is all but sure to expire: forecast hours begin on the hour, so its first window would end at %s, after the deadline. Raise within_hours or expires_at.",
 			end.Format(time.RFC3339))}
 	}

@@ -58,7 +58,8 @@ type FoundWindow struct {
 	LeastMarginRule string   `json:"least_margin_rule,omitempty"`
 	LeastMargin     *float64 `json:"least_margin,omitempty"`
 
-	Unchecked []string `json:"unchecked,omitempty"` // rules that pass only for want of data
+	Steps     []webhook.StepWindow `json:"steps,omitempty"`     // of a job, the first included
+	Unchecked []string             `json:"unchecked,omitempty"` // rules that pass only for want of data
 }
 
 // SiteOutlook is how one site stands until the deadline.

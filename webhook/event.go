@@ -61,6 +61,7 @@ type Event struct {
 	Sequence       int             `json:"sequence"`           // from 1, within the wake
 	Source         string          `json:"source"`
 	Stats          Stats           `json:"stats"`
+	Steps          []StepWindow    `json:"steps,omitempty"`   // of a job, the first included
 	Summary        string          `json:"summary,omitempty"` // all of it for a person, in the site's time
 	Tags           []string        `json:"tags,omitempty"`
 	Timestamp      time.Time       `json:"timestamp"`          // when it was decided, not sent
@@ -104,6 +105,7 @@ type Condition struct {
 	Rules             []string  `json:"rules"`
 	Source            string    `json:"source"`
 	Station           string    `json:"station,omitempty"` // empty for the nearest
+	Then              []Step    `json:"then,omitempty"`
 	Timezone          string    `json:"timezone,omitempty"`
 	Units             string    `json:"units,omitempty"` // of its messages; empty for the rules' own
 	Watch             bool      `json:"watch,omitempty"`
@@ -155,6 +157,7 @@ type Miss struct {
 	End        time.Time   `json:"end"`
 	Failures   []Failure   `json:"failures"`
 	Start      time.Time   `json:"start"`
+	Step       int         `json:"step,omitempty"` // of a job: the one that blocks it, from 1
 	Suggestion *Suggestion `json:"suggestion,omitempty"`
 	Summary    string      `json:"summary"` // all of it in words, in the site's time
 }

@@ -98,6 +98,12 @@ func overlay(hours, measured []rule.Hour) []rule.Hour {
 	return hours
 }
 
+// Follow makes each draw err, hour by hour, as the same draw of another prediction
+// does. It must come before any other use.
+func (p *Prediction) Follow(lead *Prediction) {
+	p.path = lead.path + int(p.grid.first.Sub(lead.grid.first).Hours())%pathHours + pathHours
+}
+
 // Forecast returns the forecast's own hours, with any that were measured.
 func (p *Prediction) Forecast() *rule.Series { return p.series }
 
@@ -139,6 +145,18 @@ func (p *Prediction) ChanceOf(rules *rule.Set, held rule.DrawSet) float64 {
 		return float64(held.Count()) / drawCount
 	}
 	return Share(held)
+}
+
+// Apart renumbers the draws of a site, so that they are independent of another
+// site's. As they are drawn, all sites have the same lasting bias in a draw.
+func Apart(held rule.DrawSet, site forecast.Site) (renumbered rule.DrawSet) {
+	shift := 1 + int(seedOf(site.Cell().String())%(drawCount-1))
+	for draw := range drawCount {
+		if held.Has((draw + shift) % drawCount) {
+			renumbered[draw/64] |= 1 << (draw % 64)
+		}
+	}
+	return renumbered
 }
 
 // Share returns the chance of what happens in some of a [Prediction]'s draws. It

@@ -35,7 +35,8 @@ type Entry struct {
 	Hazard     bool
 	Location   webhook.Location
 	Summary    string
-	Credit     string // the source's attribution
+	Steps      []webhook.StepWindow // of a job; each after the first becomes an entry of its own
+	Credit     string               // the source's attribution
 }
 
 // UID names the entry for a wake's window. A wake has one entry, which moves with
@@ -69,7 +70,7 @@ func Encode(entries ...Entry) string {
 	utc.SetProperty(ics.ComponentPropertyDtStart, "19700101T000000")
 	utc.SetProperty(ics.ComponentProperty(ics.PropertyTzoffsetfrom), "+0000")
 	utc.SetProperty(ics.ComponentProperty(ics.PropertyTzoffsetto), "+0000")
-	for _, e := range entries {
+	for _, e := range withSteps(entries) {
 		event := cal.AddEvent(e.UID)
 		event.SetSequence(e.Revision)
 		event.SetDtStampTime(e.ChangedAt)
@@ -97,4 +98,17 @@ func title(e Entry) string {
 		return label + " (withdrawn)"
 	}
 	return label + " (forecast)"
+}
+
+func withSteps(entries []Entry) (all []Entry) {
+	for _, job := range entries {
+		all = append(all, job)
+		for i := 1; i < len(job.Steps); i++ {
+			e, step := job, job.Steps[i]
+			e.UID, e.Start, e.End = fmt.Sprintf("step%d-%s", i+1, job.UID), step.Start, step.End
+			e.Label = strings.TrimSpace(job.Label + " " + summary.StepName(i, step.Label))
+			all = append(all, e)
+		}
+	}
+	return all
 }

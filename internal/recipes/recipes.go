@@ -25,7 +25,7 @@ type Recipe struct {
 	Confidence     float64  `json:"confidence,omitempty"`
 	Watch          bool     `json:"watch,omitempty"`
 	Repeat         bool     `json:"repeat,omitempty"`
-	Hazard         bool     `json:"-"`
+	Hazard         bool     `json:"hazard,omitempty"`
 }
 
 // Rules that many recipes share. Where a rule differs in imperial units, that
@@ -63,7 +63,7 @@ func All() []Recipe {
 	})
 	const season = 180 * 24
 	for _, r := range warnings() {
-		r.Hazard, r.Repeat, r.WithinHours, r.LeadHours = true, true, season, 24
+		r.Hazard, r.WithinHours, r.LeadHours = true, season, 24
 		all = append(all, r)
 	}
 	for i := range all {

@@ -56,12 +56,14 @@ func Of(e *webhook.Event, zone *time.Location, details Details) string {
 	case e.Type == webhook.Expired:
 		text = s.expired(details.Lacking)
 	case e.Type == webhook.Met && e.Window != nil:
-		text = s.met()
+		text = s.met() + s.laterSteps()
 	case e.Type == webhook.Revoked && e.Window != nil && details.MovedFrom != nil:
 		text = "the window " + s.span(e.Window.Start, e.Window.End) + " " + at(*details.MovedFrom) +
 			" is withdrawn, as the job has moved. It is now " + s.site() + "."
 	case e.Type == webhook.Revoked && e.Window != nil && e.Revision > 1 && e.Closest == nil: // the weather is not the cause
 		text = "after a change to your conditions, the window " + s.window() + " is withdrawn."
+	case len(e.Condition.Then) > 0 && e.Window != nil && (e.Type == webhook.Revoked || e.Type == webhook.Interrupted):
+		text = s.jobLost()
 	case e.Type == webhook.Revoked && e.Window != nil:
 		text = "your conditions are no longer forecast for " + s.window() + "." + s.failure("That window now fails ")
 	case e.Type == webhook.Interrupted && e.Window != nil && !e.Timestamp.Before(e.Window.End):
@@ -207,7 +209,11 @@ func (s sentences) expired(lacking string) string {
 	if e.Closest == nil {
 		return text
 	}
-	return text + s.failure("The closest hours, "+s.span(e.Closest.Start, e.Closest.End)+", failed ")
+	hours := "The closest hours"
+	if e.Closest.Step > 0 {
+		hours += " for " + s.blocker()
+	}
+	return text + s.failure(hours+", "+s.span(e.Closest.Start, e.Closest.End)+", failed ")
 }
 
 // failure returns a sentence on what fails in the event's closest miss, or

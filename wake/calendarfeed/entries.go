@@ -12,9 +12,12 @@ import (
 // entriesOf replays a wake's events into entries, and then adds what the wake
 // now expects.
 func entriesOf(w *wake.Wake) (entries []calendar.Entry) {
-	put := func(uid string, status calendar.Status, window *wake.Window, summary string) {
+	put := func(uid string, status calendar.Status, window *wake.Window, steps []webhook.StepWindow, summary string) {
+		if len(w.Steps) > 0 && w.Steps[0].Start.Equal(window.Start) {
+			steps = w.Steps // the later ones may have moved
+		}
 		entries = append(slices.DeleteFunc(entries, func(e calendar.Entry) bool { return e.UID == uid }), calendar.Entry{
-			UID: uid, Status: status, Start: window.Start, End: window.End, Summary: summary,
+			UID: uid, Status: status, Start: window.Start, End: window.End, Steps: steps, Summary: summary,
 			Label: w.Label, Hazard: w.Condition.Hazard, Location: w.Condition.Location, Credit: w.Attribution,
 		})
 	}
@@ -29,11 +32,11 @@ func entriesOf(w *wake.Wake) (entries []calendar.Entry) {
 		if i := slices.IndexFunc(entries, announcing(event.Window)); i >= 0 && event.Type != webhook.Met {
 			uid = entries[i].UID // a spell may have moved since
 		}
-		put(uid, status, event.Window, event.Summary)
+		put(uid, status, event.Window, event.Steps, event.Summary)
 	}
 	// A repeating wake goes on showing the window that it last announced.
 	if w.Status == wake.Pending && w.Window != nil && !slices.ContainsFunc(entries, announcing(w.Window)) {
-		put(calendar.UID(w.ID, w.Condition.Repeat, w.Window.Start), calendar.Expected, w.Window, w.Waiting)
+		put(calendar.UID(w.ID, w.Condition.Repeat, w.Window.Start), calendar.Expected, w.Window, nil, w.Waiting)
 	}
 
 	// A calendar ignores a change unless the revision rises. Every change comes
@@ -46,7 +49,7 @@ func entriesOf(w *wake.Wake) (entries []calendar.Entry) {
 	for i := range entries {
 		e := &entries[i]
 		e.ChangedAt, e.Revision = changedAt, revision
-		if w.Status == wake.Cancelled && e.Status == calendar.Announced && e.End.After(w.SettledAt) {
+		if w.Status == wake.Cancelled && e.Status == calendar.Announced && (e.End.After(w.SettledAt) || len(e.Steps) > 0) {
 			e.Status, e.Summary = calendar.Withdrawn, "The wake was cancelled, so this window is no longer checked."
 		}
 	}

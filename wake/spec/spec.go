@@ -22,6 +22,10 @@ type Spec struct {
 	// ForHours is the length of the window: 1 by default, 168 at most.
 	ForHours int
 
+	// Then is up to 11 later steps, which make the wake a job. All of them end by
+	// the deadline, and Confidence is about them all.
+	Then []Step
+
 	// The window must end within WithinHours of registering, or by ExpiresAt.
 	// Set one or neither. The default is 48 hours, and the limit 90 days, or
 	// 400 with Repeat.
@@ -127,6 +131,7 @@ func (s *Spec) Condition() webhook.Condition {
 		Location:          webhook.Location{Latitude: s.Site.Lat, Longitude: s.Site.Lng},
 		Rules:             s.Rules,
 		ForHours:          s.ForHours,
+		Then:              wireSteps(s.Then),
 		NotBefore:         s.NotBefore,
 		ExpiresAt:         s.ExpiresAt,
 		LeadHours:         s.LeadHours,

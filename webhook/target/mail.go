@@ -183,7 +183,7 @@ func (m *mailer) compose(id string, e *webhook.Event) (*mail.Msg, error) {
 	}
 	entry := calendar.Encode(calendar.Entry{
 		UID: calendar.UID(e.WakeID, e.Condition.Repeat, e.Window.Start), Revision: e.Sequence, ChangedAt: e.Timestamp,
-		Status: status, Start: e.Window.Start, End: e.Window.End,
+		Status: status, Start: e.Window.Start, End: e.Window.End, Steps: e.Steps,
 		Label: e.Label, Location: e.Condition.Location, Summary: e.Summary, Credit: e.Attribution,
 	})
 	kind := mail.WithFileContentType("text/calendar; charset=utf-8")

@@ -43,7 +43,10 @@ func (a *app) recipesCommand() *cobra.Command {
 func printRecipes(w io.Writer, list recipeList) {
 	for _, r := range list.Recipes {
 		render.Field(w, fmt.Sprintf("%-18s", r.Slug()), r.Purpose)
-		for _, text := range r.Rules {
+		for i, text := range r.Rules {
+			if imperial := r.ImperialRules[i]; imperial != text {
+				text += "  (imperial: " + imperial + ")"
+			}
 			render.Field(w, strings.Repeat(" ", 20), text)
 		}
 		render.Field(w, strings.Repeat(" ", 18), r.Options())

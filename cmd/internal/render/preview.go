@@ -24,6 +24,7 @@ func Preview(w io.Writer, p wake.Preview, colour bool) {
 	case p.Window != nil:
 		row(w, "Window", window(p.Window.Start, p.Window.End, p.Window.ClearUntil, p.Timezone))
 		d.mark, d.symbol, d.from, d.until = "window", '=', p.Window.Start, p.Window.End
+		steps(w, p.Steps, p.Timezone)
 	default:
 		row(w, "No window", fmt.Sprintf("of %d h by %s", p.Condition.ForHours, Time(p.Condition.ExpiresAt, p.Timezone)))
 		if p.Closest != nil {

@@ -32,6 +32,7 @@ func Wake(w io.Writer, k wake.Wake) {
 	if k.Window != nil {
 		row(w, "Window", window(k.Window.Start, k.Window.End, k.Window.ClearUntil, zone))
 	}
+	steps(w, k.Steps, zone)
 	row(w, "Interrupted", Time(k.InterruptedAt, zone))
 	row(w, "Confidence", chance(k.Confidence, k.Basis))
 	row(w, "Likeliest", likeliest(k.Likeliest, k.Confidence, zone))
@@ -57,6 +58,9 @@ func Wake(w io.Writer, k wake.Wake) {
 	}
 	if len(c.Rules) > 0 {
 		row(w, "Wanted", fmt.Sprintf("%d h at %v, %v, ending by %s", c.ForHours, c.Location.Latitude, c.Location.Longitude, Time(c.ExpiresAt, zone)))
+	}
+	for _, step := range c.Then {
+		row(w, "Then", laterStep(step))
 	}
 	row(w, "Options", strings.Join(options(c, zone), "; "))
 	row(w, "Notify", strings.Join(c.Notify, ", "))

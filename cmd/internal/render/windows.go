@@ -32,6 +32,9 @@ func Windows(w io.Writer, found wake.Windows, colour bool) {
 		if len(item.Unchecked) > 0 {
 			text += " Passed only for want of data: " + strings.Join(item.Unchecked, "; ")
 		}
+		for n := 1; n < len(item.Steps); n++ {
+			text += fmt.Sprintf(" Then %s from %s.", summary.StepName(n, item.Steps[n].Label), Time(item.Steps[n].Start, found.Sites[item.Site].Timezone))
+		}
 		Field(w, fmt.Sprintf("%2d ", i+1), text)
 	}
 	fmt.Fprintln(w)

@@ -78,6 +78,9 @@ func (c *Checker) event(w *record.Wake, result decision.Result, f *predict.Forec
 		}
 	}
 	details.Rules = p.Set.Rules()
+	if p.Job != nil {
+		addSteps(&event, &details, p, about, f)
+	}
 	event.Summary = summary.Of(&event, predict.ZoneOrUTC(cmp.Or(event.Timezone, "UTC")), details)
 	body, err := event.Encode()
 	return &store.Event{ID: event.WebhookID, WakeID: event.WakeID, Sequence: event.Sequence, State: store.Pending, CreatedAt: now, Due: now, Body: body}, err
@@ -104,4 +107,22 @@ func explainExpiry(ctx context.Context, kept *predict.Kept, w *record.Wake) reco
 
 func withoutHours(w rule.Window) *webhook.Window {
 	return &webhook.Window{Start: w.Start, End: w.End, ClearUntil: w.ClearUntil, Hours: []webhook.Hour{}}
+}
+
+// addSteps makes an event tell of a whole job. about and f may be nil.
+func addSteps(event *webhook.Event, details *summary.Details, p *decision.Plan, about *decision.Announcement, f *predict.Forecast) {
+	for _, step := range p.Job.Job[1:] {
+		details.Rules = append(details.Rules, step.Rules.Rules()...)
+	}
+	if about == nil {
+		return
+	}
+	event.Steps = p.StepWindows(about.Steps)
+	switch {
+	case f == nil || about.MovedFrom != nil:
+	case event.Type == webhook.Met:
+		event.Attribution = f.Attribution()
+	case event.Type == webhook.Revoked || event.Type == webhook.Interrupted:
+		event.Closest = f.JobLoss(*about, event.Timestamp)
+	}
 }

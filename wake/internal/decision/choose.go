@@ -36,7 +36,7 @@ func (p *Plan) Choose(f *Forecast, chances Chances, now time.Time) Choice {
 	}
 	var runs []rule.Window
 	shown, confirmed := false, now.Add(timeutil.Hours(p.Confirmations-1))
-	for run := range p.unannouncedRuns(nil, f.Series, now) {
+	for run := range p.unannouncedRuns(nil, f, now) {
 		shown = true
 		if w := p.firstInTime(run, confirmed, f.Location); w != nil {
 			runs = append(runs, *w)

@@ -77,12 +77,13 @@ func (p *Plan) judge(s State, in Input, newFetch bool, now time.Time) Result {
 	if s.Revised {
 		return p.review(s, in, newFetch, now)
 	}
-	if result, ok := p.takeBackFailed(s, in.Forecast.Series, now); ok {
+	if result, ok := p.takeBackFailed(s, in.Forecast, now); ok {
 		return result
 	}
+	s.Announced = p.moveSteps(s.Announced, in.Forecast, now)
 	if p.Repeat {
 		s.Status = spec.Pending
-		s.watchOnly(func(a Announcement) bool { return !now.After(p.watchEnds(a.Window)) })
+		s.watchOnly(func(a Announcement) bool { return !now.After(p.watchEnds(a)) })
 	}
 	var result Result
 	switch {
@@ -94,7 +95,7 @@ func (p *Plan) judge(s State, in Input, newFetch bool, now time.Time) Result {
 	}
 	next := &result.State
 	for _, a := range next.Watched() {
-		next.Status, next.Due = spec.Watching, timeutil.Earlier(next.Due, p.nextWatchCheck(a.Window, in, now))
+		next.Status, next.Due = spec.Watching, timeutil.Earlier(next.Due, p.nextWatchCheck(a, in, now))
 	}
 	return result
 }
@@ -151,7 +152,7 @@ func madeAt(issued, fetched time.Time) time.Time {
 // describe returns what the state remembers of a forecast.
 func (p *Plan) describe(f *Forecast, now time.Time) LastForecast {
 	offset := f.hourOffset()
-	lastStart := p.ExpiresAt.Add(-timeutil.Hours(p.ForHours) - offset).Truncate(time.Hour).Add(offset)
+	lastStart := p.ExpiresAt.Add(-timeutil.Hours(p.Length()) - offset).Truncate(time.Hour).Add(offset)
 	return LastForecast{CheckedAt: now, Source: f.Source, Zone: f.Zone, IssuedAt: f.IssuedAt.UTC(), FetchedAt: f.FetchedAt, LastStart: lastStart}
 }
 
@@ -159,13 +160,14 @@ func (p *Plan) describe(f *Forecast, now time.Time) LastForecast {
 // has been seen on enough checks.
 func (p *Plan) lookForWindow(s State, in Input, newFetch bool, now time.Time) Result {
 	s.Error = p.lackingError(in.Forecast, now)
-	s.Announced = p.extendAnnounced(s.Announced, in.Forecast.Series, now)
-	runs := p.unannouncedRuns(s.Announced, in.Forecast.Series, now)
+	s.Announced = p.extendAnnounced(s.Announced, in.Forecast, now)
+	runs := p.unannouncedRuns(s.Announced, in.Forecast, now)
 	if p.Confirmations > 1 {
 		runs = p.confirmableRuns(s, runs, newFetch, now)
 	}
 	choice := p.afterRevocation(&s).chooseWindow(runs, in.Chances)
 	s.recordSighting(choice.Window, newFetch, now)
+	s.ExpectedSteps = in.Forecast.StepStarts(choice.Window)
 
 	near := choice.Window != nil && p.AnnounceAt(choice.Window.Start, now, in.Forecast.Location).Equal(now)
 	switch {
@@ -190,8 +192,8 @@ func (p *Plan) lookForWindow(s State, in Input, newFetch bool, now time.Time) Re
 // announce sends wake.met for the expected window. The wake then goes on to the
 // next clear run, watches the window, or settles.
 func (p *Plan) announce(s State, in Input, now time.Time) Result {
-	a := Announcement{Window: *s.Expected}
-	a.Watched = p.Watch && (p.Repeat || p.watchEnds(a.Window).After(now))
+	a := Announcement{Window: *s.Expected, Steps: s.ExpectedSteps}
+	a.Watched = p.Watch && (p.Repeat || p.watchEnds(a).After(now))
 	a.Chance, s.Basis = p.StatedChance(in.Chances, a.Window)
 	a.Likeliest = p.Likeliest(a.Window, in.Chances)
 	s.Announced = append(slices.Clip(s.Announced), a)
@@ -201,7 +203,7 @@ func (p *Plan) announce(s State, in Input, now time.Time) Result {
 		s.Due = p.fitNotifyHours(p.checkForNextRun(&s, in, now), now, in.Forecast.Location)
 		s.Outlook = p.outlook(&s, in, now)
 	case a.Watched:
-		s.Due = p.nextWatchCheck(a.Window, in, now)
+		s.Due = p.nextWatchCheck(a, in, now)
 	default:
 		s.finish()
 	}

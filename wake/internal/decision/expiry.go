@@ -18,7 +18,7 @@ func (p *Plan) lastUsefulCheck(s *State) (last time.Time) {
 	}
 	for _, a := range s.Announced {
 		if a.Watched {
-			last = timeutil.Later(last, p.watchEnds(a.Window))
+			last = timeutil.Later(last, p.watchEnds(a))
 		}
 	}
 	return last
@@ -28,7 +28,7 @@ func (p *Plan) lastUsefulCheck(s *State) (last time.Time) {
 func (p *Plan) lastAnnouncement(s *State) time.Time {
 	lastStart := s.LastForecast.LastStart
 	if lastStart.IsZero() {
-		lastStart = p.ExpiresAt.Add(-timeutil.Hours(p.ForHours))
+		lastStart = p.ExpiresAt.Add(-timeutil.Hours(p.Length()))
 	}
 	return lastStart.Add(-timeutil.Hours(p.MinNoticeHours))
 }

@@ -34,6 +34,7 @@ type Forecast struct {
 	Series    *rule.Series
 	Location  *time.Location // the zone in which local time is read
 	Measured  *rule.Series   // the last hours as a hazard's own station measured them; may be nil
+	Job       *JobForecast   // nil unless it is for a job
 	Absent    rule.Metrics   // those with no value in any hour
 }
 

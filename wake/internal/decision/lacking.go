@@ -21,6 +21,9 @@ func (p *Plan) FurthestAhead() time.Duration {
 // Lacking tells what a forecast lacks, so that the wake could not fire on it in
 // any weather. It returns "" if the forecast lacks nothing of the kind.
 func (p *Plan) Lacking(f *Forecast, now time.Time) string {
+	if f.Job != nil {
+		return p.stepLacking(f, now)
+	}
 	if rules := p.Set.Unjudged(^f.Absent); len(rules) > 0 {
 		if metrics := p.Needs.Metrics & rule.AllMetrics & f.Absent; metrics != 0 {
 			return fmt.Sprintf("%s has no %s for this site, so it cannot judge %q; name another source", f.Source, metrics, rules[0])

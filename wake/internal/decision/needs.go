@@ -53,7 +53,7 @@ func (p *Plan) Covers(s *State, series *rule.Series, now time.Time) bool {
 		if search.Earliest.After(latestStart) {
 			return true // no window can be within the lead yet, so it is too soon to tell
 		}
-		search.Deadline = timeutil.Earlier(search.Deadline, search.Earliest.Add(timeutil.Hours(p.Confirmations-1+p.ForHours)+cadence.Longest))
+		search.Deadline = timeutil.Earlier(search.Deadline, search.Earliest.Add(timeutil.Hours(p.Confirmations-1+p.leeway+p.ForHours)+cadence.Longest))
 		latestStart = timeutil.Later(timeutil.RoundUp(search.Earliest, time.Hour), latestStart.Add(-cadence.Longest))
 	}
 	return len(p.Set.BeginBefore(series)) == 0 &&

@@ -15,6 +15,9 @@ import (
 type Plan struct {
 	spec.Spec
 	*ParsedRules
+	Job *Job // nil for a wake of one step
+
+	leeway int // of a plan from [Plan.Step]: the hours by which the step may be put off
 
 	Owner     string // empty for none
 	CreatedAt time.Time

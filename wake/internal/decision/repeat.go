@@ -25,15 +25,15 @@ const (
 // extendAnnounced ends each announced run where bad weather now splits it,
 // lengthens it to cover the runs that touch it, and forgets the announced runs
 // that are over.
-func (p *Plan) extendAnnounced(announced []Announcement, series *rule.Series, now time.Time) []Announcement {
+func (p *Plan) extendAnnounced(announced []Announcement, f *Forecast, now time.Time) []Announcement {
 	if len(announced) == 0 {
 		return nil
 	}
 	announced = slices.Clone(announced)
 	for i, a := range announced {
-		announced[i].ClearUntil = p.unsplitUntil(a.Window, series)
+		announced[i].ClearUntil = p.unsplitUntil(a.Window, f)
 	}
-	for run := range p.Set.Runs(series, rule.Search{ForHours: p.ForHours, Earliest: now.Add(-rememberRun), Deadline: p.ExpiresAt}) {
+	for run := range p.Runs(f, rule.Search{ForHours: p.ForHours, Earliest: now.Add(-rememberRun), Deadline: p.ExpiresAt}) {
 		for i, a := range announced {
 			if touches(a.Window, run) {
 				announced[i].ClearUntil = timeutil.Later(a.ClearUntil, run.ClearUntil.UTC())
@@ -45,14 +45,14 @@ func (p *Plan) extendAnnounced(announced []Announcement, series *rule.Series, no
 
 // unsplitUntil returns where an announced run ends in a later forecast. Only known
 // values can split a run.
-func (p *Plan) unsplitUntil(a rule.Window, series *rule.Series) time.Time {
+func (p *Plan) unsplitUntil(a rule.Window, f *Forecast) time.Time {
 	// One bad hour fails every start whose window or spans cover it.
 	widening := p.ForHours - 1 + p.Needs.Before + p.Needs.After
-	start, _ := series.Bounds()
+	start, _ := f.Series.Bounds()
 	start = start.Add(max(0, a.Start.Sub(start)).Truncate(time.Hour))
 	failing, held := 0, false
 	for ; start.Before(a.ClearUntil); start = start.Add(time.Hour) {
-		if failing++; p.Set.Judge(series, start, p.ForHours) != rule.Fails {
+		if failing++; p.verdict(f, start) != rule.Fails {
 			failing, held = 0, true
 		}
 		if failing >= hoursToSplitRun+widening && (held || start.Sub(a.Start) >= timeutil.Hours(hoursToLoseStart+widening)) {
@@ -64,9 +64,9 @@ func (p *Plan) unsplitUntil(a rule.Window, series *rule.Series) time.Time {
 
 // unannouncedRuns yields the first window of each clear run that touches no
 // announced run.
-func (p *Plan) unannouncedRuns(announced []Announcement, series *rule.Series, now time.Time) iter.Seq[rule.Window] {
+func (p *Plan) unannouncedRuns(announced []Announcement, f *Forecast, now time.Time) iter.Seq[rule.Window] {
 	return func(yield func(rule.Window) bool) {
-		for run := range p.Set.Runs(series, p.Search(now)) {
+		for run := range p.Runs(f, p.Search(now)) {
 			if !slices.ContainsFunc(announced, func(a Announcement) bool { return touches(a.Window, run) }) && !yield(run) {
 				return
 			}

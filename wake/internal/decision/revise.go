@@ -21,7 +21,7 @@ const samePlaceDegrees = 0.01
 // until a check has reviewed them.
 func (p *Plan) Revise(old *Plan, s State, now time.Time) State {
 	moved := max(math.Abs(p.Site.Lat-old.Site.Lat), math.Abs(p.Site.Lng-old.Site.Lng)) > samePlaceDegrees
-	otherWeather := p.Site != old.Site || p.Source != old.Source || p.Timezone != old.Timezone || !slices.Equal(p.Rules, old.Rules)
+	otherWeather := p.Site != old.Site || p.Source != old.Source || p.Timezone != old.Timezone || !slices.Equal(p.Rules, old.Rules) || !p.sameSteps(old)
 	otherTargets := !slices.Equal(p.Targets(), old.Targets())
 	if old.Hazard && (!p.Hazard || otherWeather || otherTargets || p.ForHours != old.ForHours) {
 		s.Announced = nil // to withdraw them would sound an all-clear, so any that still apply are sent again
@@ -29,7 +29,10 @@ func (p *Plan) Revise(old *Plan, s State, now time.Time) State {
 	var standing []Announcement
 	for _, a := range s.Announced {
 		if old.Repeat && !s.Revised {
-			a.Watched = (a.Watched || !old.Watch) && !now.After(old.watchEnds(a.Window))
+			a.Watched = (a.Watched || !old.Watch) && !now.After(old.watchEnds(a))
+		}
+		if !p.sameSteps(old) || p.ForHours != old.ForHours {
+			a.Steps = p.begunSteps(a, now)
 		}
 		if a.Watched && moved && a.MovedFrom == nil {
 			a.MovedFrom = new(old.Condition().Location)
@@ -69,7 +72,7 @@ func (p *Plan) DecidedFrom(s *State, now time.Time) time.Time {
 // fits reports whether an announced window is long enough, and within the dates.
 func (p *Plan) fits(w rule.Window) bool {
 	end := w.Start.Add(timeutil.Hours(p.ForHours))
-	return !p.Hazard && !w.Start.Before(p.NotBefore) && !end.After(w.End) && !end.After(p.ExpiresAt)
+	return !p.Hazard && !w.Start.Before(p.NotBefore) && !end.After(w.End) && !w.Start.Add(timeutil.Hours(p.Length())).After(p.ExpiresAt)
 }
 
 // revokeRevised revokes the first window under review that was for another place,
@@ -106,7 +109,7 @@ func (p *Plan) takeBackWithoutForecast(s State, in Input, now time.Time) (Result
 	if in.Forecast == nil || p.Hazard || s.Status != spec.Watching {
 		return Result{}, false
 	}
-	return p.takeBackFailed(s, in.Forecast.Series, now)
+	return p.takeBackFailed(s, in.Forecast, now)
 }
 
 // review is the first decision on a forecast for a revised wake that has announced
@@ -117,7 +120,7 @@ func (p *Plan) review(s State, in Input, newFetch bool, now time.Time) Result {
 		if w.Start.Before(now) {
 			return true // its first hours have left the forecast; a guard judges the rest
 		}
-		return p.Set.Judge(in.Forecast.Series, w.Start, p.ForHours) == rule.Holds &&
+		return p.verdict(in.Forecast, w.Start) == rule.Holds &&
 			(!p.RequireConfidence || in.Chances.Chance(p, w.Start) >= p.Confidence)
 	}
 	if result, ok := p.revokeRevised(s, proven, now); ok {
@@ -131,10 +134,12 @@ func (p *Plan) review(s State, in Input, newFetch bool, now time.Time) Result {
 		}
 		a.End, a.Watched = a.Start.Add(timeutil.Hours(p.ForHours)), p.Watch || !p.Repeat
 		if !a.Start.Before(now) {
+			a.Steps = in.Forecast.StepStarts(&a.Window)
 			a.Chance, s.Basis = p.StatedChance(in.Chances, a.Window)
 		}
 	}
-	if !p.Repeat && !p.Watch && p.badNews(s.Current().Window, in.Forecast.Series, now) == "" {
+	if !p.Repeat && !p.Watch && p.badNews(*s.Current(), in.Forecast, now) == "" {
+		s.Announced = p.moveSteps(s.Announced, in.Forecast, now)
 		s.finish()
 		return Result{State: s} // wake.met was sent when the window was announced
 	}

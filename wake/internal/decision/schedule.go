@@ -65,7 +65,7 @@ func (p *Plan) nextCheck(s *State, in Input, choice Choice, now time.Time) time.
 // checkForNextRun returns when to check a repeating wake that has just announced a run.
 func (p *Plan) checkForNextRun(s *State, in Input, now time.Time) time.Time {
 	schedule := p.schedule(s, in.Anchor)
-	for next := range p.unannouncedRuns(s.Announced, in.Forecast.Series, now) {
+	for next := range p.unannouncedRuns(s.Announced, in.Forecast, now) {
 		// The next run needs all its confirmations, an hour apart. If the first of
 		// them is due already, the wake is checked again at once. So it is if the
 		// notify hours are about to close.
@@ -112,11 +112,11 @@ func (p *Plan) firstNearMiss(in Input, choice Choice, from, until time.Time) (ti
 		odds := p.Confidence / (1 - p.Confidence) * nearMissOdds
 		enough = odds / (1 + odds)
 	}
-	offset, lastStart := in.Forecast.hourOffset(), p.ExpiresAt.Add(-timeutil.Hours(p.ForHours))
+	offset, lastStart := in.Forecast.hourOffset(), p.ExpiresAt.Add(-timeutil.Hours(p.Length()))
 	first := timeutil.RoundUp(timeutil.Later(from, p.NotBefore).Add(-offset), time.Hour).Add(offset)
 	for start := first; start.Before(until) && !start.After(lastStart); start = start.Add(time.Hour) {
 		// A window that holds, yet was not chosen, is too unlikely or was announced already.
-		announced := !choice.TooUnlikely && p.Set.Judge(in.Forecast.Series, start, p.ForHours) == rule.Holds
+		announced := !choice.TooUnlikely && p.verdict(in.Forecast, start) == rule.Holds
 		if !announced && in.Chances.Chance(p, start) >= enough {
 			return start, true
 		}

@@ -25,10 +25,11 @@ type State struct {
 	Gap          *webhook.Gap     // the worst stretch without a forecast; nil if none mattered
 	Outlook      Outlook
 
-	Expected  *rule.Window // the next to announce; nil if none is in sight
-	Streak    int          // checks in a row that saw Expected
-	CountedAt time.Time    // when Streak last grew
-	Sightings []spec.Sighting
+	Expected      *rule.Window // the next to announce; nil if none is in sight
+	ExpectedSteps []time.Time  // the starts of a job's steps, from Expected
+	Streak        int          // checks in a row that saw Expected
+	CountedAt     time.Time    // when Streak last grew
+	Sightings     []spec.Sighting
 
 	// Announced is the windows that stand, oldest first. One that is taken back
 	// leaves the list, and so does one whose clear run is long over.
@@ -76,6 +77,7 @@ type Announcement struct {
 	Chance    *float64           // as stated
 	Likeliest *webhook.Likeliest // in its clear run, as stated
 	Depth     float64            // of the worst value that was told of a spell; see [rule.Reason]
+	Steps     []time.Time        // the starts of a job's steps, as they now stand
 	Watched   bool               // it is still checked, and can be taken back
 
 	// Told and MovedFrom are set by an update: to the targets that knew of the

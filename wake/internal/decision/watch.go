@@ -34,8 +34,10 @@ func (p *Plan) WatchInterval() time.Duration {
 
 // watchEnds returns when the wake stops checking an announced window. A guard
 // lasts as long as its rules reach, as through the nights after a pour.
-func (p *Plan) watchEnds(w rule.Window) time.Time {
+func (p *Plan) watchEnds(w Announcement) time.Time {
 	switch {
+	case p.Job != nil:
+		return p.jobWatchEnds(w)
 	case p.Hazard:
 		return timeutil.Earlier(w.End, p.ExpiresAt)
 	case p.Guard:
@@ -49,36 +51,41 @@ func (p *Plan) watchEnds(w rule.Window) time.Time {
 func (p *Plan) onlyWatches(s *State) bool { return s.Status == spec.Watching && !p.Repeat }
 
 // nextWatchCheck returns when to check an announced window again. One check comes
-// just before the window starts, while a revocation can still stop the work.
-func (p *Plan) nextWatchCheck(w rule.Window, in Input, now time.Time) time.Time {
+// just before the window or a step starts, while a revocation can still stop the work.
+func (p *Plan) nextWatchCheck(w Announcement, in Input, now time.Time) time.Time {
 	next := cadence.Schedule{Lead: p.WatchInterval(), Last: p.watchEnds(w), Beat: in.Anchor}.Idle(now)
-	next = p.soonerIfMarginal(next, w, in.Chances, now)
-	if lastCall := w.Start.Add(-cadence.LastCall); lastCall.After(now) {
-		return timeutil.Earlier(next, lastCall)
+	next = p.soonerIfMarginal(next, w.Window, in.Chances, now)
+	for _, start := range p.Progress(w, now).Starts {
+		if lastCall := start.Add(-cadence.LastCall); lastCall.After(now) {
+			return timeutil.Earlier(next, lastCall)
+		}
 	}
 	return next
 }
 
 // badNews returns the event that takes back an announced window, or "" if the
 // window stands. Only a known value takes a window back, never a missing one.
-func (p *Plan) badNews(w rule.Window, series *rule.Series, now time.Time) webhook.EventType {
+func (p *Plan) badNews(w Announcement, f *Forecast, now time.Time) webhook.EventType {
+	if f.Job != nil {
+		return p.badNewsOfJob(w, f, now)
+	}
 	if !p.Guard || now.Before(w.Start) {
-		if p.Set.Judge(series, w.Start, p.ForHours) == rule.Fails {
+		if p.Set.Judge(f.Series, w.Start, p.ForHours) == rule.Fails {
 			return webhook.Revoked
 		}
-	} else if now.Before(p.watchEnds(w)) && p.Set.FailsFrom(series, w.Start, p.ForHours, now) {
+	} else if now.Before(p.watchEnds(w)) && p.Set.FailsFrom(f.Series, w.Start, p.ForHours, now) {
 		return webhook.Interrupted
 	}
 	return ""
 }
 
 // takeBackFailed takes back the first watched window that has failed.
-func (p *Plan) takeBackFailed(s State, series *rule.Series, now time.Time) (Result, bool) {
+func (p *Plan) takeBackFailed(s State, f *Forecast, now time.Time) (Result, bool) {
 	for i, a := range s.Announced {
-		if !a.Watched || now.After(p.watchEnds(a.Window)) {
+		if !a.Watched || now.After(p.watchEnds(a)) {
 			continue
 		}
-		event := p.badNews(a.Window, series, now)
+		event := p.badNews(a, f, now)
 		if event == "" {
 			continue
 		}

@@ -52,7 +52,7 @@ func (t *Tracker) Note(p *decision.Plan, f *forecast.Forecast, result decision.R
 	if isNew && len(t.notes) < maxNotes {
 		t.notes = append(t.notes, n)
 	}
-	if result.Event == webhook.Met && t.observer != nil {
+	if result.Event == webhook.Met && p.Job == nil && t.observer != nil {
 		n.forecast, n.outcomeAt = nil, timeutil.RoundUp(result.About.End, time.Hour).Add(timeutil.Hours(p.Needs.After)+settleFor)
 		t.awaited = append(t.awaited, n)
 	}

@@ -61,7 +61,7 @@ func (j *Judge) Latest(ctx context.Context, w *record.Wake) (*spec.Outcome, erro
 // passed returns the windows that a wake announced and did not revoke, and that have ended.
 func (j *Judge) passed(ctx context.Context, w *record.Wake) (windows []announcement, err error) {
 	now := j.Clock.Now()
-	if w.State.Sequence == 0 || !j.Stations.Follows(SubjectOf(&w.Plan)) {
+	if w.State.Sequence == 0 || w.Plan.Job != nil || !j.Stations.Follows(SubjectOf(&w.Plan)) {
 		return nil, nil
 	}
 	for q, more := (store.EventQuery{WakeID: w.Row.ID, Limit: eventsPerPage}), true; more; {

@@ -29,6 +29,9 @@ type chanceKey struct {
 // Chance returns the chance that the plan's window from start holds. Wakes with
 // the same rules share the answer.
 func (f *Forecast) Chance(p *decision.Plan, start time.Time) float64 {
+	if f.job != nil {
+		return f.job.chance(start)
+	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	key := chanceKey{p.ParsedRules, start.Unix()}
@@ -45,6 +48,9 @@ func (f *Forecast) Chance(p *decision.Plan, start time.Time) float64 {
 
 // ChanceOfAny returns the chance that at least one window of a search holds.
 func (f *Forecast) ChanceOfAny(p *decision.Plan, q rule.Search) float64 {
+	if f.job != nil {
+		return f.job.chanceOfAny(q.Earliest, q.Deadline)
+	}
 	return f.Prediction().ChanceOfAny(p.Set, q)
 }
 
@@ -60,6 +66,9 @@ func (f *Forecast) StatedChanceOfAny(p *decision.Plan, q rule.Search) *float64 {
 
 // judgesAny reports whether the forecast has the values for some window.
 func (f *Forecast) judgesAny(p *decision.Plan, q rule.Search) bool {
+	if f.job != nil {
+		return f.job.judgesAny(q)
+	}
 	start, end := f.Series.Bounds()
 	last := timeutil.Earlier(end, q.Deadline).Add(-timeutil.Hours(q.ForHours))
 	for ; !start.After(last); start = start.Add(time.Hour) {

@@ -52,17 +52,26 @@ func shown(hours []rule.Hour) []webhook.Hour {
 
 // Unchecked returns the rules that pass in a window only for want of data.
 func (f *Forecast) Unchecked(p *decision.Plan, w rule.Window) []string {
+	if f.job != nil {
+		return f.job.unchecked(w.Start)
+	}
 	w.End = w.Start.Add(timeutil.Hours(p.ForHours))
 	return RuleTexts(p.Set.Unchecked(f.Series, w))
 }
 
 // Unreached returns the rules that need hours beyond the forecast.
 func (f *Forecast) Unreached(p *decision.Plan, search rule.Search) []string {
+	if f.job != nil {
+		return f.job.unreached(search)
+	}
 	return RuleTexts(p.Set.Unreached(f.Series, search))
 }
 
 // ClosestMiss returns the closest miss within a search, or nil if there is none.
 func (f *Forecast) ClosestMiss(p *decision.Plan, search rule.Search) *webhook.Miss {
+	if f.job != nil {
+		return f.job.miss(f.Job.Explain(search.Earliest))
+	}
 	return wireMiss(p.Set.Explain(f.Series, search))
 }
 

@@ -28,6 +28,7 @@ type Forecast struct {
 
 	Doubt, Lack string // as in [Local]
 
+	job   *job // nil unless it was made by Join
 	cache *Forecasts
 	model *confidence.Model
 	basis string // empty for the model's own

@@ -47,6 +47,9 @@ func (k *Kept) Forecast(ctx context.Context, p *decision.Plan, source string) *F
 	if source == "" {
 		return nil
 	}
+	if p.Job != nil {
+		return k.job(ctx, p, source)
+	}
 	if p.ReadsWarnings() {
 		return k.fetcher.Kept(ctx, p, source) // warnings belong to the exact site, so it cannot be shared
 	}

@@ -43,6 +43,9 @@ func needsWarnings(p *decision.Plan) bool {
 // is watching a window then still gets the part that could be had, because either
 // part alone can be enough to take the window back.
 func (f *Fetcher) Fetch(ctx context.Context, p *decision.Plan, s *decision.State, q forecast.Query) (ready *Forecast, calls int, err error) {
+	if p.Job != nil {
+		return f.fetchJob(ctx, p, s, q)
+	}
 	if ready, calls, err = f.fetchWithWarnings(ctx, p, s, q); err == nil {
 		ready = f.withStation(ctx, p, ready, &q)
 	}

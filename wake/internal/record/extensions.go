@@ -1,6 +1,9 @@
 package record
 
-import "github.com/weatherwake/weatherwake/webhook"
+import (
+	"github.com/weatherwake/weatherwake/wake/spec"
+	"github.com/weatherwake/weatherwake/webhook"
+)
 
 // extensions lays out the fields that were added after format 1. To store a new
 // field, add a line with the next tag:
@@ -52,4 +55,11 @@ func (c *codec) extensions(w *Wake, old *oldWindows) {
 	c.extension(57, func() { c.time(&w.State.WithdrawnUntil) })
 	c.extension(58, func() { c.bool(&w.State.Blind) })
 	c.extension(59, func() { packText(c, &w.Plan.Units) })
+	c.extension(70, func() { packList(c, &w.Plan.Then, func(s *spec.Step) { packJSON(c, s) }) })
+	c.extension(71, func() { packList(c, &w.State.ExpectedSteps, c.time) })
+	c.extension(72, func() {
+		for i := range w.State.Announced {
+			packList(c, &w.State.Announced[i].Steps, c.time)
+		}
+	})
 }

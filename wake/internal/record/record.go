@@ -57,6 +57,9 @@ func DecodeWith(row store.Wake, cursor Cursor, parser RuleParser) (*Wake, error)
 	if err == nil {
 		w.Plan.ParsedRules, err = parser.ParseSpec(&w.Plan.Spec)
 	}
+	if err == nil {
+		err = w.Plan.ParseSteps(parser.ParseSpec)
+	}
 	if err != nil {
 		// The cause is not wrapped, or stored rules would pass for a caller's bad input.
 		return nil, fmt.Errorf("the record of wake %s cannot be read: %s", row.ID, err.Error())

@@ -39,7 +39,7 @@ func fullWake() *Wake {
 		case reflect.String:
 			v.SetString(fmt.Sprint("é\x00", n))
 		case reflect.Pointer:
-			if v.Type() == reflect.TypeFor[*decision.ParsedRules]() {
+			if v.Type() == reflect.TypeFor[*decision.ParsedRules]() || v.Type() == reflect.TypeFor[*decision.Job]() {
 				return // parsed again at each read
 			}
 			v.Set(reflect.New(v.Type().Elem()))
@@ -54,7 +54,9 @@ func fullWake() *Wake {
 				return
 			}
 			for _, field := range v.Fields() {
-				fill(field)
+				if field.CanSet() {
+					fill(field)
+				}
 			}
 		}
 	}
@@ -91,7 +93,7 @@ func TestBodyKeepsEveryField(t *testing.T) {
 		if err := unpack(mustPack(t, want), got); err != nil {
 			t.Fatal(err)
 		}
-		if diff := cmp.Diff(want, got, cmpopts.IgnoreUnexported(Wake{})); diff != "" {
+		if diff := cmp.Diff(want, got, cmpopts.IgnoreUnexported(Wake{}, decision.Plan{})); diff != "" {
 			t.Errorf("(-want +got):\n%s", diff)
 		}
 	}
@@ -117,7 +119,7 @@ func TestBodyOfFormat1StaysReadable(t *testing.T) {
 		t.Fatal(err)
 	}
 	want.Plan.Resume = []byte{0x19, 0x1a} // the sample's is not JSON
-	if diff := cmp.Diff(want, got, cmpopts.IgnoreUnexported(Wake{})); diff != "" {
+	if diff := cmp.Diff(want, got, cmpopts.IgnoreUnexported(Wake{}, decision.Plan{})); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
 }
