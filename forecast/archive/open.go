@@ -1,10 +1,13 @@
 package archive
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"math"
+	"math/bits"
 	"runtime"
 	"slices"
 	"time"
@@ -12,6 +15,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/weatherwake/weatherwake/forecast"
+	"github.com/weatherwake/weatherwake/rule"
 )
 
 // siteSpread is how far apart, in degrees, the coordinates in one archive may
@@ -22,17 +26,19 @@ const maxSeries = 32
 
 // Open reads the archive in a folder. It ignores sub-folders, hidden files and
 // files with other endings. A line may be up to 4 MiB long, and the first bad
-// one is reported as a [*LineError].
+// one is reported as a [*LineError]. Hours past the first 16 MB, packed, wait in a
+// temporary file, so a long archive takes little more memory than a short one.
 func Open(ctx context.Context, dir string) (*Archive, error) {
 	files, strays, err := list(dir)
 	if err != nil {
 		return nil, err
 	}
+	hours := newSpool()
 	var readers errgroup.Group
 	readers.SetLimit(runtime.GOMAXPROCS(0))
 	for _, f := range files {
 		readers.Go(func() error {
-			f.err = f.read(ctx) // kept by file, so that the one reported does not depend on timing
+			f.err = f.read(ctx, hours) // kept by file, so that the one reported does not depend on timing
 			return nil
 		})
 	}
@@ -102,4 +108,89 @@ func checkPhases(lines []*packed, files []*file) error {
 
 func sameSite(a, b forecast.Site) bool {
 	return math.Abs(a.Lat-b.Lat) <= siteSpread && math.Abs(math.Remainder(a.Lng-b.Lng, 360)) <= siteSpread
+}
+
+// seriesLasts is how long a series' latest line joins the others' newer ones. A
+// live forecast that is older is refused as stale.
+const seriesLasts = 24 * time.Hour
+
+// series is what the lines of one forecast's successive issuances have in common.
+type series struct{ source, model string }
+
+func (s series) compare(other series) int {
+	return cmp.Or(cmp.Compare(s.source, other.source), cmp.Compare(s.model, other.model))
+}
+
+// packed is a line that has been read.
+type packed struct {
+	series
+	member   int // the index of its series in the archive's models
+	issuedAt time.Time
+	site     forecast.Site
+	zone     string
+	data     func() []byte
+	values   int // how many data holds
+	metrics  rule.Metrics
+	first    time.Time // the start of one of its hours
+	from     position
+}
+
+func (p *packed) setHours(hours []rule.Hour, in *spool) (err error) {
+	slices.SortStableFunc(hours, func(a, b rule.Hour) int { return a.Start.Compare(b.Start) })
+	for i := range hours {
+		p.values += bits.OnesCount64(uint64(hours[i].Metrics()))
+	}
+	p.metrics, p.first = rule.MetricsIn(hours), hours[0].Start
+	p.data, err = in.keep(rule.PackHours(nil, hours))
+	return err
+}
+
+func (p *packed) hours() []rule.Hour {
+	hours, _, _ := rule.UnpackHours(p.data()) // setHours packed them
+	return hours
+}
+
+// inOrder sorts lines by time. Of a series' two at one time the fuller is kept,
+// whichever file it is in.
+func inOrder(lines []*packed) []*packed {
+	slices.SortStableFunc(lines, func(p, q *packed) int {
+		if order := cmp.Or(p.issuedAt.Compare(q.issuedAt), p.compare(q.series)); order != 0 {
+			return order
+		}
+		return cmp.Or(q.values-p.values, bytes.Compare(p.data(), q.data()))
+	})
+	return slices.CompactFunc(lines, func(p, q *packed) bool { return p.issuedAt.Equal(q.issuedAt) && p.series == q.series })
+}
+
+// nameSeries returns a name for each series of the lines, and sets their member.
+func nameSeries(lines []*packed) (names []string) {
+	found := map[series]int{}
+	for _, p := range lines {
+		found[p.series] = 0
+	}
+	for i, s := range slices.SortedFunc(maps.Keys(found), series.compare) {
+		name := cmp.Or(s.model, s.source)
+		if slices.Contains(names, name) {
+			name = s.source + "/" + s.model
+		}
+		names, found[s] = append(names, name), i
+	}
+	for _, p := range lines {
+		p.member = found[p.series]
+	}
+	return names
+}
+
+// momentsOf returns a moment for each time among lines that are in order.
+func momentsOf(lines []*packed, seriesCount int) (moments []moment) {
+	latest := make([]*packed, seriesCount)
+	for i, p := range lines {
+		latest[p.member] = p
+		if i+1 < len(lines) && lines[i+1].issuedAt.Equal(p.issuedAt) {
+			continue
+		}
+		stale := func(q *packed) bool { return q == nil || p.issuedAt.Sub(q.issuedAt) > seriesLasts }
+		moments = append(moments, moment{p.issuedAt, slices.DeleteFunc(slices.Clone(latest), stale)})
+	}
+	return moments
 }

@@ -265,3 +265,21 @@ func BenchmarkHeld(b *testing.B) {
 		})
 	}
 }
+
+func TestALargeArchiveWaitsInAFileThatLeavesNoTrace(t *testing.T) {
+	dir, temporary := folder(t, files{"a.jsonl": line(3) + line(1), "b.jsonl": line(2) + line(1)}), t.TempDir()
+	want := issuances(open(t, dir))
+	archive.HoldNothingInMemory(t)
+	t.Setenv("TMPDIR", temporary)
+	a := open(t, dir)
+	if left, _ := os.ReadDir(temporary); len(left) > 0 {
+		t.Errorf("the temporary folder holds %v", left)
+	}
+	if diff := cmp.Diff(want, issuances(a)); diff != "" {
+		t.Error(diff)
+	}
+	t.Setenv("TMPDIR", filepath.Join(temporary, "absent"))
+	if _, err := archive.Open(t.Context(), dir); runtime.GOOS != "windows" && (err == nil || !strings.Contains(err.Error(), "temporary file")) {
+		t.Errorf("with no room, got %v", err)
+	}
+}

@@ -53,15 +53,11 @@ func (t tools) alerts() mcptool.Tool[alertsArgs, alertsReply] {
 		Description: "Official weather alerts in force or announced, most severe first. Covers the US, and further countries with source google. " +
 			"An error, such as no coverage, never means all clear.",
 		Fields: t.siteFields().With(api.Fields{"severity": severity, "limit": api.Count("", 1, 50, 10), "offset": offsetField()}),
-		Run:    t.runAlerts,
+		Run:    atSite(t.runAlerts),
 	}
 }
 
-func (t tools) runAlerts(ctx context.Context, in alertsArgs) (none mcptool.Reply[alertsReply], _ error) {
-	q, err := in.query()
-	if err != nil {
-		return none, err
-	}
+func (t tools) runAlerts(ctx context.Context, in alertsArgs, q lookup.Query) (none mcptool.Reply[alertsReply], _ error) {
 	active, err := t.svc.Alerts(ctx, q)
 	if err != nil {
 		return none, err

@@ -61,15 +61,11 @@ func (t tools) daily() mcptool.Tool[dailyArgs, dailyReply] {
 			"days":   api.Count("How many days to return.", 1, lookup.MaxDays, 7),
 			"offset": api.Count("Days to skip: 1 starts tomorrow.", 0, maxOffset, 0),
 		}),
-		Run: t.runDaily,
+		Run: atSite(t.runDaily),
 	}
 }
 
-func (t tools) runDaily(ctx context.Context, in dailyArgs) (none mcptool.Reply[dailyReply], _ error) {
-	q, err := in.query()
-	if err != nil {
-		return none, err
-	}
+func (t tools) runDaily(ctx context.Context, in dailyArgs, q lookup.Query) (none mcptool.Reply[dailyReply], _ error) {
 	// A source need only reach the page's first day, or the last page would be another's.
 	f, err := t.svc.Daily(ctx, q, min(max(in.Days, in.Offset+1), lookup.MaxDays))
 	if err != nil {

@@ -68,12 +68,20 @@ func (t tools) siteFields() api.Fields {
 	})
 }
 
-func (a siteArgs) query() (lookup.Query, error) {
-	place, err := a.Location.Place()
-	if err != nil {
-		return lookup.Query{}, api.Invalid("location", "%v", err)
+func (a siteArgs) site() siteArgs { return a }
+
+// atSite gives run the query that its arguments describe.
+func atSite[In interface{ site() siteArgs }, Out any](
+	run func(context.Context, In, lookup.Query) (Out, error),
+) func(context.Context, In) (Out, error) {
+	return func(ctx context.Context, in In) (none Out, _ error) {
+		a := in.site()
+		place, err := a.Location.Place()
+		if err != nil {
+			return none, api.Invalid("location", "%v", err)
+		}
+		return run(ctx, in, lookup.Query{Place: place, Source: a.Source, Timezone: a.Timezone})
 	}
-	return lookup.Query{Place: place, Source: a.Source, Timezone: a.Timezone}, nil
 }
 
 // weatherArgs are the arguments of every tool whose values have units to choose.

@@ -140,7 +140,7 @@ func (d *day) sum() (lookup.Day, error) {
 		Date:  date.Format(time.DateOnly),
 		Start: d.Interval.StartTime, End: d.Interval.EndTime,
 		High: feed.Value(&light, rule.Temperature), Low: feed.Value(&dark, rule.Temperature),
-		Precip:            both(rule.Precip, func(a, b float64) *float64 { return feed.DayTotal(a + b) }),
+		Precip:            both(rule.Precip, func(a, b float64) *float64 { return feed.Plausible(rule.Precip, a+b) }),
 		PrecipProbability: both(rule.PrecipProbability, higher),
 		WindSpeed:         both(rule.WindSpeed, higher),
 		WindGust:          both(rule.WindGust, higher),

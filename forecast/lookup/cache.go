@@ -20,8 +20,23 @@ import (
 const (
 	entryBytes = 1024
 	itemBytes  = 256
-	hourBytes  = 128
+	hourBytes  = 176
+
+	maxCacheBytes = 16 << 20
 )
+
+func (o *Origin) origin() *Origin { return o }
+func (o *Origin) size() int       { return itemBytes }
+func (h *Hourly) size() int       { return cap(h.Hours) * hourBytes }
+func (d *Daily) size() int        { return 2 * len(d.Days) * itemBytes }
+func (p *Places) size() int       { return len(p.Places) * itemBytes }
+
+func (a *Alerts) size() (bytes int) {
+	for _, alert := range a.Alerts {
+		bytes += itemBytes + len(alert.Headline) + len(alert.Area) + len(alert.Description) + len(alert.Instruction)
+	}
+	return bytes
+}
 
 // entry is a cached answer. It is never changed.
 type entry struct {
@@ -42,9 +57,9 @@ type cache struct {
 	flights singleflight.Group
 }
 
-func newCache(clock clockwork.Clock, maxBytes int) *cache {
+func newCache(clock clockwork.Clock) *cache {
 	return &cache{clock: clock, entries: otter.Must(&otter.Options[string, *entry]{
-		MaximumWeight: uint64(maxBytes),
+		MaximumWeight: maxCacheBytes,
 		Weigher:       func(_ string, e *entry) uint32 { return uint32(entryBytes + e.bytes) },
 		Executor:      func(upkeep func()) { upkeep() }, // so that it starts no goroutine
 	})}

@@ -1,11 +1,13 @@
 package lookup
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
 
 	"github.com/weatherwake/weatherwake/forecast"
+	"github.com/weatherwake/weatherwake/forecast/internal/feed"
 	"github.com/weatherwake/weatherwake/rule"
 )
 
@@ -21,37 +23,23 @@ func (s *Service) Current(ctx context.Context, q Query) (Current, error) {
 	}
 	key := "current/" + q.Site.String()
 	return bestAnswer(ctx, s, key, sources, func(source forecast.Source) (Current, shortfall, error) {
-		c, err := s.current(ctx, source, q.Site, key)
-		if err != nil {
-			return Current{}, 0, err
-		}
+		c, err := s.current(ctx, source, q, key)
 		short := s.staleness(c.Time)
-		c.Origin, c.Stale = q.origin(source, c.Origin, c.AsOf), short > 0
+		c.Precip, c.Stale = plausible(rule.Precip, c.Precip), short > 0
 		if c.Values.Metrics() == 0 && c.Precip == nil {
 			short = noValues
 		}
-		return c, short, nil
+		return c, short, err
 	})
 }
 
-func (s *Service) current(ctx context.Context, source forecast.Source, site forecast.Site, key string) (Current, error) {
+func (s *Service) current(ctx context.Context, source forecast.Source, q Query, key string) (Current, error) {
 	if observer, ok := source.(CurrentSource); ok {
-		cached, fetchedAt, err := request(ctx, s, source, key, keepWeather, func(up *forecast.Upstream) (*Current, int, error) {
-			c, err := observer.Current(ctx, up, site)
-			if err != nil {
-				return nil, 0, err
-			}
-			c.Precip = plausible(rule.Precip, c.Precip)
-			return c, itemBytes, nil
+		return request(ctx, s, source, q, key, keepWeather, func(up *forecast.Upstream) (*Current, error) {
+			return observer.Current(ctx, up, q.Site)
 		})
-		if err != nil {
-			return Current{}, err
-		}
-		c := *cached
-		c.AsOf = fetchedAt
-		return c, nil
 	}
-	f, err := s.forecast(ctx, source, site, 1, 0)
+	f, err := s.forecast(ctx, source, q.Site, 1, 0)
 	if err != nil {
 		return Current{}, err
 	}
@@ -59,7 +47,7 @@ func (s *Service) current(ctx context.Context, source forecast.Source, site fore
 	if len(hours) == 0 || hours[0].Metrics() == 0 {
 		return Current{}, unusable(source, "the forecast has no values for this hour")
 	}
-	c := Current{Origin: originOf(f), Time: hours[0].Start, Values: hours[0]}
+	c := Current{Origin: q.complete(source, originOf(f)), Time: hours[0].Start, Values: hours[0]}
 	if amount, ok := hours[0].Value(rule.Precip); ok {
 		c.Precip, c.PrecipPeriod = &amount, time.Hour
 	}
@@ -74,42 +62,54 @@ func (s *Service) AirQuality(ctx context.Context, q Query) (AirQuality, error) {
 	}
 	key := "air/" + q.Site.String()
 	return bestAnswer(ctx, s, key, sources, func(source forecast.Source) (AirQuality, shortfall, error) {
-		cached, fetchedAt, err := request(ctx, s, source, key, keepWeather, func(up *forecast.Upstream) (*AirQuality, int, error) {
-			a, err := source.(AirQualitySource).AirQuality(ctx, up, q.Site)
-			if err != nil {
-				return nil, 0, err
-			}
-			for _, v := range a.figures() {
-				*v = within(*v, 0, 1e6)
-			}
-			return a, itemBytes, nil
+		a, err := request(ctx, s, source, q, key, keepWeather, func(up *forecast.Upstream) (*AirQuality, error) {
+			return source.(AirQualitySource).AirQuality(ctx, up, q.Site)
 		})
-		if err != nil {
-			return AirQuality{}, 0, err
+		a.Stale = s.staleness(a.Time) > 0
+		short := noValues
+		for _, v := range []**float64{
+			&a.USAQI, &a.EuropeanAQI, &a.PM25, &a.PM10, &a.Ozone, &a.NitrogenDioxide, &a.SulphurDioxide, &a.CarbonMonoxide,
+		} {
+			if *v != nil && **v >= 0 {
+				short = s.staleness(a.Time)
+			} else {
+				*v = nil
+			}
 		}
-		a, short := *cached, s.staleness(cached.Time)
-		a.Origin, a.Stale = q.origin(source, a.Origin, fetchedAt), short > 0
-		if !slices.ContainsFunc(a.figures(), func(v **float64) bool { return *v != nil }) {
-			short = noValues
-		}
-		return a, short, nil
+		return a, short, err
 	})
-}
-
-func (a *AirQuality) figures() []**float64 {
-	return []**float64{&a.USAQI, &a.EuropeanAQI, &a.PM25, &a.PM10, &a.Ozone, &a.NitrogenDioxide, &a.SulphurDioxide, &a.CarbonMonoxide}
 }
 
 // plausible returns v, or nil if m cannot take that value, as with the markers
 // that services send for no data.
 func plausible(m rule.Metric, v *float64) *float64 {
-	info := m.Info()
-	return within(v, info.Min, info.Max)
+	if v == nil {
+		return nil
+	}
+	return feed.Plausible(m, *v)
 }
 
-func within(v *float64, least, most float64) *float64 {
-	if v != nil && *v >= least && *v <= most {
-		return v
+// Alerts returns the warnings that have not ended, the most severe first. An
+// empty list means that a source covers the site and has none. No coverage and
+// a failed request are errors.
+func (s *Service) Alerts(ctx context.Context, q Query) (Alerts, error) {
+	sources, err := sourcesFor[AlertSource](s, &q, "alerts")
+	if err != nil {
+		return Alerts{}, err
 	}
-	return nil
+	key := "alerts/" + q.Site.String()
+	return bestAnswer(ctx, s, key, sources, func(source forecast.Source) (Alerts, shortfall, error) {
+		found, err := request(ctx, s, source, q, key, keepWeather, func(up *forecast.Upstream) (*Alerts, error) {
+			return source.(AlertSource).Alerts(ctx, up, q.Site)
+		})
+		now := s.clock.Now()
+		found.Alerts = slices.DeleteFunc(slices.Clone(found.Alerts), func(a Alert) bool { return !a.Ends.IsZero() && !a.Ends.After(now) })
+		slices.SortStableFunc(found.Alerts, func(a, b Alert) int {
+			return cmp.Or(cmp.Compare(b.Severity, a.Severity), a.Onset.Compare(b.Onset))
+		})
+		if age := now.Sub(found.Updated); !found.Updated.IsZero() && age > staleAfter {
+			found.Age = age
+		}
+		return found, 0, err
+	})
 }

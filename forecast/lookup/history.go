@@ -54,21 +54,13 @@ func (s *Service) History(ctx context.Context, q Query, startDate, endDate strin
 	}
 	key := fmt.Sprint("history/", q.Site, "/", from.Unix(), "/", until.Unix())
 	return bestAnswer(ctx, s, key, sources, func(source forecast.Source) (Hourly, shortfall, error) {
-		past, fetchedAt, err := request(ctx, s, source, key, keep, func(up *forecast.Upstream) (*Hourly, int, error) {
-			past, err := source.(HistorySource).History(ctx, up, q.Site, from, until)
-			if err != nil {
-				return nil, 0, err
-			}
-			return past, cap(past.Hours) * hourBytes, nil
+		past, err := request(ctx, s, source, q, key, keep, func(up *forecast.Upstream) (*Hourly, error) {
+			return source.(HistorySource).History(ctx, up, q.Site, from, until)
 		})
-		if err != nil {
-			return Hourly{}, 0, err
-		}
-		origin := q.origin(source, past.Origin, fetchedAt)
-		zone := origin.Location()
+		zone := past.Location()
 		hours := past.Hours[:startingFrom(past.Hours, until)] // any later would be a forecast
-		hours = hours[startingFrom(hours, midnight(first, zone)):startingFrom(hours, midnight(last.Add(day), zone))]
-		return Hourly{Origin: origin, Hours: hours}, 0, nil
+		past.Hours = hours[startingFrom(hours, midnight(first, zone)):startingFrom(hours, midnight(last.Add(day), zone))]
+		return past, 0, err
 	})
 }
 

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"math/bits"
-	"sort"
 	"time"
 
 	"github.com/weatherwake/weatherwake/forecast"
@@ -45,7 +44,7 @@ func (s *Service) Hourly(ctx context.Context, q Query, skip, hours int, wanted r
 			return Hourly{}, 0, err
 		}
 		now := s.clock.Now()
-		answer := Hourly{Origin: q.origin(source, originOf(f), f.FetchedAt), IssuedAt: f.IssuedAt, Hours: since(f.Hours, now)}
+		answer := Hourly{Origin: q.complete(source, originOf(f)), IssuedAt: f.IssuedAt, Hours: since(f.Hours, now)}
 		if len(answer.Hours) == 0 {
 			return Hourly{}, 0, unusable(source, "the forecast has no values from now on")
 		}
@@ -121,5 +120,5 @@ func fillGaps(hours []rule.Hour, from, until time.Time) []rule.Hour {
 
 // since returns the hours that end after t.
 func since(hours []rule.Hour, t time.Time) []rule.Hour {
-	return hours[sort.Search(len(hours), func(i int) bool { return hours[i].Start.Add(time.Hour).After(t) }):]
+	return hours[startingFrom(hours, t.Add(1-time.Hour)):]
 }

@@ -1,9 +1,9 @@
 package lookup
 
 import (
-	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -64,22 +64,13 @@ func (s *Service) Places(ctx context.Context, query, countryCode string) (Places
 	}
 	key := "places/" + country + "/" + strings.ToLower(query)
 	return bestAnswer(ctx, s, key, sources, func(source forecast.Source) (Places, shortfall, error) {
-		found, _, err := request(ctx, s, source, key, keepPlaces, func(up *forecast.Upstream) (*Places, int, error) {
-			found, err := source.(PlaceSource).Places(ctx, up, query, country)
-			if err != nil {
-				return nil, 0, err
-			}
-			for i := range found.Places {
-				// A zone that cannot be loaded here would spoil the place's id.
-				found.Places[i].Zone = feed.Zone(found.Places[i].Zone)
-			}
-			info := source.Info()
-			found.Origin = Origin{Source: info.Name, Attribution: cmp.Or(found.Attribution, info.Attribution), AsOf: up.Now()}
-			return found, len(found.Places) * itemBytes, nil
+		found, err := request(ctx, s, source, Query{}, key, keepPlaces, func(up *forecast.Upstream) (*Places, error) {
+			return source.(PlaceSource).Places(ctx, up, query, country)
 		})
-		if err != nil {
-			return Places{}, 0, err
+		found.Places = slices.Clone(found.Places)
+		for i := range found.Places {
+			found.Places[i].Zone = feed.Zone(found.Places[i].Zone) // one that cannot be loaded would spoil the place's id
 		}
-		return *found, 0, nil
+		return found, 0, err
 	})
 }

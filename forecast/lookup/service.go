@@ -1,3 +1,10 @@
+// Package lookup answers questions about the weather: where a place is, what it
+// is like there now, by the hour, by the day and in the past, its warnings and
+// its air quality.
+//
+// A [Service] picks a source, moves on to the next when one fails, caches
+// answers and spends the client's lookup budget, never the one that wakes are
+// checked on. Values are metric, and what is unknown stays unknown.
 package lookup
 
 import (
@@ -27,10 +34,6 @@ type Config struct {
 	// Forecast holds the sources and the budget. Required.
 	Forecast *forecast.Client
 
-	// CacheBytes is roughly the most memory that cached answers take. The
-	// default is 16 MiB.
-	CacheBytes int
-
 	// Clock defaults to the real one. It should be the client's.
 	Clock clockwork.Clock
 }
@@ -50,12 +53,8 @@ func New(cfg Config) (*Service, error) {
 	if cfg.Forecast == nil {
 		return nil, errors.New("lookup: Config.Forecast is required")
 	}
-	if cfg.CacheBytes < 0 {
-		return nil, fmt.Errorf("lookup: Config.CacheBytes is %d; it must be positive, or 0 for the default", cfg.CacheBytes)
-	}
 	clock := cmp.Or(cfg.Clock, clockwork.NewRealClock())
-	cache := newCache(clock, cmp.Or(cfg.CacheBytes, 16<<20))
-	return &Service{client: cfg.Forecast, clock: clock, cache: cache}, nil
+	return &Service{client: cfg.Forecast, clock: clock, cache: newCache(clock)}, nil
 }
 
 // Sources returns the names that a [Query] can give as its Source.
@@ -88,7 +87,8 @@ func sourcesFor[S any](s *Service, q *Query, topic string) ([]forecast.Source, e
 		return nil, badField("location", "%w", err)
 	}
 	q.Site = feed.Rounded(q.Site)
-	if q.Timezone = strings.TrimSpace(q.Timezone); q.Timezone != "" {
+	q.Timezone = strings.TrimSpace(q.Timezone)
+	if q.Timezone != "" {
 		if _, err := forecast.LoadZone(q.Timezone); err != nil {
 			return nil, badField("timezone", "%w", err)
 		}
@@ -190,42 +190,74 @@ func prefer(sources []forecast.Source, wanted func(forecast.Info) bool) []foreca
 	return append(front, back...)
 }
 
-// request returns the cached answer of source under key, or else gets one from
-// ask, which also estimates its size. It also returns when the answer was fetched.
-func request[T any](ctx context.Context, s *Service, source forecast.Source, key string, keep time.Duration,
-	ask func(*forecast.Upstream) (answer *T, bytes int, err error),
-) (*T, time.Time, error) {
-	type dated struct {
-		answer    *T
-		fetchedAt time.Time
-	}
+// answer is what a source gives for a lookup.
+type answer[T any] interface {
+	*T
+	origin() *Origin
+	size() int // roughly, in bytes
+}
+
+// request returns a copy of the source's cached answer under key, or else of one
+// from ask, with its origin completed for the query.
+func request[T any, A answer[T]](
+	ctx context.Context, s *Service, source forecast.Source, q Query, key string, keep time.Duration, ask func(*forecast.Upstream) (A, error),
+) (found T, _ error) {
 	info := source.Info()
-	cached, err := load(ctx, s.cache, info.Name+"/"+key, nil, func(*dated) (entry, error) {
-		var fetched dated
-		e := entry{value: &fetched, forget: info.Keep}
-		err := s.client.Lookup(ctx, source, func(up *forecast.Upstream) (err error) {
-			fetched.answer, e.bytes, err = ask(up)
+	cached, err := load(ctx, s.cache, info.Name+"/"+key, nil, func(*T) (e entry, err error) {
+		err = s.client.Lookup(ctx, source, func(up *forecast.Upstream) error {
+			fetched, err := ask(up)
+			if err == nil {
+				fetched.origin().AsOf = up.Now()
+				e = entry{value: (*T)(fetched), bytes: fetched.size(), expires: up.Now().Add(keep), forget: info.Keep}
+			}
 			return err
 		})
-		fetched.fetchedAt = s.clock.Now()
-		e.expires = fetched.fetchedAt.Add(keep)
 		return e, err
 	})
 	if err != nil {
-		return nil, time.Time{}, err
+		return found, err
 	}
-	return cached.answer, cached.fetchedAt, nil
+	found = *cached
+	origin := A(&found).origin()
+	*origin = q.complete(source, *origin)
+	return found, nil
 }
 
-// origin completes what a source told of an answer's zone and credit.
-func (q Query) origin(source forecast.Source, told Origin, fetchedAt time.Time) Origin {
+// complete fills in what a source left out of an answer's origin, and puts the query's zone first.
+func (q Query) complete(source forecast.Source, told Origin) Origin {
 	info := source.Info()
 	return Origin{
-		Zone: feed.Zone(q.Timezone, q.Zone, told.Zone), AsOf: fetchedAt.UTC(),
+		Zone: feed.Zone(q.Timezone, q.Zone, told.Zone), AsOf: told.AsOf.UTC(),
 		Source: info.Name, Attribution: cmp.Or(told.Attribution, info.Attribution),
 	}
 }
 
 func originOf(f *forecast.Forecast) Origin {
 	return Origin{Zone: f.Zone, Attribution: f.Attribution, AsOf: f.FetchedAt}
+}
+
+// MaxDays is the most days of forecast that can be asked for.
+const MaxDays = 16
+
+// FieldError reports bad input. No request was made.
+type FieldError struct {
+	Field string // its name in JSON, such as "start_date"
+	Err   error  // what is wrong, and what would be accepted
+}
+
+// Error names the field and the fault.
+func (e *FieldError) Error() string { return e.Field + ": " + e.Err.Error() }
+
+// Unwrap returns the fault.
+func (e *FieldError) Unwrap() error { return e.Err }
+
+func badField(field, format string, args ...any) error {
+	return &FieldError{field, fmt.Errorf(format, args...)}
+}
+
+// unusable is the failure of a source whose reply cannot answer the question.
+func unusable(source forecast.Source, format string, args ...any) error {
+	err := forecast.Errorf(forecast.Transient, format, args...)
+	err.Source = source.Info().Name
+	return err
 }

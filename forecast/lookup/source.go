@@ -2,6 +2,8 @@ package lookup
 
 import (
 	"context"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/weatherwake/weatherwake/forecast"
@@ -209,4 +211,32 @@ type AirQuality struct {
 	PM25, PM10, Ozone, NitrogenDioxide, SulphurDioxide, CarbonMonoxide *float64
 
 	Stale bool // set by the [Service] if Time is too long ago to stand for now
+}
+
+// Severity ranks an [Alert]. Greater is worse.
+type Severity int
+
+// The severities of the Common Alerting Protocol.
+const (
+	SeverityUnknown Severity = iota
+	SeverityMinor
+	SeverityModerate
+	SeveritySevere
+	SeverityExtreme
+)
+
+var severityNames = []string{"unknown", "minor", "moderate", "severe", "extreme"}
+
+// ParseSeverity reads a severity's name, in any letter case. Anything else is
+// [SeverityUnknown].
+func ParseSeverity(name string) Severity {
+	return Severity(max(0, slices.Index(severityNames, strings.ToLower(strings.TrimSpace(name)))))
+}
+
+// String returns the severity's name, in lower case.
+func (s Severity) String() string {
+	if s < SeverityUnknown || s > SeverityExtreme {
+		s = SeverityUnknown
+	}
+	return severityNames[s]
 }

@@ -2,9 +2,12 @@ package nws
 
 import (
 	"cmp"
+	"fmt"
 	"iter"
 	"math"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -183,3 +186,104 @@ func (i interval) overlaps(first time.Time) iter.Seq2[int, time.Duration] {
 
 // unitOf drops the namespace from a unit, such as "wmoUnit:" or the older "unit:".
 func unitOf(code string) string { return code[strings.IndexByte(code, ':')+1:] }
+
+// The directions in which an extreme lies.
+const colder, warmer = -1.0, 1.0
+
+// reach makes the hours reach each low or high that the layer states. Hourly values
+// are instants, and can miss a dawn frost by 2 °C. The most extreme hour of the
+// period takes the stated value.
+func (l layer) reach(hours []rule.Hour, direction float64) error {
+	for _, v := range l.Values {
+		var stated rule.Hour // which knows what is plausible
+		if err := feed.Set(&stated, rule.Temperature, v.Value, unitOf(l.UOM)); err != nil {
+			return err
+		}
+		extreme, ok := stated.Value(rule.Temperature)
+		if h := mostExtreme(hours, v.ValidTime, direction); ok && h != nil {
+			push(h, extreme, direction)
+		}
+	}
+	return nil
+}
+
+// mostExtreme returns a period's coldest or warmest hour. It returns nil if that is at
+// the edge of the grid, since the extreme may then lie in the hours that are left out.
+func mostExtreme(hours []rule.Hour, period interval, direction float64) *rule.Hour {
+	found, most := 0, math.Inf(-1)
+	for i := range period.overlaps(hours[0].Start) {
+		if v, ok := hours[i].Value(rule.Temperature); ok && v*direction > most {
+			found, most = i, v*direction
+		}
+	}
+	known := func(i int) bool { return i >= 0 && i < len(hours) && hours[i].Metrics().Has(rule.Temperature) }
+	if !known(found-1) || !known(found+1) {
+		return nil
+	}
+	return &hours[found]
+}
+
+// push takes an hour's temperature further in a direction, with what depends on it.
+func push(h *rule.Hour, temperature, direction float64) {
+	was, _ := h.Value(rule.Temperature)
+	if (temperature-was)*direction <= 0 {
+		return
+	}
+	h.Set(rule.Temperature, temperature)
+	if feels, ok := h.Value(rule.FeelsLike); ok {
+		h.Set(rule.FeelsLike, feels+temperature-was)
+	}
+	if dewPoint, ok := h.Value(rule.DewPoint); ok {
+		h.Set(rule.DewPoint, min(dewPoint, temperature))
+	}
+}
+
+// interval is an ISO 8601 time interval, with its end excluded. The service
+// writes start/duration; its schema also allows start/end and duration/end.
+type interval struct{ start, end time.Time }
+
+// UnmarshalText implements [encoding.TextUnmarshaler].
+func (i *interval) UnmarshalText(text []byte) error {
+	first, second, _ := strings.Cut(string(text), "/")
+	start, hasStart := parseTime(first)
+	end, hasEnd := parseTime(second)
+	switch {
+	case hasStart && !hasEnd:
+		length, ok := parseDuration(second)
+		end, hasEnd = start.Add(length), ok
+	case hasEnd && !hasStart:
+		length, ok := parseDuration(first)
+		start, hasStart = end.Add(-length), ok
+	}
+	if !hasStart || !hasEnd || end.Before(start) {
+		return fmt.Errorf("%.60q is not a time interval", text)
+	}
+	*i = interval{start, end}
+	return nil
+}
+
+func parseTime(text string) (time.Time, bool) {
+	t, err := time.Parse(time.RFC3339, text)
+	return t.UTC(), err == nil
+}
+
+// The limits on digits keep the sum inside a time.Duration. Years and months
+// have no fixed length, so they pass only as zero.
+var (
+	durationPattern = regexp.MustCompile(
+		`^P(?:0Y)?(?:0M)?(?:(\d{1,3})W)?(?:(\d{1,4})D)?(?:T(?:(\d{1,5})H)?(?:(\d{1,6})M)?(?:(\d{1,8})S)?)?$`)
+	durationUnits = [...]time.Duration{7 * feed.Day, feed.Day, time.Hour, time.Minute, time.Second}
+)
+
+func parseDuration(text string) (length time.Duration, ok bool) {
+	parts := durationPattern.FindStringSubmatch(text)
+	if parts == nil {
+		return 0, false
+	}
+	for i, unit := range durationUnits {
+		if n, err := strconv.Atoi(parts[i+1]); err == nil {
+			length, ok = length+time.Duration(n)*unit, true
+		}
+	}
+	return length, ok
+}

@@ -230,7 +230,7 @@ func TestKeyGoesToTheCustomersHosts(t *testing.T) {
 		rig.OrFatal(t, err)
 		transport := new(inProcess)
 		client, err := forecast.New(forecast.Config{
-			Sources: []forecast.Source{rig.Unpaced(source)}, Store: memory.New(),
+			Sources: []forecast.Source{source}, Store: memory.New(),
 			Clock: clockwork.NewFakeClockAt(noon), HTTPClient: &http.Client{Transport: transport},
 		})
 		rig.OrFatal(t, err)

@@ -5,10 +5,12 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 
+	"github.com/weatherwake/weatherwake/forecast"
 	"github.com/weatherwake/weatherwake/forecast/internal/feed"
 	"github.com/weatherwake/weatherwake/rule"
 )
@@ -62,30 +64,13 @@ func field[T any](section named[json.RawMessage], name string) (T, error) {
 	return v, nil
 }
 
-// column decodes the n values of a variable. Those of an absent one are all zero.
-func column[T any](section named[json.RawMessage], name string, n int) ([]T, error) {
-	values, err := field[feed.List[T]](section, name)
-	switch {
-	case err != nil:
-		return nil, err
-	case values == nil:
-		return make([]T, n), nil
-	case len(values) > n:
-		return nil, feed.Malformed("%s has %d values for %d times", name, len(values), n)
-	default:
-		return append(values, make([]T, n-len(values))...), nil
-	}
-}
-
-// numbers fills values from a list that is valid JSON, with NaN for null. Five
+// numbers reads the n values of a list that is valid JSON, with NaN for null. Five
 // models give 30,000 numbers, which encoding/json takes several times as long over.
-func numbers(values []float64, section named[json.RawMessage], name string) error {
-	for i := range values {
-		values[i] = math.NaN()
-	}
+func numbers(section named[json.RawMessage], name string, n int) ([]float64, error) {
+	values := slices.Repeat([]float64{math.NaN()}, n)
 	list := strings.Trim(string(section.get(name)), "[] \t\r\n")
-	if count := strings.Count(list, ",") + 1; count > len(values) {
-		return feed.Malformed("%s has %d values for %d times", name, count, len(values))
+	if count := strings.Count(list, ",") + 1; count > n {
+		return nil, feed.Malformed("%s has %d values for %d times", name, count, n)
 	}
 	for i := 0; list != ""; i++ {
 		var item string
@@ -95,11 +80,11 @@ func numbers(values []float64, section named[json.RawMessage], name string) erro
 		}
 		v, err := strconv.ParseFloat(item, 64)
 		if err != nil {
-			return feed.Malformed("in %s: %.20s is not a number", name, item)
+			return nil, feed.Malformed("in %s: %.20s is not a number", name, item)
 		}
 		values[i] = v
 	}
-	return nil
+	return values, nil
 }
 
 // stamp is a time in either of the service's formats. The zero stamp is null.
@@ -188,17 +173,78 @@ func metricsOf(variables []variable) rule.Metrics {
 	return metrics
 }
 
-// in returns the variable with the unit that a reply declares for it.
-func (v variable) in(declared named[string]) variable {
-	v.unit = cmp.Or(declared.get(v.name), v.unit)
-	return v
+// values returns the variable's n values in a section, converted from the unit that
+// the reply declares. A single number is a list of one.
+func (v variable) values(section named[json.RawMessage], units named[string], n int) ([]float64, error) {
+	values, err := numbers(section, v.name, n)
+	if err != nil {
+		return nil, err
+	}
+	return values, feed.ConvertAll(v.metric, values, cmp.Or(units.get(v.name), v.unit))
 }
 
-// set stores a value of the variable in h.
-func (v variable) set(h *rule.Hour, value *float64) error {
-	if v.metric == rule.Condition {
-		h.SetCategory(rule.Condition, meaningOf(value).condition)
-		return nil
+// meaning is what a WMO weather code says. The zero meaning is unknown.
+type meaning struct{ condition, precipType, words string }
+
+var codes = map[float64]meaning{
+	0:  {"CLEAR", "NONE", "Clear"},
+	1:  {"MOSTLY_CLEAR", "NONE", "Mainly clear"},
+	2:  {"PARTLY_CLOUDY", "NONE", "Partly cloudy"},
+	3:  {"CLOUDY", "NONE", "Overcast"},
+	45: {"FOG", "NONE", "Fog"},
+	48: {"FOG", "NONE", "Rime fog"},
+	51: {"LIGHT_RAIN", "RAIN", "Light drizzle"},
+	53: {"LIGHT_RAIN", "RAIN", "Drizzle"},
+	55: {"LIGHT_RAIN", "RAIN", "Dense drizzle"},
+	56: {"FREEZING_RAIN", "FREEZING_RAIN", "Light freezing drizzle"},
+	57: {"FREEZING_RAIN", "FREEZING_RAIN", "Dense freezing drizzle"},
+	61: {"LIGHT_RAIN", "RAIN", "Light rain"},
+	63: {"RAIN", "RAIN", "Rain"},
+	65: {"HEAVY_RAIN", "RAIN", "Heavy rain"},
+	66: {"FREEZING_RAIN", "FREEZING_RAIN", "Light freezing rain"},
+	67: {"FREEZING_RAIN", "FREEZING_RAIN", "Heavy freezing rain"},
+	71: {"LIGHT_SNOW", "SNOW", "Light snow"},
+	73: {"SNOW", "SNOW", "Snow"},
+	75: {"HEAVY_SNOW", "SNOW", "Heavy snow"},
+	77: {"LIGHT_SNOW", "SNOW", "Snow grains"},
+	80: {"LIGHT_RAIN_SHOWERS", "RAIN", "Light rain showers"},
+	81: {"RAIN_SHOWERS", "RAIN", "Rain showers"},
+	82: {"HEAVY_RAIN_SHOWERS", "RAIN", "Violent rain showers"},
+	85: {"LIGHT_SNOW_SHOWERS", "SNOW", "Light snow showers"},
+	86: {"HEAVY_SNOW_SHOWERS", "SNOW", "Heavy snow showers"},
+	95: {"THUNDERSTORM", "RAIN", "Thunderstorm"},
+
+	// The service gives these to any strong storm; see [reply.markHail].
+	96: {"HEAVY_THUNDERSTORM", "RAIN", "Strong thunderstorm"},
+	99: {"HEAVY_THUNDERSTORM", "RAIN", "Severe thunderstorm"},
+}
+
+// setWeather names an hour, whose amount is already set, from the codes at its
+// start and end. A wet code tells what fell in the hour before its stamp, and a
+// dry code tells the sky at its stamp. So only the end can show that an hour is dry.
+func setWeather(h *rule.Hour, startCode, endCode float64) {
+	start, weather := codes[startCode], codes[endCode]
+	if start.precipType == "NONE" && weather.precipType == "NONE" {
+		weather = start
 	}
-	return feed.Set(h, v.metric, value, v.unit)
+	h.SetCategory(rule.Condition, weather.condition)
+	h.SetCategory(rule.PrecipType, weather.precipType)
+	feed.DropDryType(h)
+}
+
+var centralEurope = feed.Box{South: 43.2, North: 58.1, West: -3.9, East: 20.3}
+
+// markHail reads the strong storms as hail where they mean it: from ICON, in Central Europe.
+func (r *reply) markHail(model string, hours []rule.Hour) {
+	if centreOf(model) != "DWD" || r.Latitude == nil || r.Longitude == nil {
+		return
+	}
+	if !centralEurope.Contains(forecast.Site{Lat: *r.Latitude, Lng: *r.Longitude}) {
+		return
+	}
+	for i := range hours {
+		if name, _ := hours[i].Category(rule.Condition); name == "HEAVY_THUNDERSTORM" {
+			hours[i].SetCategory(rule.PrecipType, "HAIL")
+		}
+	}
 }

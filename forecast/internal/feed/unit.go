@@ -81,10 +81,6 @@ func Value(h *rule.Hour, m rule.Metric) *float64 {
 	return nil
 }
 
-// WettestDay is the most precipitation that a day can hold, in millimetres. It
-// is beyond the record.
-const WettestDay = 2500
-
 // Polar reports whether the times are a service's stand-ins for a sun that does
 // not rise or set: the same in polar night, and a day apart in polar day.
 func Polar(sunrise, sunset time.Time) bool {
@@ -92,11 +88,13 @@ func Polar(sunrise, sunset time.Time) bool {
 	return lit == 0 || lit == Day
 }
 
-// DayTotal returns a day's precipitation, or nil for NaN or a marker. It may be
-// more than a [rule.Hour] can hold.
-func DayTotal(mm float64) *float64 {
-	if mm >= 0 && mm <= WettestDay {
-		return new(math.Round(mm*1e6) / 1e6)
+// Plausible returns a value of m, or nil for NaN or a marker such as -999.
+// A day's precipitation may be more than an hour can hold.
+func Plausible(m rule.Metric, v float64) *float64 {
+	const wettestDay = 2500 // mm, which is beyond the record
+	info := m.Info()
+	if v >= info.Min && (v <= info.Max || m == rule.Precip && v <= wettestDay) {
+		return new(math.Round(v*1e6) / 1e6)
 	}
 	return nil
 }

@@ -8,6 +8,9 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -15,6 +18,8 @@ import (
 	"github.com/jonboulle/clockwork"
 
 	"github.com/weatherwake/weatherwake/forecast"
+	"github.com/weatherwake/weatherwake/forecast/synthetic"
+	"github.com/weatherwake/weatherwake/internal/harness/testenv"
 	"github.com/weatherwake/weatherwake/rule"
 	"github.com/weatherwake/weatherwake/store/memory"
 )
@@ -50,24 +55,14 @@ func New[S forecast.Source](tb testing.TB, cfg Config[S]) *Rig[S] {
 	}
 	r := &Rig[S]{Source: source, Clock: clockwork.NewFakeClockAt(cfg.Now), tb: tb, host: server.Listener.Addr().String()}
 	r.Client, err = forecast.New(forecast.Config{
-		Sources: []forecast.Source{Unpaced(source)}, Store: memory.New(), Clock: r.Clock,
+		Sources: []forecast.Source{source}, Store: memory.New(), Clock: r.Clock,
+		Limits:    map[string]forecast.Limits{source.Info().Name: {PerSecond: -1}}, // nothing would move the clock during a wait
 		RetryWait: -1, MaxLookupsPerDay: cfg.Budget, HTTPClient: &http.Client{Transport: r},
 	})
 	if err != nil {
 		tb.Fatal(err)
 	}
 	return r
-}
-
-// Unpaced lifts a source's rate, as nothing would move a fake clock while it waited.
-func Unpaced(s forecast.Source) forecast.Source { return unpaced{s} }
-
-type unpaced struct{ forecast.Source }
-
-func (u unpaced) Info() forecast.Info {
-	info := u.Source.Info()
-	info.Rate = 0
-	return info
 }
 
 // RoundTrip notes each request. One for another host fails the test, unsent.
@@ -163,4 +158,72 @@ func (routes Routes) ServeHTTP(w http.ResponseWriter, req *http.Request) {
 // Query returns a handler that answers 200 with what body makes of the query.
 func Query(body func(url.Values) string) http.HandlerFunc {
 	return func(w http.ResponseWriter, req *http.Request) { OK(body(req.URL.Query()))(w, req) }
+}
+
+// Observing returns a client with one observer, which asks a stand-in on loopback.
+func Observing(
+	tb testing.TB, newObserver func(baseURL, key string) (forecast.Observer, error), service http.Handler, now time.Time,
+) *forecast.Client {
+	tb.Helper()
+	server := httptest.NewServer(service)
+	tb.Cleanup(server.Close)
+	observer, err := newObserver(server.URL, "")
+	OrFatal(tb, err)
+	client, err := forecast.New(forecast.Config{
+		Sources: []forecast.Source{&synthetic.Source{}}, Observers: []forecast.Observer{observer},
+		Store: memory.New(), Clock: clockwork.NewFakeClockAt(now), RetryWait: -1,
+	})
+	OrFatal(tb, err)
+	return client
+}
+
+// Measured returns a station's hours over the two days before now, as lines of JSON.
+func Measured(tb testing.TB, client *forecast.Client, station string, now time.Time) (lines []string) {
+	tb.Helper()
+	m, err := client.Measurements(tb.Context(), client.Observers()[0], station, now.Add(-48*time.Hour), now)
+	OrFatal(tb, err)
+	for _, o := range m.Hours {
+		line, err := o.MarshalJSON()
+		OrFatal(tb, err)
+		lines = append(lines, string(line))
+	}
+	return lines
+}
+
+// Live checks a forecast from the real service, if tests may call it.
+func Live(tb testing.TB, source forecast.Source, site forecast.Site) {
+	tb.Helper()
+	testenv.Live(tb)
+	info := source.Info()
+	if info.Unavailable != "" {
+		tb.Skip("skipped: " + info.Unavailable)
+	}
+	client, err := forecast.New(forecast.Config{
+		Sources: []forecast.Source{source}, Store: memory.New(), Contact: os.Getenv("WEATHERWAKE_CONTACT"),
+	})
+	OrFatal(tb, err)
+	now := time.Now()
+	f, err := client.Fetch(tb.Context(), source, forecast.Request{Site: site, Scope: forecast.Scope{
+		Metrics: info.Metrics, From: now, Until: now.Add(48 * time.Hour),
+	}})
+	if err != nil && strings.Contains(err.Error(), "SERVICE_DISABLED") {
+		tb.Skip("skipped: the key's project has not enabled the service")
+	}
+	OrFatal(tb, err)
+	CheckForecast(tb, info, f, now)
+}
+
+// EachRecorded runs a subtest for each recorded file that matches pattern, such as
+// "nws/gridpoint-*.json". There must be one.
+func EachRecorded(t *testing.T, pattern string, test func(t *testing.T, body []byte)) {
+	t.Helper()
+	paths, err := filepath.Glob(testenv.RecordedPath(t, pattern))
+	if err != nil || len(paths) == 0 {
+		t.Fatalf("no recording matches %s", pattern)
+	}
+	for _, path := range paths {
+		body, err := os.ReadFile(path)
+		OrFatal(t, err)
+		t.Run(filepath.Base(path), func(t *testing.T) { test(t, body) })
+	}
 }
