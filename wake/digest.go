@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/weatherwake/weatherwake/internal/timeutil"
 	"github.com/weatherwake/weatherwake/wake/internal/predict"
 	"github.com/weatherwake/weatherwake/wake/internal/record"
 	"github.com/weatherwake/weatherwake/webhook"
@@ -109,7 +110,7 @@ func (d *Digest) add(w *Wake, windows []DigestItem) {
 		d.NothingInSight = append(d.NothingInSight, digestItem(w, ""))
 	}
 	for _, item := range windows {
-		date := slices.MaxFunc([]time.Time{item.Window.Start, d.At}, time.Time.Compare).In(predict.ZoneOrUTC(w.Timezone)).Format(time.DateOnly)
+		date := timeutil.Later(item.Window.Start, d.At).In(predict.ZoneOrUTC(w.Timezone)).Format(time.DateOnly)
 		i, found := slices.BinarySearchFunc(d.Days, date, func(day DigestDay, date string) int { return strings.Compare(day.Date, date) })
 		if !found {
 			d.Days = slices.Insert(d.Days, i, DigestDay{Date: date})

@@ -49,7 +49,8 @@ func (l digestLayout) write(d Digest) string {
 	for i, day := range d.Days {
 		date, _ := time.Parse(time.DateOnly, day.Date)
 		if i < l.days {
-			blocks = append(blocks, l.list(date.Format("Mon 2 Jan"), day.Items, func(item DigestItem) string { return item.describe(day.Date) }))
+			blocks = append(blocks, l.list(date.Format("Mon 2 Jan"), day.Items,
+				func(item DigestItem) string { return item.describe(day.Date) }))
 		} else {
 			later = append(later, date.Format("Mon 2 Jan: ")+l.sumUp(day.Items))
 		}

@@ -82,7 +82,8 @@ func New(cfg Config) (*Engine, error) {
 	warnings := &predict.AlertReader{Client: cfg.Forecast, Store: db, Clock: clock}
 	fetcher := &predict.Fetcher{Client: cfg.Forecast, Alerts: warnings, Cache: predict.NewForecasts(cfg.Calibration), Clock: clock}
 	stations := observe.New(observe.Config{
-		Store: db, Client: cfg.Forecast, Clock: clock, Log: cfg.Logger, Learn: cfg.Calibration == confidence.Default(), Retention: cfg.Retention,
+		Store: db, Client: cfg.Forecast, Clock: clock, Log: cfg.Logger,
+		Learn: cfg.Calibration == confidence.Default(), Retention: cfg.Retention,
 	})
 	fetcher.Stations = stations
 	pulse := &check.Pulse{Monitor: check.Monitor{Store: db, StoreName: cfg.StoreName}}

@@ -29,7 +29,8 @@ func (e *Engine) servable(p *decision.Plan, now time.Time) error {
 // feasible refuses a wake that could never be met, whatever the weather.
 func feasible(p *decision.Plan, now time.Time) error {
 	if p.RequireConfidence && p.Unsupported != nil {
-		return spec.Invalid("confidence", fmt.Errorf("%w; without require_confidence, the chance of the other rules is stated", p.Unsupported))
+		return spec.Invalid("confidence", fmt.Errorf("%w; without require_confidence, the chance of the other rules is stated",
+			p.Unsupported))
 	}
 	now = now.Truncate(time.Second)
 	deadline := p.ExpiresAt.Format(time.RFC3339)

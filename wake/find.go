@@ -157,7 +157,9 @@ func (p position) query(q store.Query) store.Query {
 // findSoonest is like findNewest, in another order. First come the windows that are
 // under way, and those that start in the current hour or later, soonest first. Then come those with no
 // window, newest first, and last those whose window began earlier, latest first.
-func findSoonest(ctx context.Context, finder store.Wakes, q store.Query, cursor string, now time.Time) (rows []store.Wake, next string, err error) {
+func findSoonest(
+	ctx context.Context, finder store.Wakes, q store.Query, cursor string, now time.Time,
+) (rows []store.Wake, next string, err error) {
 	at := position{from: now.Add(time.Second - time.Hour).Unix()}
 	if cursor != "" {
 		if at, err = parsePosition(cursor); err != nil {

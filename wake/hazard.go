@@ -66,7 +66,8 @@ var sampleWeather = sync.OnceValues(func() (ordinary, dangerous []*rule.Series) 
 		return rule.NewSeries(hours, rule.Place{Zone: time.UTC})
 	}
 	return []*rule.Series{
-			week(18, 10, 0, "CLEAR", "NONE"), week(6, 32, 0, "CLOUDY", "NONE"), week(28, 10, 0, "CLEAR", "NONE"), week(12, 10, 1, "RAIN", "NONE"),
+			week(18, 10, 0, "CLEAR", "NONE"), week(6, 32, 0, "CLOUDY", "NONE"),
+			week(28, 10, 0, "CLEAR", "NONE"), week(12, 10, 1, "RAIN", "NONE"),
 		}, []*rule.Series{
 			week(-25, 10, 0, "CLEAR", "NONE"), week(-3, 10, 5, "HEAVY_SNOW", "NONE"), week(45, 10, 0, "CLEAR", "NONE"),
 			week(15, 110, 0, "CLOUDY", "EXTREME"), week(20, 10, 40, "THUNDERSTORM", "NONE"),

@@ -43,7 +43,8 @@ func (e *Engine) eachRow(ctx context.Context, tag string, visit func(store.Wake)
 				return err
 			}
 		}
-		if q.Cursor = next; next == "" {
+		q.Cursor = next
+		if next == "" {
 			return nil
 		}
 	}

@@ -86,7 +86,8 @@ func (e *Engine) copyEvent(ctx context.Context, event store.Event, target string
 		return nil
 	}
 	exists := false
-	_, err := e.changeEvents(ctx, store.EventQuery{WakeID: event.WakeID, FromSequence: event.Sequence}, func(other *store.Event) (bool, error) {
+	copies := store.EventQuery{WakeID: event.WakeID, FromSequence: event.Sequence}
+	_, err := e.changeEvents(ctx, copies, func(other *store.Event) (bool, error) {
 		same := other.Sequence == event.Sequence && deliver.TargetName(other.Target) == target
 		exists = exists || same
 		return same && (other.State == store.Failed || other.State == store.Discarded) && e.requeue(other), nil

@@ -152,7 +152,8 @@ func canonicalHours(text string) (string, error) {
 // tags is always the same request.
 func canonicalTags(given []string) (tags []string, err error) {
 	for _, tag := range given {
-		switch tag = record.TidyTag(tag); {
+		tag = record.TidyTag(tag)
+		switch {
 		case tag == "":
 			return nil, fmt.Errorf("has an empty tag; a tag is 1 to %d bytes of text", maxTagBytes)
 		case len(tag) > maxTagBytes:

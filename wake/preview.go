@@ -97,7 +97,8 @@ func (e *Engine) Preview(ctx context.Context, s Spec) (Preview, error) {
 	case choice.Window != nil && len(lacks) > 0: // a wake would never announce it
 		out.ChanceOfAny = nil
 	case choice.TooSoon && tightDeadline(p, now) == nil:
-		out.Warnings = append(out.Warnings, "The forecast shows a window, but it is over before confirmations and notify_between let it be announced.")
+		out.Warnings = append(out.Warnings, "The forecast shows a window, "+
+			"but it is over before confirmations and notify_between let it be announced.")
 	case choice.Window != nil:
 		out.Window, out.Unchecked = f.WindowWithHours(*choice.Window), f.Unchecked(p, *choice.Window)
 		out.Confidence, out.Basis = p.StatedChance(f, *choice.Window)

@@ -162,7 +162,8 @@ func waiting(w *Wake, r *record.Wake) string {
 		return fmt.Sprintf("A window shows at %s. The wake fires at %s, within notify_between, if a window still shows.",
 			local(w.Window.Start), local(fires))
 	case w.Window != nil:
-		return fmt.Sprintf("A window shows at %s. The wake fires when that is %d h away, if it still shows.", local(w.Window.Start), p.LeadHours)
+		return fmt.Sprintf("A window shows at %s. The wake fires when that is %d h away, if it still shows.",
+			local(w.Window.Start), p.LeadHours)
 	case w.Closest != nil:
 		return "No window in sight. Closest: " + w.Closest.Summary
 	case s.Reason == webhook.LowConfidence:

@@ -138,7 +138,8 @@ func (e *Engine) eachLive(ctx context.Context, tag string, visit func(*record.Wa
 				r, _ := e.decode(row)
 				visit(r)
 			}
-			if q.Cursor = next; next == "" {
+			q.Cursor = next
+			if next == "" {
 				break
 			}
 		}

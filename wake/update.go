@@ -111,7 +111,9 @@ func parsePatch(patch json.RawMessage) (given Request, fields []string, err erro
 
 // update gives a live wake the spec that change returns. siteZone is the zone that
 // the last forecast gave for the site, or "". revision is nil for any.
-func (e *Engine) update(ctx context.Context, id string, revision *int, change func(current Request, siteZone string) (Spec, error)) (Wake, error) {
+func (e *Engine) update(
+	ctx context.Context, id string, revision *int, change func(current Request, siteZone string) (Spec, error),
+) (Wake, error) {
 	var warnings []string
 	revise := func(row store.Wake) (*store.Wake, error) {
 		r, err := record.Decode(row, e.rules)

@@ -53,9 +53,11 @@ func (e *Engine) uncheckable(p *decision.Plan, sources []forecast.Source) (warni
 		}
 		switch {
 		case !judged:
-			warnings = append(warnings, fmt.Sprintf("%q can never be checked, and will always pass: no source that can serve this wake (%s) has what it reads.", text, sourceNames(sources)))
+			warnings = append(warnings, fmt.Sprintf("%q can never be checked, and will always pass: "+
+				"no source that can serve this wake (%s) has what it reads.", text, sourceNames(sources)))
 		case lacking != 0:
-			warnings = append(warnings, fmt.Sprintf("Part of %q can never be checked: no source that can serve this wake (%s) has %s.", text, sourceNames(sources), lacking))
+			warnings = append(warnings, fmt.Sprintf("Part of %q can never be checked: no source that can serve this wake (%s) has %s.",
+				text, sourceNames(sources), lacking))
 		}
 	}
 	return warnings
@@ -87,9 +89,11 @@ func (e *Engine) pastOutOfReach(p *decision.Plan, now time.Time) (warnings []str
 		return nil
 	}
 	for _, text := range p.Canonical {
-		if one, err := e.rules.Parse([]string{text}, p.ForHours); err == nil && tooFarBack(one.Set) && !strings.HasSuffix(text, " missing ok") {
+		if one, err := e.rules.Parse([]string{text}, p.ForHours); err == nil &&
+			tooFarBack(one.Set) && !strings.HasSuffix(text, " missing ok") {
 			warnings = append(warnings, fmt.Sprintf(
-				"This wake is all but sure to expire: %q needs more past hours than its sources (%s) give, which is %.0f. Raise lead_hours, name another source, or add `missing ok`.",
+				"This wake is all but sure to expire: %q needs more past hours than its sources (%s) give, which is %.0f. "+
+					"Raise lead_hours, name another source, or add `missing ok`.",
 				text, sourceNames(sources), past.Hours()))
 		}
 	}
@@ -110,7 +114,8 @@ func sourceNames(sources []forecast.Source) string {
 func tightDeadline(p *decision.Plan, now time.Time) (warnings []string) {
 	confirmed := p.FirstCheck(now.Truncate(time.Second)).Add(timeutil.Hours(p.Confirmations - 1))
 	if end := timeutil.RoundUp(p.Search(confirmed).Earliest, time.Hour).Add(timeutil.Hours(p.Length())); end.After(p.ExpiresAt) {
-		return []string{fmt.Sprintf("This wake is all but sure to expire: forecast hours begin on the hour, so its first window would end at %s, after the deadline. Raise within_hours or expires_at.",
+		return []string{fmt.Sprintf("This wake is all but sure to expire: "+
+			"forecast hours begin on the hour, so its first window would end at %s, after the deadline. Raise within_hours or expires_at.",
 			end.Format(time.RFC3339))}
 	}
 	return nil

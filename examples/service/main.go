@@ -27,7 +27,8 @@ import (
 
 const tables = `
 	CREATE TABLE IF NOT EXISTS customers (id text PRIMARY KEY, token_sha256 bytea UNIQUE, endpoint text, secret text);
-	CREATE TABLE IF NOT EXISTS jobs (customer text REFERENCES customers, id text, day timestamptz, wake_id text, PRIMARY KEY (customer, id))`
+	CREATE TABLE IF NOT EXISTS jobs (
+		customer text REFERENCES customers, id text, day timestamptz, wake_id text, PRIMARY KEY (customer, id))`
 
 func main() {
 	ctx := context.Background()
@@ -58,7 +59,8 @@ type service struct {
 func (s *service) targets(_ context.Context, customer string) (map[string]wake.Notifier, error) {
 	return map[string]wake.Notifier{"default": wake.NotifierFunc(func(ctx context.Context, msg webhook.Message) error {
 		var endpoint, secret string
-		if err := s.pool.QueryRow(ctx, `SELECT endpoint, secret FROM customers WHERE id = $1`, customer).Scan(&endpoint, &secret); err != nil {
+		if err := s.pool.QueryRow(ctx, `SELECT endpoint, secret FROM customers WHERE id = $1`,
+			customer).Scan(&endpoint, &secret); err != nil {
 			return err
 		}
 		secrets, err := webhook.ParseSecrets(secret)
@@ -116,7 +118,8 @@ func (s *service) reschedule(ctx context.Context, tx pgx.Tx, j job) (wake.Wake, 
 
 func (s *service) drop(ctx context.Context, tx pgx.Tx, j job) (wake.Wake, error) {
 	var id string
-	if err := tx.QueryRow(ctx, `DELETE FROM jobs WHERE customer = $1 AND id = $2 RETURNING wake_id`, j.customer, j.id).Scan(&id); err != nil {
+	if err := tx.QueryRow(ctx, `DELETE FROM jobs WHERE customer = $1 AND id = $2 RETURNING wake_id`,
+		j.customer, j.id).Scan(&id); err != nil {
 		return wake.Wake{}, err
 	}
 	return s.engine.For(j.customer).CancelIn(ctx, s.wakes.InTx(tx), id)

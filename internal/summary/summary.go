@@ -54,7 +54,7 @@ func Of(e *webhook.Event, zone *time.Location, details Details) string {
 	case e.Condition.Hazard && (e.Window != nil || e.Type == webhook.Expired):
 		text = s.hazard()
 	case e.Type == webhook.Expired:
-		text = s.expired(details.Lacking)
+		text = s.expired()
 	case e.Type == webhook.Met && e.Window != nil:
 		text = s.met() + s.laterSteps()
 	case e.Type == webhook.Revoked && e.Window != nil && details.MovedFrom != nil:
@@ -183,27 +183,26 @@ func (s sentences) subjects(texts []string) string {
 	return list(names)
 }
 
-func (s sentences) expired(lacking string) string {
+func (s sentences) expired() string {
 	e := s.event
 	deadline := s.site() + " by " + s.moment(e.Condition.ExpiresAt)
+	none := "no window was announced " + deadline
+	showed := none + ". The forecast showed one, but "
 	switch e.Reason {
 	case webhook.Completed:
 		return "the wake has run its course, and announces no further forecast window " + deadline + "."
 	case webhook.NoForecast:
+		cause := cmp.Or(textutil.Line(s.Lacking, maxDetail), "no forecast could be checked when it mattered")
 		if gap := e.Gap; gap != nil {
-			return "no window was announced " + deadline + ", because no forecast could be checked " + s.span(gap.From, gap.Until) +
-				" (" + textutil.Line(gap.Cause, maxDetail) + "). The weather may have met your conditions."
+			cause = "no forecast could be checked " + s.span(gap.From, gap.Until) + " (" + textutil.Line(gap.Cause, maxDetail) + ")"
 		}
-		if lacking != "" {
-			return "no window was announced " + deadline + ", because " + textutil.Line(lacking, maxDetail) + ". The weather may have met your conditions."
-		}
-		return "no window was announced " + deadline + ", because no forecast could be checked when it mattered. The weather may have met your conditions."
+		return none + ", because " + cause + ". The weather may have met your conditions."
 	case webhook.Unconfirmed:
-		return "no window was announced " + deadline + ". The forecast showed one, but on too few checks."
+		return showed + "on too few checks."
 	case webhook.OutsideNotifyHours:
-		return "no window was announced " + deadline + ". The forecast showed one, but only outside " + e.Condition.NotifyBetween + ", when you asked not to be told."
+		return showed + "only outside " + e.Condition.NotifyBetween + ", when you asked not to be told."
 	case webhook.LowConfidence:
-		return "no window was announced " + deadline + ". The forecast showed one, but with less than the " + Percent(e.Condition.Confidence) + " chance that you require."
+		return showed + "with less than the " + Percent(e.Condition.Confidence) + " chance that you require."
 	}
 	text := "your conditions were not forecast " + deadline + "."
 	if e.Closest == nil {

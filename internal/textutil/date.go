@@ -62,7 +62,8 @@ type Stamp struct {
 
 // In returns the time at which the clocks of a zone show the stamp.
 func (s Stamp) In(zone *time.Location) time.Time {
-	return time.Date(s.date.Year(), s.date.Month(), s.date.Day(), s.clock.Hour(), s.clock.Minute(), s.clock.Second(), s.clock.Nanosecond(), zone)
+	return time.Date(s.date.Year(), s.date.Month(), s.date.Day(), s.clock.Hour(),
+		s.clock.Minute(), s.clock.Second(), s.clock.Nanosecond(), zone)
 }
 
 // ParseDate reads a date, which a time of day and a UTC offset may follow.

@@ -36,7 +36,8 @@ func (s *Step) UnmarshalJSON(data []byte) error {
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	decoder.DisallowUnknownFields()
 	if err := decoder.Decode((*fields)(s)); err != nil {
-		return Invalidf("then", "%v; a step has rules, for_hours, label, location, timezone, min_wait_hours, max_wait_hours and alongside", err)
+		return Invalidf("then", "%v; a step has rules, for_hours, label, location, timezone, min_wait_hours, "+
+			"max_wait_hours and alongside", err)
 	}
 	return nil
 }

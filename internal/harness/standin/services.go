@@ -18,10 +18,13 @@ func NWS(issued time.Time, hours []rule.Hour) http.Handler {
 		unit   string
 		factor float64
 	}{
-		"windGust": {rule.WindGust, "km_h-1", 1}, "windSpeed": {rule.WindSpeed, "km_h-1", 1}, "windDirection": {rule.WindDirection, "degree_(angle)", 1},
-		"temperature": {rule.Temperature, "degC", 1}, "apparentTemperature": {rule.FeelsLike, "degC", 1}, "dewpoint": {rule.DewPoint, "degC", 1},
+		"windGust": {rule.WindGust, "km_h-1", 1}, "windSpeed": {rule.WindSpeed, "km_h-1", 1},
+		"windDirection": {rule.WindDirection, "degree_(angle)", 1},
+		"temperature":   {rule.Temperature, "degC", 1}, "apparentTemperature": {rule.FeelsLike, "degC", 1},
+		"dewpoint":                {rule.DewPoint, "degC", 1},
 		"wetBulbGlobeTemperature": {rule.WBGT, "degC", 1}, "probabilityOfThunder": {rule.ThunderProbability, "percent", 1},
-		"skyCover": {rule.CloudCover, "percent", 1}, "relativeHumidity": {rule.Humidity, "percent", 1}, "visibility": {rule.Visibility, "m", 1000},
+		"skyCover": {rule.CloudCover, "percent", 1}, "relativeHumidity": {rule.Humidity, "percent", 1},
+		"visibility":    {rule.Visibility, "m", 1000},
 		"ceilingHeight": {rule.Ceiling, "m", 1}, "mixingHeight": {rule.MixingHeight, "m", 1}, "waveHeight": {rule.WaveHeight, "m", 1},
 	} {
 		var values []object
@@ -35,7 +38,8 @@ func NWS(issued time.Time, hours []rule.Hour) http.Handler {
 		totals = append(totals, object{"validTime": valid(&block[0], len(block)), "value": total(block)})
 	}
 	for _, h := range hours {
-		item := [...]object{dry: {"weather": nil}, rain: {"weather": "rain"}, thunder: {"weather": "thunderstorms", "coverage": "chance"}}[weatherOf(&h)]
+		item := [...]object{dry: {"weather": nil}, rain: {"weather": "rain"},
+			thunder: {"weather": "thunderstorms", "coverage": "chance"}}[weatherOf(&h)]
 		listed = append(listed, object{"validTime": valid(&h, 1), "value": []object{item}})
 	}
 	grid["quantitativePrecipitation"], grid["weather"] = object{"uom": "wmoUnit:mm", "values": totals}, object{"values": listed}
@@ -62,10 +66,12 @@ func Google(issued time.Time, hours []rule.Hour) http.Handler {
 			"dewPoint":             measure("degrees", rule.DewPoint, "CELSIUS"),
 			"visibility":           measure("distance", rule.Visibility, "KILOMETERS"),
 			"wind": object{
-				"speed": measure("value", rule.WindSpeed, "KILOMETERS_PER_HOUR"), "gust": measure("value", rule.WindGust, "KILOMETERS_PER_HOUR"),
+				"speed":     measure("value", rule.WindSpeed, "KILOMETERS_PER_HOUR"),
+				"gust":      measure("value", rule.WindGust, "KILOMETERS_PER_HOUR"),
 				"direction": object{"degrees": number(&h, rule.WindDirection, 1)},
 			},
-			"precipitation":           object{"qpf": measure("quantity", rule.Precip, "MILLIMETERS"), "probability": object{"type": "RAIN"}},
+			"precipitation": object{"qpf": measure("quantity", rule.Precip, "MILLIMETERS"),
+				"probability": object{"type": "RAIN"}},
 			"thunderstormProbability": number(&h, rule.ThunderProbability, 1),
 			"cloudCover":              number(&h, rule.CloudCover, 1),
 			"relativeHumidity":        number(&h, rule.Humidity, 1),
@@ -114,7 +120,8 @@ func METNorway(issued time.Time, hours []rule.Hour) http.Handler {
 			step = 6
 		}
 		h, period := &hours[i], hours[i:min(i+step, len(hours))]
-		details, worst := object{"precipitation_amount": total(period), "probability_of_thunder": number(h, rule.ThunderProbability, 1)}, dry
+		details, worst := object{"precipitation_amount": total(period),
+			"probability_of_thunder": number(h, rule.ThunderProbability, 1)}, dry
 		var temperatures []float64
 		for _, p := range period {
 			temperature, _ := p.Value(rule.Temperature)
@@ -129,7 +136,8 @@ func METNorway(issued time.Time, hours []rule.Hour) http.Handler {
 				"wind_speed": number(h, rule.WindSpeed, 1/3.6), "wind_speed_of_gust": number(h, rule.WindGust, 1/3.6),
 			}},
 			"next_" + strconv.Itoa(step) + "_hours": object{
-				"details": details, "summary": object{"symbol_code": [...]string{dry: "clearsky_day", rain: "rain", thunder: "rainandthunder"}[worst]},
+				"details": details, "summary": object{"symbol_code": [...]string{dry: "clearsky_day",
+					rain: "rain", thunder: "rainandthunder"}[worst]},
 			},
 		}})
 	}

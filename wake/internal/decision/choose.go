@@ -88,7 +88,8 @@ func (p *Plan) chooseWindow(runs iter.Seq[rule.Window], chances Chances) Choice 
 		if p.RequireConfidence && p.Unsupported != nil { // the calibration has changed since the wake was registered
 			return Choice{TooUnlikely: true}
 		}
-		for w := run; !w.End.After(run.ClearUntil) && !w.End.After(p.ExpiresAt); w.Start, w.End = w.Start.Add(time.Hour), w.End.Add(time.Hour) {
+		last := timeutil.Earlier(run.ClearUntil, p.ExpiresAt)
+		for w := run; !w.End.After(last); w.Start, w.End = w.Start.Add(time.Hour), w.End.Add(time.Hour) {
 			chance := chances.Chance(p, w.Start)
 			if chance >= p.Confidence {
 				return Choice{Window: new(w)}

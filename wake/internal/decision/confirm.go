@@ -17,11 +17,13 @@ const maxSightings = 12
 func (s *State) recordSighting(w *rule.Window, newFetch bool, now time.Time) {
 	s.Streak, s.CountedAt = s.streakAfter(w, newFetch, now)
 	var start time.Time
-	if s.Expected = w; w != nil {
+	s.Expected = w
+	if w != nil {
 		start = w.Start
 	}
 	if n := len(s.Sightings); n == 0 || !s.Sightings[n-1].Start.Equal(start) {
-		s.Sightings = append(slices.Clone(s.Sightings[max(0, n+1-maxSightings):]), spec.Sighting{At: now.Truncate(time.Second), Start: start})
+		s.Sightings = append(slices.Clone(s.Sightings[max(0, n+1-maxSightings):]),
+			spec.Sighting{At: now.Truncate(time.Second), Start: start})
 	}
 }
 

@@ -41,7 +41,8 @@ func ParseDailyHours(text string) (DailyHours, error) {
 	case !fromOK || !untilOK:
 		return DailyHours{}, fmt.Errorf("is %.40q; it must be two local times, such as 07:00..20:00", text)
 	case mayMeanAfternoon(first, second, h):
-		return DailyHours{}, fmt.Errorf("is %.40q, which can be read in two ways; give am or pm with both times, as in 9am..5pm, or use the 24-hour clock, as in 09:00..17:00", text)
+		return DailyHours{}, fmt.Errorf("is %.40q, which can be read in two ways; "+
+			"give am or pm with both times, as in 9am..5pm, or use the 24-hour clock, as in 09:00..17:00", text)
 	case from == until:
 		return DailyHours{}, errors.New("starts and ends at the same time of day; leave it out to allow every hour")
 	case h.length() < shortestDailySpan:
@@ -101,7 +102,7 @@ func (h DailyHours) length() time.Duration {
 // not changed meanwhile shows that many minutes after midnight.
 func untilClockShows(local time.Time, minutes int) time.Duration {
 	hour, minute, second := local.Clock()
-	shown := timeutil.Hours(hour) + time.Duration(minute)*time.Minute + time.Duration(second)*time.Second + time.Duration(local.Nanosecond())
+	shown := time.Duration(hour*3600+minute*60+second)*time.Second + time.Duration(local.Nanosecond())
 	return (time.Duration(minutes)*time.Minute - shown + day) % day
 }
 
@@ -120,7 +121,8 @@ func (h DailyHours) NextChange(t time.Time, zone *time.Location) time.Time {
 	}
 	for t = t.In(zone); h.Includes(t, zone) == open; {
 		_, clocksChange := t.ZoneBounds()
-		if t = t.Add(untilClockShows(t, boundary)); !clocksChange.IsZero() {
+		t = t.Add(untilClockShows(t, boundary))
+		if !clocksChange.IsZero() {
 			t = timeutil.Earlier(t, clocksChange)
 		}
 	}

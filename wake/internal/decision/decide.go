@@ -153,7 +153,9 @@ func madeAt(issued, fetched time.Time) time.Time {
 func (p *Plan) describe(f *Forecast, now time.Time) LastForecast {
 	offset := f.hourOffset()
 	lastStart := p.ExpiresAt.Add(-timeutil.Hours(p.Length()) - offset).Truncate(time.Hour).Add(offset)
-	return LastForecast{CheckedAt: now, Source: f.Source, Zone: f.Zone, IssuedAt: f.IssuedAt.UTC(), FetchedAt: f.FetchedAt, LastStart: lastStart}
+	return LastForecast{
+		CheckedAt: now, Source: f.Source, Zone: f.Zone, IssuedAt: f.IssuedAt.UTC(), FetchedAt: f.FetchedAt, LastStart: lastStart,
+	}
 }
 
 // lookForWindow chooses a window, and announces it if it is within the lead and

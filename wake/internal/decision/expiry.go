@@ -72,7 +72,8 @@ func (p *Plan) reasonToExpire(s *State) webhook.Reason {
 		return webhook.NoWindow // the wake's terms left no time for a first check
 	case s.Gap != nil, s.lastForecastLacked():
 		return webhook.NoForecast
-	case s.LastForecast.CheckedAt.IsZero(), uncheckedFor > cadence.Longest+cadence.LastCall, s.Error != nil && uncheckedFor > cadence.Shortest:
+	case s.LastForecast.CheckedAt.IsZero(), uncheckedFor > cadence.Longest+cadence.LastCall,
+		s.Error != nil && uncheckedFor > cadence.Shortest:
 		return webhook.NoForecast
 	case s.Expected != nil && s.Streak < p.Confirmations:
 		return webhook.Unconfirmed

@@ -70,7 +70,9 @@ func (p *Plan) noteGap(s *State, now time.Time) {
 }
 
 func (p *Plan) gapUntil(s *State, now time.Time) webhook.Gap {
-	gap := webhook.Gap{From: timeutil.Earlier(now, p.UncheckedSince(s)).Truncate(time.Second), Until: now.Truncate(time.Second), Cause: causeNoWorker}
+	gap := webhook.Gap{
+		From: timeutil.Earlier(now, p.UncheckedSince(s)).Truncate(time.Second), Until: now.Truncate(time.Second), Cause: causeNoWorker,
+	}
 	if s.Error != nil && !s.lastForecastLacked() && now.Sub(s.Due) <= s.Due.Sub(gap.From) {
 		gap.Cause = s.Error.Message // the checks that failed account for most of the gap
 	}

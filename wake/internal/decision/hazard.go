@@ -121,7 +121,7 @@ func worsened(told Announcement, spell Spell, now time.Time) bool {
 // unlikely before it began. Only known values withdraw a warning, and such good news
 // keeps to the notify hours.
 func (p *Plan) withdrawn(a Announcement, in Input, now time.Time) bool {
-	return a.Start.After(now) && p.NotifyHours().Includes(now, in.Forecast.Location) &&
+	return a.Start.After(now) && p.notifyHours().Includes(now, in.Forecast.Location) &&
 		p.Set.Judge(in.Forecast.Series, a.Start, p.ForHours) == rule.Fails &&
 		(p.Unsupported != nil || p.chanceOfSpell(in.Chances, a.Window) < p.Confidence*withdrawBelow)
 }

@@ -31,15 +31,17 @@ func (p *Plan) Lacking(f *Forecast, now time.Time) string {
 		return fmt.Sprintf("%s has no values for %q at this site", f.Source, rules[0])
 	}
 	if rules := p.Set.BeginBefore(f.Series); len(rules) > 0 {
-		return fmt.Sprintf("%s has no hours as far back as %q needs; name a source or a station that has, or add `missing ok` to count the hours there are", f.Source, rules[0])
+		return fmt.Sprintf("%s has no hours as far back as %q needs; "+
+			"name a source or a station that has, or add `missing ok` to count the hours there are", f.Source, rules[0])
 	}
 	if p.Needs.Before == 0 {
 		return ""
 	}
 	offset := f.hourOffset()
 	start := now.Add(p.FurthestAhead() - offset).Truncate(time.Hour).Add(offset)
-	if p.FirstJudgedStart(f.Series).After(start) && !p.Set.Judgeable(f.Series, start, p.ForHours) {
-		return fmt.Sprintf("%s has too few past hours of %s for a rule that looks %d h back from a window within the lead; raise lead_hours, or name another source", f.Source, p.Needs.Metrics, p.Needs.Before)
+	if p.firstJudgedStart(f.Series).After(start) && !p.Set.Judgeable(f.Series, start, p.ForHours) {
+		return fmt.Sprintf("%s has too few past hours of %s for a rule that looks %d h back from a window within the lead; "+
+			"raise lead_hours, or name another source", f.Source, p.Needs.Metrics, p.Needs.Before)
 	}
 	return ""
 }

@@ -33,7 +33,7 @@ func (p *Plan) DecisiveUntil(s *State, now time.Time) time.Time {
 		return all
 	}
 	reach := timeutil.Hours(p.LeadHours+p.Confirmations-1+p.ForHours+p.Needs.After) + cadence.Longest
-	reach += day - p.NotifyHours().length() // the last check before a night announces for all of it
+	reach += day - p.notifyHours().length() // the last check before a night announces for all of it
 	return timeutil.Earlier(all, timeutil.RoundUp(now, time.Hour).Add(reach))
 }
 
@@ -53,16 +53,17 @@ func (p *Plan) Covers(s *State, series *rule.Series, now time.Time) bool {
 		if search.Earliest.After(latestStart) {
 			return true // no window can be within the lead yet, so it is too soon to tell
 		}
-		search.Deadline = timeutil.Earlier(search.Deadline, search.Earliest.Add(timeutil.Hours(p.Confirmations-1+p.leeway+p.ForHours)+cadence.Longest))
+		search.Deadline = timeutil.Earlier(search.Deadline,
+			search.Earliest.Add(timeutil.Hours(p.Confirmations-1+p.leeway+p.ForHours)+cadence.Longest))
 		latestStart = timeutil.Later(timeutil.RoundUp(search.Earliest, time.Hour), latestStart.Add(-cadence.Longest))
 	}
 	return len(p.Set.BeginBefore(series)) == 0 &&
-		(p.Needs.Before == 0 || !p.FirstJudgedStart(series).After(latestStart)) && len(p.Set.Unreached(series, search)) == 0
+		(p.Needs.Before == 0 || !p.firstJudgedStart(series).After(latestStart)) && len(p.Set.Unreached(series, search)) == 0
 }
 
-// FirstJudgedStart returns the first start for which a forecast has all the past
+// firstJudgedStart returns the first start for which a forecast has all the past
 // hours that the rules read.
-func (r *ParsedRules) FirstJudgedStart(series *rule.Series) time.Time {
+func (r *ParsedRules) firstJudgedStart(series *rule.Series) time.Time {
 	first, _ := series.Bounds()
 	return first.Add(timeutil.Hours(r.Needs.Before))
 }

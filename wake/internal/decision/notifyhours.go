@@ -7,8 +7,8 @@ import (
 	"github.com/weatherwake/weatherwake/internal/timeutil"
 )
 
-// NotifyHours returns the local hours in which wake.met may be decided.
-func (p *Plan) NotifyHours() DailyHours {
+// notifyHours returns the local hours in which wake.met may be decided.
+func (p *Plan) notifyHours() DailyHours {
 	hours, _ := ParseDailyHours(p.NotifyBetween) // it was checked at registering
 	return hours
 }
@@ -19,7 +19,7 @@ func (p *Plan) NeedsZone() bool { return p.Needs.Zone || p.NotifyBetween != "" }
 // CanNotify reports whether the notify hours are open at some time at which a
 // wake registered now could announce a window.
 func (p *Plan) CanNotify(now time.Time, zone *time.Location) bool {
-	hours := p.NotifyHours()
+	hours := p.notifyHours()
 	return hours.Includes(now, zone) || !hours.NextChange(now, zone).After(p.lastAnnouncement(&State{}))
 }
 
@@ -29,7 +29,7 @@ func (p *Plan) CanNotify(now time.Time, zone *time.Location) bool {
 // the hours close or, if they have closed already, to when they open.
 // A warning waits for them to open only if that is well before its spell.
 func (p *Plan) AnnounceAt(start, now time.Time, zone *time.Location) time.Time {
-	at, hours := timeutil.Later(now, start.Add(-timeutil.Hours(p.LeadHours))), p.NotifyHours()
+	at, hours := timeutil.Later(now, start.Add(-timeutil.Hours(p.LeadHours))), p.notifyHours()
 	if hours.Includes(at, zone) {
 		return at
 	}
@@ -60,7 +60,7 @@ func (h DailyHours) lastClose(from, until time.Time, zone *time.Location) (close
 // of those checks announces what the night would bring within the lead, and the
 // second what was first seen in the night.
 func (p *Plan) fitNotifyHours(next, now time.Time, zone *time.Location) time.Time {
-	hours := p.NotifyHours()
+	hours := p.notifyHours()
 	if hours.always() {
 		return next
 	}

@@ -72,7 +72,7 @@ func (p *Plan) FirstCheck(now time.Time) time.Time {
 	if p.NotBefore.IsZero() {
 		return now
 	}
-	closed := day - p.NotifyHours().length() // an announcement may be brought forward by this much
+	closed := day - p.notifyHours().length() // an announcement may be brought forward by this much
 	if closed > 0 {
 		closed += time.Hour + cadence.LastCall // the night may be the one on which clocks go back
 	}

@@ -124,7 +124,8 @@ func (p *Plan) worthOfLooking(s *State, now time.Time) float64 {
 		return worthConfirmation
 	}
 	age := max(0, now.Sub(checked))
-	chance, known := s.Outlook.best(p.Search(now).Earliest, timeutil.Earlier(reach.Add(timeutil.Hours(p.Confirmations-1)), s.LastForecast.LastStart))
+	chance, known := s.Outlook.best(p.Search(now).Earliest,
+		timeutil.Earlier(reach.Add(timeutil.Hours(p.Confirmations-1)), s.LastForecast.LastStart))
 	if !known {
 		chance = max(chance, min(worthFirstCheck, worthPerInterval*float64(age)/float64(cadence.Longest)))
 	}

@@ -52,7 +52,8 @@ func (p *Plan) unsplitUntil(a rule.Window, f *Forecast) time.Time {
 	start = start.Add(max(0, a.Start.Sub(start)).Truncate(time.Hour))
 	failing, held := 0, false
 	for ; start.Before(a.ClearUntil); start = start.Add(time.Hour) {
-		if failing++; p.verdict(f, start) != rule.Fails {
+		failing++
+		if p.verdict(f, start) != rule.Fails {
 			failing, held = 0, true
 		}
 		if failing >= hoursToSplitRun+widening && (held || start.Sub(a.Start) >= timeutil.Hours(hoursToLoseStart+widening)) {

@@ -21,7 +21,8 @@ const samePlaceDegrees = 0.01
 // until a check has reviewed them.
 func (p *Plan) Revise(old *Plan, s State, now time.Time) State {
 	moved := max(math.Abs(p.Site.Lat-old.Site.Lat), math.Abs(p.Site.Lng-old.Site.Lng)) > samePlaceDegrees
-	otherWeather := p.Site != old.Site || p.Source != old.Source || p.Timezone != old.Timezone || !slices.Equal(p.Rules, old.Rules) || !p.sameSteps(old)
+	otherWeather := p.Site != old.Site || p.Source != old.Source || p.Timezone != old.Timezone ||
+		!slices.Equal(p.Rules, old.Rules) || !p.sameSteps(old)
 	otherTargets := !slices.Equal(p.Targets(), old.Targets())
 	if old.Hazard && (!p.Hazard || otherWeather || otherTargets || p.ForHours != old.ForHours) {
 		s.Announced = nil // to withdraw them would sound an all-clear, so any that still apply are sent again

@@ -32,7 +32,9 @@ func (p *Plan) schedule(s *State, anchor time.Time) cadence.Schedule {
 	if s.Status == spec.Watching {
 		return cadence.Schedule{Lead: p.WatchInterval(), Last: p.lastUsefulCheck(s), Beat: anchor}
 	}
-	return cadence.Schedule{Lead: timeutil.Hours(p.LeadHours), Notice: timeutil.Hours(p.MinNoticeHours), Last: p.lastAnnouncement(s), Beat: anchor}
+	return cadence.Schedule{
+		Lead: timeutil.Hours(p.LeadHours), Notice: timeutil.Hours(p.MinNoticeHours), Last: p.lastAnnouncement(s), Beat: anchor,
+	}
 }
 
 // scheduledStart returns the start toward which checks are scheduled: one lead

@@ -42,7 +42,8 @@ func (c *codec) extension(tag uint64, field func()) {
 	c.data = binary.AppendUvarint(c.data, tag)
 	start := len(c.data)
 	// Every zero value packs as zero bytes only.
-	if field(); c.err == nil && len(bytes.TrimLeft(c.data[start:], "\x00")) == 0 {
+	field()
+	if c.err == nil && len(bytes.TrimLeft(c.data[start:], "\x00")) == 0 {
 		c.data = c.data[:before]
 	}
 }
@@ -69,7 +70,8 @@ func (c *codec) int64(v *int64) {
 
 func (c *codec) int(v *int) {
 	wide := int64(*v)
-	if c.int64(&wide); c.reading {
+	c.int64(&wide)
+	if c.reading {
 		*v = int(wide)
 	}
 }
@@ -79,7 +81,8 @@ func (c *codec) bool(v *bool) {
 	if *v {
 		n = 1
 	}
-	if c.int(&n); c.reading {
+	c.int(&n)
+	if c.reading {
 		*v = n != 0
 	}
 }
@@ -105,7 +108,8 @@ func (c *codec) time(v *time.Time) {
 	}
 	seconds, nanoseconds := v.Unix(), v.Nanosecond()
 	c.int64(&seconds)
-	if c.int(&nanoseconds); c.reading {
+	c.int(&nanoseconds)
+	if c.reading {
 		*v = time.Unix(seconds, int64(nanoseconds)).UTC()
 	}
 }
@@ -114,7 +118,8 @@ func (c *codec) string(v *string) { packText(c, v) }
 
 func packText[T ~string | ~[]byte](c *codec, v *T) {
 	size := len(*v)
-	if c.int(&size); !c.reading {
+	c.int(&size)
+	if !c.reading {
 		c.data = append(c.data, *v...)
 	} else if size != 0 {
 		*v = T(c.take(size))
@@ -123,7 +128,8 @@ func packText[T ~string | ~[]byte](c *codec, v *T) {
 
 func packList[T any](c *codec, list *[]T, item func(*T)) {
 	count := len(*list)
-	if c.int(&count); c.reading && count != 0 {
+	c.int(&count)
+	if c.reading && count != 0 {
 		if count < 0 || count > len(c.data) { // an item takes a byte or more
 			c.fail(errDamaged)
 			return
@@ -152,7 +158,8 @@ func packJSON[T any](c *codec, v *T) {
 	if !c.reading {
 		text, err = textutil.JSON(v)
 	}
-	if packText(c, &text); c.reading {
+	packText(c, &text)
+	if c.reading {
 		err = json.Unmarshal(text, v)
 	}
 	if err != nil {

@@ -44,7 +44,8 @@ func unpack(body []byte, w *Wake) error {
 		c.extensions(w, old)
 		// Deciding without the field could send an event that its owner ruled out.
 		if tag, _ := binary.Uvarint(c.data); tag > 0 {
-			return fmt.Errorf("it has field %d, which this version does not know, so it is left to a newer worker; upgrade WeatherWake", tag)
+			return fmt.Errorf("it has field %d, which this version does not know, so it is left to a newer worker; upgrade WeatherWake",
+				tag)
 		}
 	}
 	if len(c.data) > 0 {

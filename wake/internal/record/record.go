@@ -46,7 +46,8 @@ func Decode(row store.Wake, parser RuleParser) (*Wake, error) {
 func DecodeWith(row store.Wake, cursor Cursor, parser RuleParser) (*Wake, error) {
 	w := &Wake{Row: row, State: decision.State{Status: spec.Status(row.State), Due: row.Due}}
 	err := unpack(row.Body, w)
-	if w.stored = progressOf(&w.State); row.Due.IsZero() && w.State.Status.Live() {
+	w.stored = progressOf(&w.State)
+	if row.Due.IsZero() && w.State.Status.Live() {
 		w.State.Due = cmp.Or(cursor.Due, w.State.LastForecast.CheckedAt, w.Plan.CreatedAt)
 		cmp.Or(cursor.progress, w.stored).applyTo(&w.State)
 	}

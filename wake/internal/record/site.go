@@ -61,7 +61,8 @@ func DecodeSite(body []byte) (s Site) {
 		return Site{}
 	}
 	c := codec{data: body[1:], reading: true}
-	if c.site(&s); c.err != nil {
+	c.site(&s)
+	if c.err != nil {
 		return Site{}
 	}
 	return s
@@ -105,7 +106,8 @@ func cursorOf(row *store.Wake) (cursor Cursor) {
 		return Cursor{}
 	}
 	c := codec{data: row.SiteBody[at:], reading: true}
-	if c.cursor(&cursor); c.err != nil {
+	c.cursor(&cursor)
+	if c.err != nil {
 		return Cursor{}
 	}
 	return cursor
