@@ -61,6 +61,9 @@ type Chart struct {
 	// Uncorrected has the forecast's own values, if Traces is corrected to the wake's station.
 	Uncorrected []rule.Trace
 
+	// Models has the traces of each model that the forecast blends. A preview has none.
+	Models [][]rule.Trace
+
 	Later []Chart // one for each later step of a job
 }
 
@@ -158,7 +161,9 @@ func (e *Engine) Chart(ctx context.Context, w Wake, from, until time.Time) (Char
 	if f == nil {
 		return Chart{Zone: predict.ZoneOrUTC(w.Timezone)}, nil
 	}
-	return chartOf(f, p, from, until), nil
+	chart := chartOf(f, p, from, until)
+	chart.Models = f.MemberTraces(p, from, until)
+	return chart, nil
 }
 
 func chartOf(f *predict.Forecast, p *decision.Plan, from, until time.Time) Chart {

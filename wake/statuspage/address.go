@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/weatherwake/weatherwake/wake"
 )
 
 // A link remembers the cursors of this many earlier pages. From further on, the
@@ -13,8 +15,10 @@ const maxEarlierPages = 20
 
 // address is what a visitor is looking at. Its methods return links from there.
 type address struct {
-	Wake   string
-	Record bool // the track record
+	Wake string
+	View string // such as "record"; empty for the list, or for the wake
+
+	Recipe, Units string // what a new wake starts from
 
 	// These select the list. A wake's address keeps them, for the way back.
 	State, Attention, Search, Tag string
@@ -28,7 +32,8 @@ type address struct {
 func addressOf(q url.Values) address {
 	get := func(name string) string { return strings.TrimSpace(q.Get(name)) }
 	a := address{
-		Wake: get("wake"), Record: strings.EqualFold(get("view"), "record"), Refresh: get("refresh") == "on",
+		Wake: get("wake"), View: strings.ToLower(get("view")), Refresh: get("refresh") == "on",
+		Recipe: get("recipe"), Units: strings.ToLower(get("units")),
 		State: strings.ToLower(get("state")), Attention: strings.ToLower(get("attention")), Search: get("search"), Tag: get("tag"),
 		Cursor: get("cursor"), Earlier: strings.Fields(get("earlier")), Page: 1,
 	}
@@ -50,11 +55,10 @@ func (a address) link() string {
 	}
 	for name, value := range map[string]string{
 		"wake": a.Wake, "state": a.State, "attention": a.Attention, "search": a.Search, "tag": a.Tag,
-		"cursor": a.Cursor, "earlier": strings.Join(a.Earlier, " "),
+		"cursor": a.Cursor, "earlier": strings.Join(a.Earlier, " "), "view": a.View, "recipe": a.Recipe, "units": a.Units,
 	} {
 		set(true, name, value)
 	}
-	set(a.Record, "view", "record")
 	set(a.Page > 1, "page", strconv.Itoa(a.Page))
 	set(a.Refresh, "refresh", "on")
 	return "?" + q.Encode()
@@ -72,19 +76,30 @@ func (a address) ToState(state string) string {
 }
 
 // ToAttention links to all the wakes that have one kind of trouble.
-func (a address) ToAttention(kind string) string {
-	return address{Attention: kind, Refresh: a.Refresh}.link()
+func (a address) ToAttention(kind wake.Attention) string {
+	return address{Attention: string(kind), Refresh: a.Refresh}.link()
 }
 
 // ToTag links to all the wakes with a tag.
 func (a address) ToTag(tag string) string { return address{Tag: tag, Refresh: a.Refresh}.link() }
 
-// ToRecord links to the track record.
-func (a address) ToRecord() string { return address{Record: true, Refresh: a.Refresh}.link() }
+// ToView links to a view that is about no one wake.
+func (a address) ToView(name string) string { return address{View: name, Refresh: a.Refresh}.link() }
+
+// ToRecipe links to the same view with a recipe, or with none, in some units.
+func (a address) ToRecipe(name, units string) string {
+	return address{View: a.View, Recipe: name, Units: units}.link()
+}
+
+// ToChange links to the form for the wake.
+func (a address) ToChange() string { return address{View: "change", Wake: a.Wake}.link() }
+
+// Here links to the same view.
+func (a address) Here() string { return a.link() }
 
 // ToWake links to one wake.
 func (a address) ToWake(id string) string {
-	a.Wake = id
+	a.Wake, a.View = id, ""
 	return a.link()
 }
 

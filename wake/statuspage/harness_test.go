@@ -8,6 +8,7 @@ import (
 	"net/http/httptest"
 	"regexp"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 	_ "time/tzdata"
@@ -15,6 +16,7 @@ import (
 	"github.com/jonboulle/clockwork"
 
 	"github.com/weatherwake/weatherwake/forecast"
+	"github.com/weatherwake/weatherwake/forecast/lookup"
 	"github.com/weatherwake/weatherwake/forecast/synthetic"
 	"github.com/weatherwake/weatherwake/rule"
 	"github.com/weatherwake/weatherwake/store"
@@ -56,6 +58,7 @@ type setup struct {
 	source  forecast.Source
 	store   store.Store
 	start   time.Time // by default hour 0
+	forms   bool
 	budget  int
 	targets []string // besides the default
 	unsent  bool     // the engine has nowhere to send events
@@ -66,8 +69,9 @@ type world struct {
 	tb      testing.TB
 	clock   *clockwork.FakeClock
 	engine  *wake.Engine
-	page    *statuspage.Handler
-	refusal int // the status with which the target answers; 0 accepts
+	page    http.Handler
+	sent    atomic.Int32 // messages that targets have taken
+	refusal int          // the status with which the target answers; 0 accepts
 }
 
 func newWorld(tb testing.TB, s setup) *world {
@@ -92,13 +96,20 @@ func newWorld(tb testing.TB, s setup) *world {
 	}
 	w.engine, err = wake.New(cfg)
 	w.ok(err)
-	w.page, err = statuspage.New(statuspage.Config{Engine: w.engine, Clock: w.clock})
+	page := statuspage.Config{Engine: w.engine, Clock: w.clock}
+	if s.forms {
+		page.Forms = &statuspage.Forms{Calendar: "feed.ics", TargetSetup: []statuspage.SetupStep{{Text: "Install the app.", Code: "topic"}}}
+		page.Forms.Places, err = lookup.New(lookup.Config{Forecast: client, Clock: w.clock})
+		w.ok(err)
+	}
+	w.page, err = statuspage.New(page)
 	w.ok(err)
 	return w
 }
 
 func (w *world) Notify(context.Context, webhook.Message) error {
 	if w.refusal == 0 {
+		w.sent.Add(1)
 		return nil
 	}
 	return &webhook.StatusError{Status: w.refusal}

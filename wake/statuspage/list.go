@@ -19,6 +19,7 @@ type listView struct {
 	Rows       []row
 	Range      string // such as "51–100 of 120"
 	NextCursor string
+	NoTarget   bool
 }
 
 // filter is a state, or "" for all, and how many wakes of the search are in it.
@@ -26,20 +27,21 @@ type filter struct{ State, Count string }
 
 type row struct {
 	overview
-	Track *marks // nil if there is nothing to show on the axis
+	Outcome *wake.Outcome
+	Track   *marks // nil if there is nothing to show on the axis
 }
 
-func (h *Handler) list(ctx context.Context, p *page, now time.Time) error {
-	at := p.At
+func (h *Handler) list(ctx context.Context, p *page) error {
+	at, now := p.At, p.now
 	q := wake.Query{
 		Status: wake.Status(at.State), Attention: wake.Attention(at.Attention), Search: at.Search, Tag: at.Tag,
-		Order: "soonest", Cursor: at.Cursor, Limit: pageSize,
+		Order: "soonest", Cursor: at.Cursor, Limit: pageSize, Outcomes: true,
 	}
 	wakes, err := h.engine.List(ctx, q)
 	if err != nil {
 		return err
 	}
-	view := &listView{NextCursor: wakes.NextCursor, Showing: troubles[at.Attention]}
+	view := &listView{NextCursor: wakes.NextCursor, Showing: troubles[q.Attention]}
 	if view.Tiles, err = h.tiles(ctx, local{now, time.UTC}); err != nil {
 		return err
 	}
@@ -54,17 +56,22 @@ func (h *Handler) list(ctx context.Context, p *page, now time.Time) error {
 	x := sharedAxis(wakes.Items, now)
 	for i := range wakes.Items {
 		w := &wakes.Items[i]
-		r := row{overview: overviewOf(w, localTo(w.Timezone, now))}
-		if m := marksOf(w, x, now); m.Window != nil || m.Beyond || m.Closest != nil && live(w) {
-			if !live(w) {
+		r := row{overview: overviewOf(w, localTo(w.Timezone, now)), Outcome: w.Outcome}
+		if m := marksOf(w, x, now); m.Window != nil || m.Beyond || m.Closest != nil && w.Status.Live() {
+			if !w.Status.Live() {
 				m.Deadline = nil
 			}
 			r.Track, view.Ticks = &m, x.ticksFromNow()
 		}
 		view.Rows = append(view.Rows, r)
-		if w.Attribution != "" && !slices.Contains(p.Credits, w.Attribution) {
-			p.Credits = append(p.Credits, w.Attribution)
+		p.credit(w.Attribution)
+	}
+	if h.forms != nil {
+		targets, err := h.engine.Targets(ctx)
+		if err != nil {
+			return err
 		}
+		view.NoTarget = len(targets) == 0
 	}
 	p.Title, p.List = "Wakes", view
 	return nil
@@ -99,7 +106,7 @@ func sharedAxis(wakes []wake.Wake, now time.Time) axis {
 	for _, w := range wakes {
 		if w.Window != nil {
 			ends = append(ends, w.Window.End.Sub(now))
-		} else if w.Closest != nil {
+		} else if w.Closest != nil && !w.Condition.Hazard {
 			ends = append(ends, w.Closest.End.Sub(now))
 		}
 	}

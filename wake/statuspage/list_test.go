@@ -3,12 +3,15 @@ package statuspage_test
 import (
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/weatherwake/weatherwake/forecast/synthetic"
 	"github.com/weatherwake/weatherwake/internal/postgres/postgrestest"
+	"github.com/weatherwake/weatherwake/rule"
 	"github.com/weatherwake/weatherwake/store/postgres"
 )
 
@@ -141,4 +144,34 @@ func TestOneFarWindowDoesNotSqueezeTheRest(t *testing.T) {
 	}
 	w.tickAt(0)
 	w.view("").says("now +12 h +24 h +36 h +48 h", "from 300", "▶")
+}
+
+func TestWorkUnderWayIsAtTheTop(t *testing.T) {
+	worse := storm(7, 6)
+	for i := 8; i < 12; i++ {
+		worse.Hours[i].Set(rule.WindGust, 55)
+	}
+	w := newWorld(t, setup{source: synthetic.New(storm(0, 6), worse)})
+	fleet(w)
+	for label, limit := range map[string]string{"stopped": "30", "going on": "60"} {
+		spec := lift(label, "wind_gust_kmh < "+limit)
+		spec.Guard, spec.ForHours, spec.NotBefore = true, 6, hour(6)
+		w.register(spec)
+	}
+	w.tickAt(0, 6, 7, 8)
+	page := w.view("")
+	same(t, "the first rows", slices.Sorted(slices.Values(page.names()[:2])), []string{"going on", "stopped"})
+	stopped := w.view(page.linkTo("1 interrupted")).says("stopped", "interrupted Mon 1 Mar, 06:00–12:00")
+	same(t, "the tile's wakes", stopped.names(), []string{"stopped"})
+}
+
+func TestSearchForgivesCaseAndAccentsAndFindsAnID(t *testing.T) {
+	w := newWorld(t, setup{})
+	spec := lift("Zürich Süd")
+	spec.Tags = []string{"North"}
+	id := strings.TrimPrefix(w.register(spec), "?wake=")
+	w.register(lift("Basel"))
+	for _, link := range []string{"?search=zurich+SUD", "?tag=nORTH", "?search=" + id} {
+		same(t, link, w.view(link).names(), []string{"Zürich Süd"})
+	}
 }

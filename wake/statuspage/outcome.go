@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"time"
 
 	"github.com/weatherwake/weatherwake/wake"
 )
@@ -17,12 +16,17 @@ type outcomeView struct {
 
 type ruleOutcome struct{ Rule, Result, Worst string }
 
-func outcomeOf(o *wake.Outcome, l local) *outcomeView {
+func outcomeOf(w *wake.Wake, l local) *outcomeView {
+	o := w.Outcome
 	if o == nil {
 		return nil
 	}
 	view := &outcomeView{Result: string(o.Result), Source: l.stretch(o.Start, o.End)}
-	view.Headline = cmp.Or(map[string]string{"held": "The window held", "failed": "The window did not hold"}[string(o.Result)], "Not known")
+	headlines := map[string]string{"held": "The window held", "failed": "The window did not hold"}
+	if w.Condition.Hazard {
+		headlines = map[string]string{"held": "The spell came", "failed": "The spell did not come"}
+	}
+	view.Headline = cmp.Or(headlines[view.Result], "Not known")
 	if o.Station != "" {
 		view.Source += ", by " + stationName(o.Station, o.DistanceKM)
 	}
@@ -61,7 +65,7 @@ type tallyRow struct {
 	StatedShare, HeldPart string
 }
 
-func (h *Handler) record(ctx context.Context, p *page, _ time.Time) error {
+func (h *Handler) record(ctx context.Context, p *page) error {
 	record, err := h.engine.TrackRecord(ctx, "", nil)
 	if err != nil {
 		return err

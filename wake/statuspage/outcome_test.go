@@ -33,6 +33,8 @@ func passedWindows(w *world) (failed, held string) {
 func TestAPassedWindowShowsWhatWasMeasured(t *testing.T) {
 	w := newWorld(t, setup{})
 	failed, held := passedWindows(w)
+	list := w.view("?state=met").says("loose", "held", "tight", "failed")
+	same(t, "the list's link", list.linkTo("failed"), "?state=met&"+failed[1:])
 	w.view(held).says("The window held Tue 2 Mar, 06:00–09:00 EST, by mast")
 	page := w.view(failed).says("The window did not hold", "failed wind_gust_kmh < 30 at worst 36", "Measured at mast", "06:00 20 24 07:00 20 36")
 	same(t, "dots", len(plots(page).find(`(h0)(?:M[\d. ]+h0)*"/></svg>`)), 1)
@@ -52,4 +54,12 @@ func TestTrackRecord(t *testing.T) {
 		fmt.Sprintf("All windows 1 held, 1 failed, 0 unknown 2 %.0f%% 50%%", 100**record.All.Stated),
 		"By site", "35.78, -78.638 mast", "By tag", "crane 0 held, 1 failed",
 	)
+}
+
+func TestStationsAreListed(t *testing.T) {
+	w := newWorld(t, setup{})
+	link := w.view("").linkTo("Stations")
+	w.view(link).says("No station has been used")
+	passedWindows(w)
+	w.view(link).says("mast instrument Last reading")
 }

@@ -5,7 +5,6 @@ import (
 	"math"
 	"time"
 
-	"github.com/weatherwake/weatherwake/cadence"
 	"github.com/weatherwake/weatherwake/internal/textutil"
 	"github.com/weatherwake/weatherwake/wake"
 )
@@ -14,11 +13,13 @@ const longestText = 1000 // above any label or message
 
 // overview is a wake at a glance: a row of the list, and the head of its own view.
 type overview struct {
-	ID, Name string
-	State    string // the status, or "interrupted"
-	Tags     []string
-	Rules    []string
-	ForHours int
+	ID, Name   string
+	State      string // the status, "interrupted" or "warned"
+	Tags       []string
+	Rules      []string
+	ForHours   int
+	LaterSteps int
+	Hazard     bool
 
 	Headline  string // the window, or why there is none
 	Detail    string
@@ -35,12 +36,13 @@ type overview struct {
 func overviewOf(w *wake.Wake, l local) overview {
 	s := overview{
 		ID: w.ID, Name: w.ID, State: string(w.Status), Tags: w.Tags,
-		Rules: w.Condition.Rules, ForHours: w.Condition.ForHours, Delivery: w.Delivery.Status,
+		Rules: w.Condition.Rules, ForHours: w.Condition.ForHours, LaterSteps: len(w.Condition.Then),
+		Hazard: w.Condition.Hazard, Delivery: w.Delivery.Status,
 	}
 	if label := textutil.Line(w.Label, longestText); visible(label) {
 		s.Name = label
 	}
-	switch window := shownWindow(w, l.now); {
+	switch window := w.Window; {
 	case window != nil:
 		s.Headline, s.Detail, s.HasWindow = l.stretch(window.Start, window.End), l.progress(window.Start, window.End), true
 		s.Announced, s.Over = w.Confirmed == 0, !l.now.Before(window.End)
@@ -48,19 +50,27 @@ func overviewOf(w *wake.Wake, l local) overview {
 			s.Detail, s.Doubtful = fmt.Sprintf("unconfirmed, %d of %d", w.Confirmed, w.Condition.Confirmations), true
 		} else if interrupted(w) {
 			s.State, s.Detail, s.Doubtful = "interrupted", "interrupted "+l.relative(w.InterruptedAt), true
+		} else if s.Hazard && s.Announced && !s.Over {
+			s.State = "warned"
 		}
 	case w.Status == wake.Cancelled:
 		s.Headline = "Cancelled " + l.relative(w.SettledAt)
+	case w.Status == wake.Expired && s.Hazard:
+		s.Headline = "Its cover has ended"
 	case w.Status == wake.Expired:
 		s.Headline = whyExpired(w.Reason)
+	case w.TooSoon != nil:
+		s.Headline, s.Detail = "No window that can be announced", w.Waiting
 	case w.CheckedAt.IsZero():
 		s.Headline = "No forecast yet"
+	case s.Hazard:
+		s.Headline = "Nothing in sight"
 	case w.Likeliest != nil || w.Condition.RequireConfidence && w.Closest == nil && w.LastError == nil:
 		s.Headline = "No window is likely enough"
 	default:
 		s.Headline = "No window in sight"
 	}
-	if w.Window == nil && w.Closest != nil {
+	if w.Window == nil && w.Closest != nil && !s.Hazard {
 		s.Detail = "Closest: " + w.Closest.Summary
 	}
 	if gap := w.Gap; gap != nil && w.Status == wake.Expired {
@@ -75,8 +85,6 @@ func overviewOf(w *wake.Wake, l local) overview {
 	return s
 }
 
-func live(w *wake.Wake) bool { return w.Status == wake.Pending || w.Status == wake.Watching }
-
 // interrupted reports whether the window that a wake shows was interrupted.
 func interrupted(w *wake.Wake) bool {
 	return w.Window != nil && w.Confirmed == 0 && !w.InterruptedAt.Before(w.Window.Start)
@@ -86,43 +94,32 @@ func unconfirmed(w *wake.Wake) bool {
 	return w.Confirmed > 0 && w.Confirmed < w.Condition.Confirmations
 }
 
-// shownWindow returns a wake's window, or nil. An unconfirmed window is moved to
-// the first hour of its clear run at which the checks that it lacks could be done.
-func shownWindow(w *wake.Wake, now time.Time) *wake.Window {
-	if w.Window == nil || !unconfirmed(w) {
-		return w.Window
-	}
-	afterNext := time.Duration(w.Condition.Confirmations-w.Confirmed-1) * cadence.Confirm
-	earliest := later(now, w.NextCheck).Add(afterNext + time.Duration(w.Condition.MinNoticeHours)*time.Hour)
-	window := *w.Window
-	for window.Start.Before(earliest) && window.End.Before(window.ClearUntil) {
-		window.Start, window.End = window.Start.Add(time.Hour), window.End.Add(time.Hour)
-	}
-	return &window
-}
-
 // marks is where a wake's moments fall on an axis. Any may be nil.
 type marks struct {
 	Window, ClearRun, Closest *band
-	ClosestName               string
-	Tone                      string // of the window: "good", or "bad" if it is no longer to be relied on
+	WindowName, ClosestName   string
+	Tone                      string // of the window: "good", or "bad" for a spell or one that was interrupted
 	Beyond                    bool   // the window starts after the axis ends
 	Deadline, Now             *position
 }
 
 func marksOf(w *wake.Wake, x axis, now time.Time) marks {
-	m := marks{Deadline: x.point(w.Condition.ExpiresAt), Tone: "good"}
-	switch window := shownWindow(w, now); {
+	m := marks{Deadline: x.point(w.Condition.ExpiresAt), WindowName: "Window", Tone: "good"}
+	switch window := w.Window; {
+	case w.Condition.Hazard:
+		if m.WindowName, m.Tone = "Spell", "bad"; window != nil {
+			m.Window = x.band(window.Start, window.End)
+		}
 	case interrupted(w):
 		m.Window, m.Tone = x.band(window.Start, window.End), "bad"
 	case window != nil:
 		m.Window, m.ClearRun = x.band(window.Start, window.End), x.band(window.End, window.ClearUntil)
-		m.Beyond = !window.Start.Before(x.until)
 	case w.Likeliest != nil:
 		m.Closest, m.ClosestName = x.band(w.Likeliest.Start, w.Likeliest.End), "Likeliest"
 	case w.Closest != nil:
 		m.Closest, m.ClosestName = x.band(w.Closest.Start, w.Closest.End), "Closest miss"
 	}
+	m.Beyond = w.Window != nil && !w.Window.Start.Before(x.until)
 	if now.Sub(x.from) >= time.Hour {
 		m.Now = x.point(now)
 	}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/weatherwake/weatherwake/rule"
+	"github.com/weatherwake/weatherwake/wake"
 )
 
 // Heights, in pixels.
@@ -22,15 +23,33 @@ type plot struct {
 	Rule, Name, Unit string
 	Tally, Note      string
 
-	Height, FullHeight int
-	Ticks              []tick
-	Marks              marks
-	Levels             []level
-	Line, Bars, Dots   string // SVG paths, 100 wide and Height high
-	Fails, Missing     []band
-	Measured           string // an SVG path of what a station measured
-	Hours              []hourTip
-	Days               []dayValues
+	Height, FullHeight            int
+	Ticks                         []tick
+	Marks                         marks
+	Levels                        []level
+	Line, Bars, Dots              string // SVG paths, 100 wide and Height high
+	Fails, Missing                []band
+	Measured, Uncorrected, Models string // paths too
+	Hours                         []hourTip
+	Days                          []dayValues
+}
+
+// verdicts tells which hours are the bad ones, and words both kinds. For work they
+// are those in which a rule fails, and for a warning those in which it holds.
+type verdicts struct {
+	bad               rule.Verdict
+	BadWord, goodWord string
+}
+
+func verdictsFor(w *wake.Wake) verdicts {
+	if w.Condition.Hazard {
+		return verdicts{rule.Holds, "met", "not met"}
+	}
+	return verdicts{rule.Fails, "fails", "holds"}
+}
+
+func undecided(point rule.Point) bool {
+	return point.Verdict != rule.Holds && point.Verdict != rule.Fails
 }
 
 // level is a labelled height.
@@ -45,17 +64,28 @@ type hourTip struct {
 	Text string
 }
 
-// plotOf draws one side of a rule. measured is what a station gave for the same
-// side, and may be empty.
-func plotOf(text string, trace rule.Trace, measured []rule.Point, x axis, l local) plot {
-	p := plot{Rule: text, Name: trace.Name, Unit: trace.Unit, Height: stripHeight, Days: valuesByDay(trace, measured, l)}
-	p.shade(trace, x, l)
+// besides is what else is known of one side of a rule. Any may be empty.
+type besides struct {
+	measured, uncorrected []rule.Point
+	models                [][]rule.Point
+}
+
+// plotOf draws one side of a rule.
+func plotOf(text string, trace rule.Trace, more besides, x axis, l local, says verdicts) plot {
+	p := plot{Rule: text, Name: trace.Name, Unit: trace.Unit, Height: stripHeight, Days: valuesByDay(trace, more.measured, l, says)}
+	p.shade(trace, x, l, says)
 	if hasLine(trace) {
 		p.Height = plotHeight
-		y := scaleOf(trace, measured)
+		if trace.Kind == rule.Direction {
+			more.uncorrected, more.models = nil, nil // their lines would wrap
+		}
+		y := scaleOf(trace, slices.Concat(more.measured, more.uncorrected, slices.Concat(more.models...)))
 		p.Levels = y.levels(trace.Limits)
 		p.draw(trace, x, y)
-		p.Measured = dotsOf(measured, x, y)
+		p.Measured, p.Uncorrected = dotsOf(more.measured, x, y), lineOf(more.uncorrected, x, y)
+		for _, points := range more.models {
+			p.Models += lineOf(points, x, y)
+		}
 	}
 	p.FullHeight = p.Height + labelHeight + headroom
 	return p
@@ -66,14 +96,20 @@ func noteOn(text string) string {
 	var notes []string
 	words := strings.Fields(text)
 	if slices.Contains(words, "or") {
-		notes = append(notes, "Each side of the rule has a plot. An hour is hatched where every side fails.")
+		notes = append(notes, "Each side of the rule has a plot. The hatching is for the whole rule.")
 	}
 	if slices.Contains(words, "sum") {
 		notes = append(notes, "Each hour shows the total for a window that starts then.")
+	} else if slices.ContainsFunc(words, isOverSpan) {
+		notes = append(notes, "Each hour is judged for a window that starts then.")
 	} else if slices.Contains(words, "during") {
 		notes = append(notes, "Each hour is judged alone; a window needs all those in its span.")
 	}
 	return strings.Join(notes, " ")
+}
+
+func isOverSpan(word string) bool {
+	return slices.Contains([]string{"mean", "min", "max", "change", "degree_days", "at_least", "at_most"}, word)
 }
 
 func hasLine(trace rule.Trace) bool {
@@ -81,19 +117,19 @@ func hasLine(trace rule.Trace) bool {
 }
 
 // tally counts the hours that fail or have no data, among those that end by until.
-func tally(trace rule.Trace, until time.Time) string {
+func tally(trace rule.Trace, until time.Time, says verdicts) string {
 	var hours, fails, missing int
 	for _, point := range trace.Points {
 		if point.Start.Add(time.Hour).After(until) {
 			break
 		}
-		if hours++; point.Verdict == rule.Fails {
+		if hours++; point.Verdict == says.bad {
 			fails++
-		} else if point.Verdict != rule.Holds || !point.Known {
+		} else if undecided(point) || !point.Known {
 			missing++
 		}
 	}
-	switch text := fmt.Sprintf("fails in %d of %s", fails, count(hours, "hour")); {
+	switch text := fmt.Sprintf("%s in %d of %s", says.BadWord, fails, count(hours, "hour")); {
 	case hours == 0:
 		return ""
 	case missing > 0:
@@ -104,7 +140,7 @@ func tally(trace rule.Trace, until time.Time) string {
 }
 
 // shade marks the hours that fail or have no data, and describes every hour.
-func (p *plot) shade(trace rule.Trace, x axis, l local) {
+func (p *plot) shade(trace rule.Trace, x axis, l local, says verdicts) {
 	end := x.from
 	for _, point := range trace.Points {
 		end = point.Start.Add(time.Hour)
@@ -112,14 +148,14 @@ func (p *plot) shade(trace rule.Trace, x axis, l local) {
 		if b == nil {
 			continue
 		}
-		verdict := "holds"
+		verdict := says.goodWord
 		switch {
-		case point.Verdict == rule.Fails:
-			p.Fails, verdict = joined(p.Fails, *b), "fails"
-		case point.Verdict != rule.Holds:
+		case point.Verdict == says.bad:
+			p.Fails, verdict = joined(p.Fails, *b), says.BadWord
+		case undecided(point):
 			p.Missing, verdict = joined(p.Missing, *b), "no data"
 		case !point.Known:
-			p.Missing, verdict = joined(p.Missing, *b), "no data, but holds"
+			p.Missing, verdict = joined(p.Missing, *b), "no data, but "+says.goodWord
 		}
 		if point.Known && hasLine(trace) {
 			verdict = strings.TrimSpace(figure(point.Value)+" "+trace.Unit) + ", " + verdict
@@ -141,34 +177,44 @@ func joined(bands []band, b band) []band {
 	return append(bands, b)
 }
 
-// draw makes bars of amounts, dots of directions, which wrap, and a line of the
-// rest. Nothing is drawn across an hour that has no value.
+// draw makes bars of amounts, dots of directions, which wrap, and a line of the rest.
 func (p *plot) draw(trace rule.Trace, x axis, y scale) {
-	var path strings.Builder
-	connected := false
-	for _, point := range trace.Points {
-		left, right := float64(x.at(point.Start)), float64(x.at(point.Start.Add(time.Hour)))
-		middle, width, top := (left+right)/2, 0.7*(right-left), y.at(point.Value)
-		switch {
-		case !point.Known:
-		case trace.Kind == rule.Amount && point.Value > 0:
-			fmt.Fprintf(&path, "M%.2f %dV%.1fh%.2fV%dz", middle-width/2, plotHeight, min(top, plotHeight-1.5), width, plotHeight)
-		case trace.Kind == rule.Amount:
-		case connected && trace.Kind != rule.Direction:
-			fmt.Fprintf(&path, "L%.2f %.1f", middle, top)
-		default:
-			fmt.Fprintf(&path, "M%.2f %.1fh0", middle, top) // shows even if no line follows
-		}
-		connected = point.Known
-	}
 	switch trace.Kind {
 	case rule.Amount:
-		p.Bars = path.String()
+		p.Bars = barsOf(trace.Points, x, y)
 	case rule.Direction:
-		p.Dots = path.String()
+		p.Dots = dotsOf(trace.Points, x, y)
 	default:
-		p.Line = path.String()
+		p.Line = lineOf(trace.Points, x, y)
 	}
+}
+
+func barsOf(points []rule.Point, x axis, y scale) string {
+	var path strings.Builder
+	for _, point := range points {
+		if b := x.band(point.Start, point.Start.Add(time.Hour)); point.Known && point.Value > 0 && b != nil {
+			left, width, top := float64(b.X+0.15*b.Width), float64(0.7*b.Width), min(y.at(point.Value), plotHeight-1.5)
+			fmt.Fprintf(&path, "M%.2f %dV%.1fh%.2fV%dz", left, plotHeight, top, width, plotHeight)
+		}
+	}
+	return path.String()
+}
+
+// lineOf draws nothing across an hour that has no value.
+func lineOf(points []rule.Point, x axis, y scale) string {
+	var path strings.Builder
+	connected := false
+	for _, point := range points {
+		middle := x.point(point.Start.Add(time.Hour / 2))
+		known := point.Known && middle != nil
+		if known && connected {
+			fmt.Fprintf(&path, "L%.2f %.1f", float64(*middle), y.at(point.Value))
+		} else if known {
+			fmt.Fprintf(&path, "M%.2f %.1fh0", float64(*middle), y.at(point.Value)) // shows even if no line follows
+		}
+		connected = known
+	}
+	return path.String()
 }
 
 // dotsOf returns a path with a dot for each known value.

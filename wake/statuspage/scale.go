@@ -11,12 +11,12 @@ import (
 // scale lays values out from the bottom up, between multiples of step.
 type scale struct{ low, high, step float64 }
 
-func scaleOf(trace rule.Trace, measured []rule.Point) scale {
+func scaleOf(trace rule.Trace, more []rule.Point) scale {
 	if trace.Kind == rule.Direction {
 		return scale{0, 360, 180}
 	}
 	values := slices.Clone(trace.Limits)
-	for _, point := range slices.Concat(trace.Points, measured) {
+	for _, point := range slices.Concat(trace.Points, more) {
 		if point.Known {
 			values = append(values, point.Value)
 		}

@@ -176,7 +176,7 @@ func TestBadRequests(t *testing.T) {
 		{http.MethodGet, "?wake=wk_none", http.StatusNotFound, "No wake has this id"},
 		{http.MethodGet, "?wake=%00%ff", http.StatusNotFound, "No wake has this id"},
 		{http.MethodGet, "?state=<b>done", http.StatusBadRequest, `The state is "<b>done"; it must be pending, watching, met, expired or cancelled`},
-		{http.MethodGet, "?attention=all", http.StatusBadRequest, "it must be failed, unsent or no_forecast"},
+		{http.MethodGet, "?attention=all", http.StatusBadRequest, "it must be failed, unsent, no_forecast or interrupted"},
 		{http.MethodGet, "?cursor=2", http.StatusBadRequest, "The cursor must be"},
 		{http.MethodPost, "", http.StatusMethodNotAllowed, "read-only"},
 	} {

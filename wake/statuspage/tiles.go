@@ -2,8 +2,8 @@ package statuspage
 
 import (
 	"context"
-	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/weatherwake/weatherwake/wake"
@@ -19,13 +19,17 @@ type tile struct {
 }
 
 // troubleLink leads to the wakes that have one kind of trouble.
-type troubleLink struct{ Attention, Text string }
+type troubleLink struct {
+	Attention wake.Attention
+	Text      string
+}
 
 // troubles describes the wakes that each value of [wake.Query.Attention] selects.
-var troubles = map[string]string{
-	string(wake.EventFailed): "with a failed delivery",
-	string(wake.EventUnsent): "with an event that is not sent yet",
-	string(wake.NoForecast):  "whose last check got no forecast",
+var troubles = map[wake.Attention]string{
+	wake.EventFailed: "with a failed delivery",
+	wake.EventUnsent: "with an event that is not sent yet",
+	wake.NoForecast:  "whose last check got no forecast",
+	wake.Interrupted: "whose window was interrupted, and is not yet over",
 }
 
 func (h *Handler) tiles(ctx context.Context, l local) ([]tile, error) {
@@ -33,16 +37,17 @@ func (h *Handler) tiles(ctx context.Context, l local) ([]tile, error) {
 	if err != nil {
 		return nil, err
 	}
-	counts := map[string]int{}
-	for kind, inOutbox := range map[string]int{string(wake.EventFailed): health.Outbox.Failed, string(wake.EventUnsent): health.Outbox.Pending, string(wake.NoForecast): 0} {
-		counts[kind], err = h.engine.Count(ctx, wake.Query{Attention: wake.Attention(kind)})
-		if errors.Is(err, errors.ErrUnsupported) {
-			counts[kind] = inOutbox // events, where the store cannot count their wakes
-		} else if err != nil {
+	counts := map[wake.Attention]int{}
+	for kind := range troubles {
+		if counts[kind], err = h.engine.Count(ctx, wake.Query{Attention: kind}); err != nil {
 			return nil, err
 		}
 	}
-	tiles := []tile{workerTile(health, l), forecastTile(counts[string(wake.NoForecast)]), deliveryTile(health, counts, l)}
+	tiles := []tile{workerTile(health, l), forecastTile(counts[wake.NoForecast]), deliveryTile(health, counts, l)}
+	if n := counts[wake.Interrupted]; n > 0 {
+		links := []troubleLink{{wake.Interrupted, counted(n) + " interrupted"}}
+		tiles = slices.Insert(tiles, 0, tile{Name: "Under way", Links: links, Note: "The rules no longer hold", Alarm: true})
+	}
 	if !health.Checks.ResetsAt.IsZero() { // an owner is not shown the budget, which all share
 		tiles = append(tiles, budgetTile(health, l))
 	}
@@ -66,16 +71,18 @@ func forecastTile(blind int) tile {
 	if blind == 0 {
 		return tile{Name: "Forecasts", Value: "No errors", Note: "At any wake's last check"}
 	}
-	return tile{Name: "Forecasts", Links: []troubleLink{{string(wake.NoForecast), counted(blind) + " missing"}}, Note: "Wakes " + troubles[string(wake.NoForecast)], Alarm: true}
+	links := []troubleLink{{wake.NoForecast, counted(blind) + " missing"}}
+	return tile{Name: "Forecasts", Links: links, Note: "Wakes " + troubles[wake.NoForecast], Alarm: true}
 }
 
-func deliveryTile(h wake.Health, counts map[string]int, l local) tile {
+func deliveryTile(h wake.Health, counts map[wake.Attention]int, l local) tile {
 	t := tile{Name: "Deliveries", Value: "All sent", Note: "None failed, and none is waiting"}
-	if n := counts[string(wake.EventFailed)]; n > 0 {
-		t.Links, t.Note, t.Alarm = append(t.Links, troubleLink{string(wake.EventFailed), counted(n) + " failed"}), "Kept until you send them again", true
+	if n := counts[wake.EventFailed]; n > 0 {
+		t.Links = append(t.Links, troubleLink{wake.EventFailed, counted(n) + " failed"})
+		t.Note, t.Alarm = "Send them again, or discard them", true
 	}
-	if n := counts[string(wake.EventUnsent)]; n > 0 {
-		t.Links, t.Note = append(t.Links, troubleLink{string(wake.EventUnsent), counted(n) + " not sent"}), "To be tried again"
+	if n := counts[wake.EventUnsent]; n > 0 {
+		t.Links, t.Note = append(t.Links, troubleLink{wake.EventUnsent, counted(n) + " not sent"}), "To be tried again"
 		if !h.Delivering {
 			t.Note, t.Alarm = "No running worker has a target to send to", true
 		} else if oldest := h.Outbox.Oldest; !oldest.IsZero() {

@@ -20,31 +20,31 @@ type hourValue struct {
 	Fails                 bool
 }
 
-func valuesByDay(trace rule.Trace, measured []rule.Point, l local) (days []dayValues) {
+func valuesByDay(trace rule.Trace, measured []rule.Point, l local, says verdicts) (days []dayValues) {
 	for _, point := range trace.Points {
 		at := point.Start.In(l.zone)
 		if name := at.Format("Mon 2 Jan, MST"); len(days) == 0 || days[len(days)-1].Day != name {
 			days = append(days, dayValues{Day: name})
 		}
-		hour := hourValue{Time: at.Format("15:04"), Value: valueOf(trace, point), Fails: point.Verdict == rule.Fails}
+		hour := hourValue{Time: at.Format("15:04"), Value: valueOf(trace, point, says), Fails: point.Verdict == says.bad}
 		if i := slices.IndexFunc(measured, func(m rule.Point) bool { return m.Known && m.Start.Equal(point.Start) }); i >= 0 {
-			hour.Measured = valueOf(trace, measured[i])
+			hour.Measured = valueOf(trace, measured[i], says)
 		}
 		days[len(days)-1].Hours = append(days[len(days)-1].Hours, hour)
 	}
 	return days
 }
 
-func valueOf(trace rule.Trace, point rule.Point) string {
+func valueOf(trace rule.Trace, point rule.Point, says verdicts) string {
 	switch {
 	case !point.Known:
 		return "–"
 	case hasLine(trace):
 		return rounded(point.Value, trace.Limits)
-	case point.Verdict == rule.Holds:
-		return "holds"
+	case point.Verdict == says.bad:
+		return says.BadWord
 	}
-	return "fails"
+	return says.goodWord
 }
 
 // rounded writes a value to one decimal, or to as many more as it takes to tell it

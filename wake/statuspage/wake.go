@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/weatherwake/weatherwake/internal/summary"
 	"github.com/weatherwake/weatherwake/internal/textutil"
 	"github.com/weatherwake/weatherwake/store"
 	"github.com/weatherwake/weatherwake/wake"
@@ -18,9 +19,12 @@ import (
 
 type wakeView struct {
 	overview
+	Steps             []fact // the plan of a job
+	Likelier          string // a later window that is clearly better
+	Live              bool
 	Waiting           string
 	Warnings          []string
-	Interruption      string   // why the window was interrupted
+	Alarm             string   // what was said of an interruption, or of a spell that is coming
 	Failures          []string // one for each target that lacks an event
 	ChanceOfAny       string
 	Confidence, Basis string
@@ -53,23 +57,21 @@ type attempt struct {
 	Taken      bool
 }
 
-func (h *Handler) wake(ctx context.Context, p *page, now time.Time) error {
+func (h *Handler) wake(ctx context.Context, p *page) error {
 	w, err := h.engine.Get(ctx, p.At.Wake)
 	if err != nil {
 		return err
 	}
-	l := localTo(w.Timezone, now)
-	view := &wakeView{
-		overview: overviewOf(&w, l), Warnings: w.Warnings, Interruption: whyInterrupted(&w), Failures: failuresOf(&w),
-		Confidence: percent(w.Confidence), ChanceOfAny: percent(w.ChanceOfAny), Basis: w.Basis, Unmodelled: w.Unmodelled,
-		Outcome: outcomeOf(w.Outcome, l), Chart: h.chart(ctx, &w, l), Moves: movesOf(&w, l), Events: eventsOf(&w, l), Facts: factsOf(&w, l),
+	l := localTo(w.Timezone, p.now)
+	view := answerOf(&w, l)
+	view.Failures, view.Outcome = failuresOf(&w), outcomeOf(&w, l)
+	switch view.State {
+	case "interrupted":
+		view.Alarm, view.Confidence = lastSaid(&w, webhook.Interrupted), ""
+	case "warned":
+		view.Alarm = lastSaid(&w, webhook.Met, webhook.Worsened)
 	}
-	if w.LastError == nil && w.Closest == nil { // or it would repeat them
-		view.Waiting = w.Waiting
-	}
-	if live(&w) && !w.Condition.ExpiresAt.IsZero() {
-		view.Deadline = l.relative(w.Condition.ExpiresAt)
-	}
+	view.Chart, view.Moves, view.Events, view.Facts = h.chart(ctx, &w, l), movesOf(&w, l), eventsOf(&w, l), factsOf(&w, l)
 	if w.Delivery.Waiting != "" {
 		view.Warnings = append(view.Warnings, w.Delivery.Waiting)
 	}
@@ -79,33 +81,53 @@ func (h *Handler) wake(ctx context.Context, p *page, now time.Time) error {
 	if w.Window != nil && w.Confidence == nil {
 		view.NoConfidence = whyNoConfidence(&w, view.Chart.Absent != "")
 	}
-	if best := w.Likeliest; best != nil && w.Window == nil {
-		view.Confidence = percent(&best.Confidence)
-		view.Detail = fmt.Sprintf("The likeliest is %s. The wake requires %s%%.", l.stretch(best.Start, best.End), figure(100*w.Condition.Confidence))
-		view.Waiting = ""
-	}
 	var resume bytes.Buffer
 	if json.Indent(&resume, w.Resume, "", "  ") == nil {
 		view.Resume = resume.String()
 	}
-	if w.Attribution != "" {
-		p.Credits = []string{w.Attribution}
+	view.Warnings = slices.DeleteFunc(view.Warnings, func(warning string) bool { return slices.Contains(p.Warnings, warning) })
+	if p.Done != "" && view.Live && len(p.Warnings)+len(view.Warnings) == 0 && !w.NextCheck.After(p.now.Add(time.Second)) {
+		p.refresh = 3 // its check is under way
 	}
+	p.credit(w.Attribution)
 	p.Title, p.Wake = view.Name, view
 	return nil
 }
 
-// whyInterrupted returns what the last wake.interrupted said of the window shown.
-func whyInterrupted(w *wake.Wake) string {
-	if !interrupted(w) {
-		return ""
+// answerOf returns the head of a wake's view, which a preview has too.
+func answerOf(w *wake.Wake, l local) *wakeView {
+	view := &wakeView{
+		overview: overviewOf(w, l), Live: w.Status.Live(), Warnings: w.Warnings,
+		Confidence: percent(w.Confidence), ChanceOfAny: percent(w.ChanceOfAny), Basis: w.Basis, Unmodelled: w.Unmodelled,
 	}
+	if w.LastError == nil && (w.Closest == nil || view.Hazard) && w.TooSoon == nil { // or it would repeat them
+		view.Waiting = w.Waiting
+	}
+	if view.Live && !w.Condition.ExpiresAt.IsZero() {
+		view.Deadline = l.relative(w.Condition.ExpiresAt)
+	}
+	for _, step := range w.Steps {
+		view.Steps = append(view.Steps, fact{step.Label, l.stretch(step.Start, step.End)})
+	}
+	if best := w.Likeliest; summary.ClearlyLikelier(best, w.Confidence) {
+		view.Likelier = fmt.Sprintf("%s is likelier, at %s.", l.stretch(best.Start, best.End), percent(&best.Confidence))
+	}
+	if best := w.Likeliest; best != nil && w.Window == nil && !view.Hazard {
+		view.Confidence, view.Waiting = percent(&best.Confidence), ""
+		view.Detail = fmt.Sprintf("The likeliest is %s. The wake requires %s%%.",
+			l.stretch(best.Start, best.End), figure(100*w.Condition.Confidence))
+	}
+	return view
+}
+
+// lastSaid returns the summary of a wake's latest event of some types.
+func lastSaid(w *wake.Wake, types ...webhook.EventType) string {
 	for _, e := range slices.Backward(w.Delivery.Events) {
-		if e.Type == webhook.Interrupted {
+		if slices.Contains(types, e.Type) {
 			return e.Summary
 		}
 	}
-	return "The forecast no longer met the rules for the rest of the window."
+	return ""
 }
 
 // failuresOf tells of each target's latest failed delivery.

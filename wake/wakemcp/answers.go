@@ -1,6 +1,7 @@
 package wakemcp
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -9,6 +10,7 @@ import (
 	"github.com/weatherwake/weatherwake/forecast"
 	"github.com/weatherwake/weatherwake/internal/mcptool"
 	"github.com/weatherwake/weatherwake/internal/summary"
+	"github.com/weatherwake/weatherwake/internal/textutil"
 	"github.com/weatherwake/weatherwake/wake"
 	"github.com/weatherwake/weatherwake/webhook"
 )
@@ -30,6 +32,9 @@ func say(source string, sentences ...string) answer {
 
 // outlook tells whether there is a window, and how likely it is.
 func outlook(w *wake.Window, c webhook.Condition, zone string, chance, ofAny *float64) string {
+	if c.Hazard {
+		return hazardOutlook(w, zone, chance, ofAny)
+	}
 	text := fmt.Sprintf("The forecast shows no window of %d h by %s.", c.ForHours, localTime(c.ExpiresAt, zone))
 	if w != nil {
 		text = fmt.Sprintf("A window of %d h opens %s, and the rules hold until %s.",
@@ -42,6 +47,37 @@ func outlook(w *wake.Window, c webhook.Condition, zone string, chance, ofAny *fl
 		text += " Chance that this one holds: " + summary.Percent(*chance) + "."
 	}
 	return text
+}
+
+func hazardOutlook(spell *wake.Window, zone string, chance, ofAny *float64) string {
+	text := "The forecast shows no such weather."
+	if spell != nil {
+		text = fmt.Sprintf("Such weather is expected from %s to %s.", localTime(spell.Start, zone), localTime(spell.End, zone))
+	}
+	if chance = cmp.Or(chance, ofAny); chance != nil {
+		text += " Chance that it comes: " + summary.Percent(*chance) + "."
+	}
+	return text
+}
+
+// planOf tells when each later step of a job starts.
+func planOf(steps []webhook.StepWindow, zone string) string {
+	if len(steps) < 2 {
+		return ""
+	}
+	var starts []string
+	for i, step := range steps[1:] {
+		name := cmp.Or(textutil.Line(step.Label, 30), fmt.Sprint("step ", i+2))
+		starts = append(starts, name+" "+localTime(step.Start, zone))
+	}
+	return "Then: " + strings.Join(starts, "; ") + ". The chance is of the whole plan."
+}
+
+func likelier(best *webhook.Likeliest, chance *float64, zone string) string {
+	if !summary.ClearlyLikelier(best, chance) {
+		return ""
+	}
+	return fmt.Sprintf("The window from %s is likelier, at %s.", localTime(best.Start, zone), summary.Percent(best.Confidence))
 }
 
 func wakeAnswer(w wake.Wake) answer {
@@ -64,10 +100,7 @@ func wakeAnswer(w wake.Wake) answer {
 	if w.Created {
 		state = "The wake is registered. To be woken by it, call wait_for_wake."
 	}
-	if w.Source == "" {
-		return say(w.Condition.Source, state, detail)
-	}
-	return say(w.Source, state, detail)
+	return say(cmp.Or(w.Source, w.Condition.Source), state, detail, planOf(w.Steps, w.Timezone), likelier(w.Likeliest, w.Confidence, w.Timezone))
 }
 
 func windowsAnswer(found wake.Windows) answer {

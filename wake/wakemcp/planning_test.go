@@ -216,3 +216,12 @@ func TestASourceWithAlertsListsWarning(t *testing.T) {
 	_, c := inSpring(t)
 	c.OK(t, "list_wake_metrics", `{"topic":"sources"}`).Says(t, `"warning"`)
 }
+
+func TestAWarningIsAnsweredAsOne(t *testing.T) {
+	w, c := inSpring(t)
+	const frost = `{"location":` + yard + `,"hazard":true,"rules":["temperature_c <= 0"],"within_hours":168}`
+	c.OK(t, "preview_wake", frost).Says(t, `{"answer":"Such weather is expected from Sat 6 Mar 02:00 EST`, "At its worst: temperature -2 °C")
+	r := c.OK(t, "register_wake", frost)
+	w.Advance(60 * time.Hour)
+	c.OK(t, "wake_status", id(r)).Says(t, "Such weather is expected from Sat 6 Mar", "Chance that it comes")
+}

@@ -23,6 +23,7 @@ type reference struct {
 	Metrics []metric         `json:"metrics,omitempty"`
 	Sources []source         `json:"sources,omitempty"`
 	Recipes []recipes.Recipe `json:"recipes,omitempty"`
+	Targets []string         `json:"targets,omitzero" jsonschema:"The names that notify takes."`
 	Caution string           `json:"caution,omitempty"`
 	Notice  string           `json:"notice"`
 }
@@ -57,14 +58,14 @@ func (t tools) reference() mcptool.Tool[referenceArgs, reference] {
 		Name:  "list_wake_metrics",
 		Title: "How to write rules",
 		Description: "How to write a wake's rules: the grammar, the metrics and their units, each source's metrics, horizon and terms, " +
-			"and recipes for trades such as crane lifts, concrete pours and spraying. Recipes are illustrations, not safety limits.",
+			"recipes for trades and for warnings, and the targets that notify may name. Recipes are illustrations, not safety limits.",
 		Hints:  reading(),
-		Fields: api.Fields{"topic": api.Choice("", "all", "grammar", "metrics", "sources", "recipes")},
+		Fields: api.Fields{"topic": api.Choice("", "all", "grammar", "metrics", "sources", "recipes", "targets")},
 		Run:    t.runReference,
 	}
 }
 
-func (t tools) runReference(_ context.Context, in referenceArgs) (mcptool.Reply[reference], error) {
+func (t tools) runReference(ctx context.Context, in referenceArgs) (mcptool.Reply[reference], error) {
 	wanted := func(topic string) bool { return in.Topic == "all" || in.Topic == topic }
 	out := reference{answer: answer{"Give preview_wake and register_wake a recipe's name, or rules in this grammar."}, Notice: webhook.Notice}
 	if wanted("grammar") {
@@ -87,6 +88,13 @@ func (t tools) runReference(_ context.Context, in referenceArgs) (mcptool.Reply[
 	if wanted("recipes") {
 		out.Recipes, out.Caution = recipes.All(), recipes.Caution
 	}
+	if wanted("targets") {
+		names, err := t.handle(ctx).Targets(ctx)
+		if err != nil {
+			return mcptool.Reply[reference]{}, err
+		}
+		out.Targets = append([]string{}, names...) // none is an answer too
+	}
 	return mcptool.Reply[reference]{Value: out, JSON: true}, nil
 }
 
@@ -107,8 +115,9 @@ func newSource(info forecast.Info) source {
 func newGrammar() *grammar {
 	return &grammar{
 		Syntax: []string{
-			`rule = test {or test} [during span] [missing (ok | fail)]`,
-			`test = [sum] METRIC (< | <= | > | >=) NUMBER | METRIC (in | not_in) item {, item}`,
+			`rule = test {or test} [(at_least | at_most) N (h | d)] [during span] [missing (ok | fail)]`,
+			`test = value (< | <= | > | >=) (NUMBER | DATE | SEVERITY) | value (in | not_in) item {, item}`,
+			`value = [sum | mean | min | max | change] METRIC | degree_days METRIC (above | below) NUMBER`,
 			`item = NAME | NUMBER..NUMBER | HH:MM..HH:MM | DATE[..DATE]`,
 			`span = (point | DATE[THH:MM])..point`,
 			`point = (start | end) [(+ | -) N (h | d)]`,
@@ -118,7 +127,9 @@ func newGrammar() *grammar {
 			"A rule covers start..end, the window itself, unless it has a span. A span may reach before or after the window.",
 			"A missing value fails its hour unless the rule ends in 'missing ok'. An hour beyond the forecast never passes.",
 			"Dates are local, as YYYY-MM-DD. A span from a date grows as the window moves later: use it for totals since a day.",
-			"'sum' adds a metric of kind amount over the span.",
+			"sum (of an amount), mean, min, max and degree_days are over the span; change is its last hour less its first.",
+			"at_least and at_most count the span's hours, or local days, in which the tests hold.",
+			"ANY_RAIN, ANY_SNOW, ANY_ICE, ANY_THUNDER and ANY_PRECIP each stand for several conditions.",
 			"A range of numbers or dates includes both ends; a range of times excludes its end. Directions and times wrap.",
 			"To use another unit, write one of the metric's other_units in its place.",
 			fmt.Sprintf("A wake has at most %d rules of %d bytes each. A span reaches at most %d hours from the window.",
@@ -128,13 +139,15 @@ func newGrammar() *grammar {
 			"wind_gust_mph <= 20",
 			"thunderstorm_probability_pct < 10 missing ok",
 			"sum precip_mm < 1 during start-6h..end+24h",
-			"condition not_in FOG,THUNDERSTORM",
+			"condition not_in FOG,ANY_THUNDER",
+			"mean temperature_c >= 10 during start..end+3d",
+			"temperature_c > 30 at_least 3h during start..start+24h",
 			"wind_direction_deg in 315..45",
 			"local_time in 22:00..06:00",
 			"weekday in MON..FRI",
 			"date not_in 2027-01-01,2027-03-26..2027-03-29",
 			"sum precip_mm >= 25 during 2027-03-01..start",
-			"warning not_in SEVERE,EXTREME",
+			"warning < SEVERE missing ok",
 			"moon_elevation_deg < 0 or moon_illumination_pct < 20",
 		},
 	}

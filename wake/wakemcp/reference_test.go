@@ -1,12 +1,14 @@
 package wakemcp_test
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/mark3labs/mcp-go/mcp"
 
 	"github.com/weatherwake/weatherwake/forecast/forecastmcp"
 	"github.com/weatherwake/weatherwake/forecast/google"
@@ -18,6 +20,9 @@ import (
 	"github.com/weatherwake/weatherwake/internal/recipes"
 	"github.com/weatherwake/weatherwake/rule"
 	"github.com/weatherwake/weatherwake/store/memory"
+	"github.com/weatherwake/weatherwake/wake"
+	"github.com/weatherwake/weatherwake/wake/wakemcp"
+	"github.com/weatherwake/weatherwake/wake/waketest"
 )
 
 // withAllSources lists every source. Only the synthetic one is ever asked.
@@ -116,4 +121,15 @@ func TestASearchTakesButDoesNotListWhatItIgnores(t *testing.T) {
 	schema := tooltest.Result{JSON: w.Tools()["find_windows"].RawInputSchema}
 	schema.Has(t, want{"properties.for_hours.type": `"integer"`, "properties.notify": "", "properties.lead_hours": ""})
 	w.OK(t, "find_windows", `{"locations":[`+yard+`],"rules":["precip_mm < 2"],"lead_hours":9,"watch":true,"resume":1}`)
+}
+
+func TestTheReferenceNamesTheCallersTargets(t *testing.T) {
+	w := waketest.New(t, waketest.Config{Engine: wake.Config{
+		Targets: map[string]wake.Notifier{"office": nil, "phone": nil}, TargetOwners: map[string][]string{"phone": {"ann"}},
+	}})
+	for owner, names := range map[string]string{"ann": `["phone"]`, "bob": `[]`} {
+		cfg := wakemcp.Config{Engine: w.Engine, Owner: func(context.Context, mcp.CallToolRequest) (string, error) { return owner, nil }}
+		overHTTP(t, cfg)("tools/call", "list_wake_metrics", `{"topic":"targets"}`, withoutTasks).
+			Has(t, want{"result.structuredContent.targets": names})
+	}
 }

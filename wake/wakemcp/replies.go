@@ -59,8 +59,9 @@ type previewReply struct {
 	answer
 	Window *windowReply `json:"window"`
 	wake.Preview
-	Hours []webhook.Hour `json:"hours,omitempty"`
-	Table []string       `json:"table,omitempty"`
+	Hours            []webhook.Hour `json:"hours,omitempty"`
+	UncorrectedHours []webhook.Hour `json:"uncorrected_hours,omitempty"`
+	Table            []string       `json:"table,omitempty"`
 }
 
 type windowReply struct {
@@ -78,15 +79,19 @@ func shortWindow(w *webhook.Window) *windowReply {
 func newPreviewReply(engine *wake.Engine, p wake.Preview, withHours bool) previewReply {
 	reply := previewReply{Preview: p, Window: shortWindow(p.Window)}
 	var window *wake.Window
-	var unreached string
+	var more string
 	if p.Window != nil {
 		window = &reply.Window.Window
 	} else if len(p.Unreached) > 0 {
-		unreached = "The forecast does not yet reach every hour."
+		more = "The forecast does not yet reach every hour."
 	}
-	reply.answer = say(p.Source, outlook(window, p.Condition, p.Timezone, p.Confidence, p.ChanceOfAny), unreached)
+	if p.Worst != nil {
+		more = "At its worst: " + p.Worst.Text + ", " + localTime(p.Worst.At, p.Timezone) + "."
+	}
+	reply.answer = say(p.Source, outlook(window, p.Condition, p.Timezone, p.Confidence, p.ChanceOfAny),
+		planOf(p.Steps, p.Timezone), likelier(p.Likeliest, p.Confidence, p.Timezone), more)
 	if withHours {
-		reply.Hours = p.Hours
+		reply.Hours, reply.UncorrectedHours = p.Hours, p.UncorrectedHours
 		if p.Window != nil {
 			reply.Window.Hours = p.Window.Hours
 		}

@@ -56,11 +56,11 @@ func (t tools) register() mcptool.Tool[wake.Request, wakeReply] {
 	return mcptool.Tool[wake.Request, wakeReply]{
 		Name:  "register_wake",
 		Title: "Register a wake",
-		Description: "Park work until the weather suits it; never poll. A worker watches the forecast, and makes the event wake.met " +
+		Description: "Park work until the weather suits it, or be warned of bad weather; never poll. A worker makes the event wake.met " +
 			"when every rule holds for for_hours in a row, or wake.expired when that can no longer happen. wait_for_wake gives you the event, " +
 			"and so do the targets in notify. For work, start from a recipe, or write such as " +
 			`{"rules":["wind_gust_kmh < 30"],"for_hours":3,"watch":true,"confidence":0.8}. ` +
-			"For a warning, such as of frost, write the rule for the bad weather, and set repeat and a lead_hours of 18 or more. " +
+			`To warn of bad weather, set hazard and describe that weather: {"hazard":true,"rules":["temperature_c <= 2"],"within_hours":720}. ` +
 			"Try preview_wake first, and pass on any warnings in the reply." + noAuthority,
 		Hints:  mcptool.Hints{OpenWorld: true}, // the wake goes on to call services and targets
 		Fields: operation.RequestFields(t.engine, true),
@@ -74,7 +74,7 @@ func (t tools) windows() mcptool.Tool[operation.WindowsArgs, windowsReply] {
 		Title: "Find windows",
 		Description: "Start here for 'when can we?', 'which site first?' or 'will it freeze this week?'. Ranks the windows in the forecast now, " +
 			"one for each clear spell, and gives each site's chance_of_any window. Stores nothing. Its fields are as in register_wake; " +
-			"for a week, set within_hours to 168." + noAuthority,
+			"for a week, set within_hours to 168, and for bad weather set hazard." + noAuthority,
 		Hints:    mcptool.Hints{ReadOnly: true, Idempotent: true, OpenWorld: true},
 		Fields:   operation.WindowsFields(t.engine, false),
 		Unlisted: idleInASearch(),

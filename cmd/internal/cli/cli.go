@@ -109,7 +109,7 @@ func (a *app) root(only string) *cobra.Command {
 		a.demoCommand(), a.secretCommand(), a.placesCommand(), a.metricsCommand(), a.recipesCommand(), a.previewCommand(), a.windowsCommand(),
 		a.registerCommand(), a.statusCommand(), a.listCommand(), a.updateCommand(), a.cancelCommand(), a.waitCommand(),
 		a.redeliverCommand(), a.discardCommand(), a.digestCommand(), a.backupCommand(),
-		a.workerCommand(), a.receiverCommand(), a.serveCommand(), a.doctorCommand(), a.migrateCommand(),
+		a.uiCommand(), a.workerCommand(), a.receiverCommand(), a.serveCommand(), a.doctorCommand(), a.migrateCommand(),
 		a.observeCommand(), a.outcomesCommand(), a.backtestCommand(), a.recordCommand(), a.calibrateCommand(),
 	}
 	a.addOwnerFlag(commands)

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"net"
-	"net/http"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -51,7 +50,7 @@ func (a *app) workerCommand() *cobra.Command {
 			if once {
 				return a.workOnce(cmd.Context(), cfg)
 			}
-			return a.work(cmd.Context(), cfg, addr)
+			return a.work(cmd.Context(), cfg, addr, nil)
 		},
 	}
 	cmd.Flags().BoolVar(&once, "once", false, "do all that is due, deliveries included, and exit: with 1 if every check or every delivery failed")
@@ -134,7 +133,8 @@ func (a *app) workOnce(ctx context.Context, cfg wake.Config) error {
 	return cmp.Or(err, done.failure())
 }
 
-func (a *app) work(ctx context.Context, cfg wake.Config, addr string) error {
+// work runs a worker, and at addr, if that is set, the page. forms may be nil.
+func (a *app) work(ctx context.Context, cfg wake.Config, addr string, forms *statuspage.Forms) error {
 	meters := metrics.New()
 	cfg.Hooks = meters.Hooks()
 	engine, err := wake.New(cfg)
@@ -147,19 +147,17 @@ func (a *app) work(ctx context.Context, cfg wake.Config, addr string) error {
 		if err != nil {
 			return err
 		}
-		page, pageErr := guard.WrapForOwners(func(owner api.OwnerFunc) (http.Handler, error) {
-			page, err := statuspage.New(statuspage.Config{Engine: engine, Clock: a.Clock, Logger: a.log})
-			if err != nil {
-				return nil, err
-			}
-			return page.ByOwner(owner), nil
-		})
+		page, pageErr := a.page(guard, engine, forms)
 		calendar, calendarErr := a.calendar(guard, engine)
 		if err := errors.Join(pageErr, calendarErr); err != nil {
 			return errors.Join(err, listener.Close())
 		}
 		mux := probes(engine, true)
 		mux.Handle("GET /{$}", page)
+		if forms != nil {
+			mux.Handle("POST /{$}", page)
+			fmt.Fprintf(a.Stdout, "Open http://%s/ in your browser. Wakes are checked until you press Ctrl-C.\n", browsable(listener.Addr()))
+		}
 		mux.Handle("GET /calendar.ics", calendar)
 		mux.Handle("GET /metrics", guard.Wrap(meters.Handler(engine, a.Clock)))
 		g.Go(func() error { return httpserve.Serve(ctx, listener, mux, a.log) })

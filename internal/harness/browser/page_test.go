@@ -32,7 +32,7 @@ func openBrowser(t *testing.T) browser {
 	if os.Geteuid() == 0 {
 		options = append(options, chromedp.NoSandbox)
 	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(t.Context()), 2*time.Minute)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(t.Context()), 4*time.Minute)
 	t.Cleanup(cancel)
 	ctx, cancel = chromedp.NewExecAllocator(ctx, options...)
 	t.Cleanup(cancel)
@@ -204,7 +204,7 @@ func TestOnAPhone(t *testing.T) {
 	b.expect("overflow", spilling, "")
 
 	b.do(chromedp.SendKeys(chromedp.CSS("[name=search]"), "lift 07"))
-	b.follow("form button")
+	b.follow("[role=search] button")
 	b.expect("the search", `document.querySelector(".paging").innerText`, "1–10 of 10")
 	b.follow(".name a")
 	b.do(chromedp.Click(chromedp.CSS("summary")))

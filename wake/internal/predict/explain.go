@@ -136,3 +136,16 @@ func (f *Forecast) Traces(p *decision.Plan, from, until time.Time) (judged, unco
 	}
 	return judged, uncorrected
 }
+
+// MemberTraces returns a plan's rules as each model of a blend sees them.
+func (f *Forecast) MemberTraces(p *decision.Plan, from, until time.Time) (all [][]rule.Trace) {
+	for _, member := range f.Fetched.Members {
+		series := rule.NewSeries(member.Hours, placeOf(f.Fetched, f.Location))
+		var traces []rule.Trace
+		for _, r := range p.Set.Rules() {
+			traces = append(traces, r.Trace(series, from, until, p.ForHours))
+		}
+		all = append(all, traces)
+	}
+	return all
+}
