@@ -40,14 +40,11 @@ func (p *Planner) ExplainLoss(g Progress) (step int, miss Miss, ok bool) {
 	if len(searches) == 0 {
 		return 0, Miss{}, false
 	}
-	rules, x, never := p.job[step].Rules, p.series[step], func(*Suggestion) bool { return false }
-	if rest, over := searches[0], int(g.Now.Sub(searches[0].Earliest)/time.Hour); g.begun(step) && over < rest.ForHours {
-		rest.Earliest, rest.ForHours = rest.Earliest.Add(time.Duration(over)*time.Hour), rest.ForHours-over
-		if miss, ok = rules.closest(x, []Search{rest}, never); ok {
-			return step, miss, true
-		}
+	if s, x := p.job[step], p.series[step]; g.begun(step) {
+		miss, ok = s.Rules.ExplainFrom(x, searches[0].Earliest, s.ForHours, g.Now)
+	} else {
+		miss, ok = s.Rules.closest(x, searches, func(*Suggestion) bool { return false })
 	}
-	miss, ok = rules.closest(x, searches, never)
 	return step, miss, ok
 }
 

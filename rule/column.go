@@ -141,7 +141,8 @@ func wetBulbDepression(air, humidity float64) float64 {
 	for range 10 {
 		cooling := ap * (1 + 0.000944*wet)
 		step := (es - cooling*(air-wet) - vapour) / (es*b*c/((c+wet)*(c+wet)) + cooling)
-		if wet -= step; math.Abs(step) < 0.01 || math.IsNaN(step) {
+		wet -= step
+		if math.Abs(step) < 0.01 || math.IsNaN(step) {
 			break
 		}
 		es = saturation(wet)
@@ -162,7 +163,8 @@ func (c *column) subtotals(m *definition) []subtotal {
 	}
 	running := make([]subtotal, len(c.values)+1)
 	for i, v := range c.values {
-		if running[i+1] = running[i]; !math.IsNaN(v) {
+		running[i+1] = running[i]
+		if !math.IsNaN(v) {
 			running[i+1].steps += int64(m.steps(v))
 			running[i+1].known++
 		}

@@ -46,7 +46,8 @@ func (r *Rule) impossible(length int) error {
 	}
 	size := r.span.longest(length)
 	if r.counts() && len(r.sides[0].possible(size)) == 0 {
-		return fmt.Errorf("%q can never hold in a span of %s: raise for_hours, or add one such as during start..start+5d", r, plural(size, "hour"))
+		return fmt.Errorf("%q can never hold in a span of %s: raise for_hours, or add one such as during start..start+5d",
+			r, plural(size, "hour"))
 	}
 	canPass := func(t test) bool {
 		return (len(t.possible(size)) > 0 && t.fitsAnHour()) || (r.missingOK && t.aggregate != total && t.aggregate != degreeDays)
@@ -131,7 +132,8 @@ func (r *Rule) excludes(other *Rule, length int) bool {
 		passing := t.possible(size)
 		for j := range other.tests {
 			u := &other.tests[j]
-			if len(passing) > 0 && (u.adverse && u.metric.id.swept() || u.metric != t.metric || slices.ContainsFunc(passing, u.accepts.meet)) {
+			independent := u.metric != t.metric || (u.adverse && u.metric.id.swept()) // it may pass in another part of the hour
+			if len(passing) > 0 && (independent || slices.ContainsFunc(passing, u.accepts.meet)) {
 				return false
 			}
 		}
@@ -232,7 +234,8 @@ func longestCycle(size, stride int, passes func(int) bool) int {
 	for phase := range stride {
 		run := 0
 		for i := range 2 * turn {
-			if run++; !passes((phase + i*stride) % size) {
+			run++
+			if !passes((phase + i*stride) % size) {
 				run = 0
 			}
 			longest = max(longest, run)

@@ -50,11 +50,13 @@ func defineCustom(declared []Info) (defined []*definition, err error) {
 		earlier := slices.IndexFunc(defined, func(other *definition) bool { return other.name == d.name })
 		switch {
 		case !validCustomName(d.name):
-			return nil, fmt.Errorf("metric %.80q: the name must be up to 64 lower-case letters, digits and underscores, and not that of a built-in metric or a word of the grammar", d.name)
+			return nil, fmt.Errorf("metric %.80q: the name must be up to 64 lower-case letters, digits and underscores, "+
+				"and not that of a built-in metric or a word of the grammar", d.name)
 		case kind != Number && kind != Amount:
 			return nil, fmt.Errorf("metric %s: Kind must be %q or %q, not %q", d.name, Number, Amount, kind)
 		case !(-maxNumber <= d.min && d.min < d.max && d.max <= maxNumber):
-			return nil, fmt.Errorf("metric %s: Min must be below Max, and both within %d of zero; they are %v and %v", d.name, maxNumber, d.min, d.max)
+			return nil, fmt.Errorf("metric %s: Min must be below Max, and both within %d of zero; they are %v and %v",
+				d.name, maxNumber, d.min, d.max)
 		case earlier < 0:
 			defined = append(defined, d)
 		case defined[earlier].row != d.row || defined[earlier].symbol != d.symbol:

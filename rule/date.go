@@ -43,13 +43,15 @@ func (s *Set) ContradictionWithin(q Search, at Place) error {
 		from, to := r.span.certain(length)
 		first, last := after(q.Earliest, from), after(q.Deadline, to-length-1) // starts of hours that it may read
 		days := interval{float64(dayNumber(first.In(west))), float64(dayNumber(last.In(east)))}
+		allowsADay := func(t test) bool { return t.kind() != Day || t.accepts.meet(days) }
 		switch {
 		case r.span.dated && r.span.begins(east).After(last):
 			return fmt.Errorf("%q can never hold: its span begins too late for the deadline", r)
 		case r.span.dated && q.Deadline.Sub(r.span.begins(west)) > MaxDatedSpanHours*time.Hour:
 			return fmt.Errorf("%q reaches too far back: a span may begin at most %d days before the deadline", r, MaxDatedSpanHours/24)
-		case r.hourly && !r.missingOK && !slices.ContainsFunc(r.tests, func(t test) bool { return t.kind() != Day || t.accepts.meet(days) }):
-			return fmt.Errorf("%q can never hold: it allows no day from %s to %s", r, r.tests[0].format(days.lo), r.tests[0].format(days.hi))
+		case r.hourly && !r.missingOK && !slices.ContainsFunc(r.tests, allowsADay):
+			return fmt.Errorf("%q can never hold: it allows no day from %s to %s",
+				r, r.tests[0].format(days.lo), r.tests[0].format(days.hi))
 		}
 		if err := r.skyTooBrief(at, first, last); err != nil {
 			return err

@@ -163,7 +163,8 @@ func (d *Draws) judgeCount(r *Rule, from, to int, held []DrawSet) {
 				unit = DrawSet{}
 			}
 		}
-		if held[i] = counter.reached; most {
+		held[i] = counter.reached
+		if most {
 			held[i] = d.all.Without(counter.reached)
 		}
 	}

@@ -274,7 +274,8 @@ func (p *Planner) HeldInAny(earliest, latest time.Time, held func(step int, star
 				own[hour] = held(step, g.start(hour)).And(later[hour])
 			}
 		}
-		if least, most = p.job.gap(step); step == 0 {
+		least, most = p.job.gap(step)
+		if step == 0 {
 			most = len(own)
 		}
 		slide(own, most-least+1, DrawSet.Or)

@@ -25,7 +25,8 @@ type token struct {
 
 // tokenPattern has one group for each kind. Runs of dots and of operator signs
 // are taken whole, so that "0...5" and "=<" are refused and not misread.
-var tokenPattern = regexp.MustCompile(`^(?:([\pL_][\pL\d_]*)|(\d+[-/]\d+[-/]\d+[tT]?)|(\d+:\d+(?::00)?|(?:\d*\.)?\d+(?:[eE][-+]?\d+)?)|(\.+|[<>=!]+|(?s:.)))`)
+var tokenPattern = regexp.MustCompile(`^(?:([\pL_][\pL\d_]*)|(\d+[-/]\d+[-/]\d+[tT]?)|` +
+	`(\d+:\d+(?::00)?|(?:\d*\.)?\d+(?:[eE][-+]?\d+)?)|(\.+|[<>=!]+|(?s:.)))`)
 
 var plainSpelling = strings.NewReplacer("≤", "<=", "≥", ">=", "−", "-", "–", "-", "≠", "!=")
 

@@ -53,7 +53,8 @@ func (p *parser) clock(latest int) int {
 	valid := hourErr == nil && minuteErr == nil && len(hourText) <= 2 && len(minuteText) == 2 && minute < 60
 	if pm := p.take("pm"); pm || p.take("am") {
 		valid = valid && hour >= 1 && hour <= 12
-		if hour %= 12; pm {
+		hour %= 12
+		if pm {
 			hour += 12
 		}
 	}
@@ -92,7 +93,8 @@ func (p *parser) hours() int {
 	if err != nil || n > MaxSpanHours {
 		p.fail(at, fmt.Sprintf("a whole number of hours, at most %d", MaxSpanHours), "")
 	}
-	if p.advance(); p.timeUnit("end+6h") == hourCount {
+	p.advance()
+	if p.timeUnit("end+6h") == hourCount {
 		return n
 	}
 	if n*24 > MaxSpanHours {

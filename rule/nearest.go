@@ -51,7 +51,8 @@ func (l lexer) writtenUnit() (ending string) {
 func (l lexer) unitAfterNumber() string {
 	for l.token.kind != endToken && l.token.text != "or" && l.token.text != "during" {
 		number := l.token.kind == numberToken
-		if l.advance(); number && l.writtenUnit() != "" {
+		l.advance()
+		if number && l.writtenUnit() != "" {
 			return l.writtenUnit()
 		}
 	}
@@ -80,7 +81,8 @@ func (p *parser) unknownMetric() {
 	switch {
 	case len(fitting) == 1 || (len(fitting) > 1 && fitting[0].unnamed < fitting[1].unnamed):
 		d := fitting[0].metric
-		if p.err.Nearest = inUnit(d); unit == "" && len(d.spellings()) > 1 {
+		p.err.Nearest = inUnit(d)
+		if unit == "" && len(d.spellings()) > 1 {
 			p.err.Hint = "the name states the unit: " + d.spelt()
 		}
 	case len(fitting) == 0 && len(matches) > 0 && matches[0].unnamed == 0:

@@ -70,7 +70,8 @@ func (p *parser) rule() Rule {
 func (p *parser) test() test {
 	t := p.subject()
 	at := p.token
-	switch t.op = p.operator(&t); {
+	t.op = p.operator(&t)
+	switch {
 	case at.text == "=" || at.text == "==" || at.text == "!=":
 		p.equality(&t, at)
 	case t.op.compares() && t.kind() == Day:
@@ -95,13 +96,15 @@ func (p *parser) subject() (t test) {
 		p.advance()
 	}
 	name := p.token
-	if t.metricUnit = p.metricUnit(); !t.aggregate.suits(t.metric) {
+	t.metricUnit = p.metricUnit()
+	if !t.aggregate.suits(t.metric) {
 		p.fail(name, fmt.Sprintf("a metric that %s can take: %s", t.aggregate, p.names(t.aggregate.suits)), "")
 	}
 	if t.aggregate != degreeDays {
 		return t
 	}
-	if t.baseSign = 1; p.take("below") {
+	t.baseSign = 1
+	if p.take("below") {
 		t.baseSign = -1
 	} else {
 		p.expect("above", `"above" or "below" and a base, as in degree_days temperature_c above 10 >= 250`)
@@ -201,7 +204,8 @@ func (p *parser) names(keep func(*definition) bool) string {
 func (p *parser) operator(t *test) operator {
 	at := p.token
 	op := operator(at.text)
-	switch p.advance(); {
+	p.advance()
+	switch {
 	case op == "not" && p.take("in"):
 		op = notIn
 	case t.kind() == TimeOfDay:

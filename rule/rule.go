@@ -68,7 +68,8 @@ func (r Rule) with(tests []test) Rule {
 var countWords = map[operator]string{atLeast: "at_least", atMost: "at_most"}
 
 func (r *Rule) setSides() {
-	if r.sides = r.tests; r.counts() {
+	r.sides = r.tests
+	if r.counts() {
 		r.sides = []test{r.counter()}
 	}
 	r.hourly = slices.ContainsFunc(r.sides, func(t test) bool { return t.aggregate == "" })

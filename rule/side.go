@@ -140,7 +140,8 @@ func (t *test) compileRanges() (set intervals) {
 	if t.kind() == TimeOfDay {
 		touching = 1.5 / m.scale // a range ends one step before the next may begin
 	}
-	if set = set.merged(touching); t.op == notIn {
+	set = set.merged(touching)
+	if t.op == notIn {
 		return set.complement(m, domain)
 	}
 	return set

@@ -57,7 +57,8 @@ func (s *span) begins(zone *time.Location) time.Time {
 // certain returns the hours that the span covers wherever the window starts,
 // counted from that start. For a span from a date, that is its last hour.
 func (s *span) certain(length int) (from, to int) {
-	if to = s.to.offset(length); s.dated {
+	to = s.to.offset(length)
+	if s.dated {
 		return to - 1, to
 	}
 	return s.from.offset(length), to

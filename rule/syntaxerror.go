@@ -71,7 +71,8 @@ func (p *parser) unknownCategory(d *definition) {
 	}
 	name := strings.ToUpper(p.token.text)
 	p.fail(p.token, "a name for "+d.name, "")
-	choices := slices.DeleteFunc(slices.Concat(d.categories, slices.Sorted(maps.Keys(families))), func(c string) bool { return len(d.members(c)) == 0 })
+	choices := slices.Concat(d.categories, slices.Sorted(maps.Keys(families)))
+	choices = slices.DeleteFunc(choices, func(c string) bool { return len(d.members(c)) == 0 })
 	if p.err.Nearest = textutil.Nearest(name, choices); p.err.Nearest == "" {
 		p.err.Hint = "the choices are " + strings.Join(choices, ", ")
 	}

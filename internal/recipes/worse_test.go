@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"fmt"
 	"math/rand/v2"
+	"strings"
 	"testing"
 	"time"
 
@@ -17,21 +18,22 @@ import (
 var ladders = []struct {
 	metric rule.Metric
 	steps  []float64
+	suits  string // the recipes for which that way is better, at first
 }{
-	{rule.WindGust, []float64{25, 36, 60, 120}},
-	{rule.WindSpeed, []float64{13, 26, 39, 70}},
-	{rule.WindSpeed80m, []float64{31, 60}},
-	{rule.WindSpeed120m, []float64{29, 60}},
-	{rule.Precip, []float64{0.1, 1, 12}},
-	{rule.ThunderProbability, []float64{9, 60}},
-	{rule.Temperature, []float64{8, 5, -10}},
-	{rule.Temperature, []float64{27, 31, 45}},
-	{rule.Humidity, []float64{80, 99}},
-	{rule.CloudCover, []float64{14, 49, 100}},
-	{rule.Visibility, []float64{5, 1, 0.03}},
-	{rule.WaveHeight, []float64{1.49, 4}},
-	{rule.MixingHeight, []float64{530, 100}},
-	{rule.Condition, []float64{condition("RAIN"), condition("THUNDERSTORM")}},
+	{rule.WindGust, []float64{25, 36, 60, 120}, ""},
+	{rule.WindSpeed, []float64{13, 26, 39, 70}, ""},
+	{rule.WindSpeed80m, []float64{31, 60}, ""},
+	{rule.WindSpeed120m, []float64{29, 60}, ""},
+	{rule.Precip, []float64{0.1, 1, 12}, ""},
+	{rule.ThunderProbability, []float64{9, 60}, ""},
+	{rule.Temperature, []float64{8, 5, -10}, "Crop"},
+	{rule.Temperature, []float64{27, 31, 45}, "Exterior"},
+	{rule.Humidity, []float64{80, 99}, ""},
+	{rule.CloudCover, []float64{14, 49, 100}, ""},
+	{rule.Visibility, []float64{5, 1, 0.03}, ""},
+	{rule.WaveHeight, []float64{1.49, 4}, ""},
+	{rule.MixingHeight, []float64{530, 100}, ""},
+	{rule.Condition, []float64{condition("RAIN"), condition("THUNDERSTORM")}, ""},
 }
 
 // Each step falls on a seeded choice of days, and leaves the others fair.
@@ -52,8 +54,10 @@ func TestWorseWeatherNeverOpensAWindowOrRaisesItsChance(t *testing.T) {
 				}
 				after := windowsOf(t, source, hours)
 				for window, chance := range after {
-					const noise = 0.02 // a few draws may pass a range from its other side
-					if was, open := before[window]; !open || chance > was+noise {
+					if ladder.suits != "" && strings.HasPrefix(window, ladder.suits) {
+						continue
+					}
+					if was, open := before[window]; !open || chance > was {
 						t.Errorf("%s, %s %v: %s has the chance %.2f. Before, it was open: %t, with %.2f", source, ladder.metric, v, window, chance, open, was)
 					}
 				}

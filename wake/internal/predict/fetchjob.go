@@ -15,7 +15,9 @@ import (
 // fetchJob is [Fetcher.Fetch] for a job. The steps at one site ask for the same
 // scope, so that they share a request. If any forecast cannot be had, the error says
 // so, and that step has no hours in what is returned.
-func (f *Fetcher) fetchJob(ctx context.Context, p *decision.Plan, s *decision.State, q forecast.Query) (joined *Forecast, calls int, err error) {
+func (f *Fetcher) fetchJob(ctx context.Context, p *decision.Plan, s *decision.State, q forecast.Query) (*Forecast, int, error) {
+	var calls int
+	var err error
 	now := record.Now(f.Clock)
 	plans, steps := make([]*decision.Plan, len(p.Job.Job)), make([]*Forecast, len(p.Job.Job))
 	scopes := map[forecast.Site]forecast.Scope{}
@@ -29,12 +31,14 @@ func (f *Fetcher) fetchJob(ctx context.Context, p *decision.Plan, s *decision.St
 		if own.Scope, own.PagedUntil = scopes[step.Site], (time.Time{}); step.Site == p.Site {
 			own.Scope = own.Union(q.Scope)
 		}
-		if own.Unread = own.Metrics &^ scopes[step.Site].Metrics; !failed[step.Site] {
+		own.Unread = own.Metrics &^ scopes[step.Site].Metrics
+		if !failed[step.Site] {
 			ready, more, stepErr := f.Fetch(ctx, step, s, own)
 			steps[i], calls, failed[step.Site] = ready, calls+more, stepErr != nil
 			err = cmp.Or(err, inStep(i, stepErr))
 		}
-		if some = some || steps[i] != nil; err != nil && s.Status != spec.Watching {
+		some = some || steps[i] != nil
+		if err != nil && s.Status != spec.Watching {
 			return nil, calls, err
 		}
 	}

@@ -176,7 +176,8 @@ func (j *job) search(step int, q rule.Search) rule.Search {
 	least, _ := all.Offset(step)
 	rest, _ := all[step:].Hours()
 	length := all[step].ForHours
-	return rule.Search{ForHours: length, Earliest: q.Earliest.Add(timeutil.Hours(least)), Deadline: q.Deadline.Add(timeutil.Hours(length - rest))}
+	earliest, deadline := q.Earliest.Add(timeutil.Hours(least)), q.Deadline.Add(timeutil.Hours(length-rest))
+	return rule.Search{ForHours: length, Earliest: earliest, Deadline: deadline}
 }
 
 func (j *job) judgesAny(q rule.Search) bool {
