@@ -99,7 +99,7 @@ func (s *sourceState) record(err error, now time.Time) {
 // Lookup lets ask make requests to a source on the budget for lookups. It is
 // for what a source offers besides hourly forecasts. An error is an [*Error].
 func (c *Client) Lookup(ctx context.Context, s Source, ask func(*Upstream) error) error {
-	return c.inLookupSlot(ctx, s, func(state *sourceState) error { return c.lookup(ctx, state, &tally{lookup: true}, ask) })
+	return c.inLookupSlot(ctx, s, func(state *sourceState) error { return c.call(ctx, state, &tally{lookup: true}, ask) })
 }
 
 // inLookupSlot keeps lookups from taking all of a source's slots from checks.
@@ -115,7 +115,8 @@ func (c *Client) inLookupSlot(ctx context.Context, s Source, do func(*sourceStat
 	return do(state)
 }
 
-func (c *Client) lookup(ctx context.Context, s *sourceState, t *tally, ask func(*Upstream) error) error {
+// call waits for one of the source's slots, and runs ask in it. An error is an [*Error].
+func (c *Client) call(ctx context.Context, s *sourceState, t *tally, ask func(*Upstream) error) error {
 	if err := s.slots.Acquire(ctx, 1); err != nil {
 		return blame(s.Name, err)
 	}
@@ -169,7 +170,7 @@ func (c *Client) fetchForLookup(ctx context.Context, s *sourceState, req Request
 	if old.covers(req.Scope) && !old.forecast.Expires.IsZero() {
 		req.Previous = old.forecast
 	}
-	err = c.lookup(ctx, s, &tally{lookup: true}, func(up *Upstream) (err error) {
+	err = c.call(ctx, s, &tally{lookup: true}, func(up *Upstream) (err error) {
 		up.tally.lease = lease
 		f, err = up.fetch(ctx, req)
 		return err
@@ -268,12 +269,13 @@ func (u *Upstream) complete(ctx context.Context, req Request, answer *Forecast) 
 		f.Elevation = nil // JSON has no such numbers
 	}
 	f.Scope = f.Scope.Union(req.Scope)
-	f.Hours = slices.Clone(f.Hours)
-	if len(f.Members) > 0 {
+	switch len(f.Members) {
+	case 0:
+		f.Hours = slices.Clone(f.Hours)
+	case 1:
+		f.Hours, f.Members = slices.Clone(f.Members[0].Hours), nil
+	default:
 		f.Hours = Blend(f.Members)
-	}
-	if len(f.Members) == 1 {
-		f.Members = nil
 	}
 	slices.SortStableFunc(f.Hours, func(a, b rule.Hour) int { return a.Start.Compare(b.Start) })
 	f.Hours = slices.CompactFunc(f.Hours, func(a, b rule.Hour) bool { return a.Start.Equal(b.Start) })

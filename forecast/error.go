@@ -94,10 +94,13 @@ func blame(source string, err error) *Error {
 	return &out
 }
 
-// JoinErrors sums up the failures, at least one, of the sources that were tried. The result
+// JoinErrors sums up the failures of the sources that were tried. The result
 // is as hopeful as the most hopeful of them.
 func JoinErrors(failures []*Error) *Error {
-	if len(failures) == 1 {
+	switch len(failures) {
+	case 0:
+		return Errorf(Permanent, "there is no source to ask")
+	case 1:
 		return failures[0]
 	}
 	out := &Error{Kind: NoCoverage}

@@ -95,8 +95,6 @@ func (c *Client) Forecast(ctx context.Context, q Query) (f *Forecast, calls int,
 		return short, t.calls, nil
 	case unsuited != nil && (q.Preview || !slices.ContainsFunc(failures, mayMend)):
 		return unsuited, t.calls, nil
-	case len(failures) == 0:
-		return nil, 0, Errorf(Permanent, "the query names no source")
 	}
 	return nil, t.calls, JoinErrors(failures)
 }
@@ -143,18 +141,11 @@ func (c *Client) Ask(ctx context.Context, q Query, ask func(Source, *Upstream) e
 		if err != nil {
 			return t.calls, err
 		}
-		if err := state.slots.Acquire(ctx, 1); err != nil {
-			return t.calls, blame(state.Name, err)
-		}
-		failure := c.callInSlot(ctx, &Upstream{client: c, source: state, tally: &t}, func(up *Upstream) error { return ask(source, up) })
-		state.slots.Release(1)
-		if failure == nil {
+		err = c.call(ctx, state, &t, func(up *Upstream) error { return ask(source, up) })
+		if err == nil {
 			return t.calls, nil
 		}
-		failures = append(failures, failure)
-	}
-	if len(failures) == 0 {
-		return 0, Errorf(Permanent, "the query names no source")
+		failures = append(failures, blame(state.Name, err))
 	}
 	return t.calls, JoinErrors(failures)
 }

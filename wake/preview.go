@@ -138,7 +138,22 @@ func (e *Engine) lookUp(ctx context.Context, p *decision.Plan, now time.Time) (*
 	}
 	var unchecked decision.State
 	f, _, err := e.fetcher.Fetch(ctx, p, &unchecked, forecast.Query{Scope: predict.Scope(p, &unchecked, now), Preview: true})
+	if err == nil {
+		e.forgetInTime(f)
+	}
 	return f, err
+}
+
+// forgetInTime drops a forecast from memory when its source's terms say, since the
+// process may run no worker, which would.
+func (e *Engine) forgetInTime(f *predict.Forecast) {
+	if info, _ := e.cfg.Forecast.Info(f.Source); info.Keep > 0 {
+		until := f.FetchedAt.Add(time.Second)
+		e.cfg.Clock.AfterFunc(info.Keep-e.cfg.Clock.Since(f.FetchedAt), func() {
+			e.cfg.Forecast.Sweep()
+			e.fetcher.Cache.Sweep(until)
+		})
+	}
 }
 
 // Chart returns the kept forecast for a wake, over the hours that start in

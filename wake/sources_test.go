@@ -6,11 +6,15 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"path"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
+	"time"
+	"weak"
 
 	"github.com/weatherwake/weatherwake/forecast"
 	"github.com/weatherwake/weatherwake/forecast/metnorway"
@@ -146,4 +150,29 @@ func TestOneOwnersPreviewsLeaveHalfForTheOthers(t *testing.T) {
 	if answered["acme"] != 3 || answered["birch"] != 1 {
 		t.Errorf("of 6 lookups, the owners got %v", answered)
 	}
+}
+
+func TestAPreviewsForecastLeavesMemoryWhenItsTermsSay(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var elevation weak.Pointer[[4]float64] // which the forecast points into
+		r := newRig(t, calmDuring(0, 99), func(r *rig, _ *forecast.Config) {
+			r.source.info.Keep = time.Hour
+			r.source.meddle = func(_ float64, f *forecast.Forecast) error {
+				held := new([4]float64)
+				f.Elevation, elevation = &held[0], weak.Make(held)
+				return nil
+			}
+		})
+		_, err := r.Preview(t.Context(), lift(wake.Spec{}))
+		r.ok(err)
+		for _, wantHeld := range []bool{true, false} {
+			r.clock.Advance(30 * time.Minute)
+			synctest.Wait()
+			runtime.GC()
+			if held := elevation.Value() != nil; held != wantHeld {
+				t.Errorf("at hour %s, in memory: %t", since(r.clock.Now()), held)
+			}
+		}
+		runtime.KeepAlive(r)
+	})
 }

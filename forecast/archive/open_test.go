@@ -223,11 +223,11 @@ func TestSeriesAreBlendedAsLive(t *testing.T) {
 	var got []string
 	for is := range a.All() {
 		gust, _ := is.Hours[0].Value(rule.WindGust)
-		text := fmt.Sprint(is.IssuedAt.Format("2 15h: "), gust)
+		words := []string{fmt.Sprint(is.IssuedAt.Format("2 15h: "), gust)}
 		for _, m := range is.Members {
-			text += " " + m.Model
+			words = append(words, m.Model)
 		}
-		got = append(got, text)
+		got = append(got, strings.Join(words, " "))
 	}
 	want := []string{"1 00h: 15 gfs icon", "1 06h: 20 nws gfs icon", "2 01h: 27 nws gfs", "3 12h: 5"}
 	if !slices.Equal(got, want) || !slices.Equal(a.Models(), []string{"nws", "gfs", "icon"}) {

@@ -1,12 +1,14 @@
 package archive_test
 
 import (
+	"context"
 	"errors"
 	"os"
 	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/google/go-cmp/cmp"
@@ -153,4 +155,27 @@ func TestRecordRefusesBeforeItSpends(t *testing.T) {
 			t.Errorf("%s: spent %d calls", want, lookups.Used)
 		}
 	}
+}
+
+// weighty keeps past forecasts, and allows one request for them in a minute.
+type weighty struct{ forecast.Source }
+
+func (weighty) PastForecasts(
+	ctx context.Context, up *forecast.Upstream, _ forecast.Site, _, _ time.Time, _ int,
+) ([]forecast.Forecast, error) {
+	return nil, up.Weigh(ctx, 7, map[time.Duration]float64{time.Minute: 10})
+}
+
+func TestABackfillWaitsOutAMinutesLimit(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		client, err := forecast.New(forecast.Config{Sources: []forecast.Source{weighty{synthetic.New()}}, Store: memory.New()})
+		if err != nil {
+			t.Fatal(err)
+		}
+		began, where := time.Now(), archive.RecordConfig{Dir: t.TempDir(), Forecast: client, Site: site}
+		done, err := archive.Backfill(t.Context(), archive.BackfillConfig{RecordConfig: where, Days: 80})
+		if err != nil || done.Written != 3 || time.Since(began) != 2*time.Minute {
+			t.Errorf("wrote %d months in %s: %v", done.Written, time.Since(began), err)
+		}
+	})
 }

@@ -144,7 +144,7 @@ func (t tools) airQuality() mcptool.Tool[siteArgs, airReply] {
 	}
 }
 
-func (t tools) runAirQuality(ctx context.Context, in siteArgs, q lookup.Query) (none mcptool.Reply[airReply], _ error) {
+func (t tools) runAirQuality(ctx context.Context, _ siteArgs, q lookup.Query) (none mcptool.Reply[airReply], _ error) {
 	a, err := t.svc.AirQuality(ctx, q)
 	if err != nil {
 		return none, err

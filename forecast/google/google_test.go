@@ -250,6 +250,10 @@ func TestDaily(t *testing.T) {
 	r = serving(t, noon.Add(14*time.Hour), rig.Routes{daysPath: paged("forecastDays", "days", 10, days(
 		`"daytimeForecast": {"precipitation": {"qpf": {"quantity": 1, "unit": "INCHES"}}}`))})
 	rig.Equal(t, "at two in the morning, with half of each day unknown", daily(t, r, 2), []lookup.Day{{Date: "2027-03-02"}, {Date: "2027-03-03"}})
+
+	r = serving(t, noon, rig.Routes{daysPath: paged("forecastDays", "days", 10, days(
+		`"daytimeForecast": {"weatherCondition": {"type": "CLEAR"}}, "nighttimeForecast": {"weatherCondition": {"type": "THUNDERSTORM"}}`))})
+	rig.Equal(t, "a clear day with a stormy night", daily(t, r, 1)[0].Condition, "THUNDERSTORM")
 }
 
 func TestAlerts(t *testing.T) {

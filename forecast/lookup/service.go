@@ -200,7 +200,8 @@ type answer[T any] interface {
 // request returns a copy of the source's cached answer under key, or else of one
 // from ask, with its origin completed for the query.
 func request[T any, A answer[T]](
-	ctx context.Context, s *Service, source forecast.Source, q Query, key string, keep time.Duration, ask func(*forecast.Upstream) (A, error),
+	ctx context.Context, s *Service, source forecast.Source, q Query, key string, keep time.Duration,
+	ask func(*forecast.Upstream) (A, error),
 ) (found T, _ error) {
 	info := source.Info()
 	cached, err := load(ctx, s.cache, info.Name+"/"+key, nil, func(*T) (e entry, err error) {

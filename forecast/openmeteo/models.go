@@ -68,7 +68,7 @@ func parseModels(names []string) ([]string, error) {
 		name = strings.ToLower(strings.TrimSpace(name))
 		switch {
 		case !modelName.MatchString(name):
-			return nil, fmt.Errorf("Models holds %.60q; each must be one of the service's names, such as %s or %s", name, ecmwf, bestMatch)
+			return nil, fmt.Errorf("%.60q is no model; each must be one of the service's names, such as %s or %s", name, ecmwf, bestMatch)
 		case slices.Contains(global, name), slices.Contains(regional, name):
 		case globalModel.MatchString(name):
 			global = append(global, name)
@@ -76,9 +76,9 @@ func parseModels(names []string) ([]string, error) {
 			regional = append(regional, name)
 		}
 	}
-	models := append(global, regional...)
+	models := slices.Concat(global, regional)
 	if len(models) > maxModels {
-		return nil, fmt.Errorf("Models holds %d names, and the limit is %d", len(models), maxModels)
+		return nil, fmt.Errorf("%d models are named, and the limit is %d", len(models), maxModels)
 	}
 	return models, nil
 }
