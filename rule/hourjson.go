@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -15,48 +14,21 @@ import (
 
 const startKey = "start"
 
-// hourKeys are the keys of an hour in JSON, sorted.
-var hourKeys = func() []string {
-	keys := []string{startKey}
-	for m := range sourceCount {
-		keys = append(keys, m.String())
-	}
-	slices.Sort(keys)
-	return keys
-}()
-
 // MarshalJSON writes one flat object with sorted keys: "start" in UTC, and each
 // known value under its metric's name.
 func (h Hour) MarshalJSON() ([]byte, error) {
-	keys := hourKeys
-	for name := range h.Custom() {
-		at, _ := slices.BinarySearch(keys, name)
-		keys = slices.Insert(slices.Clip(keys), at, name)
+	members := map[string]json.RawMessage{startKey: strconv.AppendQuote(nil, h.Start.UTC().Format(time.RFC3339))}
+	for name, v := range h.Custom() {
+		members[name] = []byte(formatNumber(v))
 	}
-	b := make([]byte, 0, 512)
-	separator := byte('{')
-	for _, key := range keys {
-		d := metricUnits[key].metric
-		if d != nil && !h.known.Has(d.id) {
-			continue
-		}
-		b = append(strconv.AppendQuote(append(b, separator), key), ':')
-		separator = ','
-		switch {
-		case key == startKey:
-			b = strconv.AppendQuote(b, h.Start.UTC().Format(time.RFC3339))
-		case d == nil:
-			v, _ := h.custom.value(key)
-			b = strconv.AppendFloat(b, v, 'f', -1, 64)
-		case d.kind == Category:
-			name, _ := h.Category(d.id)
-			b = strconv.AppendQuote(b, name)
-		default:
-			v, _ := h.Value(d.id)
-			b = strconv.AppendFloat(b, v, 'f', -1, 64)
+	for m := range h.known.All() {
+		v, _ := h.Value(m)
+		members[m.String()] = []byte(formatNumber(v))
+		if name, ok := h.Category(m); ok {
+			members[m.String()] = strconv.AppendQuote(nil, name)
 		}
 	}
-	return append(b, '}'), nil
+	return json.Marshal(members)
 }
 
 // UnmarshalJSON reads what MarshalJSON writes, and converts a value that is

@@ -17,7 +17,7 @@ func PackHours(b []byte, hours []Hour) []byte {
 	var known Metrics
 	for i := range hours {
 		h := &hours[i]
-		b = binary.AppendVarint(b, h.Start.Unix()-start-secondsInHour)
+		b = binary.AppendVarint(b, h.Start.Unix()-start-hourSeconds)
 		b = binary.AppendVarint(b, int64(h.known^known))
 		b = binary.AppendVarint(b, int64(len(h.custom)))
 		b = append(b, h.custom...)
@@ -35,8 +35,6 @@ func PackHours(b []byte, hours []Hour) []byte {
 	}
 	return b
 }
-
-const secondsInHour = 3600
 
 // commonStep returns a greatest common divisor of a metric's stored values.
 func commonStep(hours []Hour, m Metric) (step int32) {
@@ -60,7 +58,7 @@ func UnpackHours(data []byte) (hours []Hour, rest []byte, err error) {
 	var start int64
 	var known Metrics
 	for i := range hours {
-		start += r.next() + secondsInHour
+		start += r.next() + hourSeconds
 		known ^= Metrics(r.next())
 		n := r.length()
 		hours[i] = Hour{Start: time.Unix(start, 0).UTC(), known: known, custom: customValues(r.data[:n])}
