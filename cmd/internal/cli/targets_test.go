@@ -114,13 +114,10 @@ func TestTheREADMEPutsAnAgentsWakeOnAPhone(t *testing.T) {
 		t.Fatal(err)
 	}
 	server, p := config.MCPServers["weatherwake"], newPhone(t)
-	if server.Command != "weatherwake-mcp" || len(server.Env) != 1 {
-		t.Fatalf("the README's server is %+v, want weatherwake-mcp with one setting", server)
+	if server.Command != "weatherwake-mcp" || len(server.Env) != 0 {
+		t.Fatalf("the README's server is %+v, want weatherwake-mcp with no setting", server)
 	}
-	env := programs.Environ(t, steadyNWS(t, time.Now(), 12))
-	for name, value := range server.Env {
-		env = append(env, name+"="+p.inPlaceOfNtfy(t, value))
-	}
+	env := programs.Environ(t, steadyNWS(t, time.Now(), 12), p.inPlaceOfNtfy(t, "WEATHERWAKE_TARGET_PHONE=ntfy+https://ntfy.sh/topic"))
 
 	stdin, agent := io.Pipe()
 	status := make(chan int)
