@@ -18,8 +18,8 @@ const (
 	shareFailureFor = time.Minute
 
 	// Forecasts in memory hold at most this many hours between them: a week each
-	// for a thousand sites, which takes about 35 MB.
-	maxHoursInMemory = 1000 * 7 * 24
+	// for 400 sites, which takes about 14 MB. The rest are read from the store.
+	maxHoursInMemory = 400 * 7 * 24
 
 	maxTurns = 10_000
 )

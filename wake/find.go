@@ -9,7 +9,7 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/weatherwake/weatherwake/internal/textutil"
+	"github.com/weatherwake/weatherwake/internal/fold"
 	"github.com/weatherwake/weatherwake/store"
 	"github.com/weatherwake/weatherwake/wake/internal/record"
 	"github.com/weatherwake/weatherwake/wake/spec"
@@ -46,7 +46,7 @@ func (e *Engine) filter(q Query) (store.Query, error) {
 	}
 	filter := store.Query{
 		Owner: e.owner, State: string(status), Limit: limit,
-		Tag: textutil.FoldCase(record.TidyTag(q.Tag)), Key: q.Key, Search: textutil.FoldForSearch(q.Search),
+		Tag: fold.Case(record.TidyTag(q.Tag)), Key: q.Key, Search: fold.ForSearch(q.Search),
 	}
 	if id, ok := record.WakeOfEvent(filter.Search); ok {
 		filter.Search = id

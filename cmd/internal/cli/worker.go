@@ -7,9 +7,6 @@ import (
 	"fmt"
 	"io"
 	"net"
-	"runtime/debug"
-	"slices"
-	"strings"
 	"sync"
 
 	"github.com/spf13/cobra"
@@ -23,10 +20,6 @@ import (
 	"github.com/weatherwake/weatherwake/wake"
 	"github.com/weatherwake/weatherwake/wake/statuspage"
 )
-
-// Most of a busy worker's heap is cached forecasts, which Go's default would let
-// garbage double.
-const workerGCPercent = 50
 
 func (a *app) workerCommand() *cobra.Command {
 	var once bool
@@ -43,9 +36,6 @@ func (a *app) workerCommand() *cobra.Command {
 			}
 			if err := a.checkTargets(); err != nil {
 				return err
-			}
-			if !slices.ContainsFunc(a.Environ, func(v string) bool { return strings.HasPrefix(v, "GOGC=") }) {
-				defer debug.SetGCPercent(debug.SetGCPercent(workerGCPercent))
 			}
 			if once {
 				return a.workOnce(cmd.Context(), cfg)

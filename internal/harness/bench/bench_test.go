@@ -1,4 +1,4 @@
-package main
+package bench
 
 import (
 	"strings"
@@ -10,7 +10,7 @@ import (
 // Every trial counts its own work and fails if any is missing. Here each runs
 // at a tiny size, and only the goals that are counts must be met.
 func TestEveryJobDoesItsWork(t *testing.T) {
-	tiny := sizes{rounds: 1, loops: 10, commits: 5, reads: 5, due: 30, sites: 6, historyDays: 1, fleets: []int{60, 600}}
+	tiny := sizes{rounds: 1, loops: 10, commits: 5, reads: 5, due: 30, sites: 6, historyDays: 1, yearDays: 4, fleets: []int{60, 600}}
 	for i, j := range jobs("postgres://unused") {
 		t.Run(j.name, func(t *testing.T) {
 			if strings.HasSuffix(j.name, "/postgres") {

@@ -309,3 +309,16 @@ func testBacklog(t *testing.T, sites int, limits forecast.Limits, allowed time.D
 		equal(t, "sites unchecked after 1.1 times what the source's limit allows", unchecked, 0)
 	})
 }
+
+func TestAHazardInItsLastHourIsNotCheckedWithoutPause(t *testing.T) {
+	inBubble(t, func(t *testing.T, w *world) {
+		h := w.host()
+		id := h.mustRegister(wake.Spec{Site: site(1), Rules: []string{"wind_speed_kmh > 5"}, Hazard: true, WithinHours: 3.8})
+		h.tickFor(2*time.Hour+20*time.Minute, 20*time.Minute)
+		must(h.CheckNow(t.Context(), id))
+		h.tickFor(2*time.Hour, time.Minute)
+		if checks := h.expect(id, "expired/delivered").Stats.Checks; checks > 8 {
+			t.Errorf("it was checked %d times", checks)
+		}
+	})
+}

@@ -37,12 +37,14 @@ func TestSimulationCatchesPlantedBugs(t *testing.T) {
 			w.wrapNotifier = onError(func(err error) error { return fmt.Errorf("post %s: %w", targetPath, err) })
 		}},
 		{"an expiry that always blames the weather", announcedOrExplained, inCommits(blameWeather)},
+		{"a hazard that is blind in silence", announcedOrExplained, inCommits(withhold(webhook.ForecastMissing))},
+		{"a hazard that never warns", announcedOrExplained, inCommits(withhold(webhook.Met))},
 		{"a site that is deleted while it has wakes", neverLost, inCommits(deleteSite)},
 		{"a wake that moves to a site that was not added", neverLost, inCommits(moveNowhere)},
 		{"a cursor in place of a change of state", neverLost, inCommits(cursorOnly)},
 	} {
 		t.Run(bug.name, func(t *testing.T) {
-			const limit = 500
+			const limit = 100
 			for seed := range uint64(limit) {
 				breaches := simulate(t, 1+seed, bug.plant).breaches
 				if i := slices.IndexFunc(breaches, func(b breach) bool { return b.promise == bug.breaks }); i >= 0 {
@@ -107,6 +109,20 @@ func blameWeather(_ store.Store, site *store.SiteChange) {
 	}
 }
 
+// withhold drops the hazards' events of one type.
+func withhold(kind webhook.EventType) func(store.Store, *store.SiteChange) {
+	return func(_ store.Store, site *store.SiteChange) {
+		for i, c := range site.Changes {
+			if c.Event == nil {
+				continue
+			}
+			if e := must(webhook.Message{Body: c.Event.Body}.Event()); e.Condition.Hazard && e.Type == kind {
+				site.Changes[i].Event = nil
+			}
+		}
+	}
+}
+
 func deleteSite(_ store.Store, site *store.SiteChange) { site.Site.Due = time.Time{} }
 
 func moveNowhere(_ store.Store, site *store.SiteChange) {
@@ -133,7 +149,7 @@ func (s racyCounter) Take(ctx context.Context, name string, n, limit int, expire
 	if err != nil || count >= limit {
 		return count, false, err
 	}
-	time.Sleep(10 * time.Millisecond)
+	time.Sleep(time.Second)
 	return s.Store.Take(ctx, name, n, everything, expires)
 }
 

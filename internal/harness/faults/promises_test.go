@@ -107,11 +107,14 @@ var lifeStory = regexp.MustCompile(`^(` +
 	`watch: (met revoked )*(met =met|expired =expired|(met )?=cancelled)|` +
 	`guard: (met revoked )*(met (interrupted )?=met|expired =expired|(met )?=cancelled)|` +
 	`repeat: (met )*(expired =expired|=cancelled)|` +
+	`hazard: (met (met |worsened |revoked )*)?expired =expired|` +
 	`standing: (met (met |revoked |interrupted )*)?(expired =expired|=cancelled))$`)
 
 // kindOf names the line of lifeStory that a wake follows.
 func kindOf(v wake.Wake) string {
 	switch c := v.Condition; {
+	case c.Hazard:
+		return "hazard"
 	case c.Repeat && (c.Watch || v.Revision > 1): // an update can revoke any repeating wake's window
 		return "standing"
 	case c.Repeat:
@@ -130,7 +133,12 @@ func (w *world) auditWake(v wake.Wake, events []webhook.Event) {
 		return
 	}
 	w.told(v.ID, v.Status)
-	w.auditWindows(events)
+	if c := v.Condition; c.Hazard || c.Guard { // these may tell of a gap at any point
+		events = slices.DeleteFunc(slices.Clone(events), func(e webhook.Event) bool { return e.Type == webhook.ForecastMissing })
+	}
+	if !v.Condition.Hazard { // a spell may move between two events
+		w.auditWindows(events)
+	}
 	story := []string{kindOf(v) + ":"}
 	for _, e := range events {
 		story = append(story, strings.TrimPrefix(string(e.Type), "wake."))

@@ -32,19 +32,24 @@ var (
 const (
 	// All hosts act on the same beat, so that they get in each other's way.
 	beat     = 15 * time.Minute
-	beats    = 20
 	simWakes = 8
 	simSites = 3
+
+	// After those wakes come two hazards, which are neither updated nor cancelled.
+	simHazards = 2
 )
 
 // simulation is one run: three workers and two clients, on one store, through
-// five hours that include a UTC midnight. All chance comes from the seed, but
+// five hours that include a UTC midnight. One run in four lasts seven hours, with
+// every source down from the first half hour on. All chance comes from the seed, but
 // for the order of goroutines that wake at the same instant.
 type simulation struct {
 	*world
 	seed   uint64
 	start  time.Time
-	rate   float64 // the share of calls that go wrong
+	beats  int
+	outage time.Time // when the sources go down; zero if they do not
+	rate   float64   // the share of calls that go wrong
 	faults atomic.Int64
 	over   atomic.Bool
 
@@ -85,6 +90,9 @@ func simulate(t *testing.T, seed uint64, plant func(*world)) *simulation {
 		s.rate = []float64{0.01, 0.03, 0.1}[dice.IntN(3)]
 		s.checksPerDay, s.lookupsPerDay = []int{4, 12, 200}[dice.IntN(3)], 1
 		s.sources, s.wind, s.source, s.target = []string{"main", "spare"}, s.fickleWind, s.badReplies, s.badReplies
+		if s.beats = 20; dice.IntN(4) == 0 {
+			s.beats, s.outage, s.source = 28, s.start.Add(2*beat), s.goingDown
+		}
 		s.queue = riskyQueue{s.queue, s}
 		plant(s.world)
 
@@ -97,9 +105,13 @@ func simulate(t *testing.T, seed uint64, plant func(*world)) *simulation {
 		}
 		hosts.Wait()
 		s.over.Store(true)
+		if !s.outage.IsZero() { // bad luck may have kept every worker from a site so far
+			s.host().tickFor(2*beat, 2*beat)
+		}
 		s.mend()
 		s.audit()
 		s.auditExpiries()
+		s.auditHazards()
 		s.auditUpdates()
 	})
 	return s
@@ -138,11 +150,11 @@ func (s *simulation) fickleWind(lat string, hour, now time.Time) int {
 // live has a host act on each beat. After a crash, a new one takes its place,
 // with nothing in memory and a clock that is wrong in a new way.
 func (s *simulation) live(name string, act func(ctx context.Context, h host, beat int)) {
-	for n := 0; n < beats; {
+	for n := 0; n < s.beats; {
 		ctx, crash := context.WithCancel(context.Background())
 		skews := []time.Duration{0, 0, time.Second, -time.Second, time.Minute, -time.Minute, 20 * time.Minute, -20 * time.Minute}
 		h := s.hostWith(skewed{s.clock, skews[s.diceNow(name).IntN(len(skews))]}, s.luck(ctx, name, crash))
-		for ; n < beats && ctx.Err() == nil; n++ {
+		for ; n < s.beats && ctx.Err() == nil; n++ {
 			time.Sleep(time.Until(s.start.Add(time.Duration(n) * beat)))
 			act(ctx, h, n)
 		}
@@ -200,13 +212,20 @@ func (s *simulation) badReplies(req *http.Request, healthy wire) (*http.Response
 	return mishaps[dice.IntN(len(mishaps))](req, healthy)
 }
 
+func (s *simulation) goingDown(req *http.Request, healthy wire) (*http.Response, error) {
+	if time.Now().Before(s.outage) {
+		return s.badReplies(req, healthy)
+	}
+	return unreachable(req, healthy)
+}
+
 // client registers the same wakes as the other client, trying again until each
 // is acknowledged, and now and then cancels, updates, previews or redelivers.
 func (s *simulation) client(number int) func(context.Context, host, int) {
-	var ids [simWakes]string
+	var ids [simWakes + simHazards]string
 	return func(ctx context.Context, h host, n int) {
 		for i := range ids {
-			if ids[i] == "" && n >= i {
+			if ids[i] == "" && n >= i%simWakes {
 				v, _ := h.register(s.spec(i))
 				ids[i] = v.ID
 			}
@@ -236,6 +255,12 @@ func (s *simulation) client(number int) func(context.Context, host, int) {
 
 func (s *simulation) spec(i int) wake.Spec {
 	dice := s.dice("wake", int64(i))
+	if i >= simWakes { // the first is at the steady site
+		return wake.Spec{
+			Site: site(i - simWakes), Rules: []string{fmt.Sprint("wind_speed_kmh >= ", gale)}, Hazard: true,
+			Key: strconv.Itoa(i), WithinHours: 12, LeadHours: 6 + dice.IntN(4),
+		}
+	}
 	spec := likely(dice.IntN(simSites))
 	spec.Key, spec.WithinHours = strconv.Itoa(i), float64(3+dice.IntN(4))
 	spec.LeadHours, spec.Confirmations = 1+dice.IntN(3), 1+dice.IntN(2)

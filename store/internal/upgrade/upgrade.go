@@ -13,7 +13,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/weatherwake/weatherwake/internal/textutil"
+	"github.com/weatherwake/weatherwake/internal/fold"
 	"github.com/weatherwake/weatherwake/store"
 )
 
@@ -40,12 +40,12 @@ func Wakes(ctx context.Context, s store.Wakes, next func() ([]store.Wake, error)
 
 func filed(w store.Wake) store.Wake {
 	for i, tag := range w.Tags {
-		w.Tags[i] = textutil.FoldCase(tag)
+		w.Tags[i] = fold.Case(tag)
 	}
 	live := w.SettledAt.IsZero()
 	w.Site = w.ID // if its body is damaged, a worker says so when it falls due
 	if f, ok := readFields(w.Body); ok {
-		w.Site, w.SearchText = cell(f.lat)+","+cell(f.lng), textutil.FoldForSearch(f.label)
+		w.Site, w.SearchText = cell(f.lat)+","+cell(f.lng), fold.ForSearch(f.label)
 		if live && f.failing {
 			w.Attention = 1
 		}

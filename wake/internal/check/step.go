@@ -33,7 +33,11 @@ func (b *batch) checkWake(ctx context.Context, s *site, kept *predict.Kept, w *r
 	if in.Failure != nil && errors.Is(ctx.Err(), context.Canceled) {
 		return nil, nil // the failure is not the source's
 	}
-	result := w.Plan.Decide(w.State, in, record.Now(b.Clock))
+	now := record.Now(b.Clock)
+	result := w.Plan.Decide(w.State, in, now)
+	if next := &result.State; result.Event == "" && next.Status.Live() && !next.Due.After(now) && !w.Plan.Overdue(next, now) {
+		next.Due = now.Add(time.Minute) // the same check would follow at once, and a tick would never end
+	}
 	if in.Failure == nil {
 		b.Stations.Note(&w.Plan, f.Fetched, result)
 	}

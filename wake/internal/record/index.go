@@ -6,7 +6,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/weatherwake/weatherwake/internal/textutil"
+	"github.com/weatherwake/weatherwake/internal/fold"
 	"github.com/weatherwake/weatherwake/store"
 	"github.com/weatherwake/weatherwake/wake/internal/decision"
 	"github.com/weatherwake/weatherwake/wake/spec"
@@ -41,9 +41,9 @@ const (
 // index sets the columns by which a row is found.
 func (w *Wake) index(row *store.Wake) {
 	p, s := &w.Plan, &w.State
-	row.Owner, row.SearchText, row.Tags = p.Owner, textutil.FoldForSearch(p.Label), nil
+	row.Owner, row.SearchText, row.Tags = p.Owner, fold.ForSearch(p.Label), nil
 	for _, tag := range p.Tags {
-		row.Tags = append(row.Tags, textutil.FoldCase(tag))
+		row.Tags = append(row.Tags, fold.Case(tag))
 	}
 	row.Attention, row.WindowStart, row.WindowEnd = 0, time.Time{}, time.Time{}
 	if s.Status.Live() && s.Error != nil {

@@ -1,4 +1,4 @@
-package main
+package bench
 
 import (
 	"context"
@@ -110,4 +110,12 @@ func (f *folder) bare(ctx context.Context, rows int) (bareTable, error) {
 			return result.RowsAffected()
 		},
 	}, err
+}
+
+func (f *folder) size(context.Context) (int64, error) {
+	info, err := os.Stat(f.address())
+	if err != nil {
+		return 0, err
+	}
+	return info.Size(), nil
 }

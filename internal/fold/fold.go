@@ -1,4 +1,5 @@
-package textutil
+// Package fold turns labels and tags into the forms in which stores keep and search them.
+package fold
 
 import (
 	"strings"
@@ -15,12 +16,12 @@ var plainLetters = strings.NewReplacer("ø", "o", "æ", "ae", "œ", "oe", "đ", 
 // other scripts a mark may be a vowel, and is kept.
 var accents = &unicode.RangeTable{R16: []unicode.Range16{{Lo: 0x300, Hi: 0x36f, Stride: 1}}}
 
-// FoldCase returns text in a form in which case makes no difference. Stores keep
+// Case returns text in a form in which case makes no difference. Stores keep
 // the result, so a change here needs a migration.
-func FoldCase(text string) string { return norm.NFC.String(cases.Fold().String(norm.NFD.String(text))) }
+func Case(text string) string { return norm.NFC.String(cases.Fold().String(norm.NFD.String(text))) }
 
-// FoldForSearch is [FoldCase] without accents, and with single spaces.
-func FoldForSearch(text string) string {
+// ForSearch is [Case] without accents, and with single spaces.
+func ForSearch(text string) string {
 	bare := strings.Map(func(r rune) rune {
 		switch {
 		case r == 0:

@@ -1,4 +1,4 @@
-package main
+package bench
 
 import (
 	"context"
@@ -46,6 +46,8 @@ type place interface {
 	inTx(ctx context.Context, fill func(store.Store) error) error
 	// setting points the weatherwake program at the store.
 	setting() string
+	// size returns the bytes that the store takes on the disk.
+	size(ctx context.Context) (int64, error)
 	// vacuum does now what the database would soon do by itself.
 	vacuum(ctx context.Context) error
 

@@ -1,4 +1,4 @@
-package main
+package bench
 
 import (
 	"context"
@@ -107,4 +107,9 @@ func (s *server) bare(ctx context.Context, rows int) (bareTable, error) {
 			return tag.RowsAffected(), err
 		},
 	}, err
+}
+
+func (s *server) size(ctx context.Context) (bytes int64, err error) {
+	err = s.pool.QueryRow(ctx, `SELECT pg_database_size(current_database())`).Scan(&bytes)
+	return bytes, err
 }

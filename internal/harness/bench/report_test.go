@@ -1,4 +1,4 @@
-package main
+package bench
 
 import (
 	"fmt"
@@ -8,32 +8,27 @@ import (
 	"text/tabwriter"
 )
 
-type report struct {
-	Machine string `json:"machine"`
-	Rows    []row  `json:"rows"`
-}
-
 // row is one kind of work, as done by each contender or at each size.
 type row struct {
-	Work    string   `json:"work"`
-	Unit    unit     `json:"unit"`
-	Figures []figure `json:"figures"`
-	Goals   []goal   `json:"goals,omitempty"`
+	Work    string
+	Unit    unit
+	Figures []figure
+	Goals   []goal
 }
 
 // figure sums up a contender's rounds.
 type figure struct {
-	Name   string  `json:"name"`
-	Median float64 `json:"median"`
-	Min    float64 `json:"min"`
-	Max    float64 `json:"max"`
+	Name   string
+	Median float64
+	Min    float64
+	Max    float64
 }
 
 type goal struct {
-	Name  string  `json:"name"`
-	Value float64 `json:"value"`
-	Want  string  `json:"want"`
-	Met   bool    `json:"met"`
+	Name  string
+	Value float64
+	Want  string
+	Met   bool
 }
 
 func atLeast(name string, value, limit float64) goal {

@@ -1,4 +1,4 @@
-package main
+package bench
 
 import (
 	"bytes"
@@ -68,15 +68,12 @@ func timed(ctx context.Context, items int, work func(context.Context) error) (fl
 	return float64(elapsed()-start) / float64(items), err
 }
 
-var (
-	byProcessor bool
-	began       = time.Now()
-)
+var began = time.Now()
 
-// elapsed reads the wall clock or, with --processor, the processor time of this
+// elapsed reads the wall clock or, with -processor, the processor time of this
 // process, its children and the server's processes for our databases.
 func elapsed() (total time.Duration) {
-	if !byProcessor {
+	if !*byProcessor {
 		return time.Since(began)
 	}
 	self := strconv.Itoa(os.Getpid())
