@@ -65,6 +65,14 @@ func TestHazardTimelines(t *testing.T) {
 			changes: []change{{0, 2, 100, 1.5}, {20, 60, 64, -15}},
 			want:    "met@0 worsened@21", says: []string{"Now worse", "-15 °C at Wed 3 Mar 12:00"},
 		},
+		"a spell that outlasts what was told is told again, once that end is near": {
+			changes: []change{{0, 2, 50, -3}, {10, 50, 90, -3}},
+			want:    "met@0 worsened@27", says: []string{"longer than you were told", "Thu 4 Mar 18:00"},
+		},
+		"two spells that run together worsen as one": {
+			changes: []change{{0, 4, 8, -3}, {0, 20, 24, -3}, {2, 8, 20, -9}},
+			want:    "met@0 met@0 worsened@3",
+		},
 		"a degree colder is no news": {changes: []change{{0, 20, 26, -3}, {5, 20, 26, -4}}, want: "met@0"},
 		"a much earlier onset is news": {
 			changes: []change{{0, 20, 26, -3}, {5, 14, 26, -3}},

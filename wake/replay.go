@@ -34,12 +34,20 @@ type Replay struct {
 	// check, after Forecast. If Spec names a station, hours are corrected by it.
 	CalibrationAt func(at time.Time) *confidence.Model
 
-	// Announced, if set, is told of every window that is announced, with the
-	// index of the wake's registration.
-	Announced func(wake int, w Window)
+	// Sent, if set, is told of every event that is about a window.
+	Sent func(Sent)
 
 	// Poll, if set, is a fixed time between checks, in place of the cadence.
 	Poll time.Duration
+}
+
+// Sent is an event of a [Replay].
+type Sent struct {
+	Wake       int // the index of its registration
+	At         time.Time
+	Type       webhook.EventType
+	Window     Window
+	Confidence *float64
 }
 
 // Replayed is how one wake went.
@@ -116,8 +124,9 @@ func (r Replay) Run(ctx context.Context, registered []time.Time) ([]Replayed, er
 				forecasts.Sweep(now)
 				current = forecasts.Prepare(f, w.plan.Timezone)
 			}
-			if w.check(current.With(w.plan, local), r.Poll, now) == webhook.Met && r.Announced != nil {
-				r.Announced(w.index, w.state.Latest().Window)
+			next := w.check(current.With(w.plan, local), r.Poll, now)
+			if next.About != nil && next.Event != webhook.ForecastMissing && r.Sent != nil {
+				r.Sent(Sent{w.index, now, next.Event, next.About.Window, next.About.Chance})
 			}
 		}
 		if w.state.Status.Live() {
@@ -144,7 +153,7 @@ type replayedWake struct {
 	result *Replayed
 }
 
-func (w *replayedWake) check(f *predict.Forecast, poll time.Duration, now time.Time) webhook.EventType {
+func (w *replayedWake) check(f *predict.Forecast, poll time.Duration, now time.Time) decision.Result {
 	w.state.LastForecast.FetchedAt = time.Time{} // each check is a fetch of its own, even of an old issuance
 	next := w.plan.Decide(w.state, f.Input(1, w.result.RegisteredAt), now)
 	switch {
@@ -156,7 +165,7 @@ func (w *replayedWake) check(f *predict.Forecast, poll time.Duration, now time.T
 	if w.state, w.due = next.State, next.State.Due; poll > 0 && next.Event != webhook.Revoked {
 		w.due = now.Add(poll)
 	}
-	return next.Event
+	return next
 }
 
 // dueQueue is a heap of live wakes, by when they are due.

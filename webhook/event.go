@@ -18,7 +18,7 @@ const (
 	Expired         EventType = "wake.expired"     // no window can fit any more
 	Revoked         EventType = "wake.revoked"     // the announced window no longer holds
 	Interrupted     EventType = "wake.interrupted" // the window has begun, and the hours left no longer hold
-	Worsened        EventType = "wake.worsened"    // an announced hazard is now clearly worse, or sooner
+	Worsened        EventType = "wake.worsened"    // an announced hazard is now clearly worse, sooner or longer
 	ForecastMissing EventType = "wake.no_forecast" // a hazard or a guarded window has had no forecast for hours
 	Test            EventType = "wake.test"        // a trial of the target, about no wake
 	Digest          EventType = "wake.digest"      // the coming days of many wakes, in Summary

@@ -13,6 +13,9 @@ const (
 	// A day is absurd if over this share of its errors are.
 	absurdShare = 0.25
 
+	// The mean bias moves with the seasons, by about this many spreads a day.
+	dailyDrift = 0.04
+
 	// farthest is the most standard deviations by which one hour can pull.
 	farthest = 3
 )
@@ -98,6 +101,9 @@ func (v *evidence) learn(p *profile, e *errorModel, compared []comparison, kept 
 		return false
 	}
 	v.beginDay(kept)
+	if kept < 1 {
+		v.Bias.loosen(constantTerm, dailyDrift*p.spread)
+	}
 	for i := range compared {
 		c, before := &compared[i], &compared[max(0, i-1)]
 		v.addError(p, e.Site, c)

@@ -80,6 +80,19 @@ func (s *sums) scale(factor float64) {
 	floats.Scale(factor, s.Targets)
 }
 
+// loosen lets one term's coefficient have moved by a standard deviation, as a
+// Kalman filter does, and keeps all that the sums tell of the others.
+func (s *sums) loosen(term int, deviation float64) {
+	if len(s.Targets) <= term {
+		return
+	}
+	column := make([]float64, len(s.Targets))
+	for i := range column {
+		column[i] = s.Products[triangle(max(i, term))+min(i, term)]
+	}
+	s.add(column, s.Targets[term], -1/(math.Pow(deviation, -2)+column[term]))
+}
+
 // meanTerms relies on the first term being 1.
 func (s *sums) meanTerms() (mean siteTerms) {
 	for i := range min(len(s.Targets), len(mean)) {

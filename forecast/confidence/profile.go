@@ -80,7 +80,7 @@ var profiles = [...]profile{
 	},
 	{
 		metric: rule.Precip, typical: -2.5, unit: 1.3, spread: 0.2,
-		meanBias: 0.7, nightBias: 0.15, otherBias: 0.6, hoursAlike: 4, persistence: 3,
+		meanBias: 1, nightBias: 0.15, otherBias: 0.6, hoursAlike: 4, persistence: 3,
 		correlation: map[rule.Metric]float64{rule.Temperature: -0.25, rule.Humidity: 0.4},
 	},
 	{

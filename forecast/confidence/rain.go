@@ -36,6 +36,7 @@ func (g *grid) builtInRain(slot int) (d distribution, logOdds float64) {
 	logOdds += byNear*near + byWide*wide
 
 	// Several models that show no rain are surer than one.
+	const agreement = 0.7
 	logOdds -= agreement * math.Log(amount.models) * (1 - wide)
 
 	const leastRoot = 0.1 // a root is infinitely steep at zero
@@ -48,8 +49,6 @@ func (g *grid) builtInRain(slot int) (d distribution, logOdds float64) {
 	d.spread = 1.55 - 0.4*wide
 	return d, logOdds
 }
-
-var agreement = 0.7
 
 // amountAt returns the precipitation of the draw that has a rank.
 func (d *distribution) amountAt(rank uint16) float64 {
@@ -97,7 +96,7 @@ func (v *evidence) learnRain(g *gauge, site *siteErrors, compared []comparison, 
 			wet, wetHours, expected = 1, wetHours+c.weight, expected+c.weight*builtIn
 		case c.high > 0: // the station cannot tell
 			continue
-		case builtIn > 0.5:
+		case min(builtIn, chance) > 0.5:
 			missed += c.weight
 		}
 		// This is a step of Newton's method for the log odds.

@@ -33,7 +33,7 @@ func (x *siteTerms) dot(coefficients []float64) float64 {
 // siteTermSizes is how much each term's coefficient differs among sites, beside
 // the constant's. The order is that of [grid.siteTerms].
 var siteTermSizes = siteTerms{
-	1, 0.4, 0.15, 0.2, 0.2, // constant, level, its square, lead, level by lead
+	1, 0.4, 0.15, 0.35, 0.2, // constant, level, its square, lead, level by lead
 	0.4, 0.4, // the hour against those around it
 	0.5, 0.5, 0.5, 0.5, // sun
 	0.2, 0.2, 0.2, 0.2, 0.2, // the other metrics

@@ -2,7 +2,6 @@ package confidence
 
 import (
 	"math"
-	"os"
 	"slices"
 	"time"
 
@@ -116,7 +115,7 @@ var runNames = [...]string{"latest run", "run before", "run before that"}
 // before as members. They cost no call, and steady a model that changes its mind.
 func (g *grid) addEarlierRuns(taken []snapshot) {
 	const leastApart, oldest = 3 * hourSeconds, daySeconds
-	if len(g.members) > 0 || noRuns {
+	if len(g.members) > 0 {
 		return
 	}
 	runs, before := []member{{runNames[0], g.forecast}}, g.madeAt.Unix()
@@ -130,5 +129,3 @@ func (g *grid) addEarlierRuns(taken []snapshot) {
 		g.members, g.oneModel = runs, true
 	}
 }
-
-var noRuns = os.Getenv("NORUNS") != ""

@@ -19,7 +19,7 @@ func (s sentences) hazard() string {
 	case webhook.Revoked:
 		return "the warning for " + s.window() + " is withdrawn, as the spell has become unlikely." + s.nearest("The forecast now has ")
 	case webhook.Worsened:
-		return "now worse or sooner than you were told: " + s.spell()
+		return "now worse, sooner or longer than you were told: " + s.spell()
 	}
 	return "warning of " + s.spell()
 }

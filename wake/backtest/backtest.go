@@ -11,12 +11,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime"
-	"slices"
-	"sync"
 	"time"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/weatherwake/weatherwake/forecast"
 	"github.com/weatherwake/weatherwake/forecast/archive"
@@ -78,34 +73,18 @@ func Run(ctx context.Context, cfg Config) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	total, done := 0, 0
-	for _, m := range months {
-		total += len(m.registered)
-	}
-	var counting sync.Mutex
-	group, running := errgroup.WithContext(ctx)
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	if cfg.Learn {
-		group.Go(func() error { return t.replayLearning(running, months) })
-	}
-	for _, m := range months {
-		group.Go(func() error {
-			if err := t.replay(running, m); err != nil || cfg.Progress == nil {
-				return err
-			}
-			counting.Lock()
-			defer counting.Unlock()
-			done += len(m.registered)
-			cfg.Progress(done, total)
-			return nil
-		})
-	}
-	if err := group.Wait(); err != nil {
+	if err := t.fitMonths(ctx, months); err != nil {
 		return nil, err
 	}
-	j := t.judge()
-	r := j.report(months)
-	if r.Steps, err = j.scoreSteps(ctx, months); err != nil {
+	run := t.runWakes
+	if t.Spec.Hazard {
+		run = t.runHazard
+	}
+	r, err := run(ctx, months)
+	if err != nil {
+		return nil, err
+	}
+	if r.Steps, err = t.scoreSteps(ctx, months); err != nil {
 		return nil, err
 	}
 	return r, nil
@@ -119,6 +98,9 @@ type trial struct {
 	place  rule.Place
 	within time.Duration
 	reach  int // of the archive's forecasts, in hours
+
+	happened []rule.Hour
+	standIn  rule.Metrics // those for which no instrument speaks
 
 	learned *confidence.Learner // once the replay is over, under Learn
 }
@@ -136,7 +118,7 @@ func newTrial(cfg Config) (*trial, error) {
 	}
 	cfg.Every, cfg.Calibration = cmp.Or(cfg.Every, defaultEvery), cmp.Or(cfg.Calibration, confidence.Default())
 	latest := cfg.Archive.At(cfg.Archive.Len() - 1)
-	cfg.Spec.Site = latest.Site
+	cfg.Spec.Site, cfg.Spec.Station = latest.Site, ""
 	t := &trial{Config: cfg, reach: reachOf(cfg.Archive)}
 	switch {
 	case cfg.Every < time.Minute:
@@ -155,6 +137,9 @@ func newTrial(cfg Config) (*trial, error) {
 	if t.rules, err = rule.ParseSet(condition.Rules); err != nil {
 		return nil, &wake.FieldError{Field: "rules", Err: err}
 	}
+	if t.Spec.Hazard { // its chances are scored as far as its lead
+		t.rules, t.within = t.rules.AsHazard(), hours(condition.LeadHours+condition.ForHours)
+	}
 	if unjudged := t.rules.Unjudged(cfg.Archive.Metrics()); len(unjudged) > 0 {
 		return nil, badField("rules", "the archive cannot judge %q; it holds %s", unjudged[0], cfg.Archive.Metrics())
 	}
@@ -169,6 +154,7 @@ func newTrial(cfg Config) (*trial, error) {
 	} else if t.needs.Zone {
 		return nil, badField("timezone", "the archive names none, and a rule on local time needs one, such as America/New_York")
 	}
+	t.happened, t.standIn = truthOf(cfg.Archive, t.needs.Metrics)
 	return t, nil
 }
 
@@ -221,76 +207,4 @@ func (t *trial) source() *archiveSource {
 	return &archiveSource{archive: t.Archive, pastHours: pastHours}
 }
 
-// replay runs one month under each policy, but for the chosen one under Learn.
-func (t *trial) replay(ctx context.Context, m *month) (err error) {
-	if !t.Learn {
-		m.model = t.Calibration
-		if t.CrossValidate {
-			if m.model, err = t.fitWithout(ctx, m); err != nil {
-				return err
-			}
-		}
-		chosen := wake.Replay{Spec: t.Spec, Calibration: m.model, Forecast: t.source().forecast}
-		if err := replayChosen(ctx, chosen, m); err != nil {
-			return err
-		}
-	}
-	if t.Brief {
-		return nil
-	}
-	standard := wake.Replay{Spec: t.Spec, Forecast: t.source().forecast}
-	s := &standard.Spec
-	s.Confirmations, s.Confidence, s.RequireConfidence, s.Watch, s.Guard, s.Repeat = 0, 0, false, false, false, false
-	polling := standard
-	polling.Poll = pollEvery
-	if m.standard, err = standard.Run(ctx, m.registered); err != nil {
-		return err
-	}
-	m.polling, err = polling.Run(ctx, m.registered)
-	return err
-}
-
-// replayLearning runs the chosen policy through all the months in one order of
-// time, since each month starts from what the months before it taught.
-func (t *trial) replayLearning(ctx context.Context, months []*month) error {
-	l := t.learning(t.source())
-	t.learned = &l.learner
-	spec := t.Spec
-	spec.Station = "truth" // so that the hours are corrected to it
-	chosen := wake.Replay{Spec: spec, Calibration: t.Calibration, CalibrationAt: l.modelAt, Forecast: l.source.forecast}
-	return replayChosen(ctx, chosen, months...)
-}
-
-func replayChosen(ctx context.Context, chosen wake.Replay, months ...*month) error {
-	var registered []time.Time
-	for _, m := range months {
-		registered = append(registered, m.registered...)
-	}
-	announced := make([][]wake.Window, len(registered))
-	chosen.Announced = func(i int, w wake.Window) { announced[i] = append(announced[i], w) }
-	results, err := chosen.Run(ctx, registered)
-	if err != nil {
-		return err
-	}
-	for _, m := range months {
-		n := len(m.registered)
-		m.chosen, m.announced, results, announced = results[:n], announced[:n], results[n:], announced[n:]
-	}
-	return nil
-}
-
 func hours(n int) time.Duration { return time.Duration(n) * time.Hour }
-
-// fitWithout fits a model on all but the hours that a month's wakes could read.
-func (t *trial) fitWithout(ctx context.Context, m *month) (*confidence.Model, error) {
-	from := m.start.Add(-hours(t.needs.Before))
-	until := slices.MaxFunc(m.registered, time.Time.Compare).Add(t.within + hours(t.needs.After))
-	model, err := confidence.Fit(ctx, confidence.FitConfig{
-		Archive: t.Archive,
-		Skip:    func(hour time.Time) bool { return !hour.Before(from) && hour.Before(until) },
-	})
-	if err != nil {
-		return nil, fmt.Errorf("fit a model without %s: %w", m.start.Format("2006-01"), err)
-	}
-	return model, nil
-}

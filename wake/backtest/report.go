@@ -38,9 +38,12 @@ type Report struct {
 	// Caveats are sentences on how the archive or its source limits these figures.
 	Caveats []string `json:"caveats"`
 
-	Chosen  Score `json:"chosen"`  // the wake as given
-	Default Score `json:"default"` // without confidence, confirmations, watch, guard or repeat
-	Polling Score `json:"polling"` // the default, checked every 15 minutes
+	// Hazard is set for a hazard wake, in place of the policies, months and spells.
+	Hazard *Hazard `json:"hazard,omitempty"`
+
+	Chosen  Score `json:"chosen,omitzero"`  // the wake as given
+	Default Score `json:"default,omitzero"` // without confidence, confirmations, watch, guard or repeat
+	Polling Score `json:"polling,omitzero"` // the default, checked every 15 minutes
 
 	Steps []Step `json:"steps"` // empty if no chance can be stated for the rules
 
@@ -51,7 +54,8 @@ type Report struct {
 	// Learned is what had been learned by the last check, under [Config.Learn].
 	Learned *confidence.Learner `json:"-"`
 
-	// Wakes are those of the chosen policy, in the order registered.
+	// Wakes are those of the chosen policy, in the order registered. For a hazard
+	// there is one for each message, which was sent at SettledAt.
 	Wakes []Wake `json:"-"`
 }
 
@@ -113,27 +117,45 @@ func wakeOf(r wake.Replayed) Wake {
 	return w
 }
 
-func (j judge) report(months []*month) *Report {
-	t := j.trial
-	r := &Report{Rules: t.Spec.Rules, ForHours: t.Spec.ForHours, Issuances: t.Archive.Len(), StandIn: []string{}, Reliability: []Band{}}
-	r.Caveats, r.Learned = t.caveats(), t.learned
-	for m := range j.standIn.All() {
+func (t *trial) newReport(from, until time.Time) *Report {
+	r := &Report{
+		Rules: t.Spec.Rules, ForHours: t.Spec.ForHours, From: from, Until: until, Issuances: t.Archive.Len(),
+		StandIn: []string{}, Reliability: []Band{}, Months: []Month{}, Caveats: t.caveats(), Basis: t.basis(), Learned: t.learned,
+	}
+	for m := range t.standIn.All() {
 		r.StandIn = append(r.StandIn, m.String())
 	}
+	return r
+}
+
+func (t *trial) basis() string {
+	switch {
+	case t.Calibration.Supports(t.rules) != nil:
+		return ""
+	case t.CrossValidate:
+		return "For each month, the errors of the archive's other months."
+	case t.Learn && t.learned.Days() > 0:
+		return learnedBasis(t.learned.Days())
+	}
+	return t.Calibration.Basis()
+}
+
+func (t *trial) report(months []*month) *Report {
+	r := t.newReport(months[0].registered[0], slices.MaxFunc(months[len(months)-1].registered, time.Time.Compare))
 	var chosen, standard, polling tally
 	var spells spellTally
 	for _, m := range months {
-		truth := j.truthFor(m)
+		truth := t.truthFor(m)
 		var own tally
 		for i, w := range m.chosen {
-			came := j.came(truth, w.RegisteredAt)
-			own.add(j, truth, w, came)
-			chosen.add(j, truth, w, came)
+			came := t.came(truth, w.RegisteredAt)
+			own.add(t, truth, w, came)
+			chosen.add(t, truth, w, came)
 			if !t.Brief {
-				standard.add(j, truth, m.standard[i], came)
-				polling.add(j, truth, m.polling[i], came)
+				standard.add(t, truth, m.standard[i], came)
+				polling.add(t, truth, m.polling[i], came)
 			}
-			spells.add(j, truth, w.RegisteredAt, m.announced[i])
+			spells.add(t, truth, w.RegisteredAt, m.announced[i])
 			r.Wakes = append(r.Wakes, wakeOf(w))
 			if inGap(t.Archive, w.RegisteredAt, w.SettledAt) {
 				r.InGaps++
@@ -141,75 +163,38 @@ func (j judge) report(months []*month) *Report {
 		}
 		r.Months = append(r.Months, Month{m.start.Format("2006-01"), percent(own.came, own.wakes), own.score()})
 	}
-	r.From, r.Until = r.Wakes[0].RegisteredAt, r.Wakes[len(r.Wakes)-1].RegisteredAt
 	r.Chosen, r.Default, r.Polling, r.Spells = chosen.score(), standard.score(), polling.score(), spells.score()
 	for i, b := range chosen.bands {
 		if n := float64(b.wakes); n > 0 {
 			r.Reliability = append(r.Reliability, Band{bandEdges[i], bandEdges[i+1], b.wakes, round(b.stated / n), round(b.held / n)})
 		}
 	}
-	switch {
-	case t.CrossValidate && len(r.Reliability) > 0:
-		r.Basis = "For each month, the errors of the archive's other months."
-	case t.Learn && t.learned.Days() > 0 && len(r.Reliability) > 0:
-		r.Basis = learnedBasis(t.learned.Days())
-	case len(r.Reliability) > 0 || t.Calibration.Supports(t.rules) == nil:
-		r.Basis = t.Calibration.Basis()
-	}
 	return r
-}
-
-// judge holds decisions against what happened.
-type judge struct {
-	*trial
-	happened []rule.Hour
-	standIn  rule.Metrics // those for which no instrument speaks
-}
-
-// judge reads the truth. A rule on the chance of rain is about the rain itself, so
-// where that was measured, the chance is taken as it turned out.
-func (t *trial) judge() judge {
-	happened, standIn := t.Archive.Truth(t.needs.Metrics)
-	if !t.needs.Metrics.Has(rule.PrecipProbability) || !standIn.Has(rule.PrecipProbability) || !rule.MetricsIn(happened).Has(rule.Precip) {
-		return judge{t, happened, standIn}
-	}
-	const measurableMM = 0.1
-	for i := range happened {
-		turnedOut := math.NaN()
-		switch mm, ok := happened[i].Value(rule.Precip); {
-		case ok && mm >= measurableMM:
-			turnedOut = 100
-		case ok:
-			turnedOut = 0
-		}
-		happened[i].Set(rule.PrecipProbability, turnedOut)
-	}
-	return judge{t, happened, standIn &^ rule.MetricsOf(rule.PrecipProbability)}
 }
 
 // truthFor returns the hours that bear on a month's wakes. A series for the
 // whole archive would be too long after some years.
-func (j judge) truthFor(m *month) *rule.Series {
+func (t *trial) truthFor(m *month) *rule.Series {
 	index := func(at time.Time) int {
-		i, _ := slices.BinarySearchFunc(j.happened, at, func(h rule.Hour, at time.Time) int { return h.Start.Compare(at) })
+		i, _ := slices.BinarySearchFunc(t.happened, at, func(h rule.Hour, at time.Time) int { return h.Start.Compare(at) })
 		return i
 	}
 	const margin = (rule.MaxSpanHours + 1) * time.Hour
-	return rule.NewSeries(j.happened[index(m.start.Add(-margin)):index(m.start.AddDate(0, 1, 0).Add(j.within+margin))], j.place)
+	return rule.NewSeries(t.happened[index(m.start.Add(-margin)):index(m.start.AddDate(0, 1, 0).Add(t.within+margin))], t.place)
 }
 
 // came tells whether any window held that a wake could have announced: Holds if
 // one did, Fails if none did, and otherwise Missing.
-func (j judge) came(truth *rule.Series, registered time.Time) rule.Verdict {
-	earliest := registered.Add(hours(j.Spec.MinNoticeHours))
-	lastStart := registered.Add(j.within - hours(j.Spec.ForHours))
+func (t *trial) came(truth *rule.Series, registered time.Time) rule.Verdict {
+	earliest := registered.Add(hours(t.Spec.MinNoticeHours))
+	lastStart := registered.Add(t.within - hours(t.Spec.ForHours))
 	start, _ := truth.Bounds() // not every source's hours begin on the hour
 	if start.IsZero() {
 		return rule.Missing
 	}
 	verdict := rule.Fails
 	for start = start.Add(earliest.Sub(start).Truncate(time.Hour)); !start.After(lastStart); start = start.Add(time.Hour) {
-		switch v := j.rules.Judge(truth, start, j.Spec.ForHours); {
+		switch v := t.rules.Judge(truth, start, t.Spec.ForHours); {
 		case start.Before(earliest):
 		case v == rule.Holds:
 			return v
@@ -222,11 +207,11 @@ func (j judge) came(truth *rule.Series, registered time.Time) rule.Verdict {
 
 // verdict is on the window that a wake announced or, if it announced none, on
 // whether one came.
-func (j judge) verdict(truth *rule.Series, w wake.Replayed, came rule.Verdict) rule.Verdict {
+func (t *trial) verdict(truth *rule.Series, w wake.Replayed, came rule.Verdict) rule.Verdict {
 	switch {
 	case w.Window != nil:
-		return j.rules.Judge(truth, w.Window.Start, j.Spec.ForHours)
-	case j.beyondReach():
+		return t.rules.Judge(truth, w.Window.Start, t.Spec.ForHours)
+	case t.beyondReach():
 		return rule.Missing
 	}
 	return came
@@ -242,33 +227,33 @@ type tally struct {
 	}
 }
 
-func (t *tally) add(j judge, truth *rule.Series, w wake.Replayed, came rule.Verdict) {
-	verdict := j.verdict(truth, w, came)
-	t.wakes++
-	t.calls += w.Calls
+func (c *tally) add(t *trial, truth *rule.Series, w wake.Replayed, came rule.Verdict) {
+	verdict := t.verdict(truth, w, came)
+	c.wakes++
+	c.calls += w.Calls
 	if came == rule.Holds {
-		t.came++
+		c.came++
 	}
 	met, held := w.Window != nil, verdict == rule.Holds
 	if met {
-		t.met++
-		t.wait += w.Window.Start.Sub(w.RegisteredAt).Hours()
+		c.met++
+		c.wait += w.Window.Start.Sub(w.RegisteredAt).Hours()
 	}
 	switch {
 	case !held && verdict != rule.Fails:
-		t.unscored++
+		c.unscored++
 		return
 	case met && !held:
-		t.wrong++
+		c.wrong++
 	case !met && held:
-		t.missed++
+		c.missed++
 	}
-	if w.Likeliest != nil && j.rules.Judge(truth, w.Likeliest.Start, j.Spec.ForHours) == rule.Fails {
-		t.likeliestWrong++
+	if w.Likeliest != nil && t.rules.Judge(truth, w.Likeliest.Start, t.Spec.ForHours) == rule.Fails {
+		c.likeliestWrong++
 	}
 	if w.Confidence != nil {
 		above := slices.IndexFunc(bandEdges[1:], func(edge float64) bool { return *w.Confidence < edge || edge == 1 })
-		b := &t.bands[above]
+		b := &c.bands[above]
 		b.wakes, b.stated = b.wakes+1, b.stated+*w.Confidence
 		if held {
 			b.held++
@@ -276,22 +261,22 @@ func (t *tally) add(j judge, truth *rule.Series, w wake.Replayed, came rule.Verd
 	}
 }
 
-func (t *tally) score() Score {
-	if t.wakes == 0 {
+func (c *tally) score() Score {
+	if c.wakes == 0 {
 		return Score{}
 	}
 	s := Score{
-		Wakes: t.wakes, Unscored: t.unscored,
-		MetPct: percent(t.met, t.wakes), FalsePct: percent(t.wrong, t.wakes), MissedPct: percent(t.missed, t.wakes),
-		Calls: round(float64(t.calls) / float64(t.wakes)), WaitHours: round(t.wait / float64(max(1, t.met))),
+		Wakes: c.wakes, Unscored: c.unscored,
+		MetPct: percent(c.met, c.wakes), FalsePct: percent(c.wrong, c.wakes), MissedPct: percent(c.missed, c.wakes),
+		Calls: round(float64(c.calls) / float64(c.wakes)), WaitHours: round(c.wait / float64(max(1, c.met))),
 	}
 	stated, excess := 0, 0.0
-	for _, b := range t.bands {
+	for _, b := range c.bands {
 		stated, excess = stated+b.wakes, excess+b.stated-b.held
 	}
 	if stated > 0 {
 		s.CalibrationGap = new(round(math.Abs(excess) / float64(stated)))
-		s.LikeliestFalsePct = new(percent(t.likeliestWrong, t.wakes))
+		s.LikeliestFalsePct = new(percent(c.likeliestWrong, c.wakes))
 	}
 	return s
 }

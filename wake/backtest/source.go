@@ -1,6 +1,7 @@
 package backtest
 
 import (
+	"math"
 	"time"
 
 	"github.com/weatherwake/weatherwake/forecast"
@@ -83,4 +84,25 @@ func reachOf(a *archive.Archive) (hours int) {
 		hours = max(hours, int(end.Sub(is.IssuedAt)/time.Hour))
 	}
 	return hours
+}
+
+// truthOf returns what happened. A rule on the chance of rain is about the rain itself, so
+// where that was measured, the chance is taken as it turned out.
+func truthOf(a *archive.Archive, read rule.Metrics) (happened []rule.Hour, standIn rule.Metrics) {
+	happened, standIn = a.Truth(read)
+	if !standIn.Has(rule.PrecipProbability) || !rule.MetricsIn(happened).Has(rule.Precip) {
+		return happened, standIn
+	}
+	const measurableMM = 0.1
+	for i := range happened {
+		turnedOut := math.NaN()
+		switch mm, ok := happened[i].Value(rule.Precip); {
+		case ok && mm >= measurableMM:
+			turnedOut = 100
+		case ok:
+			turnedOut = 0
+		}
+		happened[i].Set(rule.PrecipProbability, turnedOut)
+	}
+	return happened, standIn &^ rule.MetricsOf(rule.PrecipProbability)
 }

@@ -23,33 +23,33 @@ type Spells struct {
 type spellTally struct{ spells, warned, warnings, wrong int }
 
 // add counts one wake, given the runs that it announced.
-func (t *spellTally) add(j judge, truth *rule.Series, registered time.Time, announced []wake.Window) {
+func (c *spellTally) add(t *trial, truth *rule.Series, registered time.Time, announced []wake.Window) {
 	overlap := func(spell rule.Window, warning wake.Window) bool {
 		return warning.Start.Before(spell.ClearUntil) && spell.Start.Before(warning.ClearUntil)
 	}
-	earliest, forHours := registered.Add(hours(j.Spec.MinNoticeHours)), j.Spec.ForHours
-	spells := slices.Collect(j.rules.Runs(truth, rule.Search{ForHours: forHours, Earliest: earliest, Deadline: registered.Add(j.within)}))
+	earliest, forHours := registered.Add(hours(t.Spec.MinNoticeHours)), t.Spec.ForHours
+	spells := slices.Collect(t.rules.Runs(truth, rule.Search{ForHours: forHours, Earliest: earliest, Deadline: registered.Add(t.within)}))
 	warned := 0
 	for _, spell := range spells {
 		if slices.ContainsFunc(announced, func(w wake.Window) bool { return overlap(spell, w) }) {
 			warned++
 		}
 	}
-	if j.Spec.Repeat {
-		t.spells, t.warned = t.spells+len(spells), t.warned+warned
+	if t.Spec.Repeat {
+		c.spells, c.warned = c.spells+len(spells), c.warned+warned
 	} else {
-		t.spells, t.warned = t.spells+min(1, len(spells)), t.warned+min(1, warned)
+		c.spells, c.warned = c.spells+min(1, len(spells)), c.warned+min(1, warned)
 	}
 	for _, w := range announced {
 		switch {
 		case slices.ContainsFunc(spells, func(spell rule.Window) bool { return overlap(spell, w) }):
-			t.warnings++
-		case j.rules.Judge(truth, w.Start, forHours) == rule.Fails: // and otherwise the truth cannot tell
-			t.warnings, t.wrong = t.warnings+1, t.wrong+1
+			c.warnings++
+		case t.rules.Judge(truth, w.Start, forHours) == rule.Fails: // and otherwise the truth cannot tell
+			c.warnings, c.wrong = c.warnings+1, c.wrong+1
 		}
 	}
 }
 
-func (t *spellTally) score() Spells {
-	return Spells{t.spells, percent(t.warned, max(1, t.spells)), t.warnings, percent(t.wrong, max(1, t.warnings))}
+func (c *spellTally) score() Spells {
+	return Spells{c.spells, percent(c.warned, max(1, c.spells)), c.warnings, percent(c.wrong, max(1, c.warnings))}
 }

@@ -43,16 +43,16 @@ type stepCases struct {
 }
 
 // scoreSteps returns nothing if no chance can be stated for the rules.
-func (j judge) scoreSteps(ctx context.Context, months []*month) ([]Step, error) {
-	if j.Brief || j.Calibration.Supports(j.rules) != nil {
+func (t *trial) scoreSteps(ctx context.Context, months []*month) ([]Step, error) {
+	if t.Brief || t.Calibration.Supports(t.rules) != nil {
 		return []Step{}, nil
 	}
-	steps, source := j.steps(), j.source()
-	learner := j.learning(source)
+	steps, source := t.steps(), t.source()
+	learner := t.learning(source)
 	var held []bool
 	var next time.Time
 	for _, m := range months {
-		truth := j.truthFor(m)
+		truth := t.truthFor(m)
 		for _, at := range m.registered {
 			if at.Before(next) {
 				continue
@@ -62,17 +62,17 @@ func (j judge) scoreSteps(ctx context.Context, months []*month) ([]Step, error) 
 			}
 			next = at.Add(scoreEvery)
 			model := m.model
-			if j.Learn {
+			if t.Learn {
 				model = learner.modelAt(at)
 			}
 			f := source.forecast(at)
-			q := rule.Search{ForHours: j.Spec.ForHours, Earliest: at.Add(hours(j.Spec.MinNoticeHours)), Deadline: at.Add(j.within)}
-			starts := j.scorableStarts(truth, f, q)
+			q := rule.Search{ForHours: t.Spec.ForHours, Earliest: at.Add(hours(t.Spec.MinNoticeHours)), Deadline: at.Add(t.within)}
+			starts := t.scorableStarts(truth, f, q)
 			for _, start := range starts {
-				held = append(held, j.rules.Judge(truth, start, q.ForHours) == rule.Holds)
+				held = append(held, t.rules.Judge(truth, start, q.ForHours) == rule.Holds)
 			}
 			for _, step := range steps {
-				step.add(j, f, model, q, starts)
+				step.add(t, f, model, q, starts)
 			}
 		}
 	}
@@ -100,19 +100,19 @@ func (t *trial) steps() (steps []*stepCases) {
 }
 
 // scorableStarts returns the starts that the forecast reaches and the truth can judge.
-func (j judge) scorableStarts(truth *rule.Series, f *forecast.Forecast, q rule.Search) (starts []time.Time) {
+func (t *trial) scorableStarts(truth *rule.Series, f *forecast.Forecast, q rule.Search) (starts []time.Time) {
 	for _, h := range f.Hours {
 		if h.Start.Before(q.Earliest) || h.Start.Add(hours(q.ForHours)).After(q.Deadline) {
 			continue
 		}
-		if v := j.rules.Judge(truth, h.Start, q.ForHours); v == rule.Holds || v == rule.Fails {
+		if v := t.rules.Judge(truth, h.Start, q.ForHours); v == rule.Holds || v == rule.Fails {
 			starts = append(starts, h.Start)
 		}
 	}
 	return starts
 }
 
-func (s *stepCases) add(j judge, f *forecast.Forecast, learned *confidence.Model, q rule.Search, starts []time.Time) {
+func (s *stepCases) add(t *trial, f *forecast.Forecast, learned *confidence.Model, q rule.Search, starts []time.Time) {
 	model := learned
 	if s.Name == "raw" || s.Name == "blended" {
 		model = confidence.Default()
@@ -120,22 +120,22 @@ func (s *stepCases) add(j judge, f *forecast.Forecast, learned *confidence.Model
 	if s.Model != "" {
 		f = memberAlone(f, s.Model)
 	}
-	prediction := model.Predict(f, j.place.Zone)
+	prediction := model.Predict(f, t.place.Zone)
 	expected := prediction.Forecast()
 	if s.Name == "corrected" {
-		expected = rule.NewSeries(prediction.Expected(), j.place)
+		expected = rule.NewSeries(prediction.Expected(), t.place)
 	}
 	chances := map[int64]float64{}
-	for start, held := range prediction.HeldEach(j.rules, q) {
-		chances[start.Unix()] = prediction.ChanceOf(j.rules, held)
+	for start, held := range prediction.HeldEach(t.rules, q) {
+		chances[start.Unix()] = prediction.ChanceOf(t.rules, held)
 	}
 	for _, start := range starts {
 		chance := math.NaN()
-		if j.rules.Judgeable(expected, start, q.ForHours) {
+		if t.rules.Judgeable(expected, start, q.ForHours) {
 			chance = chances[start.Unix()]
 		}
 		s.chances = append(s.chances, float32(chance))
-		s.shown = append(s.shown, j.rules.Judge(expected, start, q.ForHours) == rule.Holds)
+		s.shown = append(s.shown, t.rules.Judge(expected, start, q.ForHours) == rule.Holds)
 	}
 }
 

@@ -32,8 +32,10 @@ func (a *app) backtestCommand() *cobra.Command {
 	past := addPastFlags(cmd)
 	cmd.Flags().Var((*interval)(&cfg.Every), "every", "register a wake at each multiple of this `interval` in UTC")
 	cmd.Flags().StringVar(&perWake, "per-wake", "", "write a JSON line for each wake to this `file`; - prints them in place of the report")
-	cmd.Flags().BoolVar(&cfg.CrossValidate, "cross-validate", false, "give each month a calibration fitted on the archive's other months")
-	cmd.Flags().BoolVar(&cfg.Learn, "learn", false, "start from the built-in model, and learn from the truth as its hours pass, as a worker does")
+	cmd.Flags().BoolVar(&cfg.CrossValidate, "cross-validate", false,
+		"give each month a calibration fitted on the archive's other months")
+	cmd.Flags().BoolVar(&cfg.Learn, "learn", false,
+		"start from the built-in model, and learn from the truth as its hours pass, as a worker does")
 	request := addWakeFlags(cmd)
 	// These are accepted, so that a register command can be pasted, but mean nothing here.
 	for _, name := range []string{"source", "resume", "key", "label", "expires-at", "not-before"} {
@@ -98,7 +100,40 @@ func (a *app) runBacktest(ctx context.Context, cfg backtest.Config) (*backtest.R
 
 func printReport(w io.Writer, r *backtest.Report) {
 	render.Field(w, "", fmt.Sprintf("%s, for %d h", strings.Join(r.Rules, "; "), r.ForHours))
-	render.Field(w, "", fmt.Sprintf("%d wakes from %s to %s, on %d forecasts", r.Chosen.Wakes, r.From.Format(time.DateOnly), r.Until.Format(time.DateOnly), r.Issuances))
+	if r.Hazard != nil {
+		printHazard(w, r)
+	} else {
+		printPolicies(w, r)
+	}
+	for _, caveat := range r.Caveats {
+		render.Field(w, "", caveat)
+	}
+	if len(r.StandIn) > 0 {
+		render.Field(w, "", "No truth file has "+strings.Join(r.StandIn, ", ")+", so each hour's last forecast stands in. That flatters every policy.")
+	}
+	if r.InGaps > 0 {
+		render.Field(w, "", fmt.Sprintf("%d of the wakes fell in gaps of over a day in the archive, "+
+			"and were decided on stale forecasts. That distorts these figures.", r.InGaps))
+	}
+	if r.Chosen.Unscored > 0 {
+		render.Field(w, "", fmt.Sprintf("The archive cannot tell whether %d of the wakes were right, so they are unscored.", r.Chosen.Unscored))
+	}
+}
+
+func printSteps(w io.Writer, steps []backtest.Step) {
+	if len(steps) == 0 {
+		return
+	}
+	fmt.Fprintf(w, "\n%-28s %7s %6s %9s %8s\n", fmt.Sprintf("All %d starts", steps[0].Cases), "Brier", "Skill", "Missed %", "False %")
+	for _, s := range steps {
+		name := textutil.Line(strings.TrimSpace(s.Name+" "+s.Model), 28)
+		fmt.Fprintf(w, "%-28s %7.4f %6.3f %9.1f %8.1f\n", name, s.Brier, s.Skill, s.MissedPct, s.FalsePct)
+	}
+}
+
+func printPolicies(w io.Writer, r *backtest.Report) {
+	render.Field(w, "", fmt.Sprintf("%d wakes from %s to %s, on %d forecasts",
+		r.Chosen.Wakes, r.From.Format(time.DateOnly), r.Until.Format(time.DateOnly), r.Issuances))
 
 	fmt.Fprintf(w, "\n%-22s %7s %8s %9s %7s %8s\n", "Policy", "Met %", "False %", "Missed %", "Calls", "Wait, h")
 	policy := func(name string, s backtest.Score) {
@@ -127,29 +162,20 @@ func printReport(w io.Writer, r *backtest.Report) {
 	fmt.Fprintln(w)
 	render.Field(w, "", "False: met, for a window that did not hold. Missed: expired, although one held. Calls and wait are means for a wake.")
 	if s := r.Spells; s.Spells+s.Warnings > 0 {
-		render.Field(w, "", fmt.Sprintf("Taken as a warning, it warned of %.1f%% of %d real spells, and %.1f%% of its %d warnings met no spell.", s.WarnedPct, s.Spells, s.FalsePct, s.Warnings))
-	}
-	for _, caveat := range r.Caveats {
-		render.Field(w, "", caveat)
-	}
-	if len(r.StandIn) > 0 {
-		render.Field(w, "", "No truth file has "+strings.Join(r.StandIn, ", ")+", so each hour's last forecast stands in. That flatters every policy.")
-	}
-	if r.InGaps > 0 {
-		render.Field(w, "", fmt.Sprintf("%d of the wakes fell in gaps of over a day in the archive, and were decided on stale forecasts. That distorts these figures.", r.InGaps))
-	}
-	if r.Chosen.Unscored > 0 {
-		render.Field(w, "", fmt.Sprintf("The archive cannot tell whether %d of the wakes were right, so they are unscored.", r.Chosen.Unscored))
+		render.Field(w, "", fmt.Sprintf("Taken as a warning, it warned of %.1f%% of %d real spells, and %.1f%% of its %d warnings met no spell.",
+			s.WarnedPct, s.Spells, s.FalsePct, s.Warnings))
 	}
 }
 
-func printSteps(w io.Writer, steps []backtest.Step) {
-	if len(steps) == 0 {
-		return
-	}
-	fmt.Fprintf(w, "\n%-28s %7s %6s %9s %8s\n", fmt.Sprintf("All %d starts", steps[0].Cases), "Brier", "Skill", "Missed %", "False %")
-	for _, s := range steps {
-		name := textutil.Line(strings.TrimSpace(s.Name+" "+s.Model), 28)
-		fmt.Fprintf(w, "%-28s %7.4f %6.3f %9.1f %8.1f\n", name, s.Brier, s.Skill, s.MissedPct, s.FalsePct)
-	}
+func printHazard(w io.Writer, r *backtest.Report) {
+	h := r.Hazard
+	render.Field(w, "", fmt.Sprintf("Covered from %s to %s, on %d forecasts, with %.1f calls a day",
+		r.From.Format(time.DateOnly), r.Until.Format(time.DateOnly), r.Issuances, h.CallsPerDay))
+	fmt.Fprintf(w, "\nDays warned of   %.1f%% of %d\n", h.DaysWarnedPct, h.Days)
+	fmt.Fprintf(w, "False warnings   %.1f%% of %d\n", h.FalsePct, h.Warnings)
+	fmt.Fprintf(w, "Notice           %.0f h, as a median\n", h.NoticeHours)
+	fmt.Fprintf(w, "Messages         %.1f for each of %d real spells\n", h.MessagesPerSpell, h.Spells)
+	printSteps(w, r.Steps)
+	fmt.Fprintln(w)
+	render.Field(w, "", r.Basis)
 }

@@ -18,6 +18,10 @@ const (
 	// the same spell, and its onset is no news.
 	spellSlack = 3 * time.Hour
 
+	// A spell that will last this much longer than was told is news, once the end
+	// that was told is within the lead. Silence would pass for an all-clear.
+	spellOverrun = 12 * time.Hour
+
 	// A warning is withdrawn only below this share of the chance that gave rise to
 	// it, so that a chance near the threshold does not flap.
 	withdrawBelow = 1.0 / 3
@@ -53,7 +57,7 @@ func (s Spell) depth() float64 {
 
 // near reports whether the spell comes within the slack of an announced one.
 func (s Spell) near(a Announcement) bool {
-	return s.Start.Sub(a.End) <= spellSlack && a.Start.Sub(s.End) <= spellSlack
+	return s.Start.Sub(timeutil.Later(a.End, a.ToldUntil)) <= spellSlack && a.Start.Sub(s.End) <= spellSlack
 }
 
 // decideHazard sends the first news that a forecast has of a hazard: that a spell is
@@ -64,7 +68,7 @@ func (p *Plan) decideHazard(s State, in Input, newFetch bool, now time.Time) Res
 	s.Status, s.Due = spec.Pending, now // after an event, the rest waits for a check of its own
 	for i, a := range s.Announced {
 		switch at := slices.IndexFunc(spells, func(spell Spell) bool { return spell.near(a) }); {
-		case at >= 0 && worsened(a, spells[at], now):
+		case at >= 0 && p.worsened(a, spells[at], now):
 			return p.warn(s, i, spells[at], in.Chances)
 		case at < 0 && !a.Start.Before(s.WithdrawnUntil) && p.withdrawn(a, in, now):
 			s.WithdrawnUntil = a.End
@@ -94,7 +98,7 @@ func (p *Plan) decideHazard(s State, in Input, newFetch bool, now time.Time) Res
 // warn tells of a spell: as wake.worsened if index is that of an announcement, and
 // as wake.met if it is past them.
 func (p *Plan) warn(s State, index int, spell Spell, chances Chances) Result {
-	a := Announcement{Window: spell.window(), Watched: true, Depth: spell.depth()}
+	a := Announcement{Window: spell.window(), Watched: true, Depth: spell.depth(), ToldUntil: spell.End.UTC()}
 	a.Chance, s.Basis = p.StatedChance(chances, a.Window)
 	if spell.Reading != nil {
 		a.Chance, s.Basis = new(1.0), "The station has measured it."
@@ -114,10 +118,12 @@ func (p *Plan) warn(s State, index int, spell Spell, chances Chances) Result {
 	return result
 }
 
-// worsened reports whether a spell is a clear step worse than was told, or comes
-// clearly sooner.
-func worsened(told Announcement, spell Spell, now time.Time) bool {
-	return spell.depth() >= told.Depth+1 || told.Start.After(now) && told.Start.Sub(spell.Start) >= spellSlack
+// worsened reports whether a spell is a clear step worse than was told, comes
+// clearly sooner, or lasts clearly longer.
+func (p *Plan) worsened(told Announcement, spell Spell, now time.Time) bool {
+	sooner := told.Start.After(now) && told.Start.Sub(spell.Start) >= spellSlack
+	longer := spell.End.Sub(told.ToldUntil) >= spellOverrun && p.withinLead(told.ToldUntil, now)
+	return spell.depth() >= told.Depth+1 || sooner || longer
 }
 
 // withdrawn reports whether a spell that the forecast no longer shows has become
@@ -129,15 +135,23 @@ func (p *Plan) withdrawn(a Announcement, in Input, now time.Time) bool {
 		(p.Unsupported != nil || p.chanceOfSpell(in.Chances, a.Window) < p.Confidence*withdrawBelow)
 }
 
-// followSpells ends each announced spell where the forecast now ends it, and forgets
-// those that are long over.
+// followSpells ends each announced spell where the forecast now ends it, makes one
+// of those that have run together, and forgets those that are long over.
 func followSpells(announced []Announcement, spells []Spell, now time.Time) (followed []Announcement) {
+	places := map[int]int{} // in followed, by spell
 	for _, a := range announced {
-		if at := slices.IndexFunc(spells, func(spell Spell) bool { return spell.near(a) }); at >= 0 {
-			a.End = timeutil.Later(spells[at].End.UTC(), a.Start.Add(time.Hour))
+		at := slices.IndexFunc(spells, func(spell Spell) bool { return spell.near(a) })
+		if i, joined := places[at]; joined {
+			told := &followed[i]
+			told.Start, told.ToldUntil = timeutil.Earlier(told.Start, a.Start), timeutil.Later(told.ToldUntil, a.ToldUntil)
+			told.Depth = max(told.Depth, a.Depth)
+			continue
+		}
+		if at >= 0 {
+			a.End, places[at] = timeutil.Later(spells[at].End.UTC(), a.Start.Add(time.Hour)), len(followed)
 		}
 		a.ClearUntil, a.Watched = a.End, a.End.After(now)
-		if now.Sub(a.End) <= spellSlack {
+		if at >= 0 || now.Sub(a.End) <= spellSlack {
 			followed = append(followed, a)
 		}
 	}
@@ -216,15 +230,15 @@ func (p *Plan) likelySpell(known []Announcement, in Input, now time.Time) *Spell
 		chances = append(chances, in.Chances.Chance(p, start))
 	}
 	for i, peak := range chances {
-		if peak == 0 || peak < chances[max(i-1, 0)] || peak < chances[min(i+1, len(chances)-1)] {
-			continue
-		}
 		from, to := i, i
 		for from > 0 && chances[from-1] >= peak/2 {
 			from--
 		}
 		for to < len(chances)-1 && chances[to+1] >= peak/2 {
 			to++
+		}
+		if peak == 0 || peak < slices.Max(chances[from:to+1]) { // it is the shoulder of a higher one
+			continue
 		}
 		spell := Spell{Spell: rule.Spell{Start: first.Add(timeutil.Hours(from)), End: first.Add(timeutil.Hours(to) + length)}}
 		search := p.SearchAround(spell.window())

@@ -80,6 +80,8 @@ type Announcement struct {
 	Steps     []time.Time        // the starts of a job's steps, as they now stand
 	Watched   bool               // it is still checked, and can be taken back
 
+	ToldUntil time.Time // the end of a spell, as it was told
+
 	// Told and MovedFrom are set by an update: to the targets that knew of the
 	// window before it, and to the site that the window was for.
 	Told      []string

@@ -30,6 +30,11 @@ func (c *codec) extensions(w *Wake, old *oldWindows) {
 			})
 		}
 	})
+	c.extension(26, func() {
+		for i := range w.State.Announced {
+			c.time(&w.State.Announced[i].ToldUntil)
+		}
+	})
 	c.extension(35, func() { c.time(&w.State.MissedSince) })
 	c.extension(36, func() {
 		packOptional(c, &w.State.Gap, func(g *webhook.Gap) {

@@ -1,4 +1,6 @@
-package main
+//go:build integration
+
+package backtest_test
 
 import (
 	"context"
@@ -15,21 +17,21 @@ import (
 )
 
 const (
-	day       = 24 * time.Hour
+	wholeDay  = 24 * time.Hour
 	wakeEvery = 6 * time.Hour
-	wakeLife  = 2 * day
+	wakeLife  = 2 * wholeDay
 
 	// One run from the start of an archive has too few wakes in a week to show a
 	// gap. So each stretch of this length gets a model learned afresh on the days
 	// just before it, and the stretches are scored together.
-	stretch = 14 * day
+	stretch = 14 * wholeDay
 )
 
 // printLearningCurve prints the mean gap over the jobs after some days of learning.
 func printLearningCurve(ctx context.Context, a *archive.Archive, jobs []job) error {
 	lengths := []int{0, 7, 14, 30, 90}
 	first, last := a.Span()
-	from := first.Truncate(day).Add(time.Duration(1+slices.Max(lengths)) * day)
+	from := first.Truncate(wholeDay).Add(time.Duration(1+slices.Max(lengths)) * wholeDay)
 	var registered []time.Time
 	for at := from; at.Add(wakeLife).Before(last); at = at.Add(wakeEvery) {
 		registered = append(registered, at)
