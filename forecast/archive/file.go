@@ -145,25 +145,12 @@ const (
 	maxHours     = 2400 // between an issuance and any of its hours
 )
 
-// LineError tells what is wrong with one line of an archive.
-type LineError struct {
-	File string
-	Line int // from 1
-	Err  error
-}
-
-// Error returns "file:line: cause".
-func (e *LineError) Error() string { return fmt.Sprintf("%s:%d: %v", e.File, e.Line, e.Err) }
-
-// Unwrap returns the cause.
-func (e *LineError) Unwrap() error { return e.Err }
-
 type position struct {
 	file string
 	line int
 }
 
-func (p position) fault(err error) *LineError { return &LineError{p.file, p.line, err} }
+func (p position) fault(err error) error { return fmt.Errorf("%s:%d: %w", p.file, p.line, err) }
 
 // line is one series of an issuance, as it is written.
 type line struct {

@@ -26,7 +26,7 @@ const maxSeries = 32
 
 // Open reads the archive in a folder. It ignores sub-folders, hidden files and
 // files with other endings. A line may be up to 4 MiB long, and the first bad
-// one is reported as a [*LineError]. Hours past the first 16 MB, packed, wait in a
+// one is reported by file and line. Hours past the first 16 MB, packed, wait in a
 // temporary file, so a long archive takes little more memory than a short one.
 func Open(ctx context.Context, dir string) (*Archive, error) {
 	files, strays, err := list(dir)

@@ -3,7 +3,6 @@ package archive_test
 import (
 	"bytes"
 	"compress/gzip"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -179,8 +178,7 @@ func TestBadLineIsReportedByFileAndLine(t *testing.T) {
 	} {
 		dir := folder(t, files{"a.jsonl": line(0), "b.jsonl.gz": zipped(line(1) + "\n" + bad + line(3))})
 		_, err := archive.Open(t.Context(), dir)
-		fault, ok := errors.AsType[*archive.LineError](err)
-		if !ok || fault.File != filepath.Join(dir, "b.jsonl.gz") || fault.Line != 3 || !strings.Contains(err.Error(), want) {
+		if err == nil || !strings.HasPrefix(err.Error(), filepath.Join(dir, "b.jsonl.gz:3: ")) || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want b.jsonl.gz:3 and %q", err, want)
 		}
 	}
