@@ -94,13 +94,13 @@ func TestEventsFitTheSchema(t *testing.T) {
 }
 
 func TestTheReferenceNamesEveryField(t *testing.T) {
-	page, err := os.ReadFile("../docs/event.md")
+	page, err := os.ReadFile("../docs/receiving.md")
 	if err != nil {
 		t.Fatal(err)
 	}
 	eachField(eventSchema(t), func(name string, _ *jsonschema.Schema) {
 		if !strings.Contains(string(page), "`"+name+"`") {
-			t.Errorf("docs/event.md does not describe %s", name)
+			t.Errorf("docs/receiving.md does not describe %s", name)
 		}
 	})
 }

@@ -105,7 +105,8 @@ func (s *Secrets) checkSigning() error {
 	}
 	for i, size := range s.sizes {
 		if size < minSigningSize || size > maxSigningSize {
-			return fmt.Errorf("secret %d of %d holds %d bytes: signing needs %d to %d", i+1, len(s.sizes), size, minSigningSize, maxSigningSize)
+			return fmt.Errorf("secret %d of %d holds %d bytes: signing needs %d to %d",
+				i+1, len(s.sizes), size, minSigningSize, maxSigningSize)
 		}
 	}
 	return nil

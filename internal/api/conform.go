@@ -151,7 +151,8 @@ func choose(enum []any, text, path string) (json.RawMessage, error) {
 			return textutil.JSON(choice)
 		}
 	}
-	return nil, Invalid(path, "%q is not a choice;%s the choices are %s", textutil.Clip(text, echoLimit), guess(text, choices), strings.Join(choices, ", "))
+	return nil, Invalid(path, "%q is not a choice;%s the choices are %s", textutil.Clip(text, echoLimit),
+		guess(text, choices), strings.Join(choices, ", "))
 }
 
 // Fold makes "Open Meteo" and "open-meteo" the same.

@@ -70,7 +70,8 @@ func fromBody(r *http.Request) (members, error) {
 	}
 	// Any page can make a browser post a form, cookies and all, but not JSON. Other
 	// clients are not held to the type, as curl -d sends a form's.
-	if media, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type")); r.Header.Get("Origin") != "" && media != jsonType && !strings.HasSuffix(media, "+json") {
+	media, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type"))
+	if r.Header.Get("Origin") != "" && media != jsonType && !strings.HasSuffix(media, "+json") {
 		return nil, api.Errorf(api.MalformedRequest, "a browser must send the body as Content-Type: %s", jsonType)
 	}
 	body, err := io.ReadAll(r.Body)

@@ -73,7 +73,8 @@ func New(cfg Config) (*Worker, error) {
 	case cfg.MaxAttempts < 0:
 		return nil, fmt.Errorf("resume: Config.MaxAttempts is %d; it must be positive, or 0 for the default", cfg.MaxAttempts)
 	case cfg.Retention != 0 && cfg.Retention < minRetention:
-		return nil, fmt.Errorf("resume: Config.Retention is %v; it must be at least %v, to outlast a sender's retries", cfg.Retention, minRetention)
+		return nil, fmt.Errorf("resume: Config.Retention is %v; it must be at least %v, to outlast a sender's retries",
+			cfg.Retention, minRetention)
 	}
 	cfg.Concurrency = cmp.Or(cfg.Concurrency, defaultConcurrency)
 	cfg.Timeout = cmp.Or(cfg.Timeout, defaultTimeout)

@@ -39,9 +39,9 @@ func (a *app) addRegisterFrom(cmd *cobra.Command, request *wake.Request) {
 	}))
 }
 
-func (a *app) addListCSV(cmd *cobra.Command, q *wake.Query) {
-	cmd.Flags().Bool("csv", false, "write every wake that the other flags select as CSV, which register --from can read")
-	cmd.MarkFlagsMutuallyExclusive("csv", "limit")
+// addCSVFlag gives a command --csv, which runs write in place of the command.
+func (a *app) addCSVFlag(cmd *cobra.Command, usage string, write func(context.Context, *wake.Engine) error) {
+	cmd.Flags().Bool("csv", false, usage)
 	runWhenGiven(cmd, "csv", func(cmd *cobra.Command, _ []string) error {
 		if a.json {
 			return badInput(errors.New("give --csv or --json, and not both"))
@@ -50,7 +50,7 @@ func (a *app) addListCSV(cmd *cobra.Command, q *wake.Query) {
 		if err != nil {
 			return err
 		}
-		return wakecsv.Write(a.Stdout, engine.All(cmd.Context(), *q))
+		return write(cmd.Context(), engine)
 	})
 }
 
@@ -70,7 +70,8 @@ func (a *app) addCancelTag(cmd *cobra.Command) {
 
 // addFromFlag adds --from to a command that has a wake's flags.
 func addFromFlag(cmd *cobra.Command) (path *string) {
-	path = cmd.Flags().String("from", "", "a CSV or .xlsx `file`, or - for standard input, with a row for each site and a wake's fields as columns; flags give the defaults")
+	path = cmd.Flags().String("from", "", "a CSV or .xlsx `file`, or - for standard input, "+
+		"with a row for each site and a wake's fields as columns; flags give the defaults")
 	for _, other := range []string{"lat", "lng", "location-id"} {
 		cmd.MarkFlagsMutuallyExclusive("from", other)
 	}

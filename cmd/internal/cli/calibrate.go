@@ -51,7 +51,8 @@ func (a *app) calibrateCommand() *cobra.Command {
 		}
 		defer past.printCaveat(a)
 		if len(cfg.Archive.Observations()) == 0 {
-			a.log.Warn("the archive has no truth file, so the fit is against each hour's last forecast; instruments will bear out less than it states")
+			a.log.Warn("the archive has no truth file, so the fit is against each hour's last forecast; " +
+				"instruments will bear out less than it states")
 		}
 		builtIn := cfg.Archive.Metrics() & model.Metrics() &^ model.Fitted()
 		result := calibrated{*out, model.Basis(), metricNames(model.Fitted() | builtIn), metricNames(builtIn), cfg.Archive.Len()}

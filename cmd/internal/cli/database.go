@@ -57,7 +57,8 @@ func nameSchemaSetting(err error) error {
 func (a *app) openPool(ctx context.Context) (pool *pgxpool.Pool, where string, err error) {
 	cfg, err := pgxpool.ParseConfig(a.settings.DatabaseURL)
 	if err != nil { // which may quote the password
-		return nil, "", badInput(errors.New("WEATHERWAKE_DATABASE_URL must look like postgres://user:password@host:5432/database, with special characters percent-encoded"))
+		return nil, "", badInput(errors.New("WEATHERWAKE_DATABASE_URL must look like postgres://user:password@host:5432/database, " +
+			"with special characters percent-encoded"))
 	}
 	conn := cfg.ConnConfig
 	conn.ConnectTimeout = cmp.Or(conn.ConnectTimeout, 10*time.Second)
@@ -111,7 +112,8 @@ it migrates the receiver's queue too.`,
 			return show(a, m, printMigration)
 		},
 	}
-	cmd.Flags().IntVar(&from, "sql-from", 0, "change nothing, and print the PostgreSQL store's SQL from this `version`; 0 is an empty schema")
+	cmd.Flags().IntVar(&from, "sql-from", 0, "change nothing, and print the PostgreSQL store's SQL from this `version`; "+
+		"0 is an empty schema")
 	return cmd
 }
 

@@ -30,7 +30,7 @@ func TestDemoReadsNoSettingsAndLeavesNoStore(t *testing.T) {
 func TestDemoRefusesBadInputBeforeItPlays(t *testing.T) {
 	s := newShell(t)
 	for line, want := range map[string]string{
-		"demo standby":              "there are storm-clears, flapping, shared-site, budget-cap",
+		"demo standby":              "there are frost-warning, two-steps, storm-clears, flapping, shared-site, budget-cap",
 		"demo flapping shared-site": "at most 1",
 		"demo --http 0.0.0.0:0":     "WEATHERWAKE_HTTP_TOKEN",
 		"demo --http 8080":          "missing port",

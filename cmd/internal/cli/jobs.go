@@ -65,7 +65,8 @@ func printJobs(w io.Writer, page jobPage) {
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "WEBHOOK ID\tTYPE\tSTATE\tATTEMPTS\tDETAIL")
 	for _, j := range page.Items {
-		fmt.Fprintf(table, "%s\t%s\t%s\t%d\t%s\n", textutil.Line(j.ID, 256), textutil.Line(string(j.Type), 20), j.State, j.Attempts, textutil.Line(j.Detail, 200))
+		fmt.Fprintf(table, "%s\t%s\t%s\t%d\t%s\n", textutil.Line(j.ID, 256), textutil.Line(string(j.Type), 20),
+			j.State, j.Attempts, textutil.Line(j.Detail, 200))
 	}
 	_ = table.Flush() // like the other prints
 	if page.NextAfter != 0 {

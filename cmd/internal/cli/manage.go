@@ -10,11 +10,15 @@ import (
 
 	"github.com/weatherwake/weatherwake/cmd/internal/render"
 	"github.com/weatherwake/weatherwake/wake"
+	"github.com/weatherwake/weatherwake/wake/wakecsv"
 )
+
+// question asks an engine for one value.
+type question[T any] = func(ctx context.Context, engine *wake.Engine, args []string) (T, error)
 
 // onEngine returns the RunE of a command that asks an engine for one value and
 // shows it.
-func onEngine[T any](a *app, text func(io.Writer, T), ask func(ctx context.Context, engine *wake.Engine, args []string) (T, error)) func(*cobra.Command, []string) error {
+func onEngine[T any](a *app, text func(io.Writer, T), ask question[T]) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
 		engine, err := a.openEngine(cmd.Context())
 		if err != nil {
@@ -83,7 +87,11 @@ func (a *app) listCommand() *cobra.Command {
 	cmd.Flags().StringVar((*string)(&q.Order), "order", "newest", "the `order`: newest, or soonest window")
 	complete(cmd, "order", "newest", "soonest")
 	complete(cmd, "status", "pending", "watching", "met", "expired", "cancelled")
-	a.addListCSV(cmd, &q)
+	const csvUsage = "write every wake that the other flags select as CSV, which register --from can read"
+	a.addCSVFlag(cmd, csvUsage, func(ctx context.Context, engine *wake.Engine) error {
+		return wakecsv.Write(a.Stdout, engine.All(ctx, q))
+	})
+	cmd.MarkFlagsMutuallyExclusive("csv", "limit")
 	return cmd
 }
 

@@ -163,3 +163,10 @@ func TestTheDigest(t *testing.T) {
 		newShell(t, "WEATHERWAKE_TARGET_PHONE="+p.address, "WEATHERWAKE_DIGEST="+setting).expect("worker --once", 2, want)
 	}
 }
+
+func TestAHazardIsShownAsASpell(t *testing.T) {
+	const gale = "--lat 35 --lng -78 --source synthetic --hazard --rule 'wind_gust_kmh > 35'"
+	s := newShell(t)
+	s.expect("preview "+gale, 0, "Spell Mon 1 Mar 12:00 UTC to", "Worst gusts 40 km/h", "that it comes")
+	s.expect("register "+gale, 0, "; hazard;")
+}

@@ -79,7 +79,8 @@ func printPlaces(w io.Writer, page placePage) {
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "NAME\tREGION\tCOUNTRY\tLOCATION ID")
 	for _, p := range page.Items {
-		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", textutil.Line(p.Name, 40), textutil.Line(p.Region, 30), textutil.Line(p.Country, 30), textutil.Line(p.LocationID, 80))
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", textutil.Line(p.Name, 40), textutil.Line(p.Region, 30),
+			textutil.Line(p.Country, 30), textutil.Line(p.LocationID, 80))
 	}
 	_ = table.Flush() // like the other prints
 	if page.Hint != "" {

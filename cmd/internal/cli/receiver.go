@@ -46,7 +46,8 @@ An owner chooses what its wake resumes, so an owner's event is passed on only if
 	}
 	cmd.Flags().StringVar(&addr, "addr", "127.0.0.1:8787", "the `address` to listen on")
 	cmd.Flags().StringVar(&engine, "resume", "print", "the `engine`: "+strings.Join(engineNames(), ", "))
-	cmd.Flags().StringSliceVar(&owners, "owner", nil, "also pass on the events of the owner with this `name`, or of all with '*'; repeatable")
+	cmd.Flags().StringSliceVar(&owners, "owner", nil,
+		"also pass on the events of the owner with this `name`, or of all with '*'; repeatable")
 	complete(cmd, "resume", engineNames()...)
 	cmd.AddCommand(a.jobsCommand(), a.retryCommand())
 	return cmd

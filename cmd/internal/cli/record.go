@@ -24,10 +24,11 @@ type recorded struct {
 
 func (a *app) recordCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:     "record",
-		Short:   "Add a site's current forecast to an archive, hourly from cron, or its past with --backfill",
-		Example: "  weatherwake record --archive raleigh --lat 35.7796 --lng -78.6382\n  weatherwake record --archive raleigh --lat 35.7796 --lng -78.6382 --backfill 365d",
-		Args:    cobra.NoArgs,
+		Use:   "record",
+		Short: "Add a site's current forecast to an archive, hourly from cron, or its past with --backfill",
+		Example: `  weatherwake record --archive raleigh --lat 35.7796 --lng -78.6382
+  weatherwake record --archive raleigh --lat 35.7796 --lng -78.6382 --backfill 365d`,
+		Args: cobra.NoArgs,
 	}
 	var dir string
 	var backfill days
@@ -37,7 +38,8 @@ func (a *app) recordCommand() *cobra.Command {
 	source := cmd.Flags().String("source", forecast.Auto, "a source's `name`; auto keeps to the one that the archive began with")
 	hours := new(72)
 	cmd.Flags().Var(number[int]{&hours}, "hours", "keep this many `hours` ahead, up to 384")
-	cmd.Flags().Var(&backfill, "backfill", "fetch this many `days` of past forecasts and measurements, such as 365d, in place of the current forecast")
+	cmd.Flags().Var(&backfill, "backfill", "fetch this many `days` of past forecasts and measurements, such as 365d, "+
+		"in place of the current forecast")
 	station := addTruthStationFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		place, err := location.Place()
@@ -47,7 +49,10 @@ func (a *app) recordCommand() *cobra.Command {
 		if *hours < 1 {
 			return badInput(fmt.Errorf("--hours is %d; it must be from 1 to 384", *hours))
 		}
-		cfg := archive.RecordConfig{Dir: dir, Site: place.Site, Zone: place.Zone, Source: strings.ToLower(strings.TrimSpace(*source)), Hours: *hours, Clock: a.Clock}
+		cfg := archive.RecordConfig{
+			Dir: dir, Site: place.Site, Zone: place.Zone, Source: strings.ToLower(strings.TrimSpace(*source)),
+			Hours: *hours, Clock: a.Clock,
+		}
 		if backfill > 0 {
 			done, err := a.backfill(cmd.Context(), archive.BackfillConfig{RecordConfig: cfg, Days: int(backfill), Station: *station})
 			if err != nil {

@@ -14,7 +14,9 @@ import (
 )
 
 func engineNames() []string {
-	return []string{"print", "command", "temporal", "vercel", "vercel-hook", "trigger-dev", "hatchet", "inngest", "inngest-signal", "restate"}
+	return []string{
+		"print", "command", "temporal", "vercel", "vercel-hook", "trigger-dev", "hatchet", "inngest", "inngest-signal", "restate",
+	}
 }
 
 func (a *app) resumer(engine string, program []string, secrets *webhook.Secrets) (r resume.Resumer, err error) {
@@ -28,7 +30,9 @@ func (a *app) resumer(engine string, program []string, secrets *webhook.Secrets)
 		}
 		return resume.NewCommand(resume.CommandConfig{Args: program, Env: withoutSecrets(a.Environ), Output: a.Stderr})
 	case "temporal":
-		r, err = resume.NewTemporal(resume.TemporalConfig{URL: s.ResumeURL, APIKey: s.ResumeKey, Namespace: s.ResumeNamespace, Signal: s.ResumeName})
+		r, err = resume.NewTemporal(resume.TemporalConfig{
+			URL: s.ResumeURL, APIKey: s.ResumeKey, Namespace: s.ResumeNamespace, Signal: s.ResumeName,
+		})
 	case "vercel":
 		r, err = resume.NewVercel(resume.VercelConfig{URL: s.ResumeURL})
 	case "vercel-hook":
@@ -36,16 +40,21 @@ func (a *app) resumer(engine string, program []string, secrets *webhook.Secrets)
 	case "trigger-dev", "trigger.dev", "trigger":
 		r, err = resume.NewTriggerDev(resume.TriggerDevConfig{URL: s.ResumeURL, APIKey: s.ResumeKey, Branch: s.ResumeNamespace})
 	case "hatchet":
-		r, err = resume.NewHatchet(resume.HatchetConfig{URL: s.ResumeURL, APIKey: s.ResumeKey, Tenant: s.ResumeNamespace, Webhook: s.ResumeName})
+		r, err = resume.NewHatchet(resume.HatchetConfig{
+			URL: s.ResumeURL, APIKey: s.ResumeKey, Tenant: s.ResumeNamespace, Webhook: s.ResumeName,
+		})
 	case "inngest", "inngest-signal":
-		r, err = resume.NewInngest(resume.InngestConfig{URL: s.ResumeURL, APIKey: s.ResumeKey, Event: s.ResumeName, Signals: engine == "inngest-signal"})
+		r, err = resume.NewInngest(resume.InngestConfig{
+			URL: s.ResumeURL, APIKey: s.ResumeKey, Event: s.ResumeName, Signals: engine == "inngest-signal",
+		})
 	case "restate":
 		r, err = resume.NewRestate(resume.RestateConfig{URL: s.ResumeURL, APIKey: s.ResumeKey})
 	default:
 		return nil, fmt.Errorf("it must be one of %s", strings.Join(engineNames(), ", "))
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%w (URL is WEATHERWAKE_RESUME_URL, APIKey is WEATHERWAKE_RESUME_KEY, Namespace, Tenant or Branch is WEATHERWAKE_RESUME_NAMESPACE)", err)
+		return nil, fmt.Errorf("%w (URL is WEATHERWAKE_RESUME_URL, APIKey is WEATHERWAKE_RESUME_KEY, Namespace, "+
+			"Tenant or Branch is WEATHERWAKE_RESUME_NAMESPACE)", err)
 	}
 	return r, nil
 }

@@ -49,7 +49,8 @@ func (c *lineCutter) Read(p []byte) (kept int, err error) {
 		var n int
 		n, err = c.r.Read(p)
 		for _, b := range p[:n] {
-			if c.length++; b == '\n' {
+			c.length++
+			if b == '\n' {
 				c.length = 0
 			}
 			if c.length <= maxLineBytes {

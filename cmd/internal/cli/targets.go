@@ -3,6 +3,9 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"io"
+
+	"github.com/spf13/cobra"
 
 	"github.com/weatherwake/weatherwake/cmd/internal/settings"
 	"github.com/weatherwake/weatherwake/wake"
@@ -11,9 +14,10 @@ import (
 )
 
 var (
-	errNoSecret = errors.New("WEATHERWAKE_WEBHOOK_SECRET is not set; make one with 'weatherwake secret', and give it to both worker and receiver")
-	errNoTarget = errors.New("WEATHERWAKE_WEBHOOK_URL is not set, nor any WEATHERWAKE_TARGET_<NAME>; set the first to a receiver's address, " +
-		"or the second to a place such as ntfy+https://ntfy.sh/TOPIC")
+	errNoSecret = errors.New("WEATHERWAKE_WEBHOOK_SECRET is not set; " +
+		"make one with 'weatherwake secret', and give it to both worker and receiver")
+	errNoTarget = errors.New("WEATHERWAKE_WEBHOOK_URL is not set, nor any WEATHERWAKE_TARGET_<NAME>; " +
+		"set the first to a receiver's address, or the second to a place such as ntfy+https://ntfy.sh/TOPIC")
 )
 
 // secrets returns the shared secrets.
@@ -37,7 +41,8 @@ func (a *app) newTarget(t settings.Target) (*target.Target, error) {
 	to, err := target.New(cfg)
 	if errors.Is(err, target.ErrNeedsSecret) {
 		if cfg.Secrets, err = parseSecrets(t.SecretSetting, t.Secret); errors.Is(err, errNoSecret) {
-			return nil, fmt.Errorf("%s is a webhook, but %w. For a message to people, put ntfy+, slack+, discord+, teams+ or telegram+ before the URL", t.URLSetting, err)
+			return nil, fmt.Errorf("%s is a webhook, but %w. For a message to people, put ntfy+, slack+, discord+, "+
+				"teams+ or telegram+ before the URL", t.URLSetting, err)
 		} else if err != nil {
 			return nil, err
 		}
@@ -84,4 +89,20 @@ func (a *app) checkTargets() error {
 		}
 	}
 	return nil
+}
+
+func (a *app) secretCommand() *cobra.Command {
+	type output struct {
+		Secret string `json:"secret"`
+	}
+	return &cobra.Command{
+		Use:         "secret",
+		Short:       "Print a new secret for signing events",
+		Example:     `  echo "WEATHERWAKE_WEBHOOK_SECRET=$(weatherwake secret)" >> .env`,
+		Args:        cobra.NoArgs,
+		Annotations: map[string]string{noEnvFile: "it needs no setting"},
+		RunE: func(*cobra.Command, []string) error {
+			return show(a, output{webhook.NewSecret()}, func(w io.Writer, o output) { fmt.Fprintln(w, o.Secret) })
+		},
+	}
 }

@@ -28,7 +28,8 @@ list. --watch=false turns an option off, and --clear restores any default.`,
 		Args: cobra.ExactArgs(1),
 	}
 	request := addWakeFlags(cmd)
-	cleared := cmd.Flags().StringSlice("clear", nil, "return the `field` with this name, such as not-before, to its default; repeat for more")
+	cleared := cmd.Flags().StringSlice("clear", nil,
+		"return the `field` with this name, such as not-before, to its default; repeat for more")
 	cmd.RunE = onEngine(a, render.Wake, func(ctx context.Context, engine *wake.Engine, args []string) (wake.Wake, error) {
 		patch, err := patchOf(cmd, request, *cleared)
 		if err != nil {

@@ -1,13 +1,17 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"strings"
 
+	"github.com/caarlos0/env/v11"
 	"github.com/spf13/cobra"
+	"golang.org/x/term"
 
 	"github.com/weatherwake/weatherwake/cmd/internal/render"
 	"github.com/weatherwake/weatherwake/forecast"
@@ -25,7 +29,8 @@ func (a *app) windowsCommand() *cobra.Command {
 		Args: cobra.NoArgs,
 	}
 	request := addWakeFlags(cmd)
-	sites := cmd.Flags().StringArray("site", nil, "a `site` as LABEL=LAT,LNG or LABEL=LOCATION_ID, in place of --lat and --lng; repeat for more")
+	sites := cmd.Flags().StringArray("site", nil,
+		"a `site` as LABEL=LAT,LNG or LABEL=LOCATION_ID, in place of --lat and --lng; repeat for more")
 	from := addFromFlag(cmd)
 	for _, other := range []string{"from", "lat", "lng", "location-id", "label"} {
 		cmd.MarkFlagsMutuallyExclusive("site", other)
@@ -34,8 +39,6 @@ func (a *app) windowsCommand() *cobra.Command {
 	cmd.Flags().Var(number[int]{&limit}, "limit", "the `number` of windows to list (default 5)")
 	order := cmd.Flags().String("order", "soonest", "the `order` of the windows: soonest or likeliest")
 	complete(cmd, "order", "soonest", "likeliest")
-
-	asCSV := cmd.Flags().Bool("csv", false, "write the windows as CSV: all of them, unless --limit is given")
 
 	search := func(ctx context.Context, engine *wake.Engine, _ []string) (_ wake.Windows, err error) {
 		q := wake.WindowQuery{Likeliest: strings.EqualFold(*order, "likeliest")}
@@ -46,8 +49,6 @@ func (a *app) windowsCommand() *cobra.Command {
 			return wake.Windows{}, badInput(errors.New("--limit is 0; it must be at least 1"))
 		case limit != nil:
 			q.Limit = *limit
-		case *asCSV:
-			q.Limit = wake.MaxWindows
 		}
 		if *from != "" {
 			q.Specs, err = a.sitesOfSheet(ctx, engine, *from, request)
@@ -60,15 +61,10 @@ func (a *app) windowsCommand() *cobra.Command {
 		return engine.FindWindows(ctx, q)
 	}
 	cmd.RunE = onEngine(a, func(w io.Writer, found wake.Windows) { render.Windows(w, found, a.colour()) }, search)
-	runWhenGiven(cmd, "csv", func(cmd *cobra.Command, _ []string) error {
-		if a.json {
-			return badInput(errors.New("give --csv or --json, and not both"))
-		}
-		engine, err := a.openEngine(cmd.Context())
-		if err != nil {
-			return err
-		}
-		found, err := search(cmd.Context(), engine, nil)
+	const csvUsage = "write the windows as CSV: all of them, unless --limit is given"
+	a.addCSVFlag(cmd, csvUsage, func(ctx context.Context, engine *wake.Engine) error {
+		limit = cmp.Or(limit, new(wake.MaxWindows))
+		found, err := search(ctx, engine, nil)
 		if err != nil {
 			return err
 		}
@@ -107,7 +103,8 @@ func specsAt(sites []string, request *wake.Request) (specs []wake.Spec, _ error)
 	var err error
 	for _, site := range sites {
 		if request.Label, request.Location, err = parseSite(site); err != nil {
-			return nil, badInput(fmt.Errorf("--site %q must be LABEL=LAT,LNG or LABEL=LOCATION_ID, such as Yard=35.78,-78.64: %w", site, err))
+			return nil, badInput(fmt.Errorf("--site %q must be LABEL=LAT,LNG or LABEL=LOCATION_ID, such as Yard=35.78,-78.64: %w",
+				site, err))
 		}
 		spec, err := request.Spec()
 		if err != nil {
@@ -128,4 +125,34 @@ func parseSite(text string) (label string, l forecast.Location, err error) {
 	}
 	_, err = l.Place()
 	return label, l, err
+}
+
+func (a *app) previewCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "preview",
+		Short: "Show what a wake would see now, and store none",
+		Example: `  weatherwake preview --lat 35.7796 --lng -78.6382 --rule 'wind_gust_kmh < 30' \
+    --rule 'precip_mm <= 0' --for-hours 3 --source synthetic`,
+		Args: cobra.NoArgs,
+	}
+	request := addWakeFlags(cmd)
+	draw := func(w io.Writer, p wake.Preview) { render.Preview(w, p, a.colour()) }
+	cmd.RunE = onEngine(a, draw, func(ctx context.Context, engine *wake.Engine, _ []string) (wake.Preview, error) {
+		spec, err := request.Spec()
+		if err != nil {
+			return wake.Preview{}, err
+		}
+		return engine.Preview(ctx, spec)
+	})
+	return cmd
+}
+
+func (a *app) colour() bool {
+	vars := env.ToMap(a.Environ)
+	return isTerminal(a.Stdout) && vars["NO_COLOR"] == "" && vars["TERM"] != "dumb"
+}
+
+func isTerminal(w io.Writer) bool {
+	f, ok := w.(*os.File)
+	return ok && term.IsTerminal(int(f.Fd()))
 }

@@ -14,6 +14,8 @@ import (
 	"github.com/weatherwake/weatherwake/forecast"
 	"github.com/weatherwake/weatherwake/forecast/confidence"
 	"github.com/weatherwake/weatherwake/forecast/google"
+	"github.com/weatherwake/weatherwake/forecast/iem"
+	"github.com/weatherwake/weatherwake/forecast/metar"
 	"github.com/weatherwake/weatherwake/forecast/metnorway"
 	"github.com/weatherwake/weatherwake/forecast/nws"
 	"github.com/weatherwake/weatherwake/forecast/openmeteo"
@@ -25,7 +27,8 @@ func (a *app) sources() ([]forecast.Source, error) {
 	var sources []forecast.Source
 	var errs []error
 	add := func(names string, source forecast.Source, err error) {
-		if sources = append(sources, source); err != nil {
+		sources = append(sources, source)
+		if err != nil {
 			errs = append(errs, fmt.Errorf("%s: %w", names, err))
 		}
 	}
@@ -67,7 +70,8 @@ func (a *app) newClient(shared forecast.Store) (*forecast.Client, error) {
 	}
 	const none = -1 // in a Config, zero is the default
 	return forecast.New(forecast.Config{
-		Sources: sources, Auto: auto, Limits: limits, Observers: observers, Store: shared, Contact: a.settings.Contact, Clock: a.Clock, Logger: a.log,
+		Sources: sources, Auto: auto, Limits: limits, Observers: observers, Store: shared,
+		Contact: a.settings.Contact, Clock: a.Clock, Logger: a.log,
 		MaxCallsPerDay: cmp.Or(a.settings.MaxCallsPerDay, none), MaxLookupsPerDay: cmp.Or(a.settings.MaxLookupsPerDay, none),
 		MaxLookupsPerOwner: a.settings.MaxLookupsPerOwner,
 	})
@@ -127,4 +131,20 @@ func (a *app) openEngine(ctx context.Context) (*wake.Engine, error) {
 		return engine, err
 	}
 	return engine.For(*a.owner), nil
+}
+
+// observers returns the observer that the worker reads, and then the one that a backfill reads.
+func (a *app) observers() ([]forecast.Observer, error) {
+	recent, err := metar.New(metar.Config{BaseURL: a.settings.METARURL})
+	if err != nil {
+		return nil, badInput(fmt.Errorf("WEATHERWAKE_METAR_URL: %w", err))
+	}
+	history, err := iem.New(iem.Config{BaseURL: a.settings.IEMURL})
+	if err != nil {
+		return nil, badInput(fmt.Errorf("WEATHERWAKE_IEM_URL: %w", err))
+	}
+	if a.settings.Observations == "off" {
+		return nil, nil
+	}
+	return []forecast.Observer{recent, history}, nil
 }

@@ -52,6 +52,12 @@ func (r *run) register(ctx context.Context) error {
 		if n := w.Condition.Confirmations; n > 1 {
 			wish += fmt.Sprintf(", seen on %d checks in a row", n)
 		}
+		if w.Condition.Hazard {
+			wish = "warn of " + strings.Join(w.Condition.Rules, " and ")
+		}
+		for _, step := range w.Condition.Then {
+			wish += fmt.Sprintf(", then %q after %d to %d h", step.Label, step.MinWaitHours, step.MaxWaitHours)
+		}
 		r.say("agent", "register_wake %q: %s", w.Label, wish)
 	}
 	r.say("agent", "hangs up; a wake fires once its window is within %d h", r.wakes[0].Condition.LeadHours)

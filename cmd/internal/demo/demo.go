@@ -19,7 +19,7 @@ import (
 
 // Scenarios returns the names that [Demo.Play] takes.
 func Scenarios() []string {
-	return []string{"storm-clears", "flapping", "shared-site", "budget-cap", "windy-site"}
+	return []string{"frost-warning", "two-steps", "storm-clears", "flapping", "shared-site", "budget-cap", "windy-site"}
 }
 
 // Demo is a worker's store and a receiver's queue, in a temporary folder.

@@ -65,21 +65,21 @@ func TestScenarios(t *testing.T) {
 			},
 		},
 		"windy-site": {
-			Checks: 5, UpstreamCalls: 5, CallsPerDay: 200, BusiestDay: 3,
-			Wakes: []demo.Outcome{met("Monday's lift", 1, 5, 11, false), met("Thursday's lift", 1, 77, 83, false), met("Sunday's lift", 3, 157, 163, true)},
+			Checks: 4, UpstreamCalls: 4, CallsPerDay: 200, BusiestDay: 2,
+			Wakes: []demo.Outcome{met("Monday's lift", 1, 5, 11, false), met("Thursday's lift", 1, 77, 83, false), met("Sunday's lift", 2, 157, 163, true)},
 		},
 	}
 	figures := cmp.Options{cmpopts.IgnoreFields(demo.Result{}, "Name", "Story", "Timeline"), cmpopts.IgnoreFields(demo.Delivery{}, "WebhookID")}
 	results, err := open(t).Play(t.Context(), demo.Scenarios()...)
-	if err != nil || len(results) != len(wants) {
+	if err != nil || len(results) != len(wants)+2 {
 		t.Fatalf("got %d results and %v, want %d", len(results), err, len(wants))
 	}
-	for _, result := range results {
+	for _, result := range results[2:] { // the first two are told by their messages
 		if diff := cmp.Diff(wants[result.Name], result, figures); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", result.Name, diff)
 		}
 	}
-	t.Run("the storm is checked every three hours and retried under one id", func(t *testing.T) { checkStorm(t, results[0]) })
+	t.Run("the storm is checked every three hours and retried under one id", func(t *testing.T) { checkStorm(t, results[2]) })
 	t.Run("the timeline fits a terminal", func(t *testing.T) { checkPrinted(t, results) })
 }
 
@@ -117,6 +117,7 @@ func checkPrinted(t *testing.T, results []demo.Result) {
 		}
 	}
 	for _, want := range []string{
+		"warning of temperature -1.5 °C", "now worse", "temperature -7 °C", "Then Top coat from Mon 1 Mar", "at hour 49 held",
 		"at hour 6 never came", "21 checks took 9 upstream calls", "3 checks waited for the next UTC day", "not a safety authority",
 		"the window failed; DEMO measured 23", "a second worker takes over", "against what DEMO (3 km away) measured",
 	} {

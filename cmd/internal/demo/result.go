@@ -62,7 +62,10 @@ type Line struct {
 
 // Print tells the results for a terminal 80 columns wide.
 func Print(w io.Writer, results []Result) {
-	render.Field(w, "", "The clock and the forecasts here are made up. The rest is the real code: MCP, SQLite, the worker, HTTP, signatures and the resume queue.")
+	render.Field(w, "", "WeatherWake watches the forecast for you. Park a condition on the weather, and leave: "+
+		"it tells your phone or your program when that weather is coming.")
+	fmt.Fprintln(w)
+	render.Field(w, "", "The clock and the forecasts here are made up. The rest is the real code.")
 	for _, r := range results {
 		fmt.Fprintf(w, "\n%s\n%s\n", r.Name, strings.Repeat("=", len(r.Name)))
 		render.Field(w, "", r.Story)
@@ -80,7 +83,8 @@ func (r Result) printTimeline(w io.Writer) {
 	for _, line := range r.Timeline {
 		when, who := fmt.Sprintf("%4d  %s", line.Hour, line.At.Format("15:04")), line.Who
 		if line.At.Equal(last.At) {
-			if when = ""; who == last.Who {
+			when = ""
+			if who == last.Who {
 				who = ""
 			}
 		}
@@ -91,6 +95,9 @@ func (r Result) printTimeline(w io.Writer) {
 
 func (r Result) printFigures(w io.Writer) {
 	for _, o := range r.Wakes {
+		if o.Status != wake.Met {
+			continue
+		}
 		verdict := "held"
 		if !o.Held {
 			verdict = "never came"

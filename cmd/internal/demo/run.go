@@ -45,7 +45,10 @@ func (d *Demo) newRun(name string) (*run, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &run{scenario: s, clock: clockwork.NewFakeClockAt(s.Start), weather: issuances[len(issuances)-1].Hours, result: Result{Name: name, Story: s.Story}}
+	r := &run{
+		scenario: s, clock: clockwork.NewFakeClockAt(s.Start), weather: issuances[len(issuances)-1].Hours,
+		result: Result{Name: name, Story: s.Story},
+	}
 	r.fetching = forecast.Config{
 		Sources: []forecast.Source{synthetic.New(issuances...)}, Auto: []string{"synthetic"},
 		Store: d.store, MaxCallsPerDay: s.CallsPerDay, RetryWait: -1, Clock: r.clock,
@@ -124,7 +127,8 @@ func (r *run) nextDue() time.Time {
 		due = append(due, stop)
 	}
 	for _, w := range r.wakes {
-		if due = append(due, w.NextCheck); r.awaitsOutcome(w) {
+		due = append(due, w.NextCheck)
+		if r.awaitsOutcome(w) {
 			due = append(due, r.clock.Now().Truncate(time.Hour).Add(time.Hour))
 		}
 		for _, event := range w.Delivery.Events {
@@ -148,15 +152,20 @@ func (r *run) say(who, format string, args ...any) {
 func (r *run) score() error {
 	for i, w := range r.wakes {
 		o := &r.result.Wakes[i]
-		if o.Status, o.Checks = w.Status, w.Stats.Checks; w.Status != wake.Met {
+		o.Status, o.Checks = w.Status, w.Stats.Checks
+		if w.Status != wake.Met {
 			continue
 		}
 		rules, err := rule.ParseSet(w.Condition.Rules)
 		if err != nil {
 			return err
 		}
+		zone, err := time.LoadLocation(r.Zone)
+		if err != nil {
+			return err
+		}
 		site := w.Condition.Location
-		weather := rule.NewSeries(r.weather, rule.Place{Lat: site.Latitude, Lng: site.Longitude})
+		weather := rule.NewSeries(r.weather, rule.Place{Lat: site.Latitude, Lng: site.Longitude, Zone: zone})
 		o.WokeHour, o.WindowHour = r.hour(w.SettledAt), r.hour(w.Window.Start)
 		o.Held = rules.Judge(weather, w.Window.Start, w.Condition.ForHours) == rule.Holds
 	}

@@ -22,6 +22,7 @@ type scenario struct {
 	StopAt      float64    `json:"stop_at"`       // an hour; 0 plays until nothing is left to do
 	CallsPerDay int        `json:"calls_per_day"` // 0 is the default
 	Replay      bool       `json:"replay"`        // send the last event again, intact and tampered with
+	Phone       bool       `json:"phone"`         // tell only the messages, as a person would read them
 	Station     *airport   `json:"station"`       // nil for none
 	HandoverAt  float64    `json:"handover_at"`   // the hour from which a second worker does the work; 0 for never
 	Wakes       []job      `json:"wakes"`

@@ -28,7 +28,7 @@ func (r *run) tellChecks(ctx context.Context) error {
 		}
 	}
 	r.checked, res.Checks, res.UpstreamCalls = nil, res.Checks+looked, res.UpstreamCalls+calls
-	if looked > 0 {
+	if looked > 0 && !r.Phone {
 		text := count(looked, "check") + ", " + count(calls, "upstream call")
 		if r.CallsPerDay > 0 {
 			text += fmt.Sprintf(" (%d of today's %d spent)", usage.Used, usage.PerDay)
@@ -40,7 +40,7 @@ func (r *run) tellChecks(ctx context.Context) error {
 		if r.wakes[i], err = r.engine.Get(ctx, was.ID); err != nil {
 			return err
 		}
-		if report, ok := reports[was.ID]; ok {
+		if report, ok := reports[was.ID]; ok && !r.Phone {
 			r.tellCheck(was, r.wakes[i], report, usage.ResetsAt)
 		}
 		r.tellStation(was, r.wakes[i])
@@ -88,10 +88,14 @@ func (r *run) tellDeliveries(ctx context.Context) error {
 				note = ", for the same webhook-id"
 			}
 			o.Deliveries, r.lastHeard = append(o.Deliveries, Delivery{id, x.reply}), x
-			r.say("receiver", "%s: %s%s", w.Label, x.reply, note)
+			if r.Phone {
+				r.say("phone", "%s", event.Summary)
+			} else {
+				r.say("receiver", "%s: %s%s", w.Label, x.reply, note)
+			}
 		}
 		for _, event := range resumed {
-			if event.WakeID == w.ID {
+			if event.WakeID == w.ID && !r.Phone {
 				o.Resumes++
 				r.say("receiver", "%s: resumes %s", w.Label, event.Resume)
 			}

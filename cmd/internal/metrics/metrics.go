@@ -46,7 +46,9 @@ func New() *Metrics {
 			Buckets: []float64{1, 2, 5, 15, 60, 300, 1800},
 		}),
 		checks: with.NewCounter(prometheus.CounterOpts{Name: "weatherwake_checks_total", Help: "Checks made."}),
-		calls:  with.NewCounter(prometheus.CounterOpts{Name: "weatherwake_upstream_calls_total", Help: "Requests made to sources for checks."}),
+		calls: with.NewCounter(prometheus.CounterOpts{
+			Name: "weatherwake_upstream_calls_total", Help: "Requests made to sources for checks.",
+		}),
 		events: counters("weatherwake_events_total", "Events made.",
 			"type", "wake.met", "wake.expired", "wake.revoked", "wake.interrupted", "wake.worsened", "wake.no_forecast"),
 		checkFailures: counters("weatherwake_check_failures_total", "Checks that got no forecast.",
@@ -97,7 +99,8 @@ func (m *Metrics) attempted(_ context.Context, r wake.AttemptReport) {
 // Handler serves the counters, with gauges read from the engine's store.
 func (m *Metrics) Handler(engine *wake.Engine, clock clockwork.Clock) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		promhttp.HandlerFor(prometheus.Gatherers{m.registry, gauges(r.Context(), engine, clock.Now())}, promhttp.HandlerOpts{}).ServeHTTP(w, r)
+		all := prometheus.Gatherers{m.registry, gauges(r.Context(), engine, clock.Now())}
+		promhttp.HandlerFor(all, promhttp.HandlerOpts{}).ServeHTTP(w, r)
 	})
 }
 
@@ -116,7 +119,8 @@ func gauges(ctx context.Context, engine *wake.Engine, now time.Time) *prometheus
 	for name, usage := range map[string]budget.Usage{"checks": h.Checks, "lookups": h.Lookups} {
 		set("weatherwake_budget_left", "Upstream requests left in this UTC day.", float64(usage.Left()), prometheus.Labels{"budget": name})
 	}
-	set("weatherwake_unchecked_seconds", "The longest that a wake has been due without getting a forecast, for any cause.", h.Unchecked.Seconds(), nil)
+	set("weatherwake_unchecked_seconds", "The longest that a wake has been due without getting a forecast, for any cause.",
+		h.Unchecked.Seconds(), nil)
 	set("weatherwake_calls_wanted", "Upstream requests that the live wakes want in the next day.", float64(h.CallsWanted), nil)
 	var age time.Duration
 	if h.Outbox.Pending > 0 {

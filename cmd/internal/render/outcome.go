@@ -41,7 +41,8 @@ func TrackRecord(w io.Writer, r wake.TrackRecord) {
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "\tWINDOWS\tHELD\tFAILED\tUNKNOWN\tSTATED\tHELD %")
 	line := func(name string, t wake.Tally) {
-		fmt.Fprintf(table, "%s\t%d\t%d\t%d\t%d\t%s\t%s\n", textutil.Line(name, 30), t.Windows, t.Held, t.Failed, t.Unknown, percent(t.Stated), percent(t.HeldShare))
+		fmt.Fprintf(table, "%s\t%d\t%d\t%d\t%d\t%s\t%s\n", textutil.Line(name, 30), t.Windows, t.Held,
+			t.Failed, t.Unknown, percent(t.Stated), percent(t.HeldShare))
 	}
 	line("all", r.All)
 	for _, t := range r.Sites {
@@ -52,7 +53,8 @@ func TrackRecord(w io.Writer, r wake.TrackRecord) {
 	}
 	_ = table.Flush() // like the other prints
 	fmt.Fprintln(w)
-	Field(w, "", fmt.Sprintf("Stated is the mean chance that was announced. It and the share that held are over the windows for which every rule was measured: %d of %d.",
+	Field(w, "", fmt.Sprintf("Stated is the mean chance that was announced. "+
+		"It and the share that held are over the windows for which every rule was measured: %d of %d.",
 		r.All.Scored, r.All.Windows))
 }
 

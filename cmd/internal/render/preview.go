@@ -22,7 +22,10 @@ func Preview(w io.Writer, p wake.Preview, colour bool) {
 	d := drawing{w: w, traces: p.Chart.Traces, zone: p.Chart.Zone, colour: colour}
 	switch {
 	case p.Window != nil:
-		row(w, "Window", window(p.Window.Start, p.Window.End, p.Window.ClearUntil, p.Timezone))
+		windowRow(w, p.Condition, p.Window.Start, p.Window.End, p.Window.ClearUntil, p.Timezone)
+		if p.Worst != nil {
+			row(w, "Worst", p.Worst.Text+", at "+Time(p.Worst.At, p.Timezone))
+		}
 		d.mark, d.symbol, d.from, d.until = "window", '=', p.Window.Start, p.Window.End
 		steps(w, p.Steps, p.Timezone)
 	default:
@@ -32,7 +35,7 @@ func Preview(w io.Writer, p wake.Preview, colour bool) {
 			d.mark, d.symbol, d.from, d.until = "closest miss", '~', p.Closest.Start, p.Closest.End
 		}
 	}
-	row(w, "Confidence", chance(p.Confidence, p.Basis))
+	row(w, "Confidence", chance(p.Condition, p.Confidence, p.Basis))
 	row(w, "Likeliest", likeliest(p.Likeliest, p.Confidence, p.Timezone))
 	row(w, "Uncorrected", summary.Uncorrected(p.Chart.Traces, p.Chart.Uncorrected))
 	row(w, "Any window", chanceOfAny(p.ChanceOfAny))
@@ -46,7 +49,8 @@ func Preview(w io.Writer, p wake.Preview, colour bool) {
 	}
 
 	d.days()
-	fmt.Fprintf(w, "\n%s holds  %s fails  %s no data  Times are in %s.\n", d.cell(rule.Holds), d.cell(rule.Fails), d.cell(rule.Missing), p.Timezone)
+	fmt.Fprintf(w, "\n%s holds  %s fails  %s no data  Times are in %s.\n", d.cell(rule.Holds),
+		d.cell(rule.Fails), d.cell(rule.Missing), p.Timezone)
 	for i, text := range p.Condition.Rules {
 		Field(w, fmt.Sprintf("%2d ", i+1), text)
 	}

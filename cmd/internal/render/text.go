@@ -78,11 +78,23 @@ func window(start, end, clearUntil time.Time, zone string) string {
 	return fmt.Sprintf("%s to %s, clear until %s", Time(start, zone), later(end), later(clearUntil))
 }
 
-func chance(p *float64, basis string) string {
-	if p == nil {
+func chance(c webhook.Condition, p *float64, basis string) string {
+	switch {
+	case p == nil:
 		return ""
+	case c.Hazard:
+		return summary.Percent(*p) + " that it comes. " + basis
 	}
 	return summary.Percent(*p) + " that it holds. " + basis
+}
+
+// windowRow prints a wake's window, or a hazard's spell.
+func windowRow(w io.Writer, c webhook.Condition, start, end, clearUntil time.Time, zone string) {
+	if c.Hazard {
+		row(w, "Spell", Time(start, zone)+" to "+Time(end, zone))
+		return
+	}
+	row(w, "Window", window(start, end, clearUntil, zone))
 }
 
 func chanceOfAny(p *float64) string {

@@ -30,11 +30,11 @@ func Wake(w io.Writer, k wake.Wake) {
 	row(w, "Status", status)
 	row(w, "Waiting", k.Waiting)
 	if k.Window != nil {
-		row(w, "Window", window(k.Window.Start, k.Window.End, k.Window.ClearUntil, zone))
+		windowRow(w, c, k.Window.Start, k.Window.End, k.Window.ClearUntil, zone)
 	}
 	steps(w, k.Steps, zone)
 	row(w, "Interrupted", Time(k.InterruptedAt, zone))
-	row(w, "Confidence", chance(k.Confidence, k.Basis))
+	row(w, "Confidence", chance(c, k.Confidence, k.Basis))
 	row(w, "Likeliest", likeliest(k.Likeliest, k.Confidence, zone))
 	row(w, "Any window", chanceOfAny(k.ChanceOfAny))
 	unmodelled(w, k.Unmodelled)
@@ -57,7 +57,8 @@ func Wake(w io.Writer, k wake.Wake) {
 		}
 	}
 	if len(c.Rules) > 0 {
-		row(w, "Wanted", fmt.Sprintf("%d h at %v, %v, ending by %s", c.ForHours, c.Location.Latitude, c.Location.Longitude, Time(c.ExpiresAt, zone)))
+		row(w, "Wanted", fmt.Sprintf("%d h at %v, %v, ending by %s", c.ForHours,
+			c.Location.Latitude, c.Location.Longitude, Time(c.ExpiresAt, zone)))
 	}
 	for _, step := range c.Then {
 		row(w, "Then", laterStep(step))
@@ -88,11 +89,13 @@ func options(c webhook.Condition, zone string) (set []string) {
 	add(c.Confirmations > 1, "%d confirmations", c.Confirmations)
 	add(c.Confidence > 0 && !c.RequireConfidence, "confidence %v", c.Confidence)
 	add(c.RequireConfidence, "confidence %v required", c.Confidence)
+	add(c.Hazard, "hazard")
 	add(c.Watch, "watch")
 	add(c.Guard, "guard")
 	add(c.Repeat, "repeat")
 	add(c.NotifyBetween != "", "notify between %s", c.NotifyBetween)
 	add(c.Station != "", "station %s", c.Station)
+	add(c.Units != "", "%s units", c.Units)
 	return set
 }
 
@@ -137,4 +140,25 @@ func Page(w io.Writer, page wake.Page) {
 	if page.NextCursor != "" {
 		fmt.Fprintln(w, "For more, add --cursor", page.NextCursor)
 	}
+}
+
+// steps prints the plan of a job.
+func steps(w io.Writer, planned []webhook.StepWindow, zone string) {
+	for i, step := range planned {
+		row(w, fmt.Sprintf("Step %d", i+1), strings.TrimSpace(window(step.Start, step.End, step.End, zone)+"  "+step.Label))
+	}
+}
+
+func laterStep(s webhook.Step) string {
+	text := fmt.Sprintf("%d h of %s", s.ForHours, strings.Join(s.Rules, "; "))
+	if l := s.Location; l != nil {
+		text += fmt.Sprintf(", at %v, %v", l.Latitude, l.Longitude)
+	}
+	switch {
+	case s.Alongside:
+		text += ", alongside"
+	case s.MaxWaitHours > 0:
+		text += fmt.Sprintf(", after %d to %d h", s.MinWaitHours, s.MaxWaitHours)
+	}
+	return text
 }

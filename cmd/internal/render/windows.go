@@ -33,7 +33,8 @@ func Windows(w io.Writer, found wake.Windows, colour bool) {
 			text += " Passed only for want of data: " + strings.Join(item.Unchecked, "; ")
 		}
 		for n := 1; n < len(item.Steps); n++ {
-			text += fmt.Sprintf(" Then %s from %s.", summary.StepName(n, item.Steps[n].Label), Time(item.Steps[n].Start, found.Sites[item.Site].Timezone))
+			text += fmt.Sprintf(" Then %s from %s.", summary.StepName(n, item.Steps[n].Label),
+				Time(item.Steps[n].Start, found.Sites[item.Site].Timezone))
 		}
 		Field(w, fmt.Sprintf("%2d ", i+1), text)
 	}
@@ -94,7 +95,8 @@ func drawSites(d drawing, sites []wake.SiteOutlook) {
 	d.zone = in(first, sites[0].Timezone).Location()
 	d.unnumbered = true
 	d.days()
-	fmt.Fprintf(d.w, "\n%s in a clear run  %s not  %s not searched  Hours are in %s.\n\n", d.cell(rule.Holds), d.cell(rule.Fails), d.cell(rule.Missing), sites[0].Timezone)
+	fmt.Fprintf(d.w, "\n%s in a clear run  %s not  %s not searched  Hours are in %s.\n\n", d.cell(rule.Holds),
+		d.cell(rule.Fails), d.cell(rule.Missing), sites[0].Timezone)
 }
 
 func verdictAt(site wake.SiteOutlook, at time.Time) rule.Verdict {

@@ -55,7 +55,8 @@ func ReadFile(path string, environ []string) (map[string]string, error) {
 	}
 	for _, name := range slices.Sorted(maps.Keys(vars)) {
 		if strings.Contains(vars[name], unset) && (isTargetSetting(name) || slices.Contains(Names(), name)) {
-			return nil, fmt.Errorf("%s: %s refers with $ to a variable that is not set; if the $ is part of the value, put the value in single quotes", path, name)
+			return nil, fmt.Errorf("%s: %s refers with $ to a variable that is not set; "+
+				"if the $ is part of the value, put the value in single quotes", path, name)
 		}
 	}
 	// Server and worker must find the same files, wherever each is started.

@@ -64,7 +64,8 @@ func (d *Directory) Choose(ctx context.Context, db store.Store, owner string, as
 	for _, name := range asked {
 		switch {
 		case len(names) == 0:
-			return c, spec.Invalidf("notify", "names %q, but no target is known; the operator must set one up, and start a worker that has it", name)
+			return c, spec.Invalidf("notify", "names %q, but no target is known; "+
+				"the operator must set one up, and start a worker that has it", name)
 		case !slices.Contains(names, name):
 			return c, spec.Invalidf("notify", "names %q, which is no target; the targets are %s", name, list(names))
 		}

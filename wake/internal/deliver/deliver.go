@@ -146,7 +146,8 @@ func (d *Deliverer) report(ctx context.Context, u update) {
 	case store.Pending:
 		d.Log.LogAttrs(ctx, slog.LevelWarn, "not delivered; will try again", wakeID, eventID, target, slog.String("error", attempt.Error))
 	default:
-		d.Log.LogAttrs(ctx, slog.LevelError, "delivery failed; redeliver it once the target is mended", wakeID, eventID, target, slog.String("error", attempt.Error))
+		d.Log.LogAttrs(ctx, slog.LevelError, "delivery failed; redeliver it once the target is mended",
+			wakeID, eventID, target, slog.String("error", attempt.Error))
 	}
 	if d.OnAttempt != nil {
 		d.OnAttempt(ctx, spec.AttemptReport{

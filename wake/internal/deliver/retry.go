@@ -20,7 +20,8 @@ func afterAttempt(event store.Event, err error, retryAll bool, now time.Time) (s
 	h, attempt := record.DecodeHistory(event.History), spec.Attempt{At: now.Truncate(time.Second)}
 	event.State, event.Due = store.Delivered, time.Time{}
 	if err != nil {
-		if h.Failures++; h.Since.IsZero() {
+		h.Failures++
+		if h.Since.IsZero() {
 			h.Since = now
 		}
 		retry := cadence.Delivery{ID: event.ID, Since: h.Since, Attempts: h.Failures}

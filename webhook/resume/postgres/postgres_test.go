@@ -1,7 +1,6 @@
 package postgres_test
 
 import (
-	"context"
 	"os"
 	"strings"
 	"testing"
@@ -59,16 +58,4 @@ func TestRecoversFromLostConnections(t *testing.T) {
 	if _, err := open(t, postgrestest.Pool(t, nil), schema).Get(t.Context(), job.ID); err != nil {
 		t.Error(err)
 	}
-}
-
-func BenchmarkAccept(b *testing.B) {
-	pool, schema := postgrestest.New(b)
-	q := open(b, pool, schema)
-	if _, err := pool.Exec(b.Context(), `CREATE TABLE `+schema+`.rows (id text, body bytea)`); err != nil {
-		b.Fatal(err)
-	}
-	durabletest.Benchmark(b, q, func(ctx context.Context, id string, body []byte) error {
-		_, err := pool.Exec(ctx, `INSERT INTO `+schema+`.rows VALUES ($1, $2)`, id, body)
-		return err
-	})
 }

@@ -1,12 +1,10 @@
 package sqlite_test
 
 import (
-	"context"
 	"os"
 	"path/filepath"
 	"testing"
 
-	plumbing "github.com/weatherwake/weatherwake/internal/sqlite"
 	"github.com/weatherwake/weatherwake/webhook/resume"
 	"github.com/weatherwake/weatherwake/webhook/resume/internal/durabletest"
 	"github.com/weatherwake/weatherwake/webhook/resume/queuetest"
@@ -33,19 +31,4 @@ func TestOpensVersion1(t *testing.T) {
 		t.Fatal(err)
 	}
 	durabletest.CheckVersion1(t, open(t, dir))
-}
-
-func BenchmarkAccept(b *testing.B) {
-	db, err := plumbing.Open(b.Context(), filepath.Join(b.TempDir(), "rows.db"),
-		plumbing.Schema{Component: "rows", Create: `CREATE TABLE rows (id TEXT, body BLOB)`})
-	if err != nil {
-		b.Fatal(err)
-	}
-	defer db.Close()
-	durabletest.Benchmark(b, open(b, b.TempDir()), func(ctx context.Context, id string, body []byte) error {
-		return db.Write(ctx, func(tx *plumbing.Tx) error {
-			_, err := tx.Exec(`INSERT INTO rows VALUES (?, ?)`, id, body)
-			return err
-		})
-	})
 }

@@ -2,12 +2,7 @@
 package durabletest
 
 import (
-	"context"
 	"fmt"
-	"net/http/httptest"
-	"strings"
-	"sync"
-	"sync/atomic"
 	"testing"
 	"time"
 
@@ -50,63 +45,4 @@ func CheckVersion1(t *testing.T, q resume.Queue) {
 	if claimed, err := q.Claim(t.Context(), now, now.Add(time.Minute), 9); err != nil || len(claimed) != 2 {
 		t.Errorf("claimed %v, %v; want the saved job and the new one", claimed, err)
 	}
-}
-
-// Benchmark measures the least that a durable receiver must do, which is one
-// commit of one row, beside the whole of ours: HTTP from 50 connections,
-// verifying, decoding and storing. The senders share its processors.
-func Benchmark(b *testing.B, q resume.Queue, commitRow func(ctx context.Context, id string, body []byte) error) {
-	var serial atomic.Int64
-	next := func() webhook.Message {
-		id := fmt.Sprint(serial.Add(1))
-		return webhook.Message{ID: "msg_" + id, Body: []byte(
-			`{"label":"` + strings.Repeat("x", 960) + `","sequence":1,"type":"wake.met","wake_id":"w` + id + `"}`)}
-	}
-	run := func(name string, callers int, do func(context.Context, webhook.Message) error) {
-		b.Run(name, func(b *testing.B) {
-			var (
-				begun atomic.Int64
-				wg    sync.WaitGroup
-			)
-			for range callers {
-				wg.Go(func() {
-					for begun.Add(1) <= int64(b.N) {
-						if err := do(b.Context(), next()); err != nil {
-							b.Error(err)
-							return
-						}
-					}
-				})
-			}
-			wg.Wait()
-			b.ReportMetric(float64(b.N)/b.Elapsed().Seconds(), "events/s")
-		})
-	}
-	row := func(ctx context.Context, m webhook.Message) error { return commitRow(ctx, m.ID, m.Body) }
-	run("one-row commits", 1, row)
-	run("one-row commits from 50", 50, row)
-	run("receiver from 50", 50, connect(b, q).Notify)
-}
-
-// connect serves a receiver on q and returns a sender to it.
-func connect(b *testing.B, q resume.Queue) *webhook.Sender {
-	secrets, err := webhook.ParseSecrets(webhook.NewSecret())
-	if err != nil {
-		b.Fatal(err)
-	}
-	worker, err := resume.New(resume.Config{Queue: q})
-	if err != nil {
-		b.Fatal(err)
-	}
-	handler, err := webhook.NewHandler(webhook.HandlerConfig{Secrets: secrets, Guard: worker})
-	if err != nil {
-		b.Fatal(err)
-	}
-	server := httptest.NewServer(handler)
-	b.Cleanup(server.Close)
-	sender, err := webhook.NewSender(webhook.SenderConfig{URL: server.URL, Secrets: secrets})
-	if err != nil {
-		b.Fatal(err)
-	}
-	return sender
 }
