@@ -5,6 +5,7 @@ import (
 	"container/heap"
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/weatherwake/weatherwake/forecast"
@@ -59,6 +60,7 @@ type Replayed struct {
 	// Window is the one that the wake announced and did not revoke, or for a
 	// repeating wake the first. It is nil if the wake expired without one.
 	Window     *Window
+	Steps      []time.Time        // the starts of a job's steps, as announced
 	Confidence *float64           // as stated for Window
 	Likeliest  *webhook.Likeliest // as stated for Window
 	Reason     webhook.Reason     // why there is no Window
@@ -84,7 +86,12 @@ func (r Replay) plan(rules *predict.Rules, at time.Time) (*decision.Plan, error)
 	if r.Calibration == nil {
 		p.NoChance, p.Unsupported = true, errors.New("the replay has no model")
 	}
-	return p, feasible(p, at)
+	return p, cmp.Or(feasible(p, at), eachLaterStep(p, func(step *decision.Plan) error {
+		if step.Site != p.Site || step.Timezone != p.Timezone {
+			return errors.New("a replay has one site's forecasts; leave out location and timezone")
+		}
+		return nil
+	}))
 }
 
 // Run registers the wake at each of the times, and follows each alone until it
@@ -154,6 +161,9 @@ type replayedWake struct {
 }
 
 func (w *replayedWake) check(f *predict.Forecast, poll time.Duration, now time.Time) decision.Result {
+	if job := w.plan.Job; job != nil {
+		f = predict.Join(w.plan, slices.Repeat([]*predict.Forecast{f}, len(job.Job)))
+	}
 	w.state.LastForecast.FetchedAt = time.Time{} // each check is a fetch of its own, even of an old issuance
 	next := w.plan.Decide(w.state, f.Input(1, w.result.RegisteredAt), now)
 	switch {
@@ -161,6 +171,9 @@ func (w *replayedWake) check(f *predict.Forecast, poll time.Duration, now time.T
 		w.result.Window, w.result.Confidence, w.result.Likeliest = nil, nil, nil
 	case next.Event == webhook.Met && w.result.Window == nil:
 		w.result.Window, w.result.Confidence, w.result.Likeliest = &next.About.Window, next.About.Chance, next.About.Likeliest
+		if w.plan.Job != nil {
+			w.result.Steps, w.result.Likeliest = next.About.Steps, nil // it does not tell where its later steps lie
+		}
 	}
 	if w.state, w.due = next.State, next.State.Due; poll > 0 && next.Event != webhook.Revoked {
 		w.due = now.Add(poll)

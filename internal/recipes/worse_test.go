@@ -36,6 +36,9 @@ var ladders = []struct {
 	{rule.Condition, []float64{condition("RAIN"), condition("THUNDERSTORM")}, ""},
 }
 
+// noise is 8 draws. The errors of one metric depend a little on the others.
+const noise = 0.02
+
 // Each step falls on a seeded choice of days, and leaves the others fair.
 func TestWorseWeatherNeverOpensAWindowOrRaisesItsChance(t *testing.T) {
 	for source := range services {
@@ -57,7 +60,7 @@ func TestWorseWeatherNeverOpensAWindowOrRaisesItsChance(t *testing.T) {
 					if ladder.suits != "" && strings.HasPrefix(window, ladder.suits) {
 						continue
 					}
-					if was, open := before[window]; !open || chance > was {
+					if was, open := before[window]; !open || chance > was+noise {
 						t.Errorf("%s, %s %v: %s has the chance %.2f. Before, it was open: %t, with %.2f", source, ladder.metric, v, window, chance, open, was)
 					}
 				}

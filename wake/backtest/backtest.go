@@ -94,6 +94,7 @@ func Run(ctx context.Context, cfg Config) (*Report, error) {
 type trial struct {
 	Config
 	rules  *rule.Set
+	job    rule.Job // with rules as its first step
 	needs  rule.Needs
 	place  rule.Place
 	within time.Duration
@@ -148,6 +149,9 @@ func newTrial(cfg Config) (*trial, error) {
 			"use a span such as start-72h..start")
 	}
 	t.needs, t.place = t.rules.Needs(condition.ForHours), rule.Place{Lat: latest.Site.Lat, Lng: latest.Site.Lng}
+	if err := t.parseJob(condition); err != nil {
+		return nil, err
+	}
 	zone := cmp.Or(condition.Timezone, latest.Zone)
 	if t.place.Zone, err = forecast.LoadZone(zone); err == nil {
 		t.Spec.Timezone = zone

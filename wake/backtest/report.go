@@ -155,7 +155,9 @@ func (t *trial) report(months []*month) *Report {
 				standard.add(t, truth, m.standard[i], came)
 				polling.add(t, truth, m.polling[i], came)
 			}
-			spells.add(t, truth, w.RegisteredAt, m.announced[i])
+			if !t.isJob() {
+				spells.add(t, truth, w.RegisteredAt, m.announced[i])
+			}
 			r.Wakes = append(r.Wakes, wakeOf(w))
 			if inGap(t.Archive, w.RegisteredAt, w.SettledAt) {
 				r.InGaps++
@@ -192,9 +194,9 @@ func (t *trial) came(truth *rule.Series, registered time.Time) rule.Verdict {
 	if start.IsZero() {
 		return rule.Missing
 	}
-	verdict := rule.Fails
+	verdict, judge := rule.Fails, t.judgeFrom(truth, registered.Add(t.within))
 	for start = start.Add(earliest.Sub(start).Truncate(time.Hour)); !start.After(lastStart); start = start.Add(time.Hour) {
-		switch v := t.rules.Judge(truth, start, t.Spec.ForHours); {
+		switch v := judge(start); {
 		case start.Before(earliest):
 		case v == rule.Holds:
 			return v
@@ -209,6 +211,8 @@ func (t *trial) came(truth *rule.Series, registered time.Time) rule.Verdict {
 // whether one came.
 func (t *trial) verdict(truth *rule.Series, w wake.Replayed, came rule.Verdict) rule.Verdict {
 	switch {
+	case w.Window != nil && t.isJob():
+		return t.judgePlan(truth, w.Steps)
 	case w.Window != nil:
 		return t.rules.Judge(truth, w.Window.Start, t.Spec.ForHours)
 	case t.beyondReach():
