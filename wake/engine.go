@@ -82,7 +82,7 @@ func New(cfg Config) (*Engine, error) {
 	warnings := &predict.AlertReader{Client: cfg.Forecast, Store: db, Clock: clock}
 	fetcher := &predict.Fetcher{Client: cfg.Forecast, Alerts: warnings, Cache: predict.NewForecasts(cfg.Calibration), Clock: clock}
 	stations := observe.New(observe.Config{
-		Store: db, Client: cfg.Forecast, Clock: clock, Log: cfg.Logger,
+		Store: db, Client: cfg.Forecast, Clock: clock, Log: cfg.Logger, Rules: rules,
 		Learn: cfg.Calibration == confidence.Default(), Retention: cfg.Retention,
 	})
 	fetcher.Stations = stations

@@ -12,7 +12,7 @@ import (
 	"github.com/weatherwake/weatherwake/wake/internal/record"
 )
 
-// Observe stores up to 10,000 hours that an instrument of your own measured. The
+// Observe stores up to 20,000 hours that an instrument of your own measured. The
 // same owner's wakes that name it as their Station take their outcomes and past
 // hours from it, and learn from it. A value that is sent again replaces the old
 // one. Bad input is a [*FieldError], and stores nothing.

@@ -60,3 +60,7 @@ const (
 	Starting               // a row that is named for the start of its period
 	Live                   // like Ending, but a reading that stands alone tells only of its last minutes
 )
+
+// LooksLikeFahrenheit reports whether a figure that is given in °C is hotter than any
+// air, but would be a warm day in °F.
+func LooksLikeFahrenheit(celsius float64) bool { return celsius > 65 && celsius < 130 }

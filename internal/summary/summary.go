@@ -35,6 +35,7 @@ type Details struct {
 	Reasons     []rule.Reason // why an announced window holds
 	Reading     *rule.Reason  // what the station has measured of a hazard
 	Uncorrected string        // from [Uncorrected], if the hours are corrected to a station
+	Doubt       string        // what is wrong with the wake's station, in sentences
 	Resumed     bool          // forecasts have come again since the event's gap
 	Lacking     string        // what the last forecast of an expired wake lacked
 
@@ -161,6 +162,9 @@ func (s sentences) withNotes(notes []string) string {
 	}
 	if s.Uncorrected != "" {
 		notes = append(notes, "before correcting to your station, the forecast has "+s.Uncorrected)
+	}
+	if s.Doubt != "" {
+		notes = append(notes, "your station "+strings.TrimSuffix(s.Doubt, "."))
 	}
 	if len(notes) == 0 {
 		return ""

@@ -65,11 +65,21 @@ func addPastFlags(cmd *cobra.Command) *pastFlags {
 }
 
 func addTruthStationFlag(cmd *cobra.Command) *string {
-	return cmd.Flags().String("station", "", "the ICAO `id` of the airport whose history a backfill fetches, or none (default the nearest within 25 km)")
+	return cmd.Flags().String("station", "", "the `name` of your instrument, or the ICAO id of the airport whose history a backfill fetches, or none (default the nearest within 25 km)")
 }
 
 // open returns the archive, after fetching what it lacks if the flags ask for that.
 func (p *pastFlags) open(ctx context.Context, a *app, location forecast.Location, stationName string) (*archive.Archive, error) {
+	id, isAirport := forecast.AirportID(stationName)
+	if stationName != "" && (!isAirport || stationName != id) && !strings.EqualFold(stationName, forecast.NoStation) {
+		engine, err := a.openEngine(ctx)
+		if err != nil {
+			return nil, err
+		}
+		if station, err := engine.Station(ctx, stationName); err == nil {
+			return p.openForInstrument(ctx, a, engine, station, location)
+		}
+	}
 	if p.dir != "" && p.days == 0 {
 		return a.openArchive(ctx, p.dir)
 	}
@@ -95,7 +105,9 @@ func (p *pastFlags) open(ctx context.Context, a *app, location forecast.Location
 	if err != nil {
 		return nil, err
 	}
-	done.printContents(a.Stderr)
+	if stationName != forecast.NoStation {
+		done.printContents(a.Stderr)
+	}
 	return a.openArchive(ctx, p.dir)
 }
 

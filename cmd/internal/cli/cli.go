@@ -110,7 +110,7 @@ func (a *app) root(only string) *cobra.Command {
 		a.registerCommand(), a.statusCommand(), a.listCommand(), a.updateCommand(), a.cancelCommand(), a.waitCommand(),
 		a.redeliverCommand(), a.discardCommand(), a.digestCommand(), a.backupCommand(),
 		a.uiCommand(), a.workerCommand(), a.receiverCommand(), a.serveCommand(), a.doctorCommand(), a.migrateCommand(),
-		a.observeCommand(), a.outcomesCommand(), a.backtestCommand(), a.recordCommand(), a.calibrateCommand(),
+		a.observeCommand(), a.stationsCommand(), a.outcomesCommand(), a.backtestCommand(), a.recordCommand(), a.calibrateCommand(),
 	}
 	a.addOwnerFlag(commands)
 	if i := slices.IndexFunc(commands, func(c *cobra.Command) bool { return c.Name() == only }); i >= 0 {

@@ -46,8 +46,8 @@ func (a *app) doctorCommand() *cobra.Command {
 	var sendTest, offline bool
 	cmd := &cobra.Command{
 		Use:   "doctor",
-		Short: "Check the settings, store, sources and targets, and say what to fix",
-		Long: `Check the settings, store, sources and targets, and say what to fix.
+		Short: "Check the settings, store, sources, stations and targets, and say what to fix",
+		Long: `Check the settings, store, sources, stations and targets, and say what to fix.
 
 It asks each source that auto would use for one forecast, on the budget for
 lookups. The exit status is 1 if any check fails.`,
@@ -79,6 +79,7 @@ func (a *app) diagnose(ctx context.Context, probe, sendTest bool) diagnosis {
 		d.add("settings", verdictOK, "valid")
 		a.diagnoseStore(ctx, &d, cfg)
 		a.diagnoseSources(ctx, &d, cfg.Forecast, probe)
+		a.diagnoseStations(ctx, &d, cfg, probe)
 	}
 	a.diagnoseTargets(ctx, &d, sendTest)
 	return d

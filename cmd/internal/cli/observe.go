@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -18,7 +20,9 @@ import (
 
 type observed struct {
 	wake.Observed
-	Metrics []string `json:"metrics"`
+	Metrics     []string `json:"metrics"`
+	DaysLearned int      `json:"days_learned,omitempty"`
+	Warnings    []string `json:"warnings,omitempty"`
 	readingscsv.File
 	Read []forecast.Observation `json:"read,omitempty"` // under --dry-run
 }
@@ -35,13 +39,16 @@ In any other, name each column for its metric and unit, such as wind_speed_kmh, 
   --column 'Luft=temperature_c'          a metric with its unit
   --column 'Regen=precip_mm:total'       a running total; or :last_hour, or :each for the row's own rain
   --column 'Zeit=time:day_first'         when the row was read; "start" if its period begins then
-  --column '4=ignore'                    a column may be given by its number`,
+  --column '4=ignore'                    a column may be given by its number
+
+A history is learned from at once, by the past forecasts for the site of a wake that names the station, or of --lat and --lng.`,
 		Example: "  weatherwake observe --station north-mast --timezone Europe/Oslo mast.csv",
 		Args:    cobra.ExactArgs(1),
 	}
 	station := cmd.Flags().String("station", "", "the instrument's `name`, which wakes give as their station")
 	timezone := cmd.Flags().String("timezone", "", "the IANA `zone` of times that have no offset")
 	columns := cmd.Flags().StringArray("column", nil, "what a column holds, as `HEADING=MEANING`; may be repeated")
+	location := addLocationFlags(cmd)
 	dryRun := cmd.Flags().Bool("dry-run", false, "print the hours that the file gives, and store nothing")
 	_ = cmd.MarkFlagRequired("station") // the flag exists
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -61,12 +68,29 @@ In any other, name each column for its metric and unit, such as wind_speed_kmh, 
 		if err != nil {
 			return err
 		}
-		if result.Observed, err = engine.Observe(cmd.Context(), *station, file.Hours); err != nil {
+		if err := a.storeHours(cmd.Context(), engine, &result, *station, *location); err != nil {
 			return err
 		}
 		return show(a, result, printObserved)
 	}
 	return cmd
+}
+
+// storeHours stores a file's hours, and learns at once from any history among them.
+func (a *app) storeHours(ctx context.Context, engine *wake.Engine, result *observed, name string, location forecast.Location) (err error) {
+	if result.Observed, err = engine.Observe(ctx, name, result.File.Hours); err != nil {
+		return err
+	}
+	station, err := engine.Station(ctx, name)
+	if err == nil && station.Unlearned && cmp.Or(location, locationOf(ctx, engine, station)) != (forecast.Location{}) {
+		if err := a.learnStation(ctx, engine, name, location); err != nil {
+			result.Warnings = append(result.Warnings, "The hours are stored, but could not be learned from: "+err.Error()+".")
+		}
+		station, err = engine.Station(ctx, name)
+	}
+	station.Problem = "" // a history need not reach the present
+	result.DaysLearned, result.Warnings = station.DaysLearned, append(result.Warnings, stationProblems(station)...)
+	return err
 }
 
 func (a *app) readInstrument(path, timezone string, columns []string) (file readingscsv.File, err error) {
@@ -118,7 +142,10 @@ func printObserved(w io.Writer, o observed) {
 		render.Field(w, "", fmt.Sprintf("Stored %d h of %s for %s, from %s to %s.",
 			o.Observed.Hours, strings.Join(o.Metrics, ", "), o.Station, render.Time(o.From, "UTC"), render.Time(o.Until, "UTC")))
 	}
-	for _, note := range o.leftOut() {
+	if o.DaysLearned > 0 {
+		fmt.Fprintf(w, "Days learned: %d.\n", o.DaysLearned)
+	}
+	for _, note := range append(o.leftOut(), o.Warnings...) {
 		render.Field(w, "", note)
 	}
 }
@@ -126,7 +153,7 @@ func printObserved(w io.Writer, o observed) {
 // leftOut tells, a sentence for each cause, what the file held and no hour got.
 func (o observed) leftOut() (notes []string) {
 	if o.TooOld > 0 {
-		notes = append(notes, fmt.Sprintf("Left out %d h that no wake can use any more.", o.TooOld))
+		notes = append(notes, fmt.Sprintf("Left out %d h that are over two years old.", o.TooOld))
 	}
 	if o.PartialHours > 0 {
 		notes = append(notes, fmt.Sprintf("Left out gusts or amounts in %d h, as the rows must cover 55 minutes of an hour to give those.", o.PartialHours))

@@ -8,7 +8,7 @@ import (
 
 // addOwnerFlag lets each of the commands that work on wakes act as one owner.
 func (a *app) addOwnerFlag(commands []*cobra.Command) {
-	onWakes := []string{"preview", "windows", "register", "status", "list", "update", "cancel", "redeliver", "discard", "digest", "observe", "outcomes"}
+	onWakes := []string{"preview", "windows", "register", "status", "list", "update", "cancel", "redeliver", "discard", "digest", "observe", "outcomes", "stations", "backtest", "calibrate"}
 	for _, cmd := range commands {
 		if slices.Contains(onWakes, cmd.Name()) {
 			cmd.Flags().Func("owner", "act as the owner with this `name`, who sees only its own wakes (default the operator, who sees all)", func(name string) error {

@@ -20,6 +20,8 @@ import (
 
 	"github.com/weatherwake/weatherwake/cmd/internal/cli"
 	"github.com/weatherwake/weatherwake/forecast"
+	"github.com/weatherwake/weatherwake/forecast/archive"
+	"github.com/weatherwake/weatherwake/forecast/readings"
 	"github.com/weatherwake/weatherwake/forecast/synthetic"
 	"github.com/weatherwake/weatherwake/rule"
 	"github.com/weatherwake/weatherwake/store/sqlite"
@@ -216,6 +218,17 @@ func probesOf(t *testing.T, acme acmesWakes) []probe {
 		command("outcomes"),
 
 		// Each of these names acme's instrument.
+		method("Stations", func(_ deployment, e *wake.Engine) (any, error) { return e.Stations(ctx) }),
+		method("Station", func(_ deployment, e *wake.Engine) (any, error) { return e.Station(ctx, "mast") }),
+		method("StationHours", func(d deployment, e *wake.Engine) (any, error) {
+			return e.StationHours(ctx, "mast", time.Time{}, d.clock.Now())
+		}),
+		method("ConfirmStation", func(_ deployment, e *wake.Engine) (any, error) { return nil, e.ConfirmStation(ctx, "mast") }),
+		method("ForgetStation", func(_ deployment, e *wake.Engine) (any, error) { return nil, e.ForgetStation(ctx, "mast") }),
+		method("LearnStation", func(_ deployment, e *wake.Engine) (any, error) {
+			return nil, e.LearnStation(ctx, "mast", orPanic(archive.Open(ctx, "../../../fixtures/archive")), nil)
+		}),
+		command("stations"),
 		tool("preview_wake", preview),
 		tool("find_windows", windows),
 		route("POST /v1/previews", "", "", preview),
@@ -231,6 +244,9 @@ func probesOf(t *testing.T, acme acmesWakes) []probe {
 		}).orBlind(),
 		route("POST /v1/observations", "", "", `"station":"mast","hours":[`+mastHours+`]`).orBlind(),
 		command("observe --station mast " + hoursFile).orBlind(),
+		method("Upload", func(d deployment, e *wake.Engine) (any, error) {
+			return nil, e.Upload(ctx, "mast", readings.Reading{Values: gustsOf(5, d.clock.Now())[7].Hour})
+		}).orBlind(),
 
 		// Each of these uses a key of acme's with another request.
 		method("Register", func(_ deployment, e *wake.Engine) (any, error) { return e.Register(ctx, spec("k1")) }),
@@ -274,6 +290,9 @@ var noWayToWakes = map[string]string{
 	"method Tick":               "does a worker's work, and returns only the store's error",
 	"method Run":                "the same",
 	"command receiver":          "has no engine",
+	"command backtest":          "reads an instrument only through Station and StationHours",
+	"command calibrate":         "the same",
+	"path /upload/":             "takes a station's token, and tells nothing",
 	"path GET /healthz":         "says ok",
 	"path GET /readyz":          "says ok",
 	"path POST /{$}":            "takes the forms, each of which package statuspage tries as the wrong owner",

@@ -5,11 +5,12 @@ import (
 	"net/http"
 
 	"github.com/weatherwake/weatherwake/wake"
+	"github.com/weatherwake/weatherwake/wake/wakehttp"
 )
 
-// probes returns a mux with the routes that need no token, and so say little. A
-// process that runs a worker is not ready while checks fail.
-func probes(engine *wake.Engine, runsWorker bool) *http.ServeMux {
+// publicRoutes returns a mux with the routes that need no bearer token, and so say
+// little. A process that runs a worker is not ready while checks fail.
+func (a *app) publicRoutes(engine *wake.Engine, runsWorker bool) *http.ServeMux {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
 	mux.HandleFunc("GET /readyz", func(w http.ResponseWriter, r *http.Request) {
@@ -22,5 +23,7 @@ func probes(engine *wake.Engine, runsWorker bool) *http.ServeMux {
 			fmt.Fprintln(w, "ok")
 		}
 	})
+	stations, _ := a.settings.Stations() // the settings are valid
+	mux.Handle("/upload/", wakehttp.Uploads(engine, wakehttp.UploadConfig{Tokens: stations, Logger: a.log, Clock: a.Clock}))
 	return mux
 }

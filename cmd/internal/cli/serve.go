@@ -71,7 +71,7 @@ func (a *app) serve(ctx context.Context, addr string, withWorker bool) error {
 	if addr == "" {
 		err = a.serveStdio(ctx, engine, lookups)
 	} else {
-		err = a.serveHTTP(ctx, addr, probes(engine, withWorker), engine, lookups)
+		err = a.serveHTTP(ctx, addr, a.publicRoutes(engine, withWorker), engine, lookups)
 	}
 	stop()
 	return errors.Join(err, worker.Wait())

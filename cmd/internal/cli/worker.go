@@ -142,7 +142,7 @@ func (a *app) work(ctx context.Context, cfg wake.Config, addr string, forms *sta
 		if err := errors.Join(pageErr, calendarErr); err != nil {
 			return errors.Join(err, listener.Close())
 		}
-		mux := probes(engine, true)
+		mux := a.publicRoutes(engine, true)
 		mux.Handle("GET /{$}", page)
 		if forms != nil {
 			mux.Handle("POST /{$}", page)

@@ -3,8 +3,12 @@ package settings
 import (
 	"errors"
 	"fmt"
+	"net/url"
 	"strings"
 	"unicode"
+
+	"github.com/weatherwake/weatherwake/forecast"
+	"github.com/weatherwake/weatherwake/wake/wakehttp"
 )
 
 // Owners returns the owner of each token in WEATHERWAKE_OWNER_TOKENS.
@@ -32,6 +36,35 @@ func (s Settings) CalendarReaders() (map[string]string, error) {
 		}
 	}
 	return readers, nil
+}
+
+// Stations returns the instrument that each token in WEATHERWAKE_STATION_TOKENS uploads for.
+func (s Settings) Stations() (map[string]wakehttp.Instrument, error) {
+	const setting = "WEATHERWAKE_STATION_TOKENS"
+	readers, err := s.CalendarReaders()
+	if err != nil {
+		return nil, err
+	}
+	owners, _ := s.Owners() // CalendarReaders has checked them
+	names, err := ownerTokens{setting, s.StationTokens, "WEATHERWAKE_HTTP_TOKEN", s.HTTPToken}.parse()
+	if err != nil {
+		return nil, errors.New(strings.NewReplacer("an owner", "a station", "owner", "station").Replace(err.Error()))
+	}
+	stations := map[string]wakehttp.Instrument{}
+	for token, path := range names {
+		slash := strings.LastIndex(path, "/")
+		name, err := forecast.ParseStationName(path[slash+1:])
+		switch _, isReader := readers[token]; {
+		case err != nil || name == "" || name == forecast.NoStation || slash == 0:
+			return nil, errors.New(setting + ": each pair must begin with a station's name, or with owner/name")
+		case url.QueryEscape(token) != token:
+			return nil, errors.New(setting + ": a token goes in an address, so it may have only letters, digits, - and _")
+		case isReader || owners[token] != "":
+			return nil, errors.New(setting + " repeats a token of another setting; it is sent in the clear, so give each station its own")
+		}
+		stations[token] = wakehttp.Instrument{Owner: path[:max(slash, 0)], Name: name}
+	}
+	return stations, nil
 }
 
 // ownerTokens is a setting of owner:token pairs, and the operator's token that

@@ -56,6 +56,7 @@ type Settings struct {
 
 	HTTPToken   string `env:"WEATHERWAKE_HTTP_TOKEN"`
 	OwnerTokens string `env:"WEATHERWAKE_OWNER_TOKENS"`
+	StationTokens string `env:"WEATHERWAKE_STATION_TOKENS"`
 	HTTPHosts   string `env:"WEATHERWAKE_HTTP_HOSTS"`
 
 	CalendarToken       string `env:"WEATHERWAKE_CALENDAR_TOKEN"`
@@ -146,7 +147,7 @@ func (s Settings) check() error {
 	case s.LogFormat != "text" && s.LogFormat != "json":
 		return fmt.Errorf(`WEATHERWAKE_LOG_FORMAT is %q; it must be "text" or "json"`, s.LogFormat)
 	}
-	_, err := s.CalendarReaders() // which checks the owners' tokens too
+	_, err := s.Stations() // which checks all the other tokens too
 	return err
 }
 
@@ -155,7 +156,7 @@ func (s Settings) check() error {
 func IsCredential(name string) bool {
 	return isTargetSetting(name) || slices.Contains([]string{
 		webhookSecret, "WEATHERWAKE_RESUME_KEY", "WEATHERWAKE_HTTP_TOKEN", "WEATHERWAKE_OWNER_TOKENS",
-		"WEATHERWAKE_CALENDAR_TOKEN", "WEATHERWAKE_OWNER_CALENDAR_TOKENS",
+		"WEATHERWAKE_CALENDAR_TOKEN", "WEATHERWAKE_OWNER_CALENDAR_TOKENS", "WEATHERWAKE_STATION_TOKENS",
 	}, name)
 }
 

@@ -32,6 +32,20 @@ func checkRepeats(rows []row) error {
 	return nil
 }
 
+// checkFahrenheit refuses a summer in °F under a name in °C, of which only the nights would be kept.
+func checkFahrenheit(rows []row) error {
+	tooHot := 0
+	for _, r := range rows {
+		if r.tooHot {
+			tooHot++
+		}
+	}
+	if 4*tooHot > len(rows) {
+		return errors.New("many of its temperatures are over 65 °C; if they are in °F, say so with --column 'HEADING=temperature_f'")
+	}
+	return nil
+}
+
 // usualStep returns the median time between rows, or an hour if there is only one.
 func usualStep(rows []row) time.Duration {
 	var gaps []time.Duration

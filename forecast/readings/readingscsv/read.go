@@ -179,7 +179,7 @@ func (c *columns) read(t *table.Table, zone *time.Location) (File, error) {
 	if c.times[0].name == "start" {
 		timing = readings.Starting
 	}
-	if err := cmp.Or(checkRepeats(rows), checkStep(rows, timing), c.checkRain(rows)); err != nil {
+	if err := cmp.Or(checkRepeats(rows), checkFahrenheit(rows), checkStep(rows, timing), c.checkRain(rows)); err != nil {
 		return File{}, err
 	}
 	all := make([]readings.Reading, len(rows))
@@ -194,6 +194,7 @@ func (c *columns) read(t *table.Table, zone *time.Location) (File, error) {
 type row struct {
 	readings.Reading
 	line int
+	tooHot bool // its temperature was left out, and may be in °F
 }
 
 // read takes a row's values, and counts those that no instrument could read.
@@ -210,6 +211,7 @@ func (r *row) read(t *table.Table, c *columns, cells []string, outOfRange *int) 
 		switch {
 		case !(v >= column.least && (v <= column.most || column.counts > readings.LastHour)):
 			*outOfRange++
+			r.tooHot = r.tooHot || column.subject == subject{metric: rule.Temperature} && readings.LooksLikeFahrenheit(v)
 		case column.counts != 0:
 			r.Gauge = readings.Gauge{Counts: column.counts, MM: v}
 		case column.extreme == lowest:

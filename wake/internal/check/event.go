@@ -45,7 +45,7 @@ func (c *Checker) event(w *record.Wake, result decision.Result, f *predict.Forec
 	case webhook.Met, webhook.Worsened:
 		event.Window, event.Unchecked = f.WindowWithHours(about.Window), f.Unchecked(p, about.Window)
 		event.Confidence, event.Basis, event.Unmodelled = about.Chance, s.Basis, p.Unmodelled
-		event.Likeliest = about.Likeliest
+		event.Likeliest, details.Doubt = about.Likeliest, f.Doubt
 		if f.Uncorrected != nil {
 			details.Uncorrected = summary.Uncorrected(f.Traces(p, about.Start, about.End))
 		}

@@ -39,7 +39,7 @@ func (b *batch) checkWake(ctx context.Context, s *site, kept *predict.Kept, w *r
 		next.Due = now.Add(time.Minute) // the same check would follow at once, and a tick would never end
 	}
 	if in.Failure == nil {
-		b.Stations.Note(&w.Plan, f.Fetched, result)
+		b.Stations.Note(w.Row.ID, &w.Plan, f.Fetched, result)
 	}
 	o, err := b.step(ctx, kept, w, result, f)
 	if failure, last := in.Failure, w.State.Error; failure != nil {
@@ -80,6 +80,10 @@ func (b *batch) fetch(ctx context.Context, s *site, w *record.Wake, q forecast.Q
 	f, calls, err := b.Fetcher.Fetch(ctx, &w.Plan, &w.State, q)
 	if err == nil {
 		in := f.Input(calls, s.anchor(f.Fetched))
+		if measured := b.Stations.Recent(ctx, &w.Plan, f.Location); measured != nil {
+			in.Forecast = new(*in.Forecast) // the site's wakes share it
+			in.Forecast.Measured = measured
+		}
 		if paced && w.Plan.Unmodelled == nil {
 			in.ComingChances = f
 		}

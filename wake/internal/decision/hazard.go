@@ -165,8 +165,7 @@ func (p *Plan) ShownSpells(f *Forecast, now time.Time) []Spell {
 	if f.Measured == nil {
 		return spells
 	}
-	recent := p.Search(now.Add(-readingLasts - timeutil.Hours(p.ForHours-1)))
-	measured := p.spellsIn(f.Measured, recent)
+	measured := p.measuredSpells(f.Measured, now)
 	if len(measured) == 0 {
 		return spells
 	}
@@ -179,6 +178,22 @@ func (p *Plan) ShownSpells(f *Forecast, now time.Time) []Spell {
 		current.End, spells = timeutil.Later(current.End, spells[0].End), spells[1:]
 	}
 	return slices.Insert(spells, 0, current)
+}
+
+func (p *Plan) measuredSpells(measured *rule.Series, now time.Time) []Spell {
+	return p.spellsIn(measured, p.Search(now.Add(-readingLasts-timeutil.Hours(p.ForHours-1))))
+}
+
+// IsNews reports whether a station has just measured a spell that has not been told
+// of, or that is worse than was told.
+func (p *Plan) IsNews(s *State, measured *rule.Series, now time.Time) bool {
+	spells := p.measuredSpells(measured, now)
+	if len(spells) == 0 || now.Before(p.FirstCheck(now)) {
+		return false
+	}
+	current := spells[len(spells)-1]
+	told := slices.IndexFunc(s.Announced, current.near)
+	return told < 0 || worsened(s.Announced[told], current, now)
 }
 
 func (p *Plan) spellsIn(series *rule.Series, search rule.Search) (spells []Spell) {

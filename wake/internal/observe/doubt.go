@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/weatherwake/weatherwake/forecast"
 	"github.com/weatherwake/weatherwake/internal/timeutil"
 	"github.com/weatherwake/weatherwake/rule"
 	"github.com/weatherwake/weatherwake/wake/spec"
@@ -65,6 +66,18 @@ func (f *findings) doubted(at time.Time) (metrics rule.Metrics) {
 		}
 	}
 	return metrics
+}
+
+// trusted returns an hour without what is in doubt.
+func (f *findings) trusted(o forecast.Observation) forecast.Observation {
+	doubted := f.doubted(o.Hour.Start)
+	for m := range doubted.All() {
+		o.SetRange(m, math.NaN(), 0)
+	}
+	if doubted.Has(rule.Temperature) {
+		o.Coldest, o.Warmest = nil, nil
+	}
+	return o
 }
 
 // verdict is what one test makes of a comparison. It has no text, and is not sound,

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"math"
 	"time"
 
 	"github.com/weatherwake/weatherwake/forecast"
@@ -151,10 +150,7 @@ func (t *Tracker) pastHours(ctx context.Context, c *candidate, f *forecast.Forec
 			return nil, err
 		}
 		for _, o := range measured {
-			h := o.Estimated()
-			for m := range c.record.doubted(h.Start).All() {
-				h.Set(m, math.NaN())
-			}
+			h := c.record.trusted(o).Estimated()
 			past.Measured, past.given[h.Start.Unix()], past.Owed = append(past.Measured, h), h.Metrics(), past.Owed|o.Hour.Metrics()
 		}
 	}

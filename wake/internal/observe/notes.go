@@ -21,17 +21,18 @@ type note struct {
 	Subject
 	elevation *float64
 	forecast  *forecast.Forecast
+	hazard string // the wake's id, if it is a hazard that names its station
 	outcomeAt time.Time // when an announced window's hours will have settled; zero for none
 }
 
 type noteKey struct {
 	Subject
-	source string
+	source, hazard string
 }
 
 // Note tells the tracker that a wake was checked on a forecast, and what was
 // decided. It does no I/O.
-func (t *Tracker) Note(p *decision.Plan, f *forecast.Forecast, result decision.Result) {
+func (t *Tracker) Note(id string, p *decision.Plan, f *forecast.Forecast, result decision.Result) {
 	n := note{Subject: SubjectOf(p), elevation: f.Elevation, forecast: f}
 	if !t.Follows(n.Subject) {
 		return
@@ -39,7 +40,10 @@ func (t *Tracker) Note(p *decision.Plan, f *forecast.Forecast, result decision.R
 	if n.Name == "" {
 		n.Owner = "" // airports are the same for all
 	}
-	key := noteKey{n.Subject, f.Source}
+	if p.Hazard && n.Name != "" {
+		n.hazard = id
+	}
+	key := noteKey{n.Subject, f.Source, n.hazard}
 	last, _ := t.noted.Get(key)
 	isNew := !last.Equal(f.FetchedAt) && (t.Learn || n.Name != "")
 	if !isNew && result.Event != webhook.Met {
@@ -54,6 +58,9 @@ func (t *Tracker) Note(p *decision.Plan, f *forecast.Forecast, result decision.R
 	}
 	if result.Event == webhook.Met && p.Job == nil && t.observer != nil {
 		n.forecast, n.outcomeAt = nil, timeutil.RoundUp(result.About.End, time.Hour).Add(timeutil.Hours(p.Needs.After)+settleFor)
+		if p.Hazard {
+			n.outcomeAt = n.outcomeAt.Add(hazardSlack)
+		}
 		t.awaited = append(t.awaited, n)
 	}
 }
@@ -119,7 +126,7 @@ func (t *Tracker) follow(ctx context.Context, n note) (airport string, err error
 	case err != nil || c == nil || c.tooFar():
 		return "", err
 	case !c.airport:
-		err = t.offer(ctx, c, n.forecast)
+		err = errors.Join(t.noteHazard(ctx, c, n.hazard), t.offer(ctx, c, n.forecast))
 		return c.record.Airport, err
 	case !t.Learn:
 		return "", nil

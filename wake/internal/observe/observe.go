@@ -41,6 +41,7 @@ type Config struct {
 	Client *forecast.Client
 	Clock  clockwork.Clock
 	Log    *slog.Logger
+	Rules *predict.Rules
 
 	// Learn is false if the user's own calibration gives the chances.
 	Learn bool
@@ -59,6 +60,7 @@ type Tracker struct {
 	past    *lru.Cache[pastKey, *pastHours] // they change once an hour
 	offered *lru.Cache[string, time.Time]   // by learner: the last period in which it took a forecast
 	noted   *lru.Cache[noteKey, time.Time]  // when the last forecast that was noted was fetched
+	looked *lru.Cache[stationKey, time.Time] // when its uploads were last tried on hazards
 
 	mu      sync.Mutex
 	notes   []note
@@ -79,7 +81,7 @@ func New(cfg Config) *Tracker {
 		Config: cfg,
 		recent: predict.NewLRU[string, recentValue](size), models: predict.NewLRU[string, learnedModel](size),
 		past: predict.NewLRU[pastKey, *pastHours](128), offered: predict.NewLRU[string, time.Time](size),
-		noted: predict.NewLRU[noteKey, time.Time](size),
+		noted: predict.NewLRU[noteKey, time.Time](size), looked: predict.NewLRU[stationKey, time.Time](size),
 	}
 	if observers := cfg.Client.Observers(); len(observers) > 0 {
 		t.observer = observers[0]

@@ -106,7 +106,7 @@ func (j *Judge) outcome(ctx context.Context, w *record.Wake, a announcement, mea
 	var rules []*rule.Set
 	from, until := o.Start, o.End
 	for _, text := range c.Rules {
-		parsed, err := j.Rules.Parse([]string{text}, c.ForHours)
+		parsed, err := j.Rules.ParseSpec(&spec.Spec{Rules: []string{text}, ForHours: c.ForHours, Hazard: c.Hazard})
 		if err != nil {
 			o.Reason = err.Error()
 			return o, nil //nolint:nilerr // the rule reads a metric that this engine's sources lack, so the outcome is unknown
@@ -115,13 +115,21 @@ func (j *Judge) outcome(ctx context.Context, w *record.Wake, a announcement, mea
 		from, until = timeutil.Earlier(from, o.Start.Add(-timeutil.Hours(needs.Before))), timeutil.Later(until, o.End.Add(timeutil.Hours(needs.After)))
 		rules = append(rules, parsed.Set)
 	}
+	if c.Hazard {
+		from, until = from.Add(-hazardSlack), until.Add(hazardSlack)
+	}
 	m, err := measure(ctx, subject, from.Truncate(time.Hour), until)
 	if err != nil {
 		return nil, err
 	}
 	if o.Station, o.DistanceKM, o.Reason = m.Station, Rounded(m.DistanceKM), m.Why; len(m.Hours) > 0 {
 		at := rule.Place{Lat: site.Lat, Lng: site.Lng, Zone: zone}
-		o.judge(rules, boundsOf(m.Hours, from, until, at), m.doubts, !until.After(j.Clock.Now()))
+		b, over := boundsOf(m.Hours, from, until, at), !until.After(j.Clock.Now())
+		if c.Hazard {
+			o.judgeHazard(rules, c.ForHours, b, m.doubts, over)
+		} else {
+			o.judge(rules, b, m.doubts, over)
+		}
 	}
 	return o, nil
 }

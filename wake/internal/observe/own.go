@@ -2,6 +2,7 @@ package observe
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/url"
 	"time"
@@ -12,8 +13,8 @@ import (
 )
 
 const (
-	// MaxHours is the most hours in one call of [Tracker.Observe]. A year fits.
-	MaxHours = 10_000
+	// MaxHours is the most hours in one call of [Tracker.Observe]. Two years fit.
+	MaxHours = 20_000
 
 	maxNewInstrumentsPerDay = 1000 // of one owner
 )
@@ -84,7 +85,7 @@ func (t *Tracker) takeIn(ctx context.Context, key stationKey, stored change) err
 			return err
 		}
 	}
-	return t.review(ctx, key)
+	return errors.Join(t.review(ctx, key), t.alertHazards(ctx, key, before.Hazards))
 }
 
 func (r *stationRecord) daysLearned() (most int) {

@@ -89,7 +89,7 @@ func TestBadHoursAreRefusedWhole(t *testing.T) {
 		"no start":                 {"gauge", with(time.Time{})},
 		"hold no value":            {"gauge", w.hours(-3, 0, rule.Precip, always(-999))},
 		"over 740 days old":        {"gauge", w.hours(-20_000, -19_990, rule.Precip, always(0))},
-		"the limit is 10000":       {"gauge", w.hours(-10_001, 0, rule.Precip, always(0))},
+		"the limit is 20000":       {"gauge", w.hours(-20_001, 0, rule.Precip, always(0))},
 	} {
 		_, err := w.Observe(t.Context(), c.station, c.hours)
 		if !errors.As(err, new(*wake.FieldError)) || !strings.Contains(err.Error(), want) {

@@ -138,10 +138,15 @@ func (t *Tracker) Upload(ctx context.Context, owner, name string, reading readin
 		slots, isLast = addSlot(decodeSlots(old), slotOf(reading))
 		return binary.Append(nil, binary.LittleEndian, slots)
 	})
-	if err != nil || isLast && uploadHour(at).Equal(r.OpenHour) && at.Before(r.OpenHour.Add(time.Hour)) {
+	if onlyFills := isLast && uploadHour(at).Equal(r.OpenHour) && at.Before(r.OpenHour.Add(time.Hour)); err == nil && !onlyFills {
+		err = t.closeHours(ctx, key, name, r.OpenHour, at)
+	}
+	last, _ := t.looked.Get(key)
+	if err != nil || len(r.Hazards) == 0 || timeutil.Recent(last, now, lookForHazardsEvery) || now.Sub(at) > time.Hour {
 		return err
 	}
-	return t.closeHours(ctx, key, name, r.OpenHour, at)
+	t.looked.Add(key, now)
+	return t.alertHazards(ctx, key, r.Hazards)
 }
 
 // closeHours works out the hours around a reading that is late or opens a new hour,

@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 
 	"github.com/weatherwake/weatherwake/forecast"
+	"github.com/weatherwake/weatherwake/forecast/readings"
 	"github.com/weatherwake/weatherwake/internal/api"
 	"github.com/weatherwake/weatherwake/rule"
 	"github.com/weatherwake/weatherwake/wake"
@@ -23,7 +25,7 @@ type ObserveArgs struct {
 func ObserveFields() api.Fields {
 	return api.Fields{
 		"station": {Doc: "The instrument's name, which the same owner's wakes give as their station."},
-		"hours":   {Doc: "Up to 10,000 hours. A value that is sent again replaces the old one."},
+		"hours":   {Doc: "Up to 20,000 hours. A value that is sent again replaces the old one."},
 		"hours[]": {Doc: `An object with a start on a whole UTC hour and a number for each metric, such as {"start":"2027-03-01T09:00:00Z","wind_speed_ms":4.1}.`},
 	}
 }
@@ -32,6 +34,7 @@ func ObserveFields() api.Fields {
 func Observe(ctx context.Context, engine *wake.Engine, in ObserveArgs) (wake.Observed, error) {
 	keys := hourKeys()
 	hours := make([]forecast.Observation, len(in.Hours))
+	fahrenheit := 0
 	for i, raw := range in.Hours {
 		field := fmt.Sprintf("hours[%d]", i)
 		var given map[string]json.RawMessage
@@ -47,6 +50,12 @@ func Observe(ctx context.Context, engine *wake.Engine, in ObserveArgs) (wake.Obs
 		if err := hours[i].UnmarshalJSON(raw); err != nil {
 			return wake.Observed{}, api.Invalid(field, "%v", err)
 		}
+		if celsius, _ := strconv.ParseFloat(string(given["temperature_c"]), 64); readings.LooksLikeFahrenheit(celsius) {
+			fahrenheit++
+		}
+	}
+	if 4*fahrenheit > len(hours) {
+		return wake.Observed{}, api.Invalid("hours", "has temperatures over 65 °C; if they are in °F, send them as temperature_f")
 	}
 	return engine.Observe(ctx, in.Station, hours)
 }
