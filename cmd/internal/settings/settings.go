@@ -54,10 +54,10 @@ type Settings struct {
 	METARURL     string `env:"WEATHERWAKE_METAR_URL"`
 	IEMURL       string `env:"WEATHERWAKE_IEM_URL"`
 
-	HTTPToken   string `env:"WEATHERWAKE_HTTP_TOKEN"`
-	OwnerTokens string `env:"WEATHERWAKE_OWNER_TOKENS"`
+	HTTPToken     string `env:"WEATHERWAKE_HTTP_TOKEN"`
+	OwnerTokens   string `env:"WEATHERWAKE_OWNER_TOKENS"`
 	StationTokens string `env:"WEATHERWAKE_STATION_TOKENS"`
-	HTTPHosts   string `env:"WEATHERWAKE_HTTP_HOSTS"`
+	HTTPHosts     string `env:"WEATHERWAKE_HTTP_HOSTS"`
 
 	CalendarToken       string `env:"WEATHERWAKE_CALENDAR_TOKEN"`
 	OwnerCalendarTokens string `env:"WEATHERWAKE_OWNER_CALENDAR_TOKENS"`

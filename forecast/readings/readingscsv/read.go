@@ -193,7 +193,7 @@ func (c *columns) read(t *table.Table, zone *time.Location) (File, error) {
 // row is a reading, and where it stands in the file.
 type row struct {
 	readings.Reading
-	line int
+	line   int
 	tooHot bool // its temperature was left out, and may be in °F
 }
 

@@ -101,7 +101,7 @@ func TestWhatCannotBeReadIsNamed(t *testing.T) {
 		header + "2027-03-01T09:00Z,\"1\n2027-03-01T10:00Z,2\n":                                 "line 2 opens a quote",
 		"start\tprecip_mm\n2027-03-01T09:00Z\t1,200\n":                                          "thousands or a decimal",
 		"time,Lufttemperatur,Wind (km/h)\n2027-03-01T09:00Z,1,2\n":                              `--column "Lufttemperatur=temperature_c"`,
-		"time,temperature_c\n2027-07-01T15:00Z,84\n": "if they are in °F",
+		"time,temperature_c\n2027-07-01T15:00Z,84\n":                                            "if they are in °F",
 		"time,AirTC\nTS,Deg F\n2027-03-01T09:00Z,1\n":                                           "named for °C, but its values are marked °F",
 		"entity_id,state,last_changed\nsensor.outdoor_temperature,3,2027-03-01T09:00:00.000Z\n": "looks like a temperature",
 		"entity_id,state,last_changed\nsensor.rain_mm,3,2027-03-01T09:00:00.000Z\n":             "no amount to add up",

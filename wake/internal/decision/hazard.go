@@ -193,7 +193,7 @@ func (p *Plan) IsNews(s *State, measured *rule.Series, now time.Time) bool {
 	}
 	current := spells[len(spells)-1]
 	told := slices.IndexFunc(s.Announced, current.near)
-	return told < 0 || worsened(s.Announced[told], current, now)
+	return told < 0 || p.worsened(s.Announced[told], current, now)
 }
 
 func (p *Plan) spellsIn(series *rule.Series, search rule.Search) (spells []Spell) {

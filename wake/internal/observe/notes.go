@@ -21,7 +21,7 @@ type note struct {
 	Subject
 	elevation *float64
 	forecast  *forecast.Forecast
-	hazard string // the wake's id, if it is a hazard that names its station
+	hazard    string    // the wake's id, if it is a hazard that names its station
 	outcomeAt time.Time // when an announced window's hours will have settled; zero for none
 }
 

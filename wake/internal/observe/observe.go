@@ -41,7 +41,7 @@ type Config struct {
 	Client *forecast.Client
 	Clock  clockwork.Clock
 	Log    *slog.Logger
-	Rules *predict.Rules
+	Rules  *predict.Rules
 
 	// Learn is false if the user's own calibration gives the chances.
 	Learn bool
@@ -57,10 +57,10 @@ type Tracker struct {
 
 	recent  *lru.Cache[string, recentValue] // by key, so that a batch of checks reads each value once
 	models  *lru.Cache[string, learnedModel]
-	past    *lru.Cache[pastKey, *pastHours] // they change once an hour
-	offered *lru.Cache[string, time.Time]   // by learner: the last period in which it took a forecast
-	noted   *lru.Cache[noteKey, time.Time]  // when the last forecast that was noted was fetched
-	looked *lru.Cache[stationKey, time.Time] // when its uploads were last tried on hazards
+	past    *lru.Cache[pastKey, *pastHours]   // they change once an hour
+	offered *lru.Cache[string, time.Time]     // by learner: the last period in which it took a forecast
+	noted   *lru.Cache[noteKey, time.Time]    // when the last forecast that was noted was fetched
+	looked  *lru.Cache[stationKey, time.Time] // when its uploads were last tried on hazards
 
 	mu      sync.Mutex
 	notes   []note

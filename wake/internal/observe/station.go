@@ -53,7 +53,7 @@ type stationRecord struct {
 	FirstHour time.Time `json:"first_hour,omitzero"`
 	Unlearned bool      `json:"unlearned,omitempty"` // it has days for which no forecast was waiting
 	OpenHour  time.Time `json:"open_hour,omitzero"`  // the hour that uploads are filling
-	Hazards []string `json:"hazards,omitempty"` // the ids of those that name it
+	Hazards   []string  `json:"hazards,omitempty"`   // the ids of those that name it
 	findings
 }
 
