@@ -1,6 +1,7 @@
 package mcptool
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/google/jsonschema-go/jsonschema"
@@ -29,8 +30,12 @@ func inputSchema(schema *jsonschema.Schema, unlisted []string) *jsonschema.Schem
 
 // outputSchema describes the members of a reply and of its items, but nothing
 // deeper, since clients may put every schema into a model's context.
-func outputSchema[Out any]() *jsonschema.Schema {
+func outputSchema[Out any](terse bool) *jsonschema.Schema {
 	root := api.Infer[Out](nil)
+	if terse {
+		maps.DeleteFunc(root.Properties, func(name string, _ *jsonschema.Schema) bool { return !slices.Contains(root.Required, name) })
+		root.PropertyOrder = root.Required
+	}
 	api.Walk(root, "", func(s *jsonschema.Schema, path string) {
 		s.AdditionalProperties = nil // a client with an older schema must accept a new member
 		if path != "" && path != "items[]" {

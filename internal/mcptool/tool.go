@@ -30,6 +30,9 @@ type Tool[In, Out any] struct {
 	// Unlisted arguments are accepted, but left out of the schema.
 	Unlisted []string
 
+	// Terse leaves the optional members out of the reply's schema, where another tool has them.
+	Terse bool
+
 	Run func(context.Context, In) (Reply[Out], error)
 }
 
@@ -48,7 +51,7 @@ func (t Tool[In, Out]) Add(s *server.MCPServer) {
 		Title:           t.Title,
 		Description:     t.Description,
 		RawInputSchema:  must(textutil.JSON(inputSchema(schema, t.Unlisted))),
-		RawOutputSchema: must(textutil.JSON(outputSchema[Out]())),
+		RawOutputSchema: must(textutil.JSON(outputSchema[Out](t.Terse))),
 		Annotations: mcp.ToolAnnotation{
 			Title:           t.Title,
 			ReadOnlyHint:    &t.Hints.ReadOnly,

@@ -116,7 +116,8 @@ func (x axis) ticks(zone *time.Location) []tick {
 func narrowStride(stepHours int, span time.Duration) int {
 	const most = 5 // gaps between labels
 	stride := 1
-	for span > time.Duration(most*stride*stepHours)*time.Hour || stepHours < 24 && 24%(stride*stepHours) != 0 && (stride*stepHours)%24 != 0 {
+	for span > time.Duration(most*stride*stepHours)*time.Hour ||
+		stepHours < 24 && 24%(stride*stepHours) != 0 && (stride*stepHours)%24 != 0 {
 		stride++
 	}
 	return stride

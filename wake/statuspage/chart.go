@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/weatherwake/weatherwake/forecast"
+	"github.com/weatherwake/weatherwake/internal/timeutil"
 	"github.com/weatherwake/weatherwake/rule"
 	"github.com/weatherwake/weatherwake/wake"
 )
@@ -65,7 +66,7 @@ func (h *Handler) draw(w *wake.Wake, chart wake.Chart, measured wake.Measured, u
 	// A little of what lies beyond the forecast is shown, but not weeks of it.
 	points := chart.Traces[0].Points
 	end := points[len(points)-1].Start.Add(time.Hour)
-	x := axis{points[0].Start, later(end, until)}
+	x := axis{points[0].Start, timeutil.Later(end, until)}
 	if x.until.Sub(end) > end.Sub(x.from)/4 {
 		x.until = end
 	}
@@ -137,21 +138,21 @@ func hoursToShow(w *wake.Wake, needs rule.Needs, now time.Time) axis {
 	from, deadline := now, w.Condition.ExpiresAt
 	switch {
 	case w.Status == wake.Expired || !now.Before(deadline) && w.Window == nil:
-		from = later(w.CreatedAt, deadline.Add(-longestPast))
+		from = timeutil.Later(w.CreatedAt, deadline.Add(-longestPast))
 	case !w.Status.Live():
 		from = w.SettledAt
 	}
 	if o := w.Outcome; o != nil && !w.Status.Live() {
-		const margin = 6 * time.Hour
-		from, deadline = earlier(from, o.Start.Add(-margin)), earlier(deadline, o.End.Add(2*margin)) // the window is what matters now
+		const margin = 6 * time.Hour // the window is what matters now
+		from, deadline = timeutil.Earlier(from, o.Start.Add(-margin)), timeutil.Earlier(deadline, o.End.Add(2*margin))
 	}
 	first := from
 	if w.Window != nil {
 		first = w.Window.Start
 	}
-	from = earlier(from, first.Add(-time.Duration(needs.Before)*time.Hour)).Add(1 - time.Hour)
+	from = timeutil.Earlier(from, first.Add(-time.Duration(needs.Before)*time.Hour)).Add(1 - time.Hour)
 	past := max(time.Duration(needs.After)*time.Hour, deadline.Sub(from)/25, time.Hour)
-	return axis{from, earlier(deadline.Add(past), from.Add(longestChart))}
+	return axis{from, timeutil.Earlier(deadline.Add(past), from.Add(longestChart))}
 }
 
 func whyNoForecast(w *wake.Wake, sources []forecast.Info) string {
@@ -160,24 +161,12 @@ func whyNoForecast(w *wake.Wake, sources []forecast.Info) string {
 	}
 	why := "The last forecast for this site is no longer kept."
 	if i := slices.IndexFunc(sources, func(s forecast.Info) bool { return s.Name == w.Source }); i >= 0 && sources[i].Keep > 0 {
-		why = fmt.Sprintf("The terms of %s let a forecast be kept for %s at most, so there is none to plot.", w.Source, length(sources[i].Keep))
+		why = fmt.Sprintf("The terms of %s let a forecast be kept for %s at most, so there is none to plot.",
+			w.Source, length(sources[i].Keep))
 	}
-	if why += " Viewing this page spends no upstream call"; w.Status.Live() {
+	why += " Viewing this page spends no upstream call"
+	if w.Status.Live() {
 		return why + "; the plots return with the next check."
 	}
 	return why + "."
-}
-
-func later(a, b time.Time) time.Time {
-	if b.After(a) {
-		return b
-	}
-	return a
-}
-
-func earlier(a, b time.Time) time.Time {
-	if b.Before(a) {
-		return b
-	}
-	return a
 }

@@ -78,7 +78,8 @@ func requestOf(recipe recipes.Recipe, units string) (r wake.Request) {
 			_ = o.Set(&r, string(value)) // a number or a switch
 		}
 	}
-	if r.Rules = recipe.Rules; units == "imperial" {
+	r.Rules = recipe.Rules
+	if units == "imperial" {
 		r.Rules = recipe.ImperialRules
 	}
 	return r
@@ -139,7 +140,8 @@ func (h *Handler) changeWake(ctx context.Context, p *page) error {
 	return h.act(ctx, p, r, func(spec wake.Spec) (wake.Wake, error) {
 		changed, err := h.engine.Replace(ctx, w.ID, e.Revision, spec)
 		if errors.Is(err, wake.ErrChanged) {
-			e.Problem, p.status = "This wake was changed elsewhere after you opened this form. Open it again to see that change.", http.StatusConflict
+			e.Problem = "This wake was changed elsewhere after you opened this form. Open it again to see that change."
+			p.status = http.StatusConflict
 			return changed, nil
 		}
 		return changed, err

@@ -48,7 +48,9 @@ func (h *Handler) newForm(ctx context.Context, start wake.Request, zone *time.Lo
 	if err != nil {
 		return nil, err
 	}
-	f := &form{Values: typed, Errors: map[string]string{}, Zone: zone.String(), first: url.Values{}, targets: targets, placed: map[string]bool{}}
+	f := &form{
+		Values: typed, Errors: map[string]string{}, Zone: zone.String(), first: url.Values{}, targets: targets, placed: map[string]bool{},
+	}
 	f.sources = []string{forecast.Auto}
 	for _, source := range h.engine.Sources() {
 		if source.Unavailable == "" || source.Name == start.Source {

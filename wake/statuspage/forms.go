@@ -49,7 +49,8 @@ func (h *Handler) submit(w http.ResponseWriter, r *http.Request) {
 		err = r.ParseMultipartForm(limit) // so nothing goes to disk
 	}
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		p.refuse(http.StatusRequestEntityTooLarge, "This is too large", fmt.Sprintf("A sheet may have up to %d MB, and any other form 1 MB.", maxSheet>>20))
+		p.refuse(http.StatusRequestEntityTooLarge, "This is too large",
+			fmt.Sprintf("A sheet may have up to %d MB, and any other form 1 MB.", maxSheet>>20))
 	} else if err != nil && !errors.Is(err, http.ErrNotMultipart) {
 		p.refuse(http.StatusBadRequest, "The form cannot be read", "Go back, and send it again.")
 	} else {

@@ -208,7 +208,7 @@ func TestErrorsStandBesideTheirFieldsAllAtOnce(t *testing.T) {
 		"notify_between", "daytime", "confirmations", "99",
 	}
 	form = form.set(typed...).set("notify", "-").press("save")
-	form.says("Nothing is saved yet: 8 fields", "no place has this name", "expected a finite number", "gusts",
+	form.says("Nothing is saved yet: 8 fields", "no place has this name", "type a number", "gusts",
 		"Hours in a row", "168", "hours ahead", "expected a", "Only between", "daytime", "Send to", "choose at least one", "confirmations", "12")
 	for pair := range slices.Chunk(typed, 2) {
 		same(t, pair[0], form.values.Get(pair[0]), pair[1])
@@ -286,7 +286,10 @@ func TestLoadingASheet(t *testing.T) {
 	form.file = []byte("name,place,lead_hours\nYard,Oslo,999\n")
 	form.press("save").says("Nothing is saved yet", "row 2", "384")
 
-	form.file = []byte("\ufeffName;Place;Foreman\r\nYard;Oslo;Ann\r\nMill;Salem;Bo\r\n")
+	form.file = []byte("place,recipe\nOslo,roofing\n")
+	form.press("save").says("row 2 names a recipe of its own")
+
+	form.file = []byte("\ufeffName;Place;Foreman;Rules\r\nYard;Oslo;Ann;temperature_c <= 5\r\nMill;Salem;Bo;\r\n")
 	form = form.set(form.limit("2"), "3").press("preview")
 	form.says("Row 3: which Salem?", "Oregon", "Massachusetts", "Foreman", "Yard 59.91,10.75")
 	form.press("save").says("choose which")
@@ -296,6 +299,7 @@ func TestLoadingASheet(t *testing.T) {
 	}
 	all := w.wakes()
 	same(t, "the wakes", len(all), 2)
+	same(t, "the first", all[0].Condition.Rules, []string{"temperature_c <= 5 or wet_bulb_c <= 0"})
 	same(t, "the second", fmt.Sprint(all[1].Condition.Location, all[1].Condition.Rules), "{42.52 -70.9} [temperature_c <= 3 or wet_bulb_c <= 0]")
 
 	form.file = make([]byte, 9<<20)

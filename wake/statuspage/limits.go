@@ -59,7 +59,8 @@ func limitOf(name, text string, form url.Values) limit {
 			l.say(metric)
 			unit = metricUnit
 		case bounds != nil:
-			if words[i] = l.ask(bounds[1], form); bounds[2] != "" {
+			words[i] = l.ask(bounds[1], form)
+			if bounds[2] != "" {
 				l.say("to")
 				words[i] += ".." + l.ask(bounds[2], form)
 			}
@@ -99,7 +100,7 @@ func (l *limit) ask(first string, form url.Values) string {
 	l.Pieces = append(l.Pieces, p)
 	number, err := textutil.ParseNumber[float64](withPoint(p.Value))
 	if err != nil {
-		l.Error = err.Error()
+		l.Error = "type a number, such as 12 or 2.5"
 		return first
 	}
 	return strconv.FormatFloat(*number, 'f', -1, 64)

@@ -45,7 +45,7 @@ func (h *Handler) list(ctx context.Context, p *page) error {
 	if view.Tiles, err = h.tiles(ctx, local{now, time.UTC}); err != nil {
 		return err
 	}
-	if view.Filters, err = h.filters(ctx, q); err != nil {
+	if view.Filters, err = h.filters(ctx, q, wakes); err != nil {
 		return err
 	}
 	if i := slices.IndexFunc(view.Filters, func(f filter) bool { return f.State == at.State }); len(wakes.Items) > 0 {
@@ -77,18 +77,28 @@ func (h *Handler) list(ctx context.Context, p *page) error {
 	return nil
 }
 
-// filters counts the wakes of a search in each state, and in all.
-func (h *Handler) filters(ctx context.Context, q wake.Query) ([]filter, error) {
+// filters counts the wakes of a search in each state, and in all. shown is what q found.
+func (h *Handler) filters(ctx context.Context, q wake.Query, shown wake.Page) (_ []filter, err error) {
+	// Each count would read every label again, so a few matches are counted here.
+	all, isAll := shown, q.Status == "" && q.Cursor == ""
+	if q.Search != "" && !isAll {
+		all, err = h.engine.List(ctx, wake.Query{Search: q.Search, Tag: q.Tag, Attention: q.Attention, Limit: pageSize})
+		isAll = true
+	}
+	counts := map[wake.Status]int{}
+	for _, w := range all.Items {
+		counts[w.Status]++
+	}
 	filters, total := []filter{{}}, 0
 	for _, q.Status = range []wake.Status{wake.Pending, wake.Watching, wake.Met, wake.Expired, wake.Cancelled} {
-		n, err := h.engine.Count(ctx, q)
-		if err != nil {
-			return nil, err
+		n := counts[q.Status]
+		if err == nil && (!isAll || all.NextCursor != "") {
+			n, err = h.engine.Count(ctx, q)
 		}
 		filters, total = append(filters, filter{string(q.Status), counted(n)}), total+n
 	}
 	filters[0].Count = counted(total)
-	return filters, nil
+	return filters, err
 }
 
 // counted writes a number from [wake.Engine.Count], which stops at a limit.
@@ -115,7 +125,7 @@ func sharedAxis(wakes []wake.Wake, now time.Time) axis {
 	span := 12 * time.Hour
 	for _, end := range ends {
 		usual := ends[(len(ends)-1)*3/4]
-		for span < min(end, 16*day) && end <= max(2*usual, 2*day) {
+		for span < min(end, 16*day) && end <= max(2*usual, 4*day) {
 			span *= 2
 		}
 	}

@@ -72,7 +72,8 @@ func (h *Handler) record(ctx context.Context, p *page) error {
 	}
 	p.Title, p.Record = "Track record", &recordView{}
 	if record.All.Windows > 0 {
-		p.Record.Tables = []tallyTable{tableOf("In all", []wake.Tally{record.All}), tableOf("By site", record.Sites), tableOf("By tag", record.Tags)}
+		p.Record.Tables = []tallyTable{tableOf("In all", []wake.Tally{record.All}),
+			tableOf("By site", record.Sites), tableOf("By tag", record.Tags)}
 	}
 	return nil
 }

@@ -3,9 +3,12 @@ package statuspage_test
 import (
 	"fmt"
 	"testing"
+	"time"
 
 	"github.com/weatherwake/weatherwake/forecast"
 	"github.com/weatherwake/weatherwake/rule"
+	"github.com/weatherwake/weatherwake/wake/statuspage"
+	"github.com/weatherwake/weatherwake/wake/waketest"
 )
 
 // passedWindows has two windows announced for hours 30 to 33, and lets them pass.
@@ -62,4 +65,30 @@ func TestStationsAreListed(t *testing.T) {
 	w.view(link).says("No station has been used")
 	passedWindows(w)
 	w.view(link).says("mast instrument Last reading")
+}
+
+func TestACorrectedForecastIsDrawnBesideItsOwnValues(t *testing.T) {
+	w := waketest.New(t, waketest.Config{})
+	page, err := statuspage.New(statuspage.Config{Engine: w.Engine, Clock: w.Clock})
+	ui := &world{tb: t, engine: w.Engine, page: page}
+	ui.ok(err)
+	w.Set(rule.Temperature, 10)
+	spec := lift("Hollow", "temperature_c < -20")
+	spec.Station, spec.WithinHours = "mast", 30*24
+	link := ui.register(spec)
+	for hour := 0; hour < 6*24; hour += 6 {
+		w.Advance(6 * time.Hour)
+		hours := make([]forecast.Observation, 6)
+		for i := range hours {
+			hours[i].Hour.Start = w.Hour(float64(hour + i))
+			hours[i].Hour.Set(rule.Temperature, 6+float64(i%3)/2)
+		}
+		_, err := w.Observe(t.Context(), "mast", hours)
+		ui.ok(err)
+	}
+	paths := ui.view(link).says("Before correcting to the station").find(`class="(?:uncorrected|line)" d="(M[^"]*L[^"]*)"`)
+	if len(paths) != 2 || paths[0] == paths[1] {
+		t.Errorf("the lines are %q, want two that differ", paths)
+	}
+	ui.view("?view=stations").says("Against the forecast: temperature -3.5 °C")
 }

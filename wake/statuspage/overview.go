@@ -107,7 +107,8 @@ func marksOf(w *wake.Wake, x axis, now time.Time) marks {
 	m := marks{Deadline: x.point(w.Condition.ExpiresAt), WindowName: "Window", Tone: "good"}
 	switch window := w.Window; {
 	case w.Condition.Hazard:
-		if m.WindowName, m.Tone = "Spell", "bad"; window != nil {
+		m.WindowName, m.Tone = "Spell", "bad"
+		if window != nil {
 			m.Window = x.band(window.Start, window.End)
 		}
 	case interrupted(w):

@@ -74,7 +74,8 @@ type besides struct {
 func plotOf(text string, trace rule.Trace, more besides, x axis, l local, says verdicts) plot {
 	p := plot{Rule: text, Name: trace.Name, Unit: trace.Unit, Height: stripHeight, Days: valuesByDay(trace, more.measured, l, says)}
 	p.shade(trace, x, l, says)
-	if hasLine(trace) {
+	isKnown := func(point rule.Point) bool { return point.Known }
+	if hasLine(trace) && slices.ContainsFunc(slices.Concat(trace.Points, more.measured), isKnown) {
 		p.Height = plotHeight
 		if trace.Kind == rule.Direction {
 			more.uncorrected, more.models = nil, nil // their lines would wrap
@@ -123,7 +124,8 @@ func tally(trace rule.Trace, until time.Time, says verdicts) string {
 		if point.Start.Add(time.Hour).After(until) {
 			break
 		}
-		if hours++; point.Verdict == says.bad {
+		hours++
+		if point.Verdict == says.bad {
 			fails++
 		} else if undecided(point) || !point.Known {
 			missing++

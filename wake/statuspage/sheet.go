@@ -12,6 +12,7 @@ import (
 	"slices"
 
 	"github.com/weatherwake/weatherwake/internal/textutil"
+	"github.com/weatherwake/weatherwake/rule"
 	"github.com/weatherwake/weatherwake/wake"
 	"github.com/weatherwake/weatherwake/wake/wakecsv"
 )
@@ -48,7 +49,8 @@ func (h *Handler) loadSheet(ctx context.Context, p *page) error {
 	defaults := e.request(start)
 	defaults.Rules = e.rules(h.engine.CustomMetrics())
 	file, isNew, err := e.Sheet.receive(p)
-	if e.blame("sheet", err); e.Refused() {
+	e.blame("sheet", err)
+	if e.Refused() {
 		return nil
 	}
 	sheet, err := h.readSheet(ctx, e, file, defaults)
@@ -115,9 +117,11 @@ func (h *Handler) readSheet(ctx context.Context, e *editor, file []byte, default
 	for i := range sheet.Rows {
 		row := &sheet.Rows[i]
 		r := &row.Request
-		if r.Recipe == "" {
-			r.Rules = slices.Concat(limits, r.Rules)
+		if r.Recipe != "" && e.Recipe.Name != "" { // the form's options are those of another recipe
+			const advice = `names a recipe of its own; for such a sheet, go back and choose "Something else"`
+			return nil, &wakecsv.Error{Faults: []string{fmt.Sprintf("row %d %s", row.Line, advice)}}
 		}
+		r.Rules = withOwnRules(limits, r.Rules)
 		r.Key = cmp.Or(r.Key, fmt.Sprintf("%s-%d", e.Key, row.Line))
 		if len(row.Matches) > 0 {
 			view.Questions = append(view.Questions, e.whichPlace(row))
@@ -127,6 +131,20 @@ func (h *Handler) readSheet(ctx context.Context, e *editor, file []byte, default
 		}
 	}
 	return sheet, nil
+}
+
+// withOwnRules lets a row's rules replace the form's limits as they would a recipe's.
+func withOwnRules(limits, own []string) (texts []string) {
+	base, baseErr := rule.ParseSet(limits)
+	more, moreErr := rule.ParseSet(own)
+	if baseErr != nil || moreErr != nil { // one is empty, or the engine will tell what is wrong
+		return slices.Concat(limits, own)
+	}
+	rules, _ := base.Override(more.Rules())
+	for _, r := range rules {
+		texts = append(texts, r.String())
+	}
+	return texts
 }
 
 // whichPlace returns the question about a row, and settles the row if it has been answered.

@@ -12,6 +12,7 @@ import (
 
 	"github.com/weatherwake/weatherwake/internal/summary"
 	"github.com/weatherwake/weatherwake/internal/textutil"
+	"github.com/weatherwake/weatherwake/internal/timeutil"
 	"github.com/weatherwake/weatherwake/store"
 	"github.com/weatherwake/weatherwake/wake"
 	"github.com/weatherwake/weatherwake/webhook"
@@ -21,7 +22,7 @@ type wakeView struct {
 	overview
 	Steps             []fact // the plan of a job
 	Likelier          string // a later window that is clearly better
-	Live              bool
+	Live, Repeats     bool
 	Waiting           string
 	Warnings          []string
 	Alarm             string   // what was said of an interruption, or of a spell that is coming
@@ -76,7 +77,8 @@ func (h *Handler) wake(ctx context.Context, p *page) error {
 		view.Warnings = append(view.Warnings, w.Delivery.Waiting)
 	}
 	if len(w.Unreached) > 0 {
-		view.Chart.Notes = append(view.Chart.Notes, "The forecast does not yet reach all the hours for: "+strings.Join(w.Unreached, "; ")+".")
+		view.Chart.Notes = append(view.Chart.Notes,
+			"The forecast does not yet reach all the hours for: "+strings.Join(w.Unreached, "; ")+".")
 	}
 	if w.Window != nil && w.Confidence == nil {
 		view.NoConfidence = whyNoConfidence(&w, view.Chart.Absent != "")
@@ -97,7 +99,7 @@ func (h *Handler) wake(ctx context.Context, p *page) error {
 // answerOf returns the head of a wake's view, which a preview has too.
 func answerOf(w *wake.Wake, l local) *wakeView {
 	view := &wakeView{
-		overview: overviewOf(w, l), Live: w.Status.Live(), Warnings: w.Warnings,
+		overview: overviewOf(w, l), Live: w.Status.Live(), Repeats: w.Condition.Repeat, Warnings: w.Warnings,
 		Confidence: percent(w.Confidence), ChanceOfAny: percent(w.ChanceOfAny), Basis: w.Basis, Unmodelled: w.Unmodelled,
 	}
 	if w.LastError == nil && (w.Closest == nil || view.Hazard) && w.TooSoon == nil { // or it would repeat them
@@ -172,7 +174,7 @@ func movesOf(w *wake.Wake, l local) []move {
 		if x.from.IsZero() {
 			x.from = s.Start
 		}
-		x = axis{earlier(x.from, s.Start), later(x.until, s.Start.Add(lasts))}
+		x = axis{timeutil.Earlier(x.from, s.Start), timeutil.Later(x.until, s.Start.Add(lasts))}
 	}
 	x = axis{x.from.Add(-lasts), x.until.Add(lasts)}
 
@@ -184,7 +186,7 @@ func movesOf(w *wake.Wake, l local) []move {
 			m.Start, m.Window = l.brief(s.Start), x.band(s.Start, s.Start.Add(lasts))
 		}
 		switch {
-		case i == 0:
+		case i == 0, w.Condition.Repeat: // it may be the next window, and not the same one moved
 		case s.Start.IsZero():
 			m.Change = "lost"
 		case before.IsZero():
@@ -208,7 +210,9 @@ func eventsOf(w *wake.Wake, l local) []event {
 			view.Next = l.due(e.NextAttempt)
 		}
 		for _, a := range e.Attempts {
-			tried := attempt{At: a.At.In(l.zone).Format("Mon 2 Jan 15:04:05 MST"), Result: textutil.Line(a.Error, longestText), Taken: a.Error == ""}
+			tried := attempt{
+				At: a.At.In(l.zone).Format("Mon 2 Jan 15:04:05 MST"), Result: textutil.Line(a.Error, longestText), Taken: a.Error == "",
+			}
 			if tried.Taken {
 				tried.Result = "accepted"
 			}

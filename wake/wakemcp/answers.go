@@ -100,7 +100,8 @@ func wakeAnswer(w wake.Wake) answer {
 	if w.Created {
 		state = "The wake is registered. To be woken by it, call wait_for_wake."
 	}
-	return say(cmp.Or(w.Source, w.Condition.Source), state, detail, planOf(w.Steps, w.Timezone), likelier(w.Likeliest, w.Confidence, w.Timezone))
+	return say(cmp.Or(w.Source, w.Condition.Source), state, detail, planOf(w.Steps, w.Timezone),
+		likelier(w.Likeliest, w.Confidence, w.Timezone))
 }
 
 func windowsAnswer(found wake.Windows) answer {

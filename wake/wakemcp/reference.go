@@ -67,17 +67,21 @@ func (t tools) reference() mcptool.Tool[referenceArgs, reference] {
 
 func (t tools) runReference(ctx context.Context, in referenceArgs) (mcptool.Reply[reference], error) {
 	wanted := func(topic string) bool { return in.Topic == "all" || in.Topic == topic }
-	out := reference{answer: answer{"Give preview_wake and register_wake a recipe's name, or rules in this grammar."}, Notice: webhook.Notice}
+	out := reference{
+		answer: answer{"Give preview_wake and register_wake a recipe's name, or rules in this grammar."}, Notice: webhook.Notice,
+	}
 	if wanted("grammar") {
 		out.Grammar = newGrammar()
 	}
 	if wanted("metrics") {
 		for m := range rule.AllMetrics.All() {
 			info := m.Info()
-			out.Metrics = append(out.Metrics, metric{info.Name, info.Kind, info.Unit, info.Meaning, info.Spellings, info.Categories, info.Computed})
+			out.Metrics = append(out.Metrics, metric{info.Name, info.Kind, info.Unit,
+				info.Meaning, info.Spellings, info.Categories, info.Computed})
 		}
 		for _, info := range t.engine.CustomMetrics() {
-			out.Metrics = append(out.Metrics, metric{Name: info.Name, Kind: cmp.Or(info.Kind, rule.Number), Unit: info.Unit, Meaning: info.Meaning})
+			out.Metrics = append(out.Metrics, metric{Name: info.Name, Kind: cmp.Or(info.Kind, rule.Number),
+				Unit: info.Unit, Meaning: info.Meaning})
 		}
 	}
 	if wanted("sources") {

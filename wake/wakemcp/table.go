@@ -68,7 +68,10 @@ func suppliedColumn(c operation.Column, points []rule.Point, hours map[int64]web
 }
 
 func tracedColumn(number int, trace rule.Trace) column {
-	out := column{heading: strings.TrimSpace(trace.Name+" "+trace.Unit) + " (rule " + strconv.Itoa(number) + ")", names: make([]string, len(trace.Points))}
+	out := column{
+		heading: strings.TrimSpace(trace.Name+" "+trace.Unit) + " (rule " + strconv.Itoa(number) + ")",
+		names:   make([]string, len(trace.Points)),
+	}
 	for _, point := range trace.Points {
 		if !point.Known {
 			point.Value = math.NaN()

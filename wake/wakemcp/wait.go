@@ -38,8 +38,9 @@ func (t tools) wait() mcptool.Tool[waitArgs, waitReply] {
 	return mcptool.Tool[waitArgs, waitReply]{
 		Name:  waitTool,
 		Title: "Wait for a wake",
-		Description: "Get a wake's next event, such as wake.met, with its resume value. If the call becomes a background task, end your turn: " +
-			"the event wakes you, even days later. Otherwise it returns at once; if it is still waiting, leave, and do not poll.",
+		Description: "Get a wake's next event, such as wake.met, with its resume value. " +
+			"If the call becomes a background task, end your turn: the event wakes you, even days later. " +
+			"Otherwise it returns at once; if it is still waiting, leave, and do not poll.",
 		Hints: reading(),
 		Fields: operation.IDFields().With(api.Fields{
 			"after_sequence": api.Count("The sequence of the last event that you had, to wait for the one after.", 0, 1_000_000, 0),

@@ -57,10 +57,11 @@ func (t tools) register() mcptool.Tool[wake.Request, wakeReply] {
 		Name:  "register_wake",
 		Title: "Register a wake",
 		Description: "Park work until the weather suits it, or be warned of bad weather; never poll. A worker makes the event wake.met " +
-			"when every rule holds for for_hours in a row, or wake.expired when that can no longer happen. wait_for_wake gives you the event, " +
-			"and so do the targets in notify. For work, start from a recipe, or write such as " +
+			"when every rule holds for for_hours in a row, or wake.expired when that can no longer happen. " +
+			"wait_for_wake gives you the event, and so do the targets in notify. For work, start from a recipe, or write such as " +
 			`{"rules":["wind_gust_kmh < 30"],"for_hours":3,"watch":true,"confidence":0.8}. ` +
-			`To warn of bad weather, set hazard and describe that weather: {"hazard":true,"rules":["temperature_c <= 2"],"within_hours":720}. ` +
+			"To warn of bad weather, set hazard and describe that weather: " +
+			`{"hazard":true,"rules":["temperature_c <= 2"],"within_hours":720}. ` +
 			"Try preview_wake first, and pass on any warnings in the reply." + noAuthority,
 		Hints:  mcptool.Hints{OpenWorld: true}, // the wake goes on to call services and targets
 		Fields: operation.RequestFields(t.engine, true),
@@ -72,13 +73,15 @@ func (t tools) windows() mcptool.Tool[operation.WindowsArgs, windowsReply] {
 	return mcptool.Tool[operation.WindowsArgs, windowsReply]{
 		Name:  "find_windows",
 		Title: "Find windows",
-		Description: "Start here for 'when can we?', 'which site first?' or 'will it freeze this week?'. Ranks the windows in the forecast now, " +
-			"one for each clear spell, and gives each site's chance_of_any window. Stores nothing. Its fields are as in register_wake; " +
+		Description: "Start here for 'when can we?', 'which site first?' or 'will it freeze this week?'. " +
+			"Ranks the windows in the forecast now, one for each clear spell, and gives each site's chance_of_any window. " +
+			"Stores nothing. Its fields are as in register_wake; " +
 			"for a week, set within_hours to 168, and for bad weather set hazard." + noAuthority,
 		Hints:    mcptool.Hints{ReadOnly: true, Idempotent: true, OpenWorld: true},
 		Fields:   operation.WindowsFields(t.engine, false),
 		Unlisted: idleInASearch(),
-		Run:      runAs(t, operation.FindWindows, func(found wake.Windows) windowsReply { return windowsReply{windowsAnswer(found), found} }),
+		Run: runAs(t, operation.FindWindows,
+			func(found wake.Windows) windowsReply { return windowsReply{windowsAnswer(found), found} }),
 	}
 }
 
@@ -97,8 +100,9 @@ func (t tools) preview() mcptool.Tool[operation.PreviewArgs, previewReply] {
 	return mcptool.Tool[operation.PreviewArgs, previewReply]{
 		Name:  "preview_wake",
 		Title: "Preview a wake",
-		Description: "Judge one wake against the forecast now, and store nothing. Takes the fields of register_wake. Gives the first window " +
-			"or else the closest miss and the smallest change that would open one, with a table of what the rules read." + noAuthority,
+		Description: "Judge one wake against the forecast now, and store nothing. Takes the fields of register_wake. " +
+			"Gives the first window, or else the closest miss and the smallest change that would open one, " +
+			"with a table of what the rules read." + noAuthority,
 		Hints: mcptool.Hints{ReadOnly: true, Idempotent: true, OpenWorld: true},
 		Fields: operation.PreviewFields(t.engine, false).With(api.Fields{
 			"fields": {Doc: `Adds hours, with these metrics, such as ["wind_gust_kt"], or ["all"].`},
@@ -149,10 +153,11 @@ func (t tools) update() mcptool.Tool[operation.UpdateArgs, wakeReply] {
 	return mcptool.Tool[operation.UpdateArgs, wakeReply]{
 		Name:  "update_wake",
 		Title: "Update a wake",
-		Description: "Change a pending or watching wake. Give only the fields to change, as in register_wake; a list replaces the old list. " +
-			"It keeps its id, and is checked afresh. An announced window that no longer fits is revoked.",
+		Description: "Change a pending or watching wake. Give only the fields to change, as in register_wake; " +
+			"a list replaces the old list. It keeps its id, and is checked afresh. An announced window that no longer fits is revoked.",
 		Hints:  mcptool.Hints{Destructive: true, OpenWorld: true},
 		Fields: operation.UpdateFields(t.engine, false),
+		Terse:  true,
 		Run:    runAs(t, operation.Update, shortWake),
 	}
 }
@@ -164,6 +169,7 @@ func (t tools) cancel() mcptool.Tool[operation.IDArgs, wakeReply] {
 		Description: "End a pending or watching wake for good. No event is sent, so the work parked on it will not be resumed.",
 		Hints:       mcptool.Hints{Destructive: true, Idempotent: true},
 		Fields:      operation.IDFields(),
+		Terse:       true,
 		Run:         runAs(t, operation.Cancel, shortWake),
 	}
 }

@@ -43,7 +43,8 @@ It prints the page's address. Wakes are checked for as long as it runs.`,
 			if err != nil {
 				return err
 			}
-			return a.work(cmd.Context(), cfg, addr, &statuspage.Forms{Places: places, Calendar: "calendar.ics", TargetSetup: a.phoneSetup()})
+			return a.work(cmd.Context(), cfg, addr,
+				&statuspage.Forms{Places: places, Calendar: "calendar.ics", TargetSetup: a.phoneSetup()})
 		},
 	}
 	cmd.Flags().StringVar(&addr, "http", "127.0.0.1:8080", "serve the page at this `address`")
@@ -60,7 +61,8 @@ func (a *app) phoneSetup() []statuspage.SetupStep {
 	return []statuspage.SetupStep{
 		{Text: "Install the free app ntfy on your phone."},
 		{Text: "In the app, subscribe to this topic. Keep it to yourself, like a password.", Code: topic},
-		{Text: "Add this line to the text file " + file + ", or make that file.", Code: "WEATHERWAKE_TARGET_PHONE=ntfy+https://ntfy.sh/" + topic},
+		{Text: "Add this line to the text file " + file + ", or make that file.",
+			Code: "WEATHERWAKE_TARGET_PHONE=ntfy+https://ntfy.sh/" + topic},
 		{Text: "Stop weatherwake ui with Ctrl-C, and start it again. Then send a test from this page."},
 	}
 }

@@ -169,7 +169,7 @@ func TestFromAnEmptyFolderToAMessage(t *testing.T) {
 	b.follow(`.submit [value=save]`)
 	b.says("Saved.", "temperature_c <= 1")
 	await("Frost warning, Salem")
-	b.do(chromedp.Navigate(b.read(`location.origin + "/" + document.querySelector("a.button").search.replace("view=change", "")`)))
+	b.do(chromedp.Navigate(b.read(`location.origin + "/" + document.querySelector("a.button").search.replace("view=change&", "")`)))
 	b.inspect("frost")
 
 	begin("roofing")

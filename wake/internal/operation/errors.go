@@ -15,7 +15,8 @@ func Sort(err error) error {
 	}
 	if bad, ok := errors.AsType[*wake.FieldError](err); ok {
 		if bad.Field == "rules" || bad.Field == "source" {
-			return sorted(api.InvalidInput, bad.Field, "Nothing was stored. list_wake_metrics has the grammar, and what each source can judge.")
+			return sorted(api.InvalidInput, bad.Field,
+				"Nothing was stored. list_wake_metrics has the grammar, and what each source can judge.")
 		}
 		return api.Refuse(bad.Field, err)
 	}

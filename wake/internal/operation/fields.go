@@ -22,7 +22,8 @@ func RequestFields(engine *wake.Engine, explained bool) api.Fields {
 	}
 	return fields.With(api.Fields{
 		"source": api.Choice("", sources...),
-		"rules": {Doc: `All must hold, such as ["wind_gust_kmh < 30", "precip_mm <= 0 during start..end+6h", "local_time in 07:00..18:00"]. ` +
+		"rules": {Doc: `All must hold, such as ` +
+			`["wind_gust_kmh < 30", "precip_mm <= 0 during start..end+6h", "local_time in 07:00..18:00"]. ` +
 			"A missing value fails. list_wake_metrics has the grammar, metrics and recipes."},
 	})
 }

@@ -43,7 +43,8 @@ func Preview(ctx context.Context, engine *wake.Engine, in PreviewArgs) (wake.Pre
 	if err != nil || (len(in.Fields) == 0 && in.Units == "") {
 		return p, err
 	}
-	if p.Hours = trimmed(p.Hours, columns); p.Window != nil {
+	p.Hours = trimmed(p.Hours, columns)
+	if p.Window != nil {
 		p.Window.Hours = trimmed(p.Window.Hours, columns)
 	}
 	return p, nil
@@ -97,7 +98,8 @@ func chooseColumns(all []Column, names []string, imperial bool) (chosen []Column
 		case name == noFields:
 			continue
 		case i < 0:
-			return nil, api.Invalid("fields", "%.60q is no metric that a source supplies; list_wake_metrics has those, and their other units", name)
+			return nil, api.Invalid("fields", "%.60q is no metric that a source supplies; "+
+				"list_wake_metrics has those, and their other units", name)
 		case imperial && name == all[i].Metric.Name && all[i].from != units.None && len(all[i].Metric.Spellings) > 0:
 			i++
 		}

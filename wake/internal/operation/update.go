@@ -36,7 +36,8 @@ func (a *UpdateArgs) UnmarshalJSON(data []byte) error {
 func UpdateFields(engine *wake.Engine, explained bool) api.Fields {
 	fields := RequestFields(engine, explained)
 	for name, field := range fields {
-		if field.Default, field.Optional = "", true; !explained {
+		field.Default, field.Optional = "", true
+		if !explained {
 			field.Doc = ""
 		}
 		fields[name] = field
