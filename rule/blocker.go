@@ -10,7 +10,7 @@ import (
 // miss among those. It is false if there is a plan, or if the forecast reaches
 // none of those starts. A suggestion opens a whole plan, and has its first start.
 func (p *Planner) Explain(earliest time.Time) (step int, miss Miss, ok bool) {
-	open := func(step int, start time.Time) bool { return !start.Before(earliest) }
+	open := func(_ int, start time.Time) bool { return !start.Before(earliest) }
 	step, searches := p.blocker(p.grid(), open, p.holds)
 	if len(searches) == 0 {
 		return 0, Miss{}, false

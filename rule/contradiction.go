@@ -33,7 +33,7 @@ func (s *Set) Contradiction(forHours int) error {
 func (r *Rule) impossible(length int) error {
 	from, to := r.span.certain(length)
 	if from >= to {
-		return fmt.Errorf("%q covers no hour when the window is %s long", r, plural(length, "hour"))
+		return fmt.Errorf("%q covers no hour when the window is %s long", r, hoursText(length))
 	}
 	// The clock is missing only for hours that the forecast lacks, and a window
 	// lacks none.
@@ -42,12 +42,12 @@ func (r *Rule) impossible(length int) error {
 		sure = min(to, length) - max(from, 0)
 	}
 	if most := r.longestByClock(); sure > most {
-		return fmt.Errorf("%q can never hold for %s in a row", r, plural(sure, "hour"))
+		return fmt.Errorf("%q can never hold for %s in a row", r, hoursText(sure))
 	}
 	size := r.span.longest(length)
 	if r.counts() && len(r.sides[0].possible(size)) == 0 {
 		return fmt.Errorf("%q can never hold in a span of %s: raise for_hours, or add one such as during start..start+5d",
-			r, plural(size, "hour"))
+			r, hoursText(size))
 	}
 	canPass := func(t test) bool {
 		return (len(t.possible(size)) > 0 && t.fitsAnHour()) || (r.missingOK && t.aggregate != total && t.aggregate != degreeDays)

@@ -76,9 +76,9 @@ type plans struct {
 // fit works from the last step back, and asks about each step and hour at most once.
 func (j Job) fit(g grid, allowed allowance) *plans {
 	p := &plans{g, j, make([][]int, len(j))}
-	for step := len(j) - 1; step >= 0; step-- {
+	for step, s := range slices.Backward(j) {
 		next := slices.Repeat([]int{g.hours}, g.hours+1)
-		for hour := g.hours - j[step].ForHours; hour >= 0; hour-- {
+		for hour := g.hours - s.ForHours; hour >= 0; hour-- {
 			next[hour] = next[hour+1]
 			if (step == len(j)-1 || p.following(step, hour) >= 0) && allowed(step, g.start(hour)) {
 				next[hour] = hour
@@ -263,8 +263,8 @@ func (p *Planner) HeldInAny(earliest, latest time.Time, held func(step int, star
 	first, last := max(0, x.slotFrom(earliest)), min(x.slotAt(latest), x.slots-1)
 	g := p.gridFrom(x.start(first), x.start(last))
 	var later []DrawSet // by this step's start: the draws in which the rest can follow
-	for step := len(p.job) - 1; step >= 0; step-- {
-		own := make([]DrawSet, max(0, g.hours-p.job[step].ForHours+1))
+	for step, s := range slices.Backward(p.job) {
+		own := make([]DrawSet, max(0, g.hours-s.ForHours+1))
 		least, most := p.job.Offset(step)
 		for hour := least; hour <= min(len(own)-1, last-first+most); hour++ {
 			switch {

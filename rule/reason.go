@@ -184,7 +184,7 @@ func (r *Rule) reasons(x *Series, first, last, length int) (reasons []Reason) {
 		case r.span.dated:
 			reason.scope = " since " + r.span.begins(x.place.Zone).In(x.place.Zone).Format("2 Jan")
 		case r.span != wholeWindow || (t.aggregate != "" && last > first):
-			reason.scope = " over " + plural(to-from, "hour")
+			reason.scope = " over " + hoursText(to-from)
 		}
 		reasons = append(reasons, reason)
 	}
@@ -194,15 +194,16 @@ func (r *Rule) reasons(x *Series, first, last, length int) (reasons []Reason) {
 // include takes in a passing value, in the metric's own unit.
 func (r *Reason) include(v float64, at time.Time, first bool) {
 	t := r.side
-	shown, name, depth := t.fromBase(v), "", 0.0
+	var shown, depth float64
+	var name string
 	switch {
 	case t.metric.id == Warning:
-		shown, name, depth = 0, t.format(v), warningRank(v)
+		name, depth = t.format(v), warningRank(v)
 	case t.kind() == Category:
-		shown, name = 0, t.format(v)
+		name = t.format(v)
 		depth = float64(SeverityOf(name)) + float64(bit(name == "HEAVY_THUNDERSTORM"))
 	default:
-		depth = t.cost(t.apart(v, t.nearestEdge(v)))
+		shown, depth = t.fromBase(v), t.cost(t.apart(v, t.nearestEdge(v)))
 	}
 	if first {
 		r.Low, r.High = shown, shown

@@ -47,7 +47,7 @@ func (c timeWriter) detail(f fault, start time.Time) string {
 	case f.Missing && len(f.Hours) == 1:
 		return "no data at " + c.relative(f.Hours[0], start)
 	case f.Missing:
-		return fmt.Sprintf("no data for %s, the first at %s", plural(len(f.Hours), "hour"), c.relative(f.Hours[0], start))
+		return fmt.Sprintf("no data for %s, the first at %s", hoursText(len(f.Hours)), c.relative(f.Hours[0], start))
 	case t.kind() == TimeOfDay:
 		return fmt.Sprintf("the hour from %s, %s", c.relative(f.at, start), t.wanted())
 	case t.kind() == Day && t.op.compares():
@@ -102,9 +102,9 @@ func (c timeWriter) relative(t, named time.Time) string {
 
 func (c timeWriter) suffix(t time.Time) string { return t.In(c.zone).Format(" MST") }
 
-func plural(n int, noun string) string {
+func hoursText(n int) string {
 	if n == 1 {
-		return "1 " + noun
+		return "1 hour"
 	}
-	return fmt.Sprintf("%d %ss", n, noun)
+	return fmt.Sprintf("%d hours", n)
 }

@@ -1,11 +1,14 @@
 package wake_test
 
 import (
+	"context"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/weatherwake/weatherwake/forecast"
+	"github.com/weatherwake/weatherwake/forecast/lookup"
 	"github.com/weatherwake/weatherwake/rule"
 	"github.com/weatherwake/weatherwake/wake"
 	"github.com/weatherwake/weatherwake/wake/waketest"
@@ -39,5 +42,27 @@ func TestABandOfSunThatNoHourFitsIsRefused(t *testing.T) {
 	_, err := w.Register(t.Context(), wake.Spec{Site: forecast.Site{Lat: 28, Lng: -82}, Rules: []string{"sun_elevation_deg in 0..6"}, WithinHours: 168})
 	if err == nil || !strings.Contains(err.Error(), "whole forecast hour") {
 		t.Errorf("got %v", err)
+	}
+}
+
+// alerts adds a list of official warnings, always empty, to a source.
+type alerts struct{ forecast.Source }
+
+func (alerts) Alerts(context.Context, *forecast.Upstream, forecast.Site) (*lookup.Alerts, error) {
+	return &lookup.Alerts{}, nil
+}
+
+func TestOptionalWarningsAreReadOftenOnlyNearTheWindow(t *testing.T) {
+	checks := func(source forecast.Source, warning string) int {
+		w := waketest.New(t, waketest.Config{Forecast: forecast.Config{Sources: []forecast.Source{source}}})
+		id := w.MustRegister(asked(t, `"watch":true,"min_notice_hours":24,"rules":["wind_gust_kmh < 60","`+warning+`"]`)).ID
+		w.Advance(25 * time.Hour)
+		return must(w.Get(t.Context(), id)).Stats.Checks
+	}
+	calm := &sites{}
+	calm.set()
+	none, optional := checks(calm, "warning < SEVERE missing ok"), checks(alerts{calm}, "warning < SEVERE missing ok")
+	if needed := checks(alerts{calm}, "warning < SEVERE"); none > 10 || optional < 18 || optional > 22 || needed < 96 {
+		t.Errorf("%d checks with no alerts, %d with optional ones, and %d with needed ones", none, optional, needed)
 	}
 }

@@ -96,7 +96,7 @@ func (p *Plan) worth(s *State, now time.Time) float64 {
 		return p.worthOfLooking(s, now)
 	}
 	worth := worthWatching
-	if p.Guard || p.ReadsWarnings() {
+	if p.Guard || p.followsWarnings() {
 		worth = 1 // work may be under way, and no chance foretells a warning
 	} else if chance := s.Latest().Chance; chance != nil {
 		worth = max(worth, 1-*chance)

@@ -16,15 +16,26 @@ const (
 
 	// Official warnings are issued at any time, and often at short notice.
 	warningInterval = 15 * time.Minute
+
+	// Work that can go on without them, as every recipe can, reads them that often only
+	// from this long before it starts.
+	optionalWarningsFrom = 3 * time.Hour
 )
 
 // ReadsWarnings reports whether a rule reads official warnings.
 func (r *ParsedRules) ReadsWarnings() bool { return r.Needs.Metrics.Has(rule.Warning) }
 
+// NeedsWarnings reports whether some rule cannot pass without official warnings.
+func (r *ParsedRules) NeedsWarnings() bool {
+	return r.ReadsWarnings() && !r.CanJudge(^rule.MetricsOf(rule.Warning))
+}
+
+func (p *Plan) followsWarnings() bool { return p.NeedsWarnings() || p.Hazard && p.ReadsWarnings() }
+
 // WatchInterval returns the longest time between the checks of an announced window.
 func (p *Plan) WatchInterval() time.Duration {
 	switch {
-	case p.ReadsWarnings():
+	case p.followsWarnings():
 		return warningInterval
 	case p.Guard:
 		return guardInterval
@@ -53,9 +64,13 @@ func (p *Plan) onlyWatches(s *State) bool { return s.Status == spec.Watching && 
 // nextWatchCheck returns when to check an announced window again. One check comes
 // just before the window or a step starts, while a revocation can still stop the work.
 func (p *Plan) nextWatchCheck(w Announcement, in Input, now time.Time) time.Time {
-	next := cadence.Schedule{Lead: p.WatchInterval(), Last: p.watchEnds(w), Beat: in.Anchor}.Idle(now)
-	next = p.soonerIfMarginal(next, w.Window, in.Chances, now)
+	schedule := cadence.Schedule{Lead: p.WatchInterval(), Last: p.watchEnds(w), Beat: in.Anchor}
+	next := p.soonerIfMarginal(schedule.Idle(now), w.Window, in.Chances, now)
+	schedule.Lead = warningInterval
 	for _, start := range p.Progress(w, now).Starts {
+		if p.ReadsWarnings() && !in.Forecast.Absent.Has(rule.Warning) && (p.Guard || start.After(now)) {
+			next = timeutil.Earlier(next, timeutil.Later(schedule.Idle(now), start.Add(-optionalWarningsFrom)))
+		}
 		if lastCall := start.Add(-cadence.LastCall); lastCall.After(now) {
 			return timeutil.Earlier(next, lastCall)
 		}

@@ -111,7 +111,7 @@ func (f *Fetcher) Sources(p *decision.Plan) ([]forecast.Source, error) {
 		return nil, err
 	}
 	added := f.AddedMetrics(p)
-	if needsWarnings(p) && !added.Has(rule.Warning) {
+	if p.NeedsWarnings() && !added.Has(rule.Warning) {
 		return nil, forecast.Errorf(forecast.NoCoverage, "no source has official warnings for this site; nws has them in the United States, and google in some other countries")
 	}
 	var reasons []string

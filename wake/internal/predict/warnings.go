@@ -30,11 +30,6 @@ func (f *Fetcher) AddedMetrics(p *decision.Plan) rule.Metrics {
 	return f.Client.Borrowed() | rule.MetricsOf(rule.Warning)
 }
 
-// needsWarnings reports whether some rule cannot pass without official warnings.
-func needsWarnings(p *decision.Plan) bool {
-	return p.ReadsWarnings() && !p.CanJudge(^rule.MetricsOf(rule.Warning))
-}
-
 // Fetch returns a forecast for a wake, with the official warnings that its rules
 // read and what its station adds, and the upstream calls that it took. The caller
 // sets the query's scope, which may serve other wakes too.
@@ -64,7 +59,7 @@ func (f *Fetcher) fetchWithWarnings(ctx context.Context, p *decision.Plan, s *de
 		return f.withWarnings(ready, p, list), calls, err
 	case alertsErr == nil:
 		return f.withWarnings(f.Cache.Prepare(emptyForecast(p, s, list.FetchedAt), p.Timezone), p, list), calls, err
-	case err != nil || !needsWarnings(p):
+	case err != nil || !p.NeedsWarnings():
 		return ready, calls, err
 	}
 	return ready, calls, alertsErr
