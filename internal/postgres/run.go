@@ -83,7 +83,8 @@ func (db *DB) RunBare(ctx context.Context, queue func(*pgx.Batch)) error {
 
 // noAnswer wraps no context's error, so as not to pass for the caller's own deadline.
 func (db *DB) noAnswer() error {
-	return fmt.Errorf("no answer in %v: check the server, the network, and for a transaction that holds a lock or the pool's last connection", db.limits.call)
+	return fmt.Errorf("no answer in %v: check the server, the network, "+
+		"and for a transaction that holds a lock or the pool's last connection", db.limits.call)
 }
 
 func (db *DB) send(ctx context.Context, batch *pgx.Batch) error {

@@ -64,7 +64,8 @@ func (s *Store) save(w *wake, next store.Wake) {
 	next = rows.Created(next)
 	next.Key, next.Owner, next.Version = w.Key, w.Owner, w.Version+1
 	next.Body, next.SiteBody = clone(next.Body), nil
-	if w.Wake = next; w.Site != "" {
+	w.Wake = next
+	if w.Site != "" {
 		s.bySite.Set(w)
 		s.dueWakes.schedule(w.ID, w.Due)
 	}

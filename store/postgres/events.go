@@ -53,14 +53,18 @@ const (
 				AND (earlier.state = 'pending' AND earlier.target = e.target) IS TRUE LIMIT 1) IS NOT NULL)`
 
 	pruneEvents = `DELETE FROM {schema}.store_events WHERE ctid = ANY (ARRAY(
-		SELECT ctid FROM {schema}.store_events WHERE state <> 'pending' AND state = $1 AND created_at < $2 LIMIT $3 FOR UPDATE SKIP LOCKED))`
+		SELECT ctid FROM {schema}.store_events WHERE state <> 'pending' AND state = $1 AND created_at < $2
+		LIMIT $3 FOR UPDATE SKIP LOCKED))`
 )
 
 // eventScanner returns a function that reads rows of selectEvents.
 func eventScanner() pgx.RowToFunc[store.Event] {
 	var e store.Event
 	var createdAt, due pgtype.Timestamptz
-	columns := []any{&e.ID, &e.WakeID, &e.Sequence, (*string)(&e.State), &createdAt, &due, &e.Version, &e.Body, &e.History, &e.Target, &e.Owner}
+	columns := []any{
+		&e.ID, &e.WakeID, &e.Sequence, (*string)(&e.State), &createdAt, &due,
+		&e.Version, &e.Body, &e.History, &e.Target, &e.Owner,
+	}
 	return func(row pgx.CollectableRow) (store.Event, error) {
 		err := row.Scan(columns...)
 		e.CreatedAt, e.Due = createdAt.Time.UTC(), due.Time.UTC()

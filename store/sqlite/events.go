@@ -16,7 +16,8 @@ const (
 		(SELECT body FROM weatherwake_store_event_bodies WHERE event = n), history, target, owner FROM weatherwake_store_events `
 
 	eventsOfWake = selectEvents + `INDEXED BY weatherwake_store_events_wake
-		WHERE wake_id = ? AND sequence >= ? AND (+wake_id, sequence, target) > (?, ?, ?) AND ? IN ('', state) ORDER BY sequence, target` + upTo
+		WHERE wake_id = ? AND sequence >= ? AND (+wake_id, sequence, target) > (?, ?, ?) AND ? IN ('', state)
+		ORDER BY sequence, target` + upTo
 	allEvents = selectEvents + `INDEXED BY weatherwake_store_events_wake
 		WHERE (wake_id, sequence, target) > (?, ?, ?) AND ? IN ('', state) ORDER BY wake_id, sequence, target` + upTo
 	undeliveredEvents = selectEvents + `INDEXED BY weatherwake_store_events_undelivered
@@ -49,7 +50,8 @@ const (
 			WHERE ` + pendingOfWake + ` AND sequence < e.sequence AND target = e.target)`
 	pendingOfWake = `state <> 'delivered' AND state = 'pending' AND wake_id = ?1`
 
-	pruneEvents = `DELETE FROM weatherwake_store_events WHERE n IN (SELECT n FROM weatherwake_store_events INDEXED BY weatherwake_store_events_ended
+	pruneEvents = `DELETE FROM weatherwake_store_events WHERE n IN (
+		SELECT n FROM weatherwake_store_events INDEXED BY weatherwake_store_events_ended
 		WHERE state <> 'pending' AND state = +? AND created_at < ?` + upTo + `)`
 )
 
@@ -57,7 +59,10 @@ const (
 func eventsInto(events *[]store.Event) func(*sql.Rows) error {
 	var e store.Event
 	var createdAt, due sql.NullInt64
-	columns := []any{&e.ID, &e.WakeID, &e.Sequence, (*string)(&e.State), &createdAt, &due, &e.Version, &e.Body, &e.History, &e.Target, &e.Owner}
+	columns := []any{
+		&e.ID, &e.WakeID, &e.Sequence, (*string)(&e.State), &createdAt, &due,
+		&e.Version, &e.Body, &e.History, &e.Target, &e.Owner,
+	}
 	return func(row *sql.Rows) error {
 		if err := row.Scan(columns...); err != nil {
 			return err
@@ -69,7 +74,8 @@ func eventsInto(events *[]store.Event) func(*sql.Rows) error {
 }
 
 func addEvent(tx *sqlite.Tx, e *store.Event) error {
-	_, err := tx.Exec(insertEvent, e.WakeID, e.Sequence, e.ID, string(e.State), micros(e.CreatedAt), micros(e.Due), blob(e.History), e.Target)
+	_, err := tx.Exec(insertEvent, e.WakeID, e.Sequence, e.ID, string(e.State),
+		micros(e.CreatedAt), micros(e.Due), blob(e.History), e.Target)
 	if err == nil {
 		_, err = tx.Exec(insertBody, blob(e.Body))
 	}

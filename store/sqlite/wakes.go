@@ -22,7 +22,8 @@ const (
 
 	wakeByID     = `SELECT ` + withSiteBody + `FROM weatherwake_store_wakes w WHERE id = ?`
 	wakeByKey    = `SELECT ` + withSiteBody + `FROM weatherwake_store_wakes w WHERE key = ?`
-	unfiledWakes = `SELECT ` + withSiteBody + `FROM weatherwake_store_wakes w WHERE site = '` + upgrade.Unfiled + `' AND site <> '' LIMIT 2000`
+	unfiledWakes = `SELECT ` + withSiteBody + `FROM weatherwake_store_wakes w WHERE site = '` +
+		upgrade.Unfiled + `' AND site <> '' LIMIT 2000`
 
 	// These three take the arguments of wakeArgs.
 	insertWake = `INSERT INTO weatherwake_store_wakes

@@ -33,7 +33,8 @@ func testEvents(s *suite) {
 		{"an absent wake", store.EventQuery{WakeID: "D", Limit: plenty}, nil},
 		{"delivered", store.EventQuery{State: store.Delivered, Limit: plenty}, []string{"a/1"}},
 		{"failed", store.EventQuery{State: store.Failed, Limit: plenty}, []string{"a/2", "b/1"}},
-		{"a page of pending", store.EventQuery{State: store.Pending, AfterWakeID: "C", AfterSequence: 2, Limit: 3}, []string{"C/10", "a/10", "b/2"}},
+		{"a page of pending", store.EventQuery{State: store.Pending, AfterWakeID: "C", AfterSequence: 2, Limit: 3},
+			[]string{"C/10", "a/10", "b/2"}},
 	} {
 		equal(s, test.name, eventIDs(s.events(test.query)), test.want)
 	}

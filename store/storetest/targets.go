@@ -44,8 +44,10 @@ func testTargets(s *suite) {
 	stale := s.create(store.Wake{ID: "a", State: live, Owner: "ann"})
 	s.emitTo("a", 1, at(1), "sms", "", "Mail")
 	s.emit("a", 2, at(1))
-	equal(s, "a stale change", s.commitWakes(store.Change{Wake: stale, Event: newEvent("a", 3, at(1)), Targets: []string{"x", "y"}}), []bool{false})
-	if _, err := s.db.CommitWakes(s.Context(), []store.Change{{Wake: s.get("a"), Event: newEvent("a", 3, at(1)), Targets: []string{"x", "y", "x"}}}); err == nil {
+	equal(s, "a stale change", s.commitWakes(store.Change{Wake: stale, Event: newEvent("a", 3, at(1)), Targets: []string{"x", "y"}}),
+		[]bool{false})
+	twice := store.Change{Wake: s.get("a"), Event: newEvent("a", 3, at(1)), Targets: []string{"x", "y", "x"}}
+	if _, err := s.db.CommitWakes(s.Context(), []store.Change{twice}); err == nil {
 		s.Error("a target named twice: no error")
 	}
 
@@ -125,7 +127,8 @@ func testAddEvent(s *suite) {
 	}
 	e := *newEvent("a", 1, at(1))
 	e.Target, e.Owner, e.Version = "new", "ann", 1
-	equal(s, "a copy, the same again, and one of no wake", []bool{add(e), add(e), add(*newEvent("b", 1, at(1)))}, []bool{true, false, false})
+	equal(s, "a copy, the same again, and one of no wake", []bool{add(e), add(e), add(*newEvent("b", 1, at(1)))},
+		[]bool{true, false, false})
 	equal(s, "the copy", s.events(store.EventQuery{Limit: 1}), []store.Event{e})
 	s.markFor("a", 1, "old", store.Discarded)
 	equal(s, "what may be sent", deliveries(s.claimEvents(lease(1, 2, plenty))), []string{"a/1>new"})

@@ -63,6 +63,9 @@ func serverConfig(tb testing.TB) *pgconn.Config {
 }
 
 func urlAt(address, database string, server *pgconn.Config) string {
-	u := url.URL{Scheme: "postgres", User: url.UserPassword(server.User, server.Password), Host: address, Path: database, RawQuery: "sslmode=disable"}
+	u := url.URL{
+		Scheme: "postgres", User: url.UserPassword(server.User, server.Password),
+		Host: address, Path: database, RawQuery: "sslmode=disable",
+	}
 	return u.String()
 }

@@ -33,7 +33,8 @@ func Run(t *testing.T, db store.Store, begin func() (store.Store, func(commit bo
 		ok(events, err)
 		value, err := s.Load(ctx, "key", now)
 		ok(value, err)
-		if got := fmt.Sprintf("%s: %d wakes, %d tagged, %d events, value %q", w.State, wakes, len(tagged), len(events), value); got != want {
+		got := fmt.Sprintf("%s: %d wakes, %d tagged, %d events, value %q", w.State, wakes, len(tagged), len(events), value)
+		if got != want {
 			t.Errorf("%s: %s, want %s", where, got, want)
 		}
 	}

@@ -19,7 +19,8 @@ func (b *batch) commit(ctx context.Context, sites []*site) error {
 	for i, s := range sites {
 		defer b.held.Add(-s.weight())
 		change, second := s.result()
-		if changes[i] = change; second != nil {
+		changes[i] = change
+		if second != nil {
 			changes = append(changes, store.SiteChange{Site: *second})
 		}
 	}

@@ -50,7 +50,8 @@ func (m Monitor) Warning(ctx context.Context, now time.Time) string {
 		where = "the store at " + m.StoreName
 	}
 	if !m.storedFailure(ctx, now).At.IsZero() {
-		return fmt.Sprintf("The worker on %s is failing to check wakes. Nothing is announced until the operator mends that; 'weatherwake doctor' tells the cause.", where)
+		return fmt.Sprintf("The worker on %s is failing to check wakes. Nothing is announced until the operator mends that; "+
+			"'weatherwake doctor' tells the cause.", where)
 	}
 	last, alive := m.Last(ctx, Checking, now)
 	if alive {

@@ -47,7 +47,8 @@ func (l *load) add(owner string, site siteKey, calls int) {
 	}
 	if had := l.ownerSite[ownedSite{owner, site}]; calls > had {
 		own := l.owners[owner]
-		if own.wanted += calls - had; had == 0 {
+		own.wanted += calls - had
+		if had == 0 {
 			own.sites++
 		}
 		l.owners[owner], l.ownerSite[ownedSite{owner, site}] = own, calls
@@ -90,7 +91,8 @@ func (e *Estimator) callsFor(w *record.Wake, now time.Time) (siteKey, int) {
 		if info.Horizon > 0 {
 			ahead = min(ahead, info.Horizon)
 		}
-		if perFetch = max(1, math.Ceil(float64(ahead)/float64(day))); from.Before(now.Truncate(time.Hour)) {
+		perFetch = max(1, math.Ceil(float64(ahead)/float64(day)))
+		if from.Before(now.Truncate(time.Hour)) {
 			perFetch++ // past hours are a page of their own
 		}
 	}

@@ -36,7 +36,8 @@ func (e *Estimator) lastRush(ctx context.Context, now time.Time) int {
 	wanted := e.load.wanted
 	e.mu.Unlock()
 	if wanted > e.Fetcher.Client.CallsPerDay() {
-		_, _ = e.Store.Swap(ctx, rushKey, stored, strconv.AppendInt(nil, int64(wanted), 10), now, now.Add(rememberRush)) // it is only a hint
+		// it is only a hint
+		_, _ = e.Store.Swap(ctx, rushKey, stored, strconv.AppendInt(nil, int64(wanted), 10), now, now.Add(rememberRush))
 	} else {
 		wanted, _ = strconv.Atoi(string(stored))
 	}

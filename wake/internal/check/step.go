@@ -52,7 +52,9 @@ func (b *batch) checkWake(ctx context.Context, s *site, kept *predict.Kept, w *r
 // step turns a decision into the wake's next state and its event. f is the forecast
 // that was decided on, if there was one. It writes nothing, and reads only to
 // explain an expiry.
-func (c *Checker) step(ctx context.Context, kept *predict.Kept, w *record.Wake, result decision.Result, f *predict.Forecast) (*outcome, error) {
+func (c *Checker) step(
+	ctx context.Context, kept *predict.Kept, w *record.Wake, result decision.Result, f *predict.Forecast,
+) (*outcome, error) {
 	next := w.After(result)
 	o := &outcome{next: next, rank: result.QueueRank, report: spec.CheckReport{
 		WakeID: w.Row.ID, Owner: w.Plan.Owner, Status: next.State.Status, Event: result.Event,

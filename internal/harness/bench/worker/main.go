@@ -66,7 +66,8 @@ func main() {
 		Notifier: must(webhook.NewSender(webhook.SenderConfig{URL: service + "/events", Secrets: secrets})),
 		Hooks: wake.Hooks{
 			CheckedContext: func(_ context.Context, r wake.CheckReport) {
-				if checks.Add(1); r.Error != nil {
+				checks.Add(1)
+				if r.Error != nil {
 					log.Fatal(r.Error.Message)
 				}
 			},
