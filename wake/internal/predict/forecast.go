@@ -58,7 +58,7 @@ type Key struct {
 
 // NewForecasts returns an empty cache whose chances come from the model.
 func NewForecasts(model *confidence.Model) *Forecasts {
-	// A week each for a thousand sites takes about 30 MB. A short forecast costs more than its hours.
+	// A week each for 400 sites takes about 12 MB. A short forecast costs more than its hours.
 	const maxHours, leastHours = 400 * 7 * 24, 140
 	latest := otter.Must(&otter.Options[Key, *Forecast]{
 		MaximumWeight: maxHours,
