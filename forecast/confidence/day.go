@@ -54,7 +54,7 @@ func (d *measuredDay) set(hour int, o forecast.Observation) {
 // wind makes likely. That serves a station which reports no gusts at all, too: a
 // site that is windier than forecast is gustier as well.
 func gustRange(o forecast.Observation) (low, high float64, ok bool) {
-	const leastFactor, mostFactor, puffKMH = 1.15, 1.6, 5
+	const leastFactor, mostFactor, puffKMH = 1.25, 1.6, 5
 	low, high, ok = o.Range(rule.WindGust)
 	wind, hasWind := o.Hour.Value(rule.WindSpeed)
 	switch {

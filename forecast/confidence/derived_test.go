@@ -87,8 +87,9 @@ func TestTheChanceIsOfTheWeatherThatARuleIsAbout(t *testing.T) {
 }
 
 func TestARuleWithNoModelIsListed(t *testing.T) {
-	got := confidence.Default().Unmodelled(parse(t, "cloud_cover_pct < 11;uv_index < 6 missing ok;wind_gust_kmh < 30 or us_aqi < 50"))
-	if len(got) != 2 || got[0].String() != "uv_index < 6 missing ok" {
+	got := confidence.Default().Unmodelled(parse(t, "cloud_cover_pct < 11;uv_index < 6 missing ok;wind_gust_kmh < 30 or us_aqi < 50;"+
+		"precip_probability_pct in 20..60;precip_probability_pct in 0..20;mean precip_probability_pct < 30 during start..end+6h"))
+	if len(got) != 3 || got[0].String() != "uv_index < 6 missing ok" {
 		t.Errorf("unmodelled: %q", got)
 	}
 }

@@ -113,10 +113,13 @@ func (g *grid) blend(m rule.Metric, slot int, weights []memberWeight) blended {
 	}
 	b.mean, b.absentShare = b.mean/total, 1-total/all
 
-	// The forecast's own blend keeps a storm's strength, which a mean would lose.
-	if g.oneModel || m == rule.Precip || m == rule.PrecipProbability {
-		b.value = b.mean + offset/all
-	} else {
+	switch shift := b.mean + offset/all - b.value; {
+	case m == rule.Precip || m == rule.PrecipProbability:
+		b.value += shift
+	case g.oneModel: // earlier runs steady the latest, but never talk it out of a storm or a frost
+		spread := profileOf(m).spread
+		b.value += max(-spread, min(shift, spread))
+	default: // the forecast's own blend keeps a storm's strength, which a mean would lose
 		b.value += b.mean + offset/all - plain/count
 	}
 	worth := total * total / squares

@@ -106,7 +106,7 @@ func TestTheBetterMemberEarnsTheWeight(t *testing.T) {
 	}
 }
 
-func TestEarlierRunsSteadyOneModel(t *testing.T) {
+func TestEarlierRunsSteadyTheLatestButDoNotOverruleIt(t *testing.T) {
 	s := newSite(11, 0, 1, 0.7)
 	learned, f := s.teach(10, 24, 0).Model("learned"), s.forecastAt(10*24+6)
 	before, _ := f.Hours[12].Value(rule.Temperature)
@@ -115,7 +115,7 @@ func TestEarlierRunsSteadyOneModel(t *testing.T) {
 		v, _ := f.Hours[i].Value(rule.Temperature)
 		f.Hours[i].Set(rule.Temperature, v+6)
 	}
-	if got, _ := learned.Predict(f, nil).Expected()[12].Value(rule.Temperature); got < before+1 || got > before+4 {
+	if got, _ := learned.Predict(f, nil).Expected()[12].Value(rule.Temperature); got < before+3.5 || got > before+5.3 {
 		t.Errorf("after runs of %.1f °C, one of %.1f gives %.1f", before, before+6, got)
 	}
 }

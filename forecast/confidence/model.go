@@ -16,6 +16,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/weatherwake/weatherwake/rule"
 )
@@ -74,7 +75,20 @@ func (m *Model) Fitted() (own rule.Metrics) {
 // draw takes such a metric as forecast, so the share of draws that hold is not
 // the window's chance. Local time, sun, moon and warnings need no model.
 func (m *Model) Unmodelled(rules *rule.Set) []rule.Rule {
-	return rules.Reading(^(m.Metrics() | exact))
+	const chances = 1<<rule.PrecipProbability | 1<<rule.ThunderProbability
+
+	// A chance turns out as 0 or 100, so a rule that takes neither is not about the weather.
+	start := time.Unix(0, 0)
+	hours := []rule.Hour{{Start: start}, {Start: start.Add(time.Hour)}}
+	for i := range hours {
+		hours[i].Set(rule.PrecipProbability, float64(100*i))
+		hours[i].Set(rule.ThunderProbability, float64(100*i))
+	}
+	takesEither := func(r rule.Rule) bool {
+		points := r.Trace(rule.NewSeries(hours, rule.Place{}), start, start.Add(2*time.Hour), 1).Points
+		return slices.ContainsFunc(points, func(p rule.Point) bool { return p.Verdict != rule.Fails })
+	}
+	return append(rules.Reading(^(m.Metrics() | exact)), slices.DeleteFunc(rules.Reading(chances), takesEither)...)
 }
 
 // Supports returns nil if no rule is [Model.Unmodelled], and otherwise an error

@@ -47,7 +47,7 @@ func TestChancesAgainstAnAirportsInstruments(t *testing.T) {
 			}
 		}
 		if t.Logf("%.0f wakes stated %.3f, and %.3f to %.3f held", met, stated/met, leastHeld/met, held/met); met < 50 ||
-			stated > (leastHeld+held)/2 || stated < leastHeld {
+			stated > held || stated < leastHeld || held-stated > 0.2*met {
 			t.Error("the rule is flattered or understated, or has too few wakes to tell")
 		}
 	})
