@@ -86,7 +86,8 @@ func Load(r io.Reader) (*Model, error) {
 	case err != nil:
 		return nil, fmt.Errorf("the calibration is not the JSON that calibrate writes: %w", err)
 	case head.Version > calibrationVersion:
-		return nil, fmt.Errorf("the calibration is of version %d, and this program reads up to version %d; upgrade it, or calibrate again", head.Version, calibrationVersion)
+		return nil, fmt.Errorf("the calibration is of version %d, and this program reads up to version %d; upgrade it, or calibrate again",
+			head.Version, calibrationVersion)
 	case head.Version < 1:
 		return nil, errors.New("the calibration names no version; expected a file that calibrate wrote")
 	}

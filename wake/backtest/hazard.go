@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/weatherwake/weatherwake/internal/timeutil"
 	"github.com/weatherwake/weatherwake/rule"
 	"github.com/weatherwake/weatherwake/wake"
 	"github.com/weatherwake/weatherwake/webhook"
@@ -85,7 +86,8 @@ func (t *trial) scoreHazard(sent []wake.Sent, from, until time.Time) *Hazard {
 	truth, h := rule.NewSeries(t.happened, t.place), &Hazard{}
 	var starts []time.Time // of the windows that held
 	for run := range t.rules.Runs(truth, rule.Search{ForHours: t.Spec.ForHours, Earliest: from, Deadline: until}) {
-		for start := run.Start; !start.Add(hours(t.Spec.ForHours)).After(run.ClearUntil) && start.Before(until); start = start.Add(time.Hour) {
+		last := timeutil.Earlier(run.ClearUntil, until).Add(-hours(t.Spec.ForHours))
+		for start := run.Start; !start.After(last); start = start.Add(time.Hour) {
 			starts = append(starts, start)
 		}
 	}
@@ -121,7 +123,8 @@ func (t *trial) scoreHazard(sent []wake.Sent, from, until time.Time) *Hazard {
 	}
 	h.Days, h.DaysWarnedPct, h.FalsePct = len(days), percent(len(warnedDays), max(1, len(days))), percent(wrong, max(1, h.Warnings))
 	h.MessagesPerSpell = round(float64(len(sent)) / float64(max(1, h.Spells)))
-	if slices.Sort(notices); len(notices) > 0 {
+	if len(notices) > 0 {
+		slices.Sort(notices)
 		h.NoticeHours = round(notices[len(notices)/2])
 	}
 	return h

@@ -35,15 +35,22 @@ func (f *Forecast) Chance(p *decision.Plan, start time.Time) float64 {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	key := chanceKey{p.ParsedRules, start.Unix()}
-	chance, ok := f.chances[key]
-	if !ok {
-		if f.chances == nil {
-			f.chances = map[chanceKey]float64{}
-		}
-		chance = f.Prediction().Chance(p.Set, p.ForHours, start)
-		f.chances[key] = chance
+	if chance, ok := f.chances[key]; ok {
+		return chance
 	}
-	return chance
+	if f.chances == nil {
+		f.chances = map[chanceKey]float64{}
+	}
+	prediction := f.Prediction()
+	f.chances[key] = prediction.ChanceOf(p.Set, rule.DrawSet{}) // unless the forecast has that start
+
+	// The next starts are likely to be asked for too, and read mostly the same hours.
+	read := p.ForHours + p.Set.NeedsAt(p.ForHours, start, f.Location).Before + p.Needs.After
+	next := rule.Search{ForHours: p.ForHours, Earliest: start, Deadline: start.Add(timeutil.Hours(p.ForHours + read - 1))}
+	for start, held := range prediction.HeldEach(p.Set, next) {
+		f.chances[chanceKey{p.ParsedRules, start.Unix()}] = prediction.ChanceOf(p.Set, held)
+	}
+	return f.chances[key]
 }
 
 // ChanceOfAny returns the chance that at least one window of a search holds.

@@ -1,10 +1,13 @@
 package predict
 
 import (
+	"fmt"
+	"slices"
 	"strings"
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
+	"github.com/weatherwake/weatherwake/forecast"
 	"github.com/weatherwake/weatherwake/forecast/confidence"
 	"github.com/weatherwake/weatherwake/rule"
 	"github.com/weatherwake/weatherwake/wake/internal/decision"
@@ -71,4 +74,29 @@ func RuleTexts(rules []rule.Rule) []string {
 func NewLRU[K comparable, V any](size int) *lru.Cache[K, V] {
 	cache, _ := lru.New[K, V](size) // fails only for a size below 1
 	return cache
+}
+
+// CustomMetrics returns the metrics that the sources declare themselves, each once.
+func CustomMetrics(sources []forecast.Info) (all []rule.Info) {
+	for _, source := range sources {
+		for _, m := range source.Custom {
+			if !slices.ContainsFunc(all, func(other rule.Info) bool { return other.Name == m.Name }) {
+				all = append(all, m)
+			}
+		}
+	}
+	return all
+}
+
+// DeclaredBy returns the metrics that a client's sources declare, or an error
+// that names the first source whose declarations cannot be used.
+func DeclaredBy(client *forecast.Client) (all []rule.Info, _ error) {
+	for _, source := range client.Sources() {
+		info := source.Info()
+		all = append(all, info.Custom...)
+		if err := rule.ValidateCustom(all); err != nil {
+			return nil, fmt.Errorf("wake: Info.Custom of source %s: %w", info.Name, err)
+		}
+	}
+	return all, nil
 }
