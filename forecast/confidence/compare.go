@@ -108,12 +108,16 @@ func (v *evidence) learn(p *profile, e *errorModel, compared []comparison, kept 
 		c, before := &compared[i], &compared[max(0, i-1)]
 		v.addError(p, e.Site, c)
 		v.addOffsets(e.Members, c)
-		if before.grid == c.grid && before.hour == c.hour-1 && before.low == before.high && c.low == c.high {
-			v.addChange(e.Site, c, (c.low-c.centre)-(before.low-before.centre))
+		if before.grid == c.grid && before.hour == c.hour-1 {
+			v.addChange(e.Site, c, c.middleError()-before.middleError())
 		}
 	}
 	return true
 }
+
+// middleError takes a range at its middle. Leaving ranges out would keep only the
+// hours with reported gusts, which are more alike than the rest.
+func (c *comparison) middleError() float64 { return (c.low+c.high)/2 - c.centre }
 
 // distances returns how many standard deviations a measurement lay from a centre.
 // For a range, it returns several that are equally likely.
