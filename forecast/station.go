@@ -35,7 +35,8 @@ var (
 // ParseStationName checks the name of a station, and returns it without the space
 // around it. Empty stays empty, and stands for the nearest station.
 func ParseStationName(name string) (string, error) {
-	switch name = strings.TrimSpace(name); {
+	name = strings.TrimSpace(name)
+	switch {
 	case strings.EqualFold(name, NoStation):
 		return NoStation, nil
 	case name != "" && (len(name) > maxStationNameBytes || !stationName.MatchString(name)):

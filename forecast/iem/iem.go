@@ -61,7 +61,9 @@ func (*Observer) Stations(context.Context, *forecast.Upstream, forecast.Site, fo
 }
 
 // Measurements implements [forecast.Observer].
-func (o *Observer) Measurements(ctx context.Context, up *forecast.Upstream, station string, from, until time.Time) (forecast.Measurements, error) {
+func (o *Observer) Measurements(
+	ctx context.Context, up *forecast.Upstream, station string, from, until time.Time,
+) (forecast.Measurements, error) {
 	all := table{station: forecast.Station{ID: station}}
 	from, until = from.Add(-airport.Margin), until.Add(airport.Margin)
 	for start := from; start.Before(until); start = start.Add(spanPerRequest) {

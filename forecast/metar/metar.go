@@ -78,7 +78,9 @@ func (o *Observer) Stations(ctx context.Context, up *forecast.Upstream, southWes
 }
 
 // Measurements implements [forecast.Observer].
-func (o *Observer) Measurements(ctx context.Context, up *forecast.Upstream, station string, from, _ time.Time) (forecast.Measurements, error) {
+func (o *Observer) Measurements(
+	ctx context.Context, up *forecast.Upstream, station string, from, _ time.Time,
+) (forecast.Measurements, error) {
 	found := forecast.Measurements{Station: forecast.Station{ID: station}}
 	var reports []airport.Report
 	query, end := url.Values{"ids": {station}}, up.Now()

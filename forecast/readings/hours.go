@@ -56,7 +56,8 @@ func Hours(readings []Reading, timing Timing) (hours []forecast.Observation, par
 
 	for _, start := range slices.SortedFunc(maps.Keys(all), time.Time.Compare) {
 		h := all[start]
-		if h.boundGust(); h.Hour.Metrics() != 0 {
+		h.boundGust()
+		if h.Hour.Metrics() != 0 {
 			hours = append(hours, h.Observation)
 		}
 		if h.partial {

@@ -39,7 +39,8 @@ var gaugeFields = []struct {
 	name   string
 	counts Count
 }{
-	{"totalrainin", Total}, {"yearlyrainin", YearTotal}, {"monthlyrainin", MonthTotal}, {"weeklyrainin", WeekTotal}, {"dailyrainin", DayTotal},
+	{"totalrainin", Total}, {"yearlyrainin", YearTotal}, {"monthlyrainin", MonthTotal},
+	{"weeklyrainin", WeekTotal}, {"dailyrainin", DayTotal},
 	{"yrain_piezo", YearTotal}, {"mrain_piezo", MonthTotal}, {"wrain_piezo", WeekTotal}, {"drain_piezo", DayTotal},
 	{"eventrainin", EventTotal}, {"erain_piezo", EventTotal}, {"rainin", LastHour}, {"hourlyrainin", LastHour}, {"hrain_piezo", LastHour},
 }
@@ -84,11 +85,13 @@ type uploadParser struct {
 
 func (p *uploadParser) readTime(now time.Time) {
 	text := p.fields["dateutc"]
-	if p.Values.Start = now.UTC().Truncate(time.Second); text == "" || strings.EqualFold(text, "now") {
+	p.Values.Start = now.UTC().Truncate(time.Second)
+	if text == "" || strings.EqualFold(text, "now") {
 		return
 	}
 	at, err := time.Parse("2006-1-2 15:4:5", strings.NewReplacer("+", " ", "T", " ", "Z", "").Replace(text))
-	if p.Values.Start = at; err != nil {
+	p.Values.Start = at
+	if err != nil {
 		p.err = fmt.Errorf("dateutc is %.40q; it must be a time in UTC such as 2027-03-01 09:10:00, or now", text)
 	}
 }
@@ -100,7 +103,8 @@ func (p *uploadParser) readValues() {
 			if !ok {
 				continue
 			}
-			if p.Values.Set(f.metric, units.Convert(v, f.unit, f.own)); p.Values.Metrics().Has(f.metric) {
+			p.Values.Set(f.metric, units.Convert(v, f.unit, f.own))
+			if p.Values.Metrics().Has(f.metric) {
 				break
 			}
 			p.OutOfRange = append(p.OutOfRange, fmt.Sprintf("%s=%v", name, v))

@@ -33,7 +33,8 @@ func (t *Table) Number(column int, figure string) (float64, error) {
 	if eitherWay.MatchString(plain) {
 		decimal, ok := t.isDecimal(column, markOf(plain))
 		if !ok {
-			return 0, fmt.Errorf("%q could be thousands or a decimal; write it with no separator of thousands, or with more decimals", figure)
+			return 0, fmt.Errorf("%q could be thousands or a decimal; write it with no separator of thousands, or with more decimals",
+				figure)
 		}
 		if !decimal {
 			plain = notInWhole.ReplaceAllString(plain, "")
@@ -91,7 +92,8 @@ func (t *Table) decimalMarks() []marks {
 	for _, row := range t.Rows {
 		for i, cell := range row.Cells {
 			mark := markOf(cell)
-			if t.marks[i]&mark != mark && !eitherWay.MatchString(cell) && (plainNumber.MatchString(cell) || withThousands.MatchString(cell)) {
+			if t.marks[i]&mark != mark && !eitherWay.MatchString(cell) &&
+				(plainNumber.MatchString(cell) || withThousands.MatchString(cell)) {
 				t.marks[i] |= mark
 			}
 		}

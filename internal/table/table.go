@@ -147,7 +147,8 @@ func (r *Row) tidy() error {
 			filled = i + 1
 		}
 	}
-	if r.Cells = r.Cells[:filled]; filled > maxColumns {
+	r.Cells = r.Cells[:filled]
+	if filled > maxColumns {
 		return fmt.Errorf("line %d has %d columns; the limit is %d", r.Line, filled, maxColumns)
 	}
 	return nil
@@ -177,7 +178,8 @@ func findHeader(all rows, layout Layout) (header Row, best int, _ error) {
 func (t *Table) fill(all rows, header Row, layout Layout) error {
 	t.Header = header.Cells
 	for row, err := range all {
-		switch err = cmp.Or(err, row.tidy()); {
+		err = cmp.Or(err, row.tidy())
+		switch {
 		case err != nil:
 			return err
 		case row.Line <= header.Line, len(row.Cells) == 0, slices.Equal(row.Cells, t.Header): // files joined end to end repeat the header

@@ -95,7 +95,8 @@ func cellText(held, shown string, from1904 bool) string {
 		return strconv.FormatFloat(v, 'g', 15, 64) // all the digits that a spreadsheet keeps
 	}
 	at, err := excelize.ExcelDateToTime(v, from1904)
-	switch at = at.Round(time.Second); {
+	at = at.Round(time.Second)
+	switch {
 	case err != nil:
 		return shown
 	case v < 1:

@@ -140,12 +140,14 @@ var (
 	thingWord = regexp.MustCompile(`\b(farm|park|turbine|gauge|sensor|zone|class|name|id|code)\b`)
 
 	// siteWord finds a heading that describes a site, or tells it from others.
-	siteWord = regexp.MustCompile(`(code|id|number|phone|zip)\b|\b(no|nr|num|ref|index|elev\w*|alt|altitude|height|hohe|level|floors?|depth|` +
+	siteWord = regexp.MustCompile(`(code|id|number|phone|zip)\b|` +
+		`\b(no|nr|num|ref|index|elev\w*|alt|altitude|height|hohe|level|floors?|depth|` +
 		`area|size|acres|hectares|ha|slope|aspect|distance|length|width|capacity|population|year|age|plot|block|lot|unit|district|` +
 		`order|priority|cost|price|budget|crew|easting|northing|x|y|z)\b`)
 
 	// timesAlone matches a heading that has only words for when the work is.
-	timesAlone = regexp.MustCompile(`^((deadline|until|duration|start|end|date|time|hours?|days?|weekdays?|window|from|within|notice|lead) ?)+$`)
+	timesAlone = regexp.MustCompile(
+		`^((deadline|until|duration|start|end|date|time|hours?|days?|weekdays?|window|from|within|notice|lead) ?)+$`)
 
 	// limitCell matches a figure that a limit on the weather could be, with any sign and unit.
 	limitCell = regexp.MustCompile(`^[<>=≤≥ ]*[-−]?(0|[1-9]\d{0,2})([.,]\d+)? ?[^\d\s]{0,6}$`)

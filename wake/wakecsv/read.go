@@ -84,7 +84,8 @@ func Read(r io.Reader, defaults wake.Request) (*Sheet, error) {
 		}
 	}
 	if len(unread) > 0 {
-		s.Notes = append(s.Notes, "These columns are no fields of a wake, and were not read: "+textutil.Line(strings.Join(unread, ", "), 500))
+		headings := textutil.Line(strings.Join(unread, ", "), 500)
+		s.Notes = append(s.Notes, "These columns are no fields of a wake, and were not read: "+headings)
 	}
 	if s.has("station") && !s.has("label") {
 		s.Notes = append(s.Notes, "The column station names the airport or instrument that measures each site, and gives the labels too. "+
@@ -146,7 +147,8 @@ func (c column) set(r *wake.Request, cell string, t *table.Table) error {
 		if err != nil {
 			return err
 		}
-		if figure = strconv.FormatFloat(v, 'f', -1, 64); percent {
+		figure = strconv.FormatFloat(v, 'f', -1, 64)
+		if percent {
 			figure += "%"
 		}
 		if err := c.Set(r, figure); err != nil {

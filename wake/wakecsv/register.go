@@ -100,10 +100,12 @@ func (s *Sheet) Register(ctx context.Context, engine *wake.Engine) (b Batch, _ e
 	for i, spec := range specs {
 		w, err := engine.Register(ctx, spec)
 		if err != nil {
-			return b, fmt.Errorf("stopped at row %d, with the %d rows above it stored (if they have keys, loading the sheet again adds only the rest): %s",
+			return b, fmt.Errorf("stopped at row %d, with the %d rows above it stored (if they have keys, "+
+				"loading the sheet again adds only the rest): %s",
 				s.Rows[i].Line, i, err.Error()) // not wrapped, or it would pass for a refusal that stored nothing
 		}
-		if b.Items = append(b.Items, w); w.Created {
+		b.Items = append(b.Items, w)
+		if w.Created {
 			b.Created++
 		} else {
 			b.Existing++

@@ -80,7 +80,8 @@ func unguarded(cell string) string {
 // WriteWindows writes the windows that a search found, one to a row, in their sites'
 // local time. A site with no window gets a row that tells why.
 func WriteWindows(w io.Writer, found wake.Windows) error {
-	rows := [][]string{{"label", "start", "end", "clear_until", "timezone", "confidence", "least_margin_rule", "least_margin", "note", "attribution"}}
+	rows := [][]string{{"label", "start", "end", "clear_until", "timezone", "confidence",
+		"least_margin_rule", "least_margin", "note", "attribution"}}
 	number := func(v *float64) string {
 		if v == nil {
 			return ""

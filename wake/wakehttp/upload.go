@@ -144,7 +144,8 @@ func (u *uploads) receive(w http.ResponseWriter, r *http.Request, from *sender, 
 	case err != nil:
 		return http.StatusServiceUnavailable, err
 	case len(upload.OutOfRange) > 0:
-		return http.StatusBadRequest, fmt.Errorf("no instrument could read %s; the other values were kept", strings.Join(upload.OutOfRange, ", "))
+		return http.StatusBadRequest, fmt.Errorf("no instrument could read %s; the other values were kept",
+			strings.Join(upload.OutOfRange, ", "))
 	}
 	return http.StatusOK, nil
 }

@@ -28,7 +28,8 @@ func (a *app) stationsCommand() *cobra.Command {
   confirm NAME   what is in doubt is real, as the low wind of a sheltered site is
   forget NAME    drop what it has taught, as after it is moved; its hours stay
   learn NAME     learn from all its stored hours, by the past forecasts for its site`,
-		Example:   "  weatherwake stations\n  weatherwake stations confirm north-mast\n  weatherwake stations learn north-mast --lat 59.91 --lng 10.75",
+		Example: "  weatherwake stations\n  weatherwake stations confirm north-mast\n  weatherwake stations learn north-mast --lat " +
+			"59.91 --lng 10.75",
 		ValidArgs: []string{"confirm", "forget", "learn"},
 	}
 	cmd.Args = func(_ *cobra.Command, args []string) error {
@@ -106,11 +107,13 @@ func stationProblems(s wake.Station) (problems []string) {
 	}
 	for _, d := range s.Doubts {
 		if !d.Confirmed {
-			problems = append(problems, fmt.Sprintf("%s %s. Mend it or, if that is real, run 'weatherwake stations confirm'.", s.Name, d.Text))
+			problems = append(problems, fmt.Sprintf("%s %s. Mend it or, if that is real, run 'weatherwake stations confirm'.",
+				s.Name, d.Text))
 		}
 	}
 	if s.Unlearned {
-		problems = append(problems, s.Name+" has a history that it has not learned from; run 'weatherwake stations learn' with its --lat and --lng.")
+		problems = append(problems, s.Name+" has a history that it has not learned from; "+
+			"run 'weatherwake stations learn' with its --lat and --lng.")
 	}
 	return problems
 }
@@ -199,7 +202,8 @@ func (a *app) diagnoseStations(ctx context.Context, d *diagnosis, cfg wake.Confi
 	tokens, _ := a.settings.Stations() // the settings are valid
 	for _, s := range tokens {
 		if !sent[wakehttp.Instrument{Owner: s.Owner, Name: strings.ToLower(s.Name)}] {
-			d.add("station", verdictWarn, "%s has a token, but has uploaded nothing; point it at /upload/TOKEN of a program with --http", s.Name)
+			d.add("station", verdictWarn, "%s has a token, but has uploaded nothing; "+
+				"point it at /upload/TOKEN of a program with --http", s.Name)
 		}
 	}
 }

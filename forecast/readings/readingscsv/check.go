@@ -24,7 +24,8 @@ func checkRepeats(rows []row) error {
 		for m := range r.Values.Metrics().All() {
 			v, _ := r.Values.Value(m)
 			if before, ok := seen.Value(m); ok && before != v {
-				return fmt.Errorf("lines %d and %d give different values of %s for %s; keep one", first.line, r.line, m, r.Time().Format(time.RFC3339))
+				return fmt.Errorf("lines %d and %d give different values of %s for %s; keep one",
+					first.line, r.line, m, r.Time().Format(time.RFC3339))
 			}
 			seen.Set(m, v)
 		}
@@ -111,7 +112,8 @@ func seldomFalls(amounts []float64, step time.Duration) bool {
 			first = i + 1
 			continue
 		}
-		if wet++; i+1 < len(amounts) && amounts[i+1] >= amounts[i] {
+		wet++
+		if i+1 < len(amounts) && amounts[i+1] >= amounts[i] {
 			continue
 		}
 		if length := i + 1 - first; length >= leastRows && amounts[i] > oneTipMM && (step <= denseStep || amounts[i] > amounts[first]) {

@@ -110,7 +110,8 @@ func (c *columns) add(index int, heading string, unit units.Unit) error {
 		c.unread = append(c.unread, heading)
 	case !known:
 	case stated && m.unit != units.None && m.unit != unit:
-		return fmt.Errorf("column %q is named for %s, but its values are marked %s; say which is right with --column", heading, m.unit, unit)
+		return fmt.Errorf("column %q is named for %s, but its values are marked %s; say which is right with --column",
+			heading, m.unit, unit)
 	case !stated && m.unit == units.None && len(m.metric.Info().Spellings) > 0:
 		c.unread, c.unitless = append(c.unread, heading), append(c.unitless, heading)
 	default:
@@ -154,7 +155,10 @@ func (c *columns) keepBest() {
 	}
 	all := slices.Clone(c.values)
 	c.values = slices.DeleteFunc(c.values, func(v valueColumn) bool {
-		beaten := slices.ContainsFunc(all, func(o valueColumn) bool { return o.metric == v.metric && o.extreme == v.extreme && better(o, v) })
+		beaten := slices.ContainsFunc(all, func(o valueColumn) bool {
+			return o.metric == v.metric &&
+				o.extreme == v.extreme && better(o, v)
+		})
 		if beaten {
 			c.unread = append(c.unread, v.heading)
 		}
@@ -179,7 +183,8 @@ func (c *columns) check(header []string, given []Column) error {
 	case len(c.times) == 0:
 		return fmt.Errorf("it needs %s; found %.300q", wantTime, strings.Join(header, ", "))
 	case mayBe >= 0 && !slices.ContainsFunc(c.values, isTemperature):
-		return fmt.Errorf("column %q looks like a temperature, and would go unread; say what it is with --column %q, or with =temperature_f or =ignore",
+		return fmt.Errorf("column %q looks like a temperature, and would go unread; "+
+			"say what it is with --column %q, or with =temperature_f or =ignore",
 			c.unread[mayBe], c.unread[mayBe]+"=temperature_c")
 	case len(c.values) == 0:
 		return fmt.Errorf("it needs %s; found %.300q", wantValue, strings.Join(header, ", "))

@@ -32,7 +32,8 @@ var makersNames = map[subject][]string{
 	{metric: rule.Precip, counts: readings.YearTotal}:  {"yearlyrain", "yearrain", "yearlyrainfall", "piezoyearlyrain"},
 	{metric: rule.Precip, counts: readings.MonthTotal}: {"monthlyrain", "monthrain", "monthlyrainfall", "piezomonthlyrain"},
 	{metric: rule.Precip, counts: readings.WeekTotal}:  {"weeklyrain", "weekrain", "weeklyrainfall", "piezoweeklyrain"},
-	{metric: rule.Precip, counts: readings.DayTotal}:   {"dailyrain", "dayrain", "dailyrainfall", "raintoday", "precipaccum", "piezodailyrain"},
+	{metric: rule.Precip, counts: readings.DayTotal}: {"dailyrain", "dayrain",
+		"dailyrainfall", "raintoday", "precipaccum", "piezodailyrain"},
 	{metric: rule.Precip, counts: readings.EventTotal}: {"eventrain", "piezoeventrain"},
 	{metric: rule.Precip, counts: readings.LastHour}:   {"hourlyrain", "hourlyrainfall", "hourlyprecip", "hourrain", "piezohourlyrain"},
 }

@@ -26,7 +26,8 @@ const (
 	maxRows = 600_000 // a year, at one a minute
 
 	wantTime  = `a column of times, named "start" if a row begins then or "time" if it was read then`
-	wantValue = "a column named for a metric and its unit, such as wind_speed_kmh, temperature_f or precip_mm (--column says what another heading means)"
+	wantValue = "a column named for a metric and its unit, such as wind_speed_kmh, " +
+		"temperature_f or precip_mm (--column says what another heading means)"
 )
 
 // Options tell what a file does not.
@@ -68,7 +69,8 @@ func Read(r io.Reader, options Options) (File, error) {
 	}
 	isAmount := func(v valueColumn) bool { return v.metric.Info().Kind == rule.Amount && v.counts == 0 }
 	if i := slices.IndexFunc(c.values, isAmount); history && i >= 0 {
-		return File{}, fmt.Errorf("a sensor's state is no amount to add up; give %q the meaning precip_mm:total or precip_mm:last_hour", c.values[i].heading)
+		return File{}, fmt.Errorf("a sensor's state is no amount to add up; give %q the meaning precip_mm:total or precip_mm:last_hour",
+			c.values[i].heading)
 	}
 	t.Rows = slices.DeleteFunc(t.Rows, c.isRemark)
 	if len(t.Rows) == 0 {
@@ -168,7 +170,8 @@ func (c *columns) read(t *table.Table, zone *time.Location) (File, error) {
 		if err := r.read(t, c, cells.Cells, &file.OutOfRange); err != nil {
 			return File{}, fmt.Errorf("line %d: %w", r.line, err)
 		}
-		if r.Values.Start = times[i]; times[i].IsZero() {
+		r.Values.Start = times[i]
+		if times[i].IsZero() {
 			file.UnplacedRows++
 		} else {
 			rows = append(rows, r)

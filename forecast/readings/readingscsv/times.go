@@ -110,7 +110,8 @@ func place(moments []moment, rows []table.Row) []time.Time {
 	times, order := make([]time.Time, len(moments)), make([]int, len(moments))
 	forward, backward := 0, 0
 	for i, m := range moments {
-		if order[i] = i; !m.isTwice() {
+		order[i] = i
+		if !m.isTwice() {
 			times[i] = m.first
 		}
 		switch {
@@ -136,7 +137,8 @@ func place(moments []moment, rows []table.Row) []time.Time {
 		if until > from {
 			turn := findTurn(moments, rows, order, from, until)
 			for k := from; k < until && turn >= 0; k++ {
-				if times[order[k]] = moments[order[k]].first; k >= turn {
+				times[order[k]] = moments[order[k]].first
+				if k >= turn {
 					times[order[k]] = moments[order[k]].second
 				}
 			}

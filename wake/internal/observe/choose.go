@@ -75,7 +75,9 @@ func (t *Tracker) candidates(ctx context.Context, s Subject, elevation *float64,
 	var reporting, silent []candidate
 	near := forecast.NearStations(area.Stations, s.Site, elevation)
 	for _, airport := range near[:min(len(near), maxCandidates)] {
-		c := candidate{key: airportKey(airport.ID), name: airport.ID, airport: true, near: true, distanceKM: new(s.Site.DistanceKM(*airport.Site))}
+		c := candidate{
+			key: airportKey(airport.ID), name: airport.ID, airport: true, near: true, distanceKM: new(s.Site.DistanceKM(*airport.Site)),
+		}
 		if c.record, err = loadRecent[stationRecord](ctx, t, string(c.key), fresh); err != nil {
 			return nil, err
 		}

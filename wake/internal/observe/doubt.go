@@ -214,7 +214,8 @@ func testSwing(c comparison) verdict {
 		return verdict{}
 	}
 	v := verdict{level: spread(p.read) / spread(p.expected), since: p.at[0]}
-	if v.sound = v.level > 0.6; v.level < 0.3 {
+	v.sound = v.level > 0.6
+	if v.level < 0.3 {
 		v.text = fmt.Sprintf("follows only %.0f%% of the temperature's rise and fall, as it would indoors", 100*v.level)
 	}
 	return v
@@ -298,7 +299,10 @@ func (f *findings) updateStuck(c comparison) {
 		if len(p.read) < leastRun {
 			continue
 		}
-		f.Doubts = slices.DeleteFunc(f.Doubts, func(d doubt) bool { return d.Kind == kindStuck && d.Metric == name && !d.Since.Before(p.at[0]) })
+		f.Doubts = slices.DeleteFunc(f.Doubts, func(d doubt) bool {
+			return d.Kind == kindStuck &&
+				d.Metric == name && !d.Since.Before(p.at[0])
+		})
 		for i := range f.Doubts {
 			if d := &f.Doubts[i]; d.Kind == kindStuck && d.Metric == name && d.Until.IsZero() {
 				d.Until = p.at[0].Add(day) // if it goes on, it is found again below
@@ -313,7 +317,8 @@ func (f *findings) updateStuck(c comparison) {
 				continue
 			}
 			info := sensor.metric.Info()
-			text := fmt.Sprintf("has read %.1f %s as its %s for %d hours, as a stuck sensor would", p.read[from], info.Unit, info.Word, until-from)
+			text := fmt.Sprintf("has read %.1f %s as its %s for %d hours, as a stuck sensor would",
+				p.read[from], info.Unit, info.Word, until-from)
 			d := doubt{Doubt: spec.Doubt{Metric: name, Text: text, Since: p.at[from]}, Kind: kindStuck}
 			if until < len(p.read) {
 				d.Until = p.at[until]

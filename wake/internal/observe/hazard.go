@@ -158,7 +158,8 @@ func (o *judged) judgeHazard(rules []*rule.Set, forHours int, b bounds, doubts [
 			if window.Result != spec.Held && over && !inSpell {
 				continue // an hour that is missing outside the spell leaves it failed
 			}
-			if complete = complete && window.Complete; verdict == nil || rank[window.Result] > rank[verdict.Result] {
+			complete = complete && window.Complete
+			if verdict == nil || rank[window.Result] > rank[verdict.Result] {
 				verdict = window
 			}
 		}

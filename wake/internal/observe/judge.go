@@ -124,7 +124,8 @@ func addFigures(r *spec.RuleOutcome, set *rule.Set, x *rule.Series, w rule.Windo
 		}
 	} else if m, ok := set.LeastMargin(x, w); ok {
 		r.Worst, r.Limit, r.By = &m.Worst, &m.Limit, &m.By
-	} else if trace := set.Rules()[0].Trace(x, w.Start, w.End, forHours); r.Result == spec.Held && len(trace.Limits) == 1 && trace.Points[0].Known {
+	} else if trace := set.Rules()[0].Trace(x, w.Start, w.End, forHours); r.Result == spec.Held &&
+		len(trace.Limits) == 1 && trace.Points[0].Known {
 		// The limit is the end of the metric's range, as in "precip_mm <= 0".
 		r.Worst, r.Limit, r.By = &trace.Points[0].Value, &trace.Limits[0], new(math.Abs(trace.Points[0].Value-trace.Limits[0]))
 	}

@@ -108,7 +108,8 @@ func (t *Tracker) teach(ctx context.Context, key stationKey, stored change, sett
 	from := timeutil.Earlier(stored.firstDay, stored.before.LastHour.Truncate(day))
 	hours, err := t.loadHours(ctx, key, timeutil.Later(from, settled.Add(-2*learnerWaits)), settled)
 	for name := range stored.before.Learned {
-		err = errors.Join(err, t.changeLearner(ctx, key, name, func(l *confidence.Learner) bool { return l.AddObservations(hours, settled) }))
+		err = errors.Join(err, t.changeLearner(ctx, key, name,
+			func(l *confidence.Learner) bool { return l.AddObservations(hours, settled) }))
 	}
 	return err
 }
@@ -141,7 +142,8 @@ func (t *Tracker) LearnHistory(ctx context.Context, owner, name string, past *ar
 	var f forecast.Forecast
 	expected, waiting := map[int64]rule.Hour{}, hours
 	for i := range past.Len() {
-		if progress(i, past.Len()); i > 0 && past.IssuedAt(i).Truncate(learnerPeriod).Equal(f.FetchedAt.Truncate(learnerPeriod)) {
+		progress(i, past.Len())
+		if i > 0 && past.IssuedAt(i).Truncate(learnerPeriod).Equal(f.FetchedAt.Truncate(learnerPeriod)) {
 			continue
 		}
 		if err := ctx.Err(); err != nil {
@@ -157,7 +159,8 @@ func (t *Tracker) LearnHistory(ctx context.Context, owner, name string, past *ar
 			expected[h.Start.Unix()] = h
 		}
 	}
-	if learner.AddObservations(waiting, t.now()); learner.Days() == 0 {
+	learner.AddObservations(waiting, t.now())
+	if learner.Days() == 0 {
 		return spec.Invalidf("station", "has no day that the past forecasts cover, and that a working sensor measured")
 	}
 	if err := t.reviewAgainst(ctx, key, hours, expected); err != nil {

@@ -37,9 +37,11 @@ func (t *Tracker) Unsent(ctx context.Context, s Subject) string {
 	case c.airport && c.record.Writes == 0 && (isCode || strings.HasPrefix(c.name, "K")):
 		return ""
 	case c.airport:
-		return fmt.Sprintf("The station %q has never sent anything. Until an instrument of that name does, it is taken for an airport's id.", s.Name)
+		return fmt.Sprintf("The station %q has never sent anything. "+
+			"Until an instrument of that name does, it is taken for an airport's id.", s.Name)
 	}
-	return fmt.Sprintf("The station %q has never sent anything. Until it does, this wake has no outcome, learns nothing and has no past hours. "+
+	return fmt.Sprintf("The station %q has never sent anything. "+
+		"Until it does, this wake has no outcome, learns nothing and has no past hours. "+
 		"Leave station out to use the nearest airport.", s.Name)
 }
 
@@ -68,7 +70,8 @@ func (t *Tracker) List(ctx context.Context, owner string) (stations []spec.Stati
 				break
 			}
 			key := stationKey(strings.TrimPrefix(keys[0], keyPrefix))
-			if after = keys[0]; key != key.station() {
+			after = keys[0]
+			if key != key.station() {
 				after = keyPrefix + string(key.station()) + "/~" // past all its hours and learners
 				continue
 			}

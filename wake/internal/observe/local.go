@@ -22,7 +22,8 @@ const reportedWithin = 2 * time.Hour
 const retryAfter = 15 * time.Minute
 
 // measurable is what a station is expected to give, until it has shown what it measures.
-var measurable = rule.MetricsOf(rule.WindGust, rule.WindSpeed, rule.WindDirection, rule.Precip, rule.Temperature, rule.DewPoint, rule.Humidity)
+var measurable = rule.MetricsOf(rule.WindGust, rule.WindSpeed, rule.WindDirection,
+	rule.Precip, rule.Temperature, rule.DewPoint, rule.Humidity)
 
 // SubjectOf returns what chooses a wake's station.
 func SubjectOf(p *decision.Plan) Subject { return Subject{p.Owner, p.Station, p.Site} }
@@ -102,7 +103,8 @@ func (t *Tracker) basis(c *candidate, source string, model *confidence.Model, da
 	if days == 1 {
 		unit = "day"
 	}
-	return fmt.Sprintf("Learned from %d %s of %s forecasts against what %s measured, starting from the built-in model%s.", days, unit, source, c, problem)
+	return fmt.Sprintf("Learned from %d %s of %s forecasts against what %s measured, starting from the built-in model%s.",
+		days, unit, source, c, problem)
 }
 
 // catchUp asks an airport for the hours that have ended since it was last asked,

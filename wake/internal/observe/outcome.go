@@ -112,7 +112,8 @@ func (j *Judge) outcome(ctx context.Context, w *record.Wake, a announcement, mea
 			return o, nil //nolint:nilerr // the rule reads a metric that this engine's sources lack, so the outcome is unknown
 		}
 		needs := parsed.Set.NeedsAt(c.ForHours, o.Start, zone)
-		from, until = timeutil.Earlier(from, o.Start.Add(-timeutil.Hours(needs.Before))), timeutil.Later(until, o.End.Add(timeutil.Hours(needs.After)))
+		from, until = timeutil.Earlier(from, o.Start.Add(-timeutil.Hours(needs.Before))),
+			timeutil.Later(until, o.End.Add(timeutil.Hours(needs.After)))
 		rules = append(rules, parsed.Set)
 	}
 	if c.Hazard {
@@ -122,7 +123,8 @@ func (j *Judge) outcome(ctx context.Context, w *record.Wake, a announcement, mea
 	if err != nil {
 		return nil, err
 	}
-	if o.Station, o.DistanceKM, o.Reason = m.Station, Rounded(m.DistanceKM), m.Why; len(m.Hours) > 0 {
+	o.Station, o.DistanceKM, o.Reason = m.Station, Rounded(m.DistanceKM), m.Why
+	if len(m.Hours) > 0 {
 		at := rule.Place{Lat: site.Lat, Lng: site.Lng, Zone: zone}
 		b, over := boundsOf(m.Hours, from, until, at), !until.After(j.Clock.Now())
 		if c.Hazard {

@@ -43,12 +43,14 @@ func (t *Tracker) Observe(ctx context.Context, owner, name string, hours []forec
 			m.Hours, r.Until = append(m.Hours, o), timeutil.Later(r.Until, start.Add(time.Hour))
 		}
 	}
-	switch m.Hours, _ = merge(nil, m.Hours, false); {
+	m.Hours, _ = merge(nil, m.Hours, false)
+	switch {
 	case len(m.Hours) > 0:
 	case r.TooOld > 0:
 		return spec.Observed{}, spec.Invalidf("hours", "are all over %.0f days old, which is too old to keep", t.keepHours(key).Hours()/24)
 	default:
-		return spec.Observed{}, spec.Invalidf("hours", "hold no value that an instrument could read; name each for its metric and unit, such as wind_speed_kmh or precip_mm")
+		return spec.Observed{}, spec.Invalidf("hours",
+			"hold no value that an instrument could read; name each for its metric and unit, such as wind_speed_kmh or precip_mm")
 	}
 	r.Hours = len(m.Hours)
 	if err := t.admitInstrument(ctx, owner, key); err != nil {
@@ -77,7 +79,8 @@ func (t *Tracker) takeIn(ctx context.Context, key stationKey, stored change) err
 	if corrected || stored.added >= leastHistory {
 		err := t.updateRecord(ctx, key, func(r *stationRecord) {
 			taught := r.daysLearned() - before.daysLearned()
-			if r.Unlearned = r.Unlearned || corrected || stored.added-24*taught >= leastHistory; corrected {
+			r.Unlearned = r.Unlearned || corrected || stored.added-24*taught >= leastHistory
+			if corrected {
 				r.findings = findings{}
 			}
 		})
@@ -117,7 +120,8 @@ func checkHours(hours []forecast.Observation, now time.Time) error {
 		case !start.Equal(start.Truncate(time.Hour)):
 			return spec.Invalidf("hours", "has one that starts at %s; each must start on a whole UTC hour", start.Format(time.RFC3339))
 		case start.After(now.Add(time.Hour / 2)): // a reading stands for the nearest hour
-			return spec.Invalidf("hours", "has one that starts at %s, which is in the future; check the instrument's clock and time zone", start.Format(time.RFC3339))
+			return spec.Invalidf("hours", "has one that starts at %s, which is in the future; "+
+				"check the instrument's clock and time zone", start.Format(time.RFC3339))
 		}
 	}
 	return nil

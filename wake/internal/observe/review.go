@@ -18,7 +18,8 @@ const reviewSpan = 7 * day
 func (t *Tracker) place(ctx context.Context, c *candidate, f *forecast.Forecast) error {
 	if c.record.Writes > 0 && t.observer != nil {
 		nearest, err := t.discover(ctx, Subject{Site: f.Site}, f.Elevation)
-		if c.record.Airport = ""; err != nil {
+		c.record.Airport = ""
+		if err != nil {
 			return err
 		}
 		if nearest != nil {

@@ -115,7 +115,8 @@ func tallies[K comparable](counters map[K]*counter) []spec.Tally {
 	}
 	slices.SortFunc(sorted, func(a, b spec.Tally) int {
 		p, q := cmp.Or(a.Site, &forecast.Site{}), cmp.Or(b.Site, &forecast.Site{})
-		return cmp.Or(b.Windows-a.Windows, cmp.Compare(a.Tag, b.Tag), cmp.Compare(p.Lat, q.Lat), cmp.Compare(p.Lng, q.Lng), cmp.Compare(a.Station, b.Station))
+		return cmp.Or(b.Windows-a.Windows, cmp.Compare(a.Tag, b.Tag), cmp.Compare(p.Lat, q.Lat),
+			cmp.Compare(p.Lng, q.Lng), cmp.Compare(a.Station, b.Station))
 	})
 	return sorted
 }

@@ -49,7 +49,10 @@ func (k stationKey) uploads(hour time.Time) string {
 }
 
 func slotOf(r readings.Reading) slot {
-	s := slot{Second: uint16(r.Time().Sub(uploadHour(r.Time())) / time.Second), Counts: r.Gauge.Counts, Gauge: int32(math.Round(r.Gauge.MM * 1000))}
+	s := slot{
+		Second: uint16(r.Time().Sub(uploadHour(r.Time())) / time.Second), Counts: r.Gauge.Counts,
+		Gauge: int32(math.Round(r.Gauge.MM * 1000)),
+	}
 	for i, m := range slotMetrics {
 		s.Values[i] = missing
 		if v, ok := r.Values.Value(m); ok {

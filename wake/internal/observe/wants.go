@@ -103,7 +103,8 @@ func join(wants map[string]want, added []want, now time.Time) {
 		if !ok && len(wants) >= maxWants {
 			continue
 		}
-		if w.Next = old.Next; len(w.Outcomes) > 0 {
+		w.Next = old.Next
+		if len(w.Outcomes) > 0 {
 			w.Next = timeutil.Earlier(w.Next, w.Outcomes[0])
 		}
 		w.Until = timeutil.Later(w.Until, old.Until)
@@ -160,7 +161,8 @@ func (t *Tracker) pollDue(ctx context.Context) error {
 func (t *Tracker) pollWant(ctx context.Context, w want) (want, error) {
 	if w.Site != nil {
 		c, err := t.discover(ctx, Subject{Site: *w.Site}, w.Elevation)
-		if w.Next = t.now().Add(pollGap); c == nil {
+		w.Next = t.now().Add(pollGap)
+		if c == nil {
 			return w, err
 		}
 		w.Airport, w.Site = c.name, nil
