@@ -2,6 +2,7 @@ package weatherwake_test
 
 import (
 	"io/fs"
+	"os"
 	"os/exec"
 	"path"
 	"path/filepath"
@@ -87,4 +88,18 @@ func libraryFiles(t *testing.T) (files []string) {
 		t.Fatalf("found %d files: %v", len(files), err)
 	}
 	return files
+}
+
+// A host has settings of its own, and ours would mean nothing to its users.
+func TestTheLibraryNamesNoSetting(t *testing.T) {
+	for _, file := range libraryFiles(t) {
+		source, err := os.ReadFile(file)
+		if err != nil {
+			t.Fatal(err)
+		}
+		setsAChildsVariables := filepath.ToSlash(file) == "webhook/resume/command.go"
+		if strings.Contains(string(source), "WEATHERWAKE_") && !setsAChildsVariables {
+			t.Errorf("%s names a setting of the programs", file)
+		}
+	}
 }

@@ -88,6 +88,12 @@ func fullEvent() webhook.Event {
 			Limit: new(30.0), Worst: new(34.0), By: new(4.0), Missing: true,
 		}},
 		Suggestion: &webhook.Suggestion{ForHours: 2, Replaces: "wind_gust_kmh < 30", Rule: "wind_gust_kmh < 35", Start: hour(2)},
+		Step:       2,
 	}
+	c.Then = []webhook.Step{{
+		Alongside: true, ForHours: 2, Label: "Pour", Location: &c.Location, MinWaitHours: 1, MaxWaitHours: 4,
+		Rules: []string{"precip_mm <= 0"}, Timezone: "America/New_York",
+	}}
+	e.Steps = []webhook.StepWindow{{Label: "Lift", Start: hour(2), End: hour(5)}}
 	return e
 }

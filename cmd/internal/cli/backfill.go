@@ -21,7 +21,8 @@ import (
 
 const defaultBackfillDays = 365
 
-const backfillCaveat = "A backfilled archive has leads in whole days only, so its forecasts are up to 32 hours older than a live check's. " +
+const backfillCaveat = "A backfilled archive has leads in whole days only, " +
+	"so its forecasts are up to 32 hours older than a live check's. " +
 	"It overstates the errors of the next hours, and cannot show what checking again gains."
 
 // days is a flag for a number of whole days. It is zero until it is given.
@@ -60,12 +61,14 @@ type pastFlags struct {
 func addPastFlags(cmd *cobra.Command) *pastFlags {
 	p := &pastFlags{}
 	addArchiveFlag(cmd, &p.dir)
-	cmd.Flags().Var(&p.days, "backfill", "with --lat and --lng, first fetch this many `days` of past forecasts and measurements (default 365d without --archive)")
+	cmd.Flags().Var(&p.days, "backfill", "with --lat and --lng, "+
+		"first fetch this many `days` of past forecasts and measurements (default 365d without --archive)")
 	return p
 }
 
 func addTruthStationFlag(cmd *cobra.Command) *string {
-	return cmd.Flags().String("station", "", "the `name` of your instrument, or the ICAO id of the airport whose history a backfill fetches, or none (default the nearest within 25 km)")
+	return cmd.Flags().String("station", "", "the `name` of your instrument, "+
+		"or the ICAO id of the airport whose history a backfill fetches, or none (default the nearest within 25 km)")
 }
 
 // open returns the archive, after fetching what it lacks if the flags ask for that.
@@ -93,7 +96,8 @@ func (p *pastFlags) open(ctx context.Context, a *app, location forecast.Location
 	if stationName, err = forecast.ParseStationName(stationName); err != nil {
 		return nil, &wake.FieldError{Field: "station", Err: err}
 	}
-	if p.days = cmp.Or(p.days, defaultBackfillDays); p.dir == "" {
+	p.days = cmp.Or(p.days, defaultBackfillDays)
+	if p.dir == "" {
 		name := strings.TrimSuffix(fmt.Sprintf("%s_%s_%s", place.Site.Cell(), &p.days, strings.ToUpper(stationName)), "_")
 		if p.dir, err = a.settings.DataPath(filepath.Join("archives", strings.Replace(name, ",", "_", 1))); err != nil {
 			return nil, err
@@ -148,7 +152,8 @@ func (a *app) backfill(ctx context.Context, cfg archive.BackfillConfig) (backfil
 func (b backfilled) printContents(w io.Writer) {
 	truth := "and what " + b.Station + " measured."
 	if b.Station == "" {
-		truth = "but no measurements: observations are off, or no station reports within 25 km. Name one with --station, or add a *-truth.jsonl file."
+		truth = "but no measurements: observations are off, or no station reports within 25 km. " +
+			"Name one with --station, or add a *-truth.jsonl file."
 	}
 	render.Field(w, "", fmt.Sprintf("%s holds forecasts from %s for %s to %s, %s", b.Archive, b.Source,
 		b.From.Format(time.DateOnly), b.Until.AddDate(0, 0, -1).Format(time.DateOnly), truth))

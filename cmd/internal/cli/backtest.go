@@ -109,14 +109,16 @@ func printReport(w io.Writer, r *backtest.Report) {
 		render.Field(w, "", caveat)
 	}
 	if len(r.StandIn) > 0 {
-		render.Field(w, "", "No truth file has "+strings.Join(r.StandIn, ", ")+", so each hour's last forecast stands in. That flatters every policy.")
+		render.Field(w, "", "No truth file has "+strings.Join(r.StandIn, ", ")+
+			", so each hour's last forecast stands in. That flatters every policy.")
 	}
 	if r.InGaps > 0 {
 		render.Field(w, "", fmt.Sprintf("%d of the wakes fell in gaps of over a day in the archive, "+
 			"and were decided on stale forecasts. That distorts these figures.", r.InGaps))
 	}
 	if r.Chosen.Unscored > 0 {
-		render.Field(w, "", fmt.Sprintf("The archive cannot tell whether %d of the wakes were right, so they are unscored.", r.Chosen.Unscored))
+		render.Field(w, "", fmt.Sprintf("The archive cannot tell whether %d of the wakes were right, so they are unscored.",
+			r.Chosen.Unscored))
 	}
 }
 
@@ -160,9 +162,11 @@ func printPolicies(w io.Writer, r *backtest.Report) {
 	}
 
 	fmt.Fprintln(w)
-	render.Field(w, "", "False: met, for a window that did not hold. Missed: expired, although one held. Calls and wait are means for a wake.")
+	render.Field(w, "", "False: met, for a window that did not hold. Missed: expired, although one held. "+
+		"Calls and wait are means for a wake.")
 	if s := r.Spells; s.Spells+s.Warnings > 0 {
-		render.Field(w, "", fmt.Sprintf("Taken as a warning, it warned of %.1f%% of %d real spells, and %.1f%% of its %d warnings met no spell.",
+		render.Field(w, "", fmt.Sprintf("Taken as a warning, it warned of %.1f%% of %d real spells, "+
+			"and %.1f%% of its %d warnings met no spell.",
 			s.WarnedPct, s.Spells, s.FalsePct, s.Warnings))
 	}
 }

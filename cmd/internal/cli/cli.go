@@ -106,7 +106,8 @@ func (a *app) root(only string) *cobra.Command {
   weatherwake wait --lat 35.7796 --lng -78.6382 --rule 'wind_gust_kmh < 30' --for-hours 3`,
 	}
 	commands := []*cobra.Command{
-		a.demoCommand(), a.secretCommand(), a.placesCommand(), a.metricsCommand(), a.recipesCommand(), a.previewCommand(), a.windowsCommand(),
+		a.demoCommand(), a.secretCommand(), a.placesCommand(), a.metricsCommand(),
+		a.recipesCommand(), a.previewCommand(), a.windowsCommand(),
 		a.registerCommand(), a.statusCommand(), a.listCommand(), a.updateCommand(), a.cancelCommand(), a.waitCommand(),
 		a.redeliverCommand(), a.discardCommand(), a.digestCommand(), a.backupCommand(),
 		a.uiCommand(), a.workerCommand(), a.receiverCommand(), a.serveCommand(), a.doctorCommand(), a.migrateCommand(),

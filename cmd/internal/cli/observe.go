@@ -156,7 +156,8 @@ func (o observed) leftOut() (notes []string) {
 		notes = append(notes, fmt.Sprintf("Left out %d h that are over two years old.", o.TooOld))
 	}
 	if o.PartialHours > 0 {
-		notes = append(notes, fmt.Sprintf("Left out gusts or amounts in %d h, as the rows must cover 55 minutes of an hour to give those.", o.PartialHours))
+		notes = append(notes, fmt.Sprintf("Left out gusts or amounts in %d h, "+
+			"as the rows must cover 55 minutes of an hour to give those.", o.PartialHours))
 	}
 	if o.OutOfRange > 0 {
 		notes = append(notes, fmt.Sprintf("Left out values that no instrument could read: %d.", o.OutOfRange))

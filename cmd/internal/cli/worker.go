@@ -43,7 +43,8 @@ func (a *app) workerCommand() *cobra.Command {
 			return a.work(cmd.Context(), cfg, addr, nil)
 		},
 	}
-	cmd.Flags().BoolVar(&once, "once", false, "do all that is due, deliveries included, and exit: with 1 if every check or every delivery failed")
+	cmd.Flags().BoolVar(&once, "once", false, "do all that is due, deliveries included, and exit: "+
+		"with 1 if every check or every delivery failed")
 	cmd.Flags().StringVar(&addr, "http", "", "serve the status page, /calendar.ics, /healthz, /readyz and /metrics at this `address`")
 	cmd.MarkFlagsMutuallyExclusive("once", "http")
 	return cmd
@@ -146,7 +147,8 @@ func (a *app) work(ctx context.Context, cfg wake.Config, addr string, forms *sta
 		mux.Handle("GET /{$}", page)
 		if forms != nil {
 			mux.Handle("POST /{$}", page)
-			fmt.Fprintf(a.Stdout, "Open http://%s/ in your browser. Wakes are checked until you press Ctrl-C.\n", browsable(listener.Addr()))
+			fmt.Fprintf(a.Stdout, "Open http://%s/ in your browser. Wakes are checked until you press Ctrl-C.\n",
+				browsable(listener.Addr()))
 		}
 		mux.Handle("GET /calendar.ics", calendar)
 		mux.Handle("GET /metrics", guard.Wrap(meters.Handler(engine, a.Clock)))

@@ -23,7 +23,8 @@ func (s Settings) CalendarReaders() (map[string]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	readers, err := ownerTokens{"WEATHERWAKE_OWNER_CALENDAR_TOKENS", s.OwnerCalendarTokens, "WEATHERWAKE_CALENDAR_TOKEN", s.CalendarToken}.parse()
+	readers, err := ownerTokens{"WEATHERWAKE_OWNER_CALENDAR_TOKENS", s.OwnerCalendarTokens,
+		"WEATHERWAKE_CALENDAR_TOKEN", s.CalendarToken}.parse()
 	if err != nil {
 		return nil, err
 	}
@@ -32,7 +33,8 @@ func (s Settings) CalendarReaders() (map[string]string, error) {
 	}
 	for token := range readers {
 		if token == s.HTTPToken || owners[token] != "" {
-			return nil, errors.New("a token in WEATHERWAKE_CALENDAR_TOKEN or WEATHERWAKE_OWNER_CALENDAR_TOKENS can also change wakes; it goes in an address, so give the calendar tokens of its own")
+			return nil, errors.New("a token in WEATHERWAKE_CALENDAR_TOKEN or WEATHERWAKE_OWNER_CALENDAR_TOKENS can also change wakes; " +
+				"it goes in an address, so give the calendar tokens of its own")
 		}
 	}
 	return readers, nil
