@@ -55,6 +55,13 @@ func TestUsersLinkOnlyWhatTheyImport(t *testing.T) {
 		}
 	}
 
+	const workbooks = "github.com/xuri/excelize/v2"
+	for pkg, want := range map[string]bool{"./wake/wakecsv": true, "./wake": false, "./wake/wakehttp": false, "./forecast/readings": false} {
+		if got := slices.Contains(graph[pkg], workbooks); got != want {
+			t.Errorf("whether %s links %s is %v", pkg, workbooks, got)
+		}
+	}
+
 	for pkg, deps := range graph {
 		if strings.HasPrefix(pkg, "./cmd/") || strings.HasPrefix(pkg, "./examples/") {
 			continue

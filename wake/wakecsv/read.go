@@ -88,7 +88,7 @@ func Read(r io.Reader, defaults wake.Request) (*Sheet, error) {
 		s.Notes = append(s.Notes, "These columns are no fields of a wake, and were not read: "+headings)
 	}
 	if s.has("station") && !s.has("label") {
-		s.Notes = append(s.Notes, "The column station names the airport or instrument that measures each site, and gives the labels too. "+
+		s.Notes = append(s.Notes, "The column station names the airport or instrument that measures each site. "+
 			"If it only names the sites, head it label.")
 	}
 	return s, nil
@@ -124,7 +124,9 @@ func (s *Sheet) readRow(t *table.Table, cells table.Row) Row {
 		row.Place = strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), ", ")
 		r.Label = cmp.Or(r.Label, words["place"])
 	}
-	if !s.has("label") && !strings.EqualFold(r.Station, "none") {
+	// A keyed row must give the same wake each time that it is loaded.
+	if id, isAirport := forecast.AirportID(r.Station); !s.has("label") && r.Key == "" && (!isAirport || id != r.Station) &&
+		!strings.EqualFold(r.Station, forecast.NoStation) {
 		r.Label = cmp.Or(r.Label, r.Station)
 	}
 	return row
