@@ -41,7 +41,7 @@ func BenchmarkPage(b *testing.B) {
 		b.Fatalf("the first page explains %d wakes, want 50", len(misses))
 	}
 
-	for _, view := range []struct{ name, link string }{{"List", ""}, {"ListOfRareState", "?state=met"}, {"Search", "?search=lift+7777"}, {"SearchInState", "?search=lift+7777&state=pending"}, {"Wake", "?wake=" + last.ID}} {
+	for _, view := range []struct{ name, link string }{{"List", ""}, {"ListOfRareState", "?state=met"}, {"Search", "?search=lift+777"}, {"SearchInState", "?search=lift+777&state=pending"}, {"Wake", "?wake=" + last.ID}} {
 		b.Run(view.name, func(b *testing.B) {
 			w.tb = b
 			b.ReportAllocs()

@@ -77,28 +77,26 @@ func (h *Handler) list(ctx context.Context, p *page) error {
 	return nil
 }
 
-// filters counts the wakes of a search in each state, and in all. shown is what q found.
-func (h *Handler) filters(ctx context.Context, q wake.Query, shown wake.Page) (_ []filter, err error) {
-	// Each count would read every label again, so a few matches are counted here.
-	all, isAll := shown, q.Status == "" && q.Cursor == ""
-	if q.Search != "" && !isAll {
-		all, err = h.engine.List(ctx, wake.Query{Search: q.Search, Tag: q.Tag, Attention: q.Attention, Limit: pageSize})
-		isAll = true
-	}
-	counts := map[wake.Status]int{}
-	for _, w := range all.Items {
-		counts[w.Status]++
-	}
-	filters, total := []filter{{}}, 0
-	for _, q.Status = range []wake.Status{wake.Pending, wake.Watching, wake.Met, wake.Expired, wake.Cancelled} {
-		n := counts[q.Status]
-		if err == nil && (!isAll || all.NextCursor != "") {
-			n, err = h.engine.Count(ctx, q)
+// filters counts the wakes that q selects in each state, and in all. shown is q's page.
+// A count reads every label again, so a search is counted only in all and in its own state.
+func (h *Handler) filters(ctx context.Context, q wake.Query, shown wake.Page) ([]filter, error) {
+	var filters []filter
+	for _, status := range []wake.Status{"", wake.Pending, wake.Watching, wake.Met, wake.Expired, wake.Cancelled} {
+		f, of := filter{State: string(status)}, q
+		of.Status = status
+		switch {
+		case status == q.Status && q.Cursor == "" && shown.NextCursor == "":
+			f.Count = counted(len(shown.Items))
+		case q.Search == "" || status == "" || status == q.Status:
+			n, err := h.engine.Count(ctx, of)
+			if err != nil {
+				return nil, err
+			}
+			f.Count = counted(n)
 		}
-		filters, total = append(filters, filter{string(q.Status), counted(n)}), total+n
+		filters = append(filters, f)
 	}
-	filters[0].Count = counted(total)
-	return filters, err
+	return filters, nil
 }
 
 // counted writes a number from [wake.Engine.Count], which stops at a limit.

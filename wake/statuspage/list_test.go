@@ -122,9 +122,9 @@ func searchAndPaging(t *testing.T, w *world) {
 
 	w.view(first.linkTo("north")).says("all 40 pending 39")
 	same(t, "a search", strings.Join(w.view("?search=+FT+01&tag=north").names(), ","), "lift 012,lift 015,lift 018")
-	w.view("?search=lift+00").says("all 10 pending 9 watching 0 met 1")
-	w.view("?search=lift+00&state=met").says("all 10 pending 9 watching 0 met 1", "1–1 of 1")
-	w.view("?search=lift&state=met").says("all 120 pending 119")
+	w.view("?search=lift+00").says("all 10 pending watching", "1–10 of 10")
+	w.view("?search=lift+00&state=met").says("all 10 pending watching met 1", "1–1 of 1")
+	w.view("?search=lift&state=pending").says("all 120 pending 119", "1–50 of 119")
 	w.view("?search=crane").says("No wake matches")
 	same(t, "the refresh, unasked", w.view("").Header().Get("Refresh"), "")
 }

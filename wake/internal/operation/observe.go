@@ -26,7 +26,8 @@ func ObserveFields() api.Fields {
 	return api.Fields{
 		"station": {Doc: "The instrument's name, which the same owner's wakes give as their station."},
 		"hours":   {Doc: "Up to 20,000 hours. A value that is sent again replaces the old one."},
-		"hours[]": {Doc: `An object with a start on a whole UTC hour and a number for each metric, such as {"start":"2027-03-01T09:00:00Z","wind_speed_ms":4.1}.`},
+		"hours[]": {Doc: `An object with a start on a whole UTC hour and a number for each metric, ` +
+			`such as {"start":"2027-03-01T09:00:00Z","wind_speed_ms":4.1}.`},
 	}
 }
 
@@ -44,7 +45,8 @@ func Observe(ctx context.Context, engine *wake.Engine, in ObserveArgs) (wake.Obs
 		// An hour ignores keys that it does not know, which would lose a mistyped metric.
 		for _, key := range slices.Sorted(maps.Keys(given)) {
 			if !keys[key] {
-				return wake.Observed{}, api.Invalid(field, "has the key %.60q; it takes start, gust_reported and metrics with their units, such as wind_speed_kmh or precip_in", key)
+				return wake.Observed{}, api.Invalid(field, "has the key %.60q; "+
+					"it takes start, gust_reported and metrics with their units, such as wind_speed_kmh or precip_in", key)
 			}
 		}
 		if err := hours[i].UnmarshalJSON(raw); err != nil {

@@ -17,6 +17,8 @@ server:
   - resources-subscribe
   - resources-templates-read
   - resources-unsubscribe
+  - server-sse-multiple-streams # warns, as the server keeps no session
+  - server-sse-polling # the same
   - tools-call-audio
   - tools-call-elicitation
   - tools-call-embedded-resource

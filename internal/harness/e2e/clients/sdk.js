@@ -3,7 +3,7 @@
 //
 //	node sdk.js PROGRAM [URL]
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
+import { spawnSync } from "node:child_process";
 
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
@@ -89,7 +89,7 @@ async function wakes() {
   assert.equal((await call("update_wake", { ...ids.at(-1), label: "moved" })).revision, 2);
   await call("cancel_wake", ids.at(-1));
   for (let pass = 0; pass < 100 && (await call("list_wakes", { status: "expired" })).items.length === 0; pass++) {
-    execFileSync(program, ["worker", "--once"]);
+    spawnSync(program, ["worker", "--once"]); // it exits with 1, as the target is down
   }
 
   for (const [i, [status, field]] of cases.entries()) {
