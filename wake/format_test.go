@@ -36,6 +36,7 @@ const (
 func sampleRig(t *testing.T, db store.Store) *rig {
 	return newRig(t, calmDuring(16, 22, 30, 40), func(r *rig, _ *forecast.Config) {
 		r.cfg.Store, r.source.info.Keep = db, time.Hour // so that nothing is read from the cache
+		r.cfg.TargetOwners = map[string][]string{"phone": {"acme"}}
 		r.cfg.Targets = map[string]wake.Notifier{"phone": wake.NotifierFunc(func(context.Context, webhook.Message) error { return nil })}
 	})
 }
