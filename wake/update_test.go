@@ -155,6 +155,7 @@ func TestEveryFieldCanBeUpdatedAlone(t *testing.T) {
 		"resume": `{"n":9007199254740993}`, "label": `"<b>"`, "tags": `["a","b"]`, "notify": `["ops"]`, "timezone": `"Europe/Oslo"`,
 		"not_before": `"2027-03-01T05:00:00.5Z"`, "min_notice_hours": "1", "watch": "true", "repeat": "true", "hazard": "true", "units": `"imperial"`,
 		"confidence": "0.6", "require_confidence": "true", "guard": "true", "notify_between": `"07:00..19:00"`,
+		"then": `[{"for_hours":2,"rules":["precip_mm <= 0"]}]`,
 	}
 	shown := func(w wake.Wake) (fields map[string]json.RawMessage) {
 		for _, part := range []any{w, w.Condition} {
