@@ -25,19 +25,19 @@ func standing(label, text string) wake.Spec {
 	return wake.Spec{Site: forecast.Site{Lat: 52.5, Lng: 13.4}, Label: label, Rules: []string{text}, ForHours: 3, WithinHours: 720, Repeat: true}
 }
 
-func digestText(t *testing.T, e *wake.Engine, tag string, limit int) string {
+func digestText(t *testing.T, e *wake.Engine, tag string) string {
 	t.Helper()
 	d, err := e.Digest(t.Context(), tag)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return d.Text(limit)
+	return d.Text(0)
 }
 
 func TestTheDigestGoesByDayAndLabel(t *testing.T) {
 	var outage error
 	w := waketest.New(t, waketest.Config{Timezone: "Europe/Berlin", Weather: func(time.Time, *rule.Hour) error { return outage }})
-	if got := digestText(t, w.Engine, "", 0); !strings.Contains(got, "no weather is being watched") {
+	if got := digestText(t, w.Engine, ""); !strings.Contains(got, "no weather is being watched") {
 		t.Errorf("with no wakes: %s", got)
 	}
 	w.Set(rule.WindGust, 50)
@@ -63,10 +63,10 @@ Tue 2 Mar
 • Roof: 09:00-12:00, N%
 
 Nothing in sight: 52.50, 13.40`
-	if got := regexp.MustCompile(`(over )?\d+%`).ReplaceAllString(digestText(t, w.Engine, "", 0), "N%"); got != want {
+	if got := regexp.MustCompile(`(over )?\d+%`).ReplaceAllString(digestText(t, w.Engine, ""), "N%"); got != want {
 		t.Errorf("got\n%s\nwant\n%s", got, want)
 	}
-	if got := digestText(t, w.Engine, "farm", 0); strings.Contains(got, "Roof") || !strings.Contains(got, "Orchard") {
+	if got := digestText(t, w.Engine, "farm"); strings.Contains(got, "Roof") || !strings.Contains(got, "Orchard") {
 		t.Errorf("for one tag: %s", got)
 	}
 
@@ -78,7 +78,7 @@ Nothing in sight: 52.50, 13.40`
 		outage = nil
 		w.Advance(24 * time.Hour)
 		blind()
-		if got := digestText(t, w.Engine, "", 0); strings.Contains(got, "Nothing in sight") || !strings.Contains(got, "• 52.50, 13.40: "+cause) {
+		if got := digestText(t, w.Engine, ""); strings.Contains(got, "Nothing in sight") || !strings.Contains(got, "• 52.50, 13.40: "+cause) {
 			t.Errorf("want %q in\n%s", cause, got)
 		}
 	}

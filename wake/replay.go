@@ -175,7 +175,8 @@ func (w *replayedWake) check(f *predict.Forecast, poll time.Duration, now time.T
 			w.result.Steps, w.result.Likeliest = next.About.Steps, nil // it does not tell where its later steps lie
 		}
 	}
-	if w.state, w.due = next.State, next.State.Due; poll > 0 && next.Event != webhook.Revoked {
+	w.state, w.due = next.State, next.State.Due
+	if poll > 0 && next.Event != webhook.Revoked {
 		w.due = now.Add(poll)
 	}
 	return next

@@ -178,7 +178,7 @@ func TestTheLaterStepsOfAWatchedJobMoveBeforeItIsTakenBack(t *testing.T) {
 	rain := spell{0, 0, 3, rule.Precip, 1}
 	for name, c := range map[string]struct {
 		options string
-		at      time.Duration
+		at      int
 		change  spell
 		steps   []int
 		event   webhook.EventType
@@ -197,7 +197,7 @@ func TestTheLaterStepsOfAWatchedJobMoveBeforeItIsTakenBack(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			w, source := withSites(t, rain)
 			id := w.MustRegister(asked(t, pour+","+c.options)).ID
-			w.Advance(c.at * time.Hour)
+			w.Advance(time.Duration(c.at) * time.Hour)
 			met := w.Events()[0]
 			if equal(t, "the plan", startsOf(met.Steps), []int{3, 9, 57}); !strings.Contains(met.Summary, "Then cure from Mon 1 Mar 09:00 UTC; strip from Wed") {
 				t.Errorf("the summary is %q", met.Summary)

@@ -221,6 +221,7 @@ func (e *Engine) CheckNow(ctx context.Context, id string) (Wake, error) {
 // are still delivered. Cancelling twice is no error; cancelling a wake that was
 // met or has expired is a [*SettledError].
 func (e *Engine) Cancel(ctx context.Context, id string) (Wake, error) {
+	//nolint:unparam // changeLive sets the signature
 	cancel := func(row store.Wake) (*store.Wake, error) { return new(record.Cancelled(row, e.now())), nil }
 	return e.withHook(ctx, e.cfg.Hooks.Cancelled, func() (Wake, error) {
 		w, err := e.changeLive(ctx, id, cancel)

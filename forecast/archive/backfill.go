@@ -80,7 +80,8 @@ func Backfill(ctx context.Context, cfg BackfillConfig) (Backfilled, error) {
 			if err := b.fill(ctx, backfillFile{month, station}, fetch); err != nil {
 				return fmt.Errorf("%s: %w", month.from.Format("January 2006"), err)
 			}
-			if done++; cfg.Progress != nil {
+			done++
+			if cfg.Progress != nil {
 				cfg.Progress(done, 2*len(months))
 			}
 		}

@@ -91,7 +91,8 @@ func (f *file) eachLine(use func(text []byte, at position) error) error {
 	defer opened.Close()
 	var r io.Reader = opened
 	if f.zipped {
-		switch r, err = gzip.NewReader(opened); {
+		r, err = gzip.NewReader(opened)
+		switch {
 		case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
 			f.cut = append(f.cut, position{f.path, 1}.fault(errCut))
 			return nil

@@ -57,7 +57,8 @@ func (d *measuredDay) compare(index int, e *errorModel, grids []*grid) (compared
 			}
 			// An hour that lacks the trusted members says little of how to weigh them.
 			c.cell = g.hour(m, slot)
-			c.weight = math.Pow(1-c.cell.absentShare, 2) / (usualLead + g.lead(slot))
+			present := 1 - c.cell.absentShare
+			c.weight = present * present / (usualLead + g.lead(slot))
 			c.addMembers(g, e, slot)
 			compared = append(compared, c)
 			weights[hour] += c.weight

@@ -50,7 +50,8 @@ func (t tools) alerts() mcptool.Tool[alertsArgs, alertsReply] {
 	return mcptool.Tool[alertsArgs, alertsReply]{
 		Name:  "weather_get_alerts",
 		Title: "Weather alerts",
-		Description: "Official weather alerts in force or announced, most severe first. Covers the US, and further countries with source google. " +
+		Description: "Official weather alerts in force or announced, most severe first. " +
+			"Covers the US, and further countries with source google. " +
 			"An error, such as no coverage, never means all clear.",
 		Fields: t.siteFields().With(api.Fields{"severity": severity, "limit": api.Count("", 1, 50, 10), "offset": offsetField()}),
 		Run:    atSite(t.runAlerts),
@@ -81,16 +82,18 @@ func (t tools) runAlerts(ctx context.Context, in alertsArgs, q lookup.Query) (no
 		head.note("The source last updated this list %.0f hours ago, on %s. It may be a stale copy that lacks newer alerts.",
 			active.Age.Hours(), readable(active.Updated, zone))
 	}
-	return list(listed, page{offset: in.Offset, limit: in.Limit, argument: "offset"}, func(alerts []lookup.Alert, at position) (alertsReply, string) {
-		items := convert(alerts, func(a lookup.Alert) alertItem {
-			return alertItem{
-				Event: a.Event, Severity: a.Severity.String(), Onset: local(a.Onset, zone), Expires: local(a.Ends, zone), Area: a.Area,
-				Headline: a.Headline, Description: a.Description, Instruction: a.Instruction, Sender: a.Sender, SenderURL: a.SenderURL,
-			}
-		})
-		sections := convert(alerts, func(a lookup.Alert) string { return describeAlert(a, zone) })
-		return alertsReply{summary, items, active.Age > 0, at, head}, head.markdown("Alerts", summary+strings.Join(sections, "")+at.String())
-	}), nil
+	return list(listed, page{offset: in.Offset, limit: in.Limit, argument: "offset"},
+		func(alerts []lookup.Alert, at position) (alertsReply, string) {
+			items := convert(alerts, func(a lookup.Alert) alertItem {
+				return alertItem{
+					Event: a.Event, Severity: a.Severity.String(), Onset: local(a.Onset, zone), Expires: local(a.Ends, zone), Area: a.Area,
+					Headline: a.Headline, Description: a.Description, Instruction: a.Instruction, Sender: a.Sender, SenderURL: a.SenderURL,
+				}
+			})
+			sections := convert(alerts, func(a lookup.Alert) string { return describeAlert(a, zone) })
+			return alertsReply{summary, items, active.Age > 0, at, head},
+				head.markdown("Alerts", summary+strings.Join(sections, "")+at.String())
+		}), nil
 }
 
 func describeAlert(a lookup.Alert, zone *time.Location) string {

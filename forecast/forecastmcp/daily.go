@@ -76,12 +76,14 @@ func (t tools) runDaily(ctx context.Context, in dailyArgs, q lookup.Query) (none
 		head.note("This forecast is stale: it was made over a day ago and may not hold now. Another source may have a newer one.")
 	}
 	if in.Offset+in.Days > len(f.Days) {
-		head.note("This source's forecast ends on %s, so later days are left out. Another source may reach further.", f.Days[len(f.Days)-1].Date)
+		head.note("This source's forecast ends on %s, so later days are left out. Another source may reach further.",
+			f.Days[len(f.Days)-1].Date)
 	}
 	view := dayView{in.Units, f.Location()}
-	return list(f.Days, page{offset: in.Offset, limit: in.Days, argument: "offset"}, func(days []lookup.Day, at position) (dailyReply, string) {
-		return dailyReply{convert(days, view.item), f.Stale, at, head}, head.markdown("Daily forecast", view.table(days)+at.String())
-	}), nil
+	return list(f.Days, page{offset: in.Offset, limit: in.Days, argument: "offset"},
+		func(days []lookup.Day, at position) (dailyReply, string) {
+			return dailyReply{convert(days, view.item), f.Stale, at, head}, head.markdown("Daily forecast", view.table(days)+at.String())
+		}), nil
 }
 
 // dayView is how days are shown.

@@ -31,7 +31,8 @@ func newAbout(q lookup.Query, origin lookup.Origin, units system) about {
 		a.note(mcptool.MadeUp)
 	}
 	if origin.Zone == "" {
-		a.note("The source does not tell the local time zone, so dates and times are in UTC. Give timezone or a location_id for local ones.")
+		a.note("The source does not tell the local time zone, so dates and times are in UTC. " +
+			"Give timezone or a location_id for local ones.")
 	}
 	return a
 }

@@ -45,7 +45,8 @@ func (t tools) search() mcptool.Tool[searchArgs, searchReply] {
 		Description: "Find places by name. Each match has the location_id that the other tools take. " +
 			"Many places share a name: check region and country, and ask the user if in doubt.",
 		Fields: api.Fields{
-			"query":        {Doc: `A name, such as "Oslo" or "Salem, Oregon".`, Min: new(float64(lookup.MinNameLength)), Max: new(float64(lookup.MaxNameLength))},
+			"query": {Doc: `A name, such as "Oslo" or "Salem, Oregon".`,
+				Min: new(float64(lookup.MinNameLength)), Max: new(float64(lookup.MaxNameLength))},
 			"country_code": {Doc: "Two letters, such as NO."},
 			"limit":        api.Count("", 1, 50, 10),
 			"offset":       offsetField(),
@@ -61,12 +62,15 @@ func (t tools) runSearch(ctx context.Context, in searchArgs) (none mcptool.Reply
 	}
 	asked := page{offset: in.Offset, limit: in.Limit, argument: "offset"}
 	return list(found.Places, asked, func(places []lookup.Place, at position) (searchReply, string) {
-		out := searchReply{Items: convert(places, newPlaceItem), position: at, Source: found.Source, Attribution: found.Attribution, Hint: found.Hint()}
+		out := searchReply{
+			Items: convert(places, newPlaceItem), position: at, Source: found.Source, Attribution: found.Attribution, Hint: found.Hint(),
+		}
 		if at.Total == 0 {
 			out.Hint = "No place matches. Try the bare name, with no region or country, another spelling, or a larger town nearby."
 		}
 		matches := table([]string{"Place", "Region", "Country", "Time zone", "location_id"}, out.Items, func(p placeItem) []string {
-			return []string{mcptool.Escape(p.Name), mcptool.Escape(p.AdminRegion), mcptool.Escape(p.Country), p.Timezone, "`" + p.LocationID + "`"}
+			return []string{mcptool.Escape(p.Name), mcptool.Escape(p.AdminRegion),
+				mcptool.Escape(p.Country), p.Timezone, "`" + p.LocationID + "`"}
 		})
 		body := strings.TrimSpace(mcptool.Escape(out.Hint) + "\n\n" + matches)
 		return out, fmt.Sprintf("# Places matching \"%s\"\n\n%s%s\n\nSource: %s. %s",

@@ -105,7 +105,8 @@ func (c *conditions) precipType(h *rule.Hour) string {
 // setCondition stores the service's condition, which is one of ours except in
 // Japan and South Korea.
 func setCondition(h *rule.Hour, name string) {
-	if h.SetCategory(rule.Condition, name); !h.Metrics().Has(rule.Condition) {
+	h.SetCategory(rule.Condition, name)
+	if !h.Metrics().Has(rule.Condition) {
 		h.SetCategory(rule.Condition, compoundCondition(name))
 	}
 }

@@ -38,7 +38,8 @@ func (s *Source) Current(ctx context.Context, up *forecast.Upstream, site foreca
 	for _, id := range stations {
 		report, failed := s.latestReport(ctx, up, id)
 		if failed != nil {
-			if err = failed; !mayBeLocal(failed) {
+			err = failed
+			if !mayBeLocal(failed) {
 				break
 			}
 			continue

@@ -54,11 +54,11 @@ func (w warning) covers(start time.Time) bool {
 func (t *trial) runHazard(ctx context.Context, months []*month) (*Report, error) {
 	from := months[0].registered[0]
 	_, until := t.Archive.Span()
-	count := until.Sub(from)/hazardLife + 1
-	life := (until.Sub(from) / count).Truncate(time.Hour)
+	count := int(until.Sub(from)/hazardLife) + 1
+	life := (until.Sub(from) / time.Duration(count)).Truncate(time.Hour)
 	var registered []time.Time
 	for i := range count {
-		registered = append(registered, from.Add(i*life))
+		registered = append(registered, from.Add(time.Duration(i)*life))
 	}
 
 	var sent []wake.Sent
@@ -70,7 +70,7 @@ func (t *trial) runHazard(ctx context.Context, months []*month) (*Report, error)
 		return nil, err
 	}
 
-	r := t.newReport(from, from.Add(count*life))
+	r := t.newReport(from, registered[count-1].Add(life))
 	r.Hazard = t.scoreHazard(sent, r.From, r.Until)
 	for _, result := range results {
 		r.Hazard.CallsPerDay += float64(result.Calls)

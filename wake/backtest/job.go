@@ -25,7 +25,8 @@ func (t *trial) parseJob(c webhook.Condition) error {
 		offset, _ := t.job.Offset(i + 1)
 		needs := rules.Needs(s.ForHours)
 		t.needs.Metrics, t.needs.Zone = t.needs.Metrics|needs.Metrics, t.needs.Zone || needs.Zone
-		t.needs.Before, t.needs.After = max(t.needs.Before, needs.Before-offset), max(t.needs.After, offset+s.ForHours+needs.After-c.ForHours)
+		t.needs.Before, t.needs.After = max(t.needs.Before, needs.Before-offset),
+			max(t.needs.After, offset+s.ForHours+needs.After-c.ForHours)
 	}
 	return nil
 }

@@ -44,7 +44,7 @@ type stepCases struct {
 
 // scoreSteps returns nothing if no chance can be stated for the rules.
 func (t *trial) scoreSteps(ctx context.Context, months []*month) ([]Step, error) {
-	if t.Brief || t.isJob() || t.Calibration.Supports(t.rules) != nil {
+	if t.Brief || t.isJob() || len(t.Calibration.Unmodelled(t.rules)) > 0 {
 		return []Step{}, nil
 	}
 	steps, source := t.steps(), t.source()

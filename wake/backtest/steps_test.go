@@ -2,11 +2,12 @@ package backtest_test
 
 import (
 	"fmt"
-	"github.com/google/go-cmp/cmp"
 	"math"
 	"math/rand/v2"
 	"testing"
 	"time"
+
+	"github.com/google/go-cmp/cmp"
 
 	"github.com/google/go-cmp/cmp/cmpopts"
 

@@ -46,11 +46,12 @@ func overviewOf(w *wake.Wake, l local) overview {
 	case window != nil:
 		s.Headline, s.Detail, s.HasWindow = l.stretch(window.Start, window.End), l.progress(window.Start, window.End), true
 		s.Announced, s.Over = w.Confirmed == 0, !l.now.Before(window.End)
-		if unconfirmed(w) {
+		switch {
+		case unconfirmed(w):
 			s.Detail, s.Doubtful = fmt.Sprintf("unconfirmed, %d of %d", w.Confirmed, w.Condition.Confirmations), true
-		} else if interrupted(w) {
+		case interrupted(w):
 			s.State, s.Detail, s.Doubtful = "interrupted", "interrupted "+l.relative(w.InterruptedAt), true
-		} else if s.Hazard && s.Announced && !s.Over {
+		case s.Hazard && s.Announced && !s.Over:
 			s.State = "warned"
 		}
 	case w.Status == wake.Cancelled:

@@ -99,11 +99,12 @@ func noteOn(text string) string {
 	if slices.Contains(words, "or") {
 		notes = append(notes, "Each side of the rule has a plot. The hatching is for the whole rule.")
 	}
-	if slices.Contains(words, "sum") {
+	switch {
+	case slices.Contains(words, "sum"):
 		notes = append(notes, "Each hour shows the total for a window that starts then.")
-	} else if slices.ContainsFunc(words, isOverSpan) {
+	case slices.ContainsFunc(words, isOverSpan):
 		notes = append(notes, "Each hour is judged for a window that starts then.")
-	} else if slices.Contains(words, "during") {
+	case slices.Contains(words, "during"):
 		notes = append(notes, "Each hour is judged alone; a window needs all those in its span.")
 	}
 	return strings.Join(notes, " ")

@@ -155,7 +155,7 @@ func TestUploadsInAnyOrderGiveTheSameHours(t *testing.T) {
 	const hours = 3
 	for seed := range uint64(12) {
 		random := rand.New(rand.NewPCG(seed, 2))
-		step := []time.Duration{20, 60, 150, 300, 600, 1800}[seed%6] * time.Second
+		step := time.Duration([]int{20, 60, 150, 300, 600, 1800}[seed%6]) * time.Second
 		w := newConsole(t)
 		w.Clock.Advance(hours * time.Hour)
 		var uploads []func()

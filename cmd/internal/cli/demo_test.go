@@ -72,7 +72,7 @@ func TestStatusPageIsBehindTheGuard(t *testing.T) {
 func TestTheDemosPageHasTheOutcomesThatItTold(t *testing.T) {
 	url := newShell(t).serve("demo windy-site --http 127.0.0.1:0")
 	if _, record := request(t, http.MethodGet, url+"/?view=record", ""); !regexp.MustCompile(`[1-9]&nbsp;held, [1-9]&nbsp;failed`).MatchString(record) {
-		t.Errorf("the record has no outcomes: %s", record[strings.Index(record, "<main>"):])
+		t.Errorf("the record has no outcomes: %s", record)
 	}
 	if _, list := request(t, http.MethodGet, url, ""); !strings.Contains(list, `#outcome">failed`) {
 		t.Error("the list has no window that failed")

@@ -32,7 +32,7 @@ func addOptionFlag(cmd *cobra.Command, o wake.Option, r *wake.Request) {
 	help := o.Help
 	for _, other := range wake.Options() {
 		if strings.Contains(other.Name, "_") {
-			help = strings.ReplaceAll(help, other.Name, "--"+other.Flag)
+			help = strings.ReplaceAll(help, " "+other.Name, " --"+other.Flag) // but not as a key in JSON
 		}
 	}
 	flag := cmd.Flags().VarPF(optionFlag{o, r}, o.Flag, "", help)

@@ -53,11 +53,10 @@ func TestARetiredTargetsEventsCanBeDiscarded(t *testing.T) {
 
 func TestARenamedTargetsEventsCanBeSentOn(t *testing.T) {
 	p, s := newPhone(t), newShell(t)
-	without := slices.Clip(s.env)
-	s.env = append(without, "WEATHERWAKE_TARGET_OLD="+p.address)
+	s.env = append(s.env, "WEATHERWAKE_TARGET_OLD="+p.address)
 	settled, live := value[wake.Wake](s, "register "+dueNow).ID, value[wake.Wake](s, "register "+dueNow+"--repeat").ID
 
-	s.env = append(without, "WEATHERWAKE_TARGET_NEW="+p.address)
+	s.env[len(s.env)-1] = "WEATHERWAKE_TARGET_NEW=" + p.address
 	s.expect("worker --once", 0, "events 2, delivered 0")
 	s.expect("doctor --offline", 1, "old is missing, for live wakes: 1, and waiting events: 2")
 	s.expect("redeliver "+settled+" --notify nwe", 2, "the targets are new")

@@ -9,11 +9,11 @@ import (
 
 // history returns the last days of an anemometer, as a multiple of the forecast's wind.
 func history(now time.Time, days int, factor float64) string {
-	text := "start,wind_speed_kmh\n"
+	text := []byte("start,wind_speed_kmh\n")
 	for at := now.Truncate(time.Hour).AddDate(0, 0, -days); at.Before(now.Truncate(time.Hour)); at = at.Add(time.Hour) {
-		text += fmt.Sprintf("%s,%.1f\n", at.Format(time.RFC3339), factor*breeze(at))
+		text = fmt.Appendf(text, "%s,%.1f\n", at.Format(time.RFC3339), factor*breeze(at))
 	}
-	return text
+	return string(text)
 }
 
 func TestANewStationIsUsefulAtOnce(t *testing.T) {

@@ -32,11 +32,12 @@ func Windows(w io.Writer, found wake.Windows, colour bool) {
 		if len(item.Unchecked) > 0 {
 			text += " Passed only for want of data: " + strings.Join(item.Unchecked, "; ")
 		}
+		sentences := []string{text}
 		for n := 1; n < len(item.Steps); n++ {
-			text += fmt.Sprintf(" Then %s from %s.", summary.StepName(n, item.Steps[n].Label),
-				Time(item.Steps[n].Start, found.Sites[item.Site].Timezone))
+			sentences = append(sentences, fmt.Sprintf("Then %s from %s.", summary.StepName(n, item.Steps[n].Label),
+				Time(item.Steps[n].Start, found.Sites[item.Site].Timezone)))
 		}
-		Field(w, fmt.Sprintf("%2d ", i+1), text)
+		Field(w, fmt.Sprintf("%2d ", i+1), strings.Join(sentences, " "))
 	}
 	fmt.Fprintln(w)
 	for _, site := range found.Sites {

@@ -52,7 +52,7 @@ func spreadHistory(t *table.Table) error {
 	if n := len(changes); n > 0 && changes[n-1].at.Sub(changes[0].at)/historyStep > maxRows {
 		return errors.New("it spans over five years; split it")
 	}
-	t.Header, t.Rows = append(sensors, "timestamp"), nil
+	t.Header, t.Rows = slices.Concat(sensors, []string{"timestamp"}), nil
 	states := make([]string, len(t.Header))
 	for i, c := range changes {
 		states[c.sensor] = c.state

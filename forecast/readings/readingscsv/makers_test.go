@@ -39,11 +39,11 @@ func valuesAt(file readingscsv.File, start string) string {
 
 // every5Minutes returns rows from 09:00 to 11:00.
 func every5Minutes(value func(row int) float64) string {
-	text := "time,precip_mm\n"
+	text := []byte("time,precip_mm\n")
 	for i := range 25 {
-		text += fmt.Sprintf("%s,%v\n", time.Date(2026, 12, 30, 9, 5*i, 0, 0, time.UTC).Format(time.DateTime), value(i))
+		text = fmt.Appendf(text, "%s,%v\n", time.Date(2026, 12, 30, 9, 5*i, 0, 0, time.UTC).Format(time.DateTime), value(i))
 	}
-	return text
+	return string(text)
 }
 
 const nine = "2026-12-30 09"
@@ -240,7 +240,7 @@ func TestAnyCutOfADayGivesTheSameHours(t *testing.T) {
 	for seed := range uint64(60) {
 		random := rand.New(rand.NewPCG(seed, 1))
 		begin := []time.Time{time.Date(2026, 10, 24, 12, 0, 0, 0, time.UTC), time.Date(2026, 3, 28, 12, 0, 0, 0, time.UTC)}[seed%2]
-		step := []time.Duration{1, 2, 3, 5, 6, 10, 12, 15, 20, 30, 60}[random.IntN(11)] * time.Minute
+		step := time.Duration([]int{1, 2, 3, 5, 6, 10, 12, 15, 20, 30, 60}[random.IntN(11)]) * time.Minute
 		var temperature, gust, rain [26]float64
 		for h := range rain {
 			temperature[h], gust[h], rain[h] = float64(random.IntN(30)), float64(random.IntN(90)), float64(random.IntN(4)*random.IntN(2)*6)

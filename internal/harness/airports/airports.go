@@ -81,7 +81,8 @@ func (s Service) serveRecent(w http.ResponseWriter, req *http.Request) {
 		}
 		for _, at := range s.reportTimes(s.Now().Add(-time.Duration(hours)*time.Hour), s.Now()) {
 			v := a.Weather(at)
-			reports = append(reports, report{a.ID, at.Unix(), v.TemperatureC, v.TemperatureC - 5, v.WindKnots, v.GustKnots, v.PrecipInches, a.Lat, a.Lng, a.Elevation})
+			reports = append(reports, report{a.ID, at.Unix(), v.TemperatureC, v.TemperatureC - 5,
+				v.WindKnots, v.GustKnots, v.PrecipInches, a.Lat, a.Lng, a.Elevation})
 		}
 	}
 	if len(reports) == 0 {

@@ -60,7 +60,7 @@ func Manual(tb testing.TB, files fs.FS) map[string]string {
 func Breaks(tb testing.TB) map[string]bool {
 	tb.Helper()
 	names := map[string]bool{}
-	for _, section := range strings.Split(Read(tb, Checkout(tb), "CHANGELOG.md")["CHANGELOG.md"], "\n### ") {
+	for section := range strings.SplitSeq(Read(tb, Checkout(tb), "CHANGELOG.md")["CHANGELOG.md"], "\n### ") {
 		if !strings.HasPrefix(section, "Upgrade steps") {
 			continue
 		}

@@ -49,9 +49,13 @@ func (c *Checker) event(w *record.Wake, result decision.Result, f *predict.Forec
 		if f.Uncorrected != nil {
 			details.Uncorrected = summary.Uncorrected(f.Traces(p, about.Start, about.End))
 		}
-		if event.Worst = predict.Worst(result.Spell); result.Spell == nil {
+		event.Worst = predict.Worst(result.Spell)
+		if result.Spell == nil {
 			details.Reasons = p.Set.Reasons(f.Series, about.Window)
-		} else if details.Reading = result.Spell.Reading; event.Worst == nil {
+			break
+		}
+		details.Reading = result.Spell.Reading
+		if event.Worst == nil {
 			event.Closest = f.ClosestMiss(p, p.SearchAround(about.Window))
 		}
 	case webhook.Revoked:
@@ -67,7 +71,8 @@ func (c *Checker) event(w *record.Wake, result decision.Result, f *predict.Forec
 	case webhook.Interrupted:
 		event.Window, event.Closest = f.WindowWithHours(about.Window), f.MissFrom(p, about.Window, now)
 	case webhook.ForecastMissing:
-		if event.Gap, details.Resumed = result.Gap, s.Error == nil; about != nil {
+		event.Gap, details.Resumed = result.Gap, s.Error == nil
+		if about != nil {
 			event.Window = withoutHours(about.Window)
 		}
 	case webhook.Expired:
@@ -83,7 +88,10 @@ func (c *Checker) event(w *record.Wake, result decision.Result, f *predict.Forec
 	}
 	event.Summary = summary.Of(&event, predict.ZoneOrUTC(cmp.Or(event.Timezone, "UTC")), details)
 	body, err := event.Encode()
-	return &store.Event{ID: event.WebhookID, WakeID: event.WakeID, Sequence: event.Sequence, State: store.Pending, CreatedAt: now, Due: now, Body: body}, err
+	return &store.Event{
+		ID: event.WebhookID, WakeID: event.WakeID, Sequence: event.Sequence,
+		State: store.Pending, CreatedAt: now, Due: now, Body: body,
+	}, err
 }
 
 // explainExpiry explains why a wake expired, over its whole life. If the kept forecast

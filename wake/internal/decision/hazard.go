@@ -257,7 +257,7 @@ func (p *Plan) likelySpell(known []Announcement, in Input, now time.Time) *Spell
 		}
 		spell := Spell{Spell: rule.Spell{Start: first.Add(timeutil.Hours(from)), End: first.Add(timeutil.Hours(to) + length)}}
 		search := p.SearchAround(spell.window())
-		search.Deadline = timeutil.Earlier(search.Deadline, lead.Deadline)
+		search.Earliest, search.Deadline = timeutil.Later(search.Earliest, lead.Earliest), timeutil.Earlier(search.Deadline, lead.Deadline)
 		if !slices.ContainsFunc(known, spell.near) && p.withinLead(spell.Start, now) && in.Chances.ChanceOfAny(p, search) >= p.Confidence {
 			return &spell
 		}

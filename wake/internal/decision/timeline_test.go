@@ -18,8 +18,8 @@ var origin = time.Date(2027, 3, 1, 0, 0, 0, 0, time.UTC)
 func hour(h int) time.Time { return origin.Add(timeutil.Hours(h)) }
 
 // issue is the forecast from some hour on, with a character for each hour from the
-// origin: # where the rule holds, + where it only just holds, ? where the value is
-// missing, and anything else where it fails. With no hours, the source is down.
+// origin: # where the rule holds, + where it only just holds, ~ where it only just
+// fails, ? where the value is missing, and anything else where it fails. With no hours, the source is down.
 type issue struct {
 	at    int
 	hours string
@@ -29,7 +29,7 @@ type issue struct {
 func (i issue) Chance(p *decision.Plan, start time.Time) float64 {
 	chance := 1.0
 	for h := range p.ForHours {
-		chance = min(chance, map[byte]float64{'#': 0.99, '+': 0.55}[i.mark(int(start.Sub(origin).Hours())+h)])
+		chance = min(chance, map[byte]float64{'#': 0.99, '+': 0.55, '~': 0.1}[i.mark(int(start.Sub(origin).Hours())+h)])
 	}
 	return chance
 }
@@ -119,6 +119,7 @@ func TestTimelines(t *testing.T) {
 		cutShort  = "          #                         "
 		overnight = "  ###                               "
 	)
+	hazard := spec.Spec{Hazard: true, Repeat: true, Watch: true, LeadHours: 24, Confidence: 0.3}
 	standing := spec.Spec{Repeat: true, Watch: true}
 	for name, tc := range map[string]struct {
 		spec   spec.Spec
@@ -137,17 +138,20 @@ func TestTimelines(t *testing.T) {
 		"the night's window is lost to quiet hours": {
 			spec.Spec{NotifyBetween: "07:00..20:00"}, []issue{{0, overnight}}, "34 expired outside_notify_hours",
 		},
-		"confidence waits for a surer window":    {spec.Spec{Confidence: 0.9}, []issue{{0, barely}}, "18 met 24"},
-		"or settles for the likeliest":           {spec.Spec{Confidence: 0.995}, []issue{{0, atTen}}, "4 met 10"},
-		"unless it is required":                  {spec.Spec{Confidence: 0.995, RequireConfidence: true}, []issue{{0, atTen}}, "34 expired low_confidence"},
-		"a watch is silent while all holds":      {spec.Spec{Watch: true}, []issue{{0, atTen}}, "4 met 10"},
-		"a watch revokes, and looks again":       {spec.Spec{Watch: true}, []issue{{0, atTen}, {6, atTwelve}}, "4 met 10, 7 revoked 10, 7 met 12"},
-		"a missing value revokes nothing":        {spec.Spec{Watch: true}, []issue{{0, atTen}, {6, unknown}}, "4 met 10"},
-		"a watch ends as its window starts":      {spec.Spec{Watch: true}, []issue{{0, atTen}, {11, cutShort}}, "4 met 10"},
-		"a guard interrupts, and settles":        {spec.Spec{Guard: true}, []issue{{0, twice}, {10, cutShort}}, "4 met 10, 11 interrupted 10"},
-		"a guard says that it is blind":          {spec.Spec{Guard: true}, []issue{{0, atTen}, {6, ""}}, "4 met 10, 8 no_forecast 10"},
-		"repeat fires for each run":              {spec.Spec{Repeat: true}, []issue{{0, twice}}, "4 met 10, 18 met 24, 34 expired completed"},
-		"and once for a run that grows":          {spec.Spec{Repeat: true}, []issue{{0, atTen}, {8, allDay}}, "4 met 10, 34 expired completed"},
+		"confidence waits for a surer window": {spec.Spec{Confidence: 0.9}, []issue{{0, barely}}, "18 met 24"},
+		"or settles for the likeliest":        {spec.Spec{Confidence: 0.995}, []issue{{0, atTen}}, "4 met 10"},
+		"unless it is required":               {spec.Spec{Confidence: 0.995, RequireConfidence: true}, []issue{{0, atTen}}, "34 expired low_confidence"},
+		"a watch is silent while all holds":   {spec.Spec{Watch: true}, []issue{{0, atTen}}, "4 met 10"},
+		"a watch revokes, and looks again":    {spec.Spec{Watch: true}, []issue{{0, atTen}, {6, atTwelve}}, "4 met 10, 7 revoked 10, 7 met 12"},
+		"a missing value revokes nothing":     {spec.Spec{Watch: true}, []issue{{0, atTen}, {6, unknown}}, "4 met 10"},
+		"a watch ends as its window starts":   {spec.Spec{Watch: true}, []issue{{0, atTen}, {11, cutShort}}, "4 met 10"},
+		"a guard interrupts, and settles":     {spec.Spec{Guard: true}, []issue{{0, twice}, {10, cutShort}}, "4 met 10, 11 interrupted 10"},
+		"a guard says that it is blind":       {spec.Spec{Guard: true}, []issue{{0, atTen}, {6, ""}}, "4 met 10, 8 no_forecast 10"},
+		"repeat fires for each run":           {spec.Spec{Repeat: true}, []issue{{0, twice}}, "4 met 10, 18 met 24, 34 expired completed"},
+		"and once for a run that grows":       {spec.Spec{Repeat: true}, []issue{{0, atTen}, {8, allDay}}, "4 met 10, 34 expired completed"},
+		"hours that are over raise no warning": {
+			hazard, []issue{{0, never}, {5, "   ## ~~            ##"}}, "6 met 20, 34 expired completed",
+		},
 		"a standing wake watches while it looks": {standing, []issue{{0, twice}, {20, atTen}}, "4 met 10, 18 met 24, 21 revoked 24, 34 expired completed"},
 	} {
 		if got := play(t, tc.spec, tc.issues); got != tc.want {

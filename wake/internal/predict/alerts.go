@@ -83,10 +83,10 @@ func (r *AlertReader) Sources(name string, site forecast.Site) []forecast.Source
 	return sources
 }
 
-// Fetch returns the warnings for the query's site from the first of its sources
+// fetch returns the warnings for the query's site from the first of its sources
 // that answers, and the requests that this took. An error is a [*forecast.Error].
-func (r *AlertReader) Fetch(ctx context.Context, q forecast.Query) (list *alertList, calls int, err error) {
-	if list = r.Kept(ctx, q.Sources, q.Site); list != nil && timeutil.Recent(list.FetchedAt, r.Clock.Now(), alertsSharedFor) {
+func (r *AlertReader) fetch(ctx context.Context, q forecast.Query) (list *alertList, calls int, err error) {
+	if list = r.kept(ctx, q.Sources, q.Site); list != nil && timeutil.Recent(list.FetchedAt, r.Clock.Now(), alertsSharedFor) {
 		return list, 0, nil
 	}
 	calls, err = r.Client.Ask(ctx, q, func(source forecast.Source, up *forecast.Upstream) error {
@@ -109,8 +109,8 @@ func (r *AlertReader) Fetch(ctx context.Context, q forecast.Query) (list *alertL
 	return list, calls, err
 }
 
-// Kept returns the newest list that any of the sources gave for a site, or nil.
-func (r *AlertReader) Kept(ctx context.Context, sources []forecast.Source, site forecast.Site) (newest *alertList) {
+// kept returns the newest list that any of the sources gave for a site, or nil.
+func (r *AlertReader) kept(ctx context.Context, sources []forecast.Source, site forecast.Site) (newest *alertList) {
 	for _, source := range sources {
 		stored, _ := r.Store.Load(ctx, alertsKey(source.Info(), site), r.Clock.Now())
 		if list := new(alertList); json.Unmarshal(stored, list) == nil && (newest == nil || list.FetchedAt.After(newest.FetchedAt)) {

@@ -37,7 +37,9 @@ func Scope(p *decision.Plan, s *decision.State, now time.Time) forecast.Scope {
 
 // fetchForecast gets the forecast alone, from the first source that suits. If only a
 // supplement fails, a watching wake gets the rest with the error.
-func (f *Fetcher) fetchForecast(ctx context.Context, p *decision.Plan, s *decision.State, q forecast.Query) (ready *Forecast, calls int, err error) {
+func (f *Fetcher) fetchForecast(
+	ctx context.Context, p *decision.Plan, s *decision.State, q forecast.Query,
+) (ready *Forecast, calls int, err error) {
 	if q.Sources, err = f.Sources(p); err != nil {
 		return nil, 0, err
 	}
@@ -59,7 +61,8 @@ func (f *Fetcher) fetchForecast(ctx context.Context, p *decision.Plan, s *decisi
 	}
 	if p.NeedsZone() && p.Timezone == "" {
 		if _, err := forecast.LoadZone(fetched.Zone); err != nil {
-			return nil, calls, forecast.Errorf(forecast.Permanent, "%s gave no time zone for the site, and the wake reads local time; register again with timezone", fetched.Source)
+			return nil, calls, forecast.Errorf(forecast.Permanent,
+				"%s gave no time zone for the site, and the wake reads local time; register again with timezone", fetched.Source)
 		}
 	}
 	return f.Cache.Shared(fetched, p.Timezone), calls, err
@@ -98,7 +101,7 @@ func (f *Fetcher) Kept(ctx context.Context, p *decision.Plan, source string) *Fo
 		return nil
 	}
 	ready := f.Cache.Prepare(fetched, p.Timezone)
-	if list := f.Alerts.Kept(ctx, f.warningSources(p), p.Site); list != nil {
+	if list := f.Alerts.kept(ctx, f.warningSources(p), p.Site); list != nil {
 		ready = f.withWarnings(ready, p, list)
 	}
 	return f.withStation(ctx, p, ready, nil)
@@ -112,7 +115,8 @@ func (f *Fetcher) Sources(p *decision.Plan) ([]forecast.Source, error) {
 	}
 	added := f.AddedMetrics(p)
 	if p.NeedsWarnings() && !added.Has(rule.Warning) {
-		return nil, forecast.Errorf(forecast.NoCoverage, "no source has official warnings for this site; nws has them in the United States, and google in some other countries")
+		return nil, forecast.Errorf(forecast.NoCoverage,
+			"no source has official warnings for this site; nws has them in the United States, and google in some other countries")
 	}
 	var reasons []string
 	candidates = slices.DeleteFunc(candidates, func(s forecast.Source) bool {

@@ -37,7 +37,9 @@ func (f *Fetcher) AddedMetrics(p *decision.Plan) rule.Metrics {
 // If the forecast or the warnings cannot be had, the error says so. A wake that
 // is watching a window then still gets the part that could be had, because either
 // part alone can be enough to take the window back.
-func (f *Fetcher) Fetch(ctx context.Context, p *decision.Plan, s *decision.State, q forecast.Query) (ready *Forecast, calls int, err error) {
+func (f *Fetcher) Fetch(
+	ctx context.Context, p *decision.Plan, s *decision.State, q forecast.Query,
+) (ready *Forecast, calls int, err error) {
 	if p.Job != nil {
 		return f.fetchJob(ctx, p, s, q)
 	}
@@ -47,14 +49,17 @@ func (f *Fetcher) Fetch(ctx context.Context, p *decision.Plan, s *decision.State
 	return ready, calls, err
 }
 
-func (f *Fetcher) fetchWithWarnings(ctx context.Context, p *decision.Plan, s *decision.State, q forecast.Query) (ready *Forecast, calls int, err error) {
+func (f *Fetcher) fetchWithWarnings(
+	ctx context.Context, p *decision.Plan, s *decision.State, q forecast.Query,
+) (ready *Forecast, calls int, err error) {
 	ready, calls, err = f.fetchForecast(ctx, p, s, q)
 	if q.Sources = f.warningSources(p); len(q.Sources) == 0 || err != nil && s.Status != spec.Watching {
 		return ready, calls, err
 	}
 	q.Site = p.Site
-	list, more, alertsErr := f.Alerts.Fetch(ctx, q)
-	switch calls += more; {
+	list, more, alertsErr := f.Alerts.fetch(ctx, q)
+	calls += more
+	switch {
 	case alertsErr == nil && ready != nil:
 		return f.withWarnings(ready, p, list), calls, err
 	case alertsErr == nil:

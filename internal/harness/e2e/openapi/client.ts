@@ -46,6 +46,6 @@ const cancelled = await client.DELETE("/v1/wakes/{id}", { params: { path: { id }
 expect("cancelling", cancelled.data?.status, "cancelled");
 
 // The types must refuse what the server does.
-// @ts-expect-error rules is required
-const incomplete = await client.POST("/v1/wakes", { body: { location: body.location } });
-expect("bad input", [incomplete.error?.code, incomplete.error?.field], ["invalid_input", "rules"]);
+// @ts-expect-error location is required
+const incomplete = await client.POST("/v1/wakes", { body: { rules: body.rules } });
+expect("bad input", [incomplete.error?.code, incomplete.error?.field], ["invalid_input", "location"]);

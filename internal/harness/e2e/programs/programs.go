@@ -103,7 +103,8 @@ func Serve(tb testing.TB, cmd *exec.Cmd) *Server {
 			logging.Go(func() { _, _ = io.Copy(tb.Output(), lines) })
 			return s
 		}
-		if tb.Log(line); err != nil {
+		tb.Log(line)
+		if err != nil {
 			tb.Fatalf("%s ended before it listened", cmd)
 		}
 	}
