@@ -61,6 +61,8 @@ func (c *crowd) send(ctx context.Context, n int, owner, body string) {
 func (c *crowd) expect(serving int, answers map[int]int) {
 	c.Helper()
 	synctest.Wait()
+	c.mu.Lock()
+	defer c.mu.Unlock()
 	if c.serving != serving || !maps.Equal(c.answers, answers) {
 		c.Errorf("%d are being served, with the answers %v; want %d and %v", c.serving, c.answers, serving, answers)
 	}
