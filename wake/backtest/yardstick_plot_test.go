@@ -5,11 +5,12 @@ package backtest_test
 import (
 	"cmp"
 	"fmt"
-	gocmp "github.com/google/go-cmp/cmp"
 	"io"
 	"slices"
 	"strings"
 	"testing"
+
+	gocmp "github.com/google/go-cmp/cmp"
 
 	"github.com/weatherwake/weatherwake/wake/backtest"
 )

@@ -206,15 +206,15 @@ func TestMakersFilesHoweverTheyAreSaved(t *testing.T) {
 }
 
 func TestRainThatIsNotTheRowsOwnIsRefused(t *testing.T) {
-	showers := "time,precip_mm\n" // three tips, each seen for an hour
+	showers := []byte("time,precip_mm\n") // three tips, each seen for an hour
 	for i := range 100 {
-		showers += fmt.Sprintf("%d,%v\n", 1798621200+300*i, map[bool]float64{true: 0.2}[i%30 > 10 && i%30 <= 22])
+		showers = fmt.Appendf(showers, "%d,%v\n", 1798621200+300*i, map[bool]float64{true: 0.2}[i%30 > 10 && i%30 <= 22])
 	}
 	for name, text := range map[string]string{
 		"a day's total":   every5Minutes(func(int) float64 { return 2 }),
 		"a rising total":  every5Minutes(func(i int) float64 { return float64(i/3) * 0.2 }),
 		"a sliding hour":  every5Minutes(func(int) float64 { return 0.6 }),
-		"sliding showers": showers,
+		"sliding showers": string(showers),
 	} {
 		if _, _, err := read(text, "UTC"); err == nil || !strings.Contains(err.Error(), `--column "precip_mm=precip_mm:total"`) {
 			t.Errorf("%s: got the error %v", name, err)

@@ -73,7 +73,7 @@ func TestAYearAtTwoAirports(t *testing.T) {
 			if y.review(hours, y.airports[against], &f) > 0 {
 				t.Errorf("%s against %s: a false alarm: %+v", id, against, f.Doubts)
 			}
-			line := fmt.Sprintf("%s against %s:", id, against)
+			line := fmt.Appendf(nil, "%s against %s:", id, against)
 			for _, c := range []struct {
 				name          string
 				metric        rule.Metric
@@ -112,12 +112,12 @@ func TestAYearAtTwoAirports(t *testing.T) {
 						inAWeek++
 					}
 				}
-				line += fmt.Sprintf(" %s %.0f%% (at all %.0f%%) of %.0f;", c.name, 100*inTime/starts, 100*inAWeek/starts, starts)
+				line = fmt.Appendf(line, " %s %.0f%% (at all %.0f%%) of %.0f;", c.name, 100*inTime/starts, 100*inAWeek/starts, starts)
 				if against != "none" && inTime < c.least*starts {
 					t.Errorf("%s against %s: %s was told in time from %.0f of %.0f starts", id, against, c.name, inTime, starts)
 				}
 			}
-			t.Log(line)
+			t.Log(string(line))
 		}
 	}
 }
