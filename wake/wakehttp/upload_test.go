@@ -2,6 +2,7 @@ package wakehttp_test
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"log/slog"
 	"math/rand/v2"
@@ -14,6 +15,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/weatherwake/weatherwake/forecast"
 	"github.com/weatherwake/weatherwake/rule"
 	"github.com/weatherwake/weatherwake/wake"
 	"github.com/weatherwake/weatherwake/wake/wakehttp"
@@ -28,8 +30,10 @@ type console struct {
 	log     strings.Builder
 }
 
-func newConsole(tb testing.TB) *console {
-	c := &console{World: waketest.New(tb, waketest.Config{}), tb: tb}
+func newConsole(tb testing.TB) *console { return consoleIn(tb, waketest.Config{}) }
+
+func consoleIn(tb testing.TB, cfg waketest.Config) *console {
+	c := &console{World: waketest.New(tb, cfg), tb: tb}
 	c.handler = wakehttp.Uploads(c.Engine, wakehttp.UploadConfig{
 		Tokens: map[string]wakehttp.Instrument{"t0ken": {Name: "mast"}, "acmes": {Owner: "acme", Name: "mast"}},
 		Clock:  c.Clock, Logger: slog.New(slog.NewTextHandler(&c.log, nil)),
@@ -52,6 +56,14 @@ func (c *console) upload(at time.Time, fields string) {
 	c.tb.Helper()
 	if reply := c.send("/upload/t0ken?dateutc="+url.QueryEscape(at.Format(time.DateTime))+"&"+fields, ""); reply.Code != http.StatusOK {
 		c.tb.Fatalf("%s: %d %s", fields, reply.Code, reply.Body)
+	}
+}
+
+// readFor uploads one temperature every five minutes.
+func (c *console) readFor(d time.Duration, fahrenheit string) {
+	for range d / (5 * time.Minute) {
+		c.upload(c.Clock.Now(), "tempf="+fahrenheit)
+		c.Advance(5 * time.Minute)
 	}
 }
 
@@ -184,28 +196,66 @@ func TestUploadsInAnyOrderGiveTheSameHours(t *testing.T) {
 	}
 }
 
+func TestAStationWarnsWhileTheSourceIsDown(t *testing.T) {
+	for name, tc := range map[string]struct {
+		downFrom time.Duration
+		failure  error
+	}{
+		"an outage":          {time.Hour, errors.New("the source is down")},
+		"a lasting refusal":  {time.Hour, forecast.Errorf(forecast.Permanent, "the key was revoked")},
+		"never any forecast": {0, errors.New("the source is down")},
+	} {
+		t.Run(name, func(t *testing.T) {
+			var w *console
+			w = consoleIn(t, waketest.Config{Forecast: forecast.Config{RetryWait: -1}, Weather: func(issued time.Time, _ *rule.Hour) error {
+				if issued.Sub(w.Hour(0)) >= tc.downFrom {
+					return tc.failure
+				}
+				return nil
+			}})
+			w.MustRegister(wake.Spec{Rules: []string{"temperature_c <= 0"}, Hazard: true, Station: "mast"})
+			for _, step := range []struct {
+				lasts      time.Duration
+				fahrenheit string
+				want       string // in the one message that it brings, if any
+			}{
+				{5 * time.Hour, "38", "silence does not mean"},
+				{10 * time.Minute, "30.2", "Your station has measured temperature -1 °C"},
+				{8 * time.Hour, "30.2", ""},
+				{10 * time.Minute, "19.4", "Your station has measured temperature -7 °C"},
+				{12 * time.Hour, "38", ""},
+				{10 * time.Minute, "30.2", "Your station has measured temperature -1 °C"},
+			} {
+				before := len(w.Events())
+				w.readFor(step.lasts, step.fahrenheit)
+				var told []string
+				for _, e := range w.Events()[before:] {
+					told = append(told, e.Summary)
+				}
+				if len(told) != min(1, len(step.want)) || !strings.Contains(strings.Join(told, ""), step.want) {
+					t.Fatalf("%s at %s °F told %q, want %q", step.lasts, step.fahrenheit, told, step.want)
+				}
+			}
+		})
+	}
+}
+
 func TestAHazardFiresWhenItsStationMeasuresIt(t *testing.T) {
 	w := newConsole(t)
 	w.Set(rule.Temperature, 8)
 	frost := w.MustRegister(wake.Spec{Rules: []string{"temperature_c <= 0"}, Hazard: true, Station: "mast"})
-	readFor := func(d time.Duration, fahrenheit string) {
-		for range d / (5 * time.Minute) {
-			w.upload(w.Clock.Now(), "tempf="+fahrenheit)
-			w.Advance(5 * time.Minute)
-		}
-	}
-	if readFor(80*time.Minute, "38"); len(w.Events()) > 0 {
+	if w.readFor(80*time.Minute, "38"); len(w.Events()) > 0 {
 		t.Fatalf("before the frost came %+v", w.Events())
 	}
-	readFor(5*time.Minute, "26.6")
+	w.readFor(5*time.Minute, "26.6")
 	if events := w.Events(); len(events) != 1 || !strings.Contains(events[0].Summary, "Your station has measured temperature -3 °C") {
 		t.Fatalf("five minutes into a frost, the events are %+v", events)
 	}
 	checks := w.status(frost).Stats.Checks
-	if readFor(20*time.Minute, "26.6"); len(w.Events()) != 1 || w.status(frost).Stats.Checks > checks+1 {
+	if w.readFor(20*time.Minute, "26.6"); len(w.Events()) != 1 || w.status(frost).Stats.Checks > checks+1 {
 		t.Errorf("the same frost made %d events and %d more checks", len(w.Events()), w.status(frost).Stats.Checks-checks)
 	}
-	readFor(6*time.Hour, "38") // so no whole hour had frost
+	w.readFor(6*time.Hour, "38") // so no whole hour had frost
 	if o := w.status(frost).Outcome; o == nil || o.Result != "held" {
 		t.Errorf("the outcome is %+v", o)
 	}

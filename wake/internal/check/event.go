@@ -15,8 +15,7 @@ import (
 )
 
 // event returns the outbox row for a decision that sends an event. The wake w
-// has the decision applied, and f is the forecast that was decided on. An expiry
-// needs no forecast.
+// has the decision applied, and f is the forecast that was decided on, if any.
 func (c *Checker) event(w *record.Wake, result decision.Result, f *predict.Forecast, now time.Time) (*store.Event, error) {
 	p, s, about := &w.Plan, &w.State, result.About
 	event := webhook.Event{
@@ -43,13 +42,17 @@ func (c *Checker) event(w *record.Wake, result decision.Result, f *predict.Forec
 	var details summary.Details
 	switch result.Event {
 	case webhook.Met, webhook.Worsened:
-		event.Window, event.Unchecked = f.WindowWithHours(about.Window), f.Unchecked(p, about.Window)
 		event.Confidence, event.Basis, event.Unmodelled = about.Chance, s.Basis, p.Unmodelled
+		event.Worst = predict.Worst(result.Spell)
+		if f == nil { // the station alone has shown it
+			event.Window, details.Reading = withoutHours(about.Window), result.Spell.Reading
+			break
+		}
+		event.Window, event.Unchecked = f.WindowWithHours(about.Window), f.Unchecked(p, about.Window)
 		event.Likeliest, details.Doubt = about.Likeliest, f.Doubt
 		if f.Uncorrected != nil {
 			details.Uncorrected = summary.Uncorrected(f.Traces(p, about.Start, about.End))
 		}
-		event.Worst = predict.Worst(result.Spell)
 		if result.Spell == nil {
 			details.Reasons = p.Set.Reasons(f.Series, about.Window)
 			break

@@ -82,10 +82,7 @@ func (b *batch) fetch(ctx context.Context, s *site, w *record.Wake, q forecast.Q
 	f, calls, err := b.Fetcher.Fetch(ctx, &w.Plan, &w.State, q)
 	if err == nil {
 		in := f.Input(calls, s.anchor(f.Fetched))
-		if measured := b.Stations.Recent(ctx, &w.Plan, f.Location); measured != nil {
-			in.Forecast = new(*in.Forecast) // the site's wakes share it
-			in.Forecast.Measured = measured
-		}
+		in.Measured = b.Stations.Recent(ctx, &w.Plan, f.Zone)
 		if paced && w.Plan.Unmodelled == nil {
 			in.ComingChances = f
 		}
@@ -95,7 +92,7 @@ func (b *batch) fetch(ctx context.Context, s *site, w *record.Wake, q forecast.Q
 	if f != nil {
 		in = f.Input(calls, time.Time{})
 	}
-	in.Failure = failureOf(err, w.Plan.Site)
+	in.Failure, in.Measured = failureOf(err, w.Plan.Site), b.Stations.Recent(ctx, &w.Plan, w.State.LastForecast.Zone)
 	return f, in
 }
 

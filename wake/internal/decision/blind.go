@@ -34,8 +34,8 @@ func (p *Plan) tellIfBlind(result Result, now time.Time) Result {
 	if checked := s.LastForecast.CheckedAt; !checked.IsZero() {
 		at = timeutil.Later(checked.Add(blindAfter), due.Add(failingFor))
 	}
-	if at.After(now) {
-		s.Due = timeutil.Earlier(s.Due, at)
+	if at.After(now) || result.Event != "" { // a check sends one event
+		s.Due = timeutil.Earlier(s.Due, timeutil.Later(at, now))
 		return result
 	}
 	gap := p.gapUntil(s, now)

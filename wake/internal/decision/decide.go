@@ -52,7 +52,7 @@ func (p *Plan) Decide(s State, in Input, now time.Time) Result {
 		if result, ok := p.takeBackWithoutForecast(s, in, now); ok {
 			return result
 		}
-		return p.tellIfBlind(p.afterFailure(s, in.Failure, now), now)
+		return p.tellIfBlind(p.warnOfReading(p.afterFailure(s, in.Failure, now), in.Measured, now), now)
 	}
 	if result, ok := p.tellOfAbsence(s, now); ok {
 		return result

@@ -32,9 +32,6 @@ const (
 	// A spell that the forecast itself does not show counts as this deep, so that it
 	// has worsened once the forecast is half a step past the limit.
 	unshownDepth = -0.5
-
-	// A station's reading is news for this long after its hour.
-	readingLasts = 2 * time.Hour
 )
 
 // Spell is a stretch of weather to be warned of. Its Worst is nil if the forecast
@@ -63,7 +60,7 @@ func (s Spell) near(a Announcement) bool {
 // decideHazard sends the first news that a forecast has of a hazard: that a spell is
 // worse than was told, that one has become unlikely, or that a new one is near.
 func (p *Plan) decideHazard(s State, in Input, newFetch bool, now time.Time) Result {
-	spells := p.ShownSpells(in.Forecast, now)
+	spells := withMeasured(p.ShownSpells(in.Forecast, now), p.measuredSpell(in.Measured, now))
 	s.Announced = followSpells(s.Announced, spells, now)
 	s.Status, s.Due = spec.Pending, now // after an event, the rest waits for a check of its own
 	for i, a := range s.Announced {
@@ -99,9 +96,10 @@ func (p *Plan) decideHazard(s State, in Input, newFetch bool, now time.Time) Res
 // as wake.met if it is past them.
 func (p *Plan) warn(s State, index int, spell Spell, chances Chances) Result {
 	a := Announcement{Window: spell.window(), Watched: true, Depth: spell.depth(), ToldUntil: spell.End.UTC()}
-	a.Chance, s.Basis = p.StatedChance(chances, a.Window)
 	if spell.Reading != nil {
 		a.Chance, s.Basis = new(1.0), "The station has measured it."
+	} else {
+		a.Chance, s.Basis = p.StatedChance(chances, a.Window)
 	}
 	event := webhook.Met
 	if s.Announced = slices.Clone(s.Announced); index < len(s.Announced) {
@@ -158,42 +156,9 @@ func followSpells(announced []Announcement, spells []Spell, now time.Time) (foll
 	return followed
 }
 
-// ShownSpells returns the spells that the station has just measured or the forecast
-// shows, in order.
+// ShownSpells returns the spells that the forecast shows, in order.
 func (p *Plan) ShownSpells(f *Forecast, now time.Time) []Spell {
-	spells := p.spellsIn(f.Series, p.Search(now))
-	if f.Measured == nil {
-		return spells
-	}
-	measured := p.measuredSpells(f.Measured, now)
-	if len(measured) == 0 {
-		return spells
-	}
-	current := measured[len(measured)-1]
-	current.Reading, current.End = current.Worst, timeutil.Later(current.End, timeutil.RoundUp(now.Add(1), time.Hour))
-	if len(spells) > 0 && spells[0].Start.Sub(current.End) < spellGap {
-		if spells[0].depth() > current.depth() {
-			current.Worst = spells[0].Worst
-		}
-		current.End, spells = timeutil.Later(current.End, spells[0].End), spells[1:]
-	}
-	return slices.Insert(spells, 0, current)
-}
-
-func (p *Plan) measuredSpells(measured *rule.Series, now time.Time) []Spell {
-	return p.spellsIn(measured, p.Search(now.Add(-readingLasts-timeutil.Hours(p.ForHours-1))))
-}
-
-// IsNews reports whether a station has just measured a spell that has not been told
-// of, or that is worse than was told.
-func (p *Plan) IsNews(s *State, measured *rule.Series, now time.Time) bool {
-	spells := p.measuredSpells(measured, now)
-	if len(spells) == 0 || now.Before(p.FirstCheck(now)) {
-		return false
-	}
-	current := spells[len(spells)-1]
-	told := slices.IndexFunc(s.Announced, current.near)
-	return told < 0 || p.worsened(s.Announced[told], current, now)
+	return p.spellsIn(f.Series, p.Search(now))
 }
 
 func (p *Plan) spellsIn(series *rule.Series, search rule.Search) (spells []Spell) {

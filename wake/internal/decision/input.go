@@ -14,6 +14,9 @@ type Input struct {
 	Chances  Chances
 	Failure  *Failure
 
+	// Measured is the last hours as a hazard's own station measured them, or nil.
+	Measured *rule.Series
+
 	// ComingChances gives the chances for [Plan.OutlookSearch]. It is set only while
 	// calls are short, and for rules that have an error model.
 	ComingChances Chances
@@ -33,7 +36,6 @@ type Forecast struct {
 	FetchedAt time.Time
 	Series    *rule.Series
 	Location  *time.Location // the zone in which local time is read
-	Measured  *rule.Series   // the last hours as a hazard's own station measured them; may be nil
 	Job       *JobForecast   // nil unless it is for a job
 	Absent    rule.Metrics   // those with no value in any hour
 }

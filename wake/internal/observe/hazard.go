@@ -28,13 +28,14 @@ const (
 )
 
 // Recent returns the last hours as a hazard's named station measured them, with the one
-// that is under way, or nil. It leaves out what a doubted sensor read.
-func (t *Tracker) Recent(ctx context.Context, p *decision.Plan, zone *time.Location) *rule.Series {
-	subject, now := SubjectOf(p), t.now()
-	if !p.Hazard || subject.Name == "" || !t.Follows(subject) {
+// that is under way, or nil. It leaves out what a doubted sensor read. siteZone is
+// empty if no forecast has told it.
+func (t *Tracker) Recent(ctx context.Context, p *decision.Plan, siteZone string) *rule.Series {
+	subject, zoneName := SubjectOf(p), cmp.Or(p.Timezone, siteZone)
+	if !p.Hazard || subject.Name == "" || !t.Follows(subject) || p.NeedsZone() && zoneName == "" {
 		return nil
 	}
-	hour := now.Truncate(time.Hour)
+	hour, zone := t.now().Truncate(time.Hour), predict.ZoneOrUTC(zoneName)
 	from := hour.Add(-timeutil.Hours(p.ForHours + 2 + p.Set.NeedsAt(p.ForHours, hour, zone).Before))
 	c, err := t.named(ctx, subject, nil, true)
 	var hours []forecast.Observation
@@ -106,11 +107,10 @@ func (t *Tracker) alertHazards(ctx context.Context, key stationKey, ids []string
 			return err
 		}
 		now := record.Now(t.Clock)
-		if w == nil || !w.State.Due.After(now) || w.State.Error != nil {
+		if w == nil || !w.State.Due.After(now) {
 			continue
 		}
-		measured := t.Recent(ctx, &w.Plan, predict.ZoneOrUTC(cmp.Or(w.Plan.Timezone, w.State.LastForecast.Zone)))
-		if measured == nil || !w.Plan.IsNews(&w.State, measured, now) {
+		if !w.Plan.IsNews(&w.State, t.Recent(ctx, &w.Plan, w.State.LastForecast.Zone), now) {
 			continue
 		}
 		w.State.Due = now
