@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/weatherwake/weatherwake/forecast"
+	"github.com/weatherwake/weatherwake/store/memory"
 	"github.com/weatherwake/weatherwake/wake"
 	"github.com/weatherwake/weatherwake/wake/waketest"
 	"github.com/weatherwake/weatherwake/webhook"
@@ -169,6 +170,36 @@ func TestAFailedEventIsKeptAndCanBeSentAgain(t *testing.T) {
 	r.runTo(24 * 41)
 	if _, err := r.Get(t.Context(), id); !errors.Is(err, wake.ErrNotFound) {
 		t.Errorf("once delivered, the old wake was not pruned: %v", err)
+	}
+}
+
+func TestAnEventWaits90DaysForATarget(t *testing.T) {
+	for name, tc := range map[string]struct {
+		then named
+		want string
+	}{
+		"none ever comes":                     {named{}, ""},
+		"only others come":                    {named{"desk": &inbox{}, "ops": &inbox{}}, ""},
+		"it comes back with a stopped worker": {named{"phone": &inbox{}}, "met"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			db := memory.New()
+			w := worldWith(t, wake.Config{Store: db, Targets: named{"phone": nil}})
+			id := w.MustRegister(roof("phone")).ID
+			w.Advance(89 * 24 * time.Hour)
+			equal(t, "the delivery after 89 days", deliveries(t, w, id)[0], "1 phone pending 0")
+
+			later := waketest.New(t, waketest.Config{Start: w.Hour(91 * 24), Engine: wake.Config{Store: db, Targets: tc.then}})
+			later.Advance(0)
+			equal(t, "what was sent", strings.TrimSuffix(sent(later), "@0"), tc.want)
+			later.Advance(2 * time.Hour)
+			if err := later.Tick(t.Context()); err != nil {
+				t.Fatal(err)
+			}
+			if _, err := later.Get(t.Context(), id); !errors.Is(err, wake.ErrNotFound) {
+				t.Errorf("the wake was not pruned: %v", err)
+			}
+		})
 	}
 }
 

@@ -36,8 +36,8 @@ var ladders = []struct {
 	{rule.Condition, []float64{condition("RAIN"), condition("THUNDERSTORM")}, ""},
 }
 
-// noise is 8 draws. The errors of one metric depend a little on the others.
-const noise = 0.02
+// noise is 4 draws, rounded up. The errors of one metric depend a little on the others.
+const noise = 0.011
 
 // Each step falls on a seeded choice of days, and leaves the others fair.
 func TestWorseWeatherNeverOpensAWindowOrRaisesItsChance(t *testing.T) {

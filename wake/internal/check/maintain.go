@@ -69,7 +69,35 @@ func (m *Maintainer) run(ctx context.Context) error {
 	if timeutil.Recent(m.prunedAt, now, pruneInterval) {
 		return nil
 	}
+	if err := m.failUnserved(ctx, now); err != nil {
+		return fmt.Errorf("give up on events that have no target: %w", err)
+	}
 	return m.prune(ctx, now)
+}
+
+// failUnserved fails the events that have waited for a target for as long as a failed
+// event is kept. No attempt would ever end them, and they keep their wakes from being pruned.
+func (m *Maintainer) failUnserved(ctx context.Context, now time.Time) error {
+	before := now.Add(-max(keepFailedEvents, m.Retention))
+	backlog, err := m.Store.CountEvents(ctx)
+	if err != nil || backlog.Pending == 0 || !backlog.Oldest.Before(before) {
+		return err
+	}
+	served, err := m.Targets.Served(ctx, m.Store, now)
+	if err != nil {
+		return err
+	}
+	return record.EachEventPage(ctx, m.Store, store.EventQuery{State: store.Pending}, func(page []store.Event) error {
+		var failed []store.Event
+		for _, event := range page {
+			if event.Due.Before(before) && !served(store.Route{Owner: event.Owner, Target: event.Target}) {
+				event.State, event.Due = store.Failed, time.Time{}
+				failed = append(failed, event)
+			}
+		}
+		_, err := m.Store.CommitEvents(ctx, failed)
+		return err
+	})
 }
 
 // prune deletes the settled wakes and the events that have been kept long enough.
@@ -87,7 +115,7 @@ func (m *Maintainer) prune(ctx context.Context, now time.Time) error {
 			return fmt.Errorf("prune settled wakes and old events: %w", err)
 		}
 		if failed > 0 {
-			m.Log.WarnContext(ctx, "deleted events that failed long ago and were never sent again", "events", failed)
+			m.Log.WarnContext(ctx, "deleted old events that were never delivered", "events", failed)
 		}
 		if max(wakes, delivered, discarded, failed) < pruneBatchSize {
 			m.prunedAt = now
