@@ -73,3 +73,12 @@ func TestSummary(t *testing.T) {
 		}
 	}
 }
+
+func TestNoSuggestionIsToWaitForNothing(t *testing.T) {
+	for text, suggests := range map[string]bool{"sum snow_cm >= 5": false, "snow_cm > 0": false, "precip_mm >= 5": true} {
+		miss, ok := parse(t, text).Explain(series(columns{rule.Snow: {0}, rule.Precip: {1}}), rule.Search{ForHours: 1})
+		if !ok || (miss.Suggestion != nil) != suggests {
+			t.Errorf("%s: %s", text, miss.Summary)
+		}
+	}
+}

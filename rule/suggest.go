@@ -76,7 +76,7 @@ func (r *Rule) loosen(x *Series, start, length int) (best Rule, least float64) {
 		for j, part := range t.parts() {
 			for end := range part.figures() {
 				moved, cost := part.relaxed(end, failing)
-				if cost >= least || !moved.newlyAccepts(&part, failing) {
+				if cost >= least || moved.asksForNone() || !moved.newlyAccepts(&part, failing) {
 					continue
 				}
 				if loosened, ok := r.withPart(i, j, moved); ok && loosened.judge(x, start, length) == Holds {
@@ -106,6 +106,9 @@ func (t *test) parts() []test {
 func (t *test) newlyAccepts(old *test, values []float64) bool {
 	return !slices.ContainsFunc(values, func(v float64) bool { return old.accepts.contain(v) || !t.accepts.contain(v) })
 }
+
+// asksForNone reports whether a test waits for an amount of nothing, which is no advice.
+func (t *test) asksForNone() bool { return t.op == atLeast && t.limit <= 0 && t.kind() == Amount }
 
 // withPart returns the rule with one part of one side replaced. It is false if
 // that could not be registered, as with a range turned inside out.

@@ -305,6 +305,8 @@ func TestBadStepsAreRefusedAtOnce(t *testing.T) {
 	if err := json.Unmarshal([]byte(`{"then":[{"max_wait":4}]}`), new(wake.Request)); err == nil || source.calls.Load() > 0 {
 		t.Errorf("a misspelt field gave %v, after %d calls", err, source.calls.Load())
 	}
+	err := json.Unmarshal([]byte(`{"then":[{"rules":"precip_mm <= 0"}]}`), new(wake.Request))
+	contains(t, "the refusal of a wrong type", fmt.Sprint(err), "rules cannot be a JSON string")
 }
 
 // BenchmarkTwelveSteps previews a job over 16 days with its chances, each time on a

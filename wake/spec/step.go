@@ -2,7 +2,9 @@ package spec
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
+	"errors"
 	"slices"
 
 	"github.com/weatherwake/weatherwake/forecast"
@@ -35,7 +37,12 @@ func (s *Step) UnmarshalJSON(data []byte) error {
 	type fields Step
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	decoder.DisallowUnknownFields()
-	if err := decoder.Decode((*fields)(s)); err != nil {
+	err := decoder.Decode((*fields)(s))
+	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		return Invalidf("then", `%s cannot be a JSON %s; write it as in {"rules":["precip_mm <= 0"],"for_hours":4}`,
+			cmp.Or(mismatch.Field, "a step"), mismatch.Value)
+	}
+	if err != nil {
 		return Invalidf("then", "%v; a step has rules, for_hours, label, location, timezone, min_wait_hours, "+
 			"max_wait_hours and alongside", err)
 	}
