@@ -2,16 +2,22 @@ package iem_test
 
 import (
 	"math"
+	"net/http"
+	"net/http/httptest"
 	"testing"
 	"time"
+
+	"github.com/jonboulle/clockwork"
 
 	"github.com/weatherwake/weatherwake/forecast"
 	"github.com/weatherwake/weatherwake/forecast/iem"
 	"github.com/weatherwake/weatherwake/forecast/internal/rig"
 	"github.com/weatherwake/weatherwake/forecast/sourcetest"
+	"github.com/weatherwake/weatherwake/forecast/synthetic"
 	"github.com/weatherwake/weatherwake/internal/harness/airports"
 	"github.com/weatherwake/weatherwake/internal/harness/testenv"
 	"github.com/weatherwake/weatherwake/rule"
+	"github.com/weatherwake/weatherwake/store/memory"
 )
 
 var (
@@ -71,6 +77,27 @@ func TestAYearIsAskedForInParts(t *testing.T) {
 	_, lookups, err := client.Usage(t.Context())
 	rig.OrFatal(t, err)
 	rig.Equal(t, "requests", lookups.Used, 4)
+}
+
+func TestAReplyThatTakesAMinuteIsAwaited(t *testing.T) {
+	clock := clockwork.NewFakeClockAt(now)
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		clock.Advance(time.Minute)
+		service.ServeHTTP(w, r)
+	}))
+	defer server.Close()
+	observer, err := newObserver(server.URL, "")
+	rig.OrFatal(t, err)
+	client, err := forecast.New(forecast.Config{
+		Sources: []forecast.Source{&synthetic.Source{}}, Observers: []forecast.Observer{observer},
+		Store: memory.New(), Clock: clock, RetryWait: -1,
+	})
+	rig.OrFatal(t, err)
+
+	until := now.Truncate(time.Hour)
+	m, err := client.Measurements(t.Context(), observer, "KRDU", until.AddDate(0, 0, -30), until)
+	rig.OrFatal(t, err)
+	rig.Equal(t, "hours", len(m.Hours), 30*24)
 }
 
 func TestAZeroAbroadIsNotADryHour(t *testing.T) {
