@@ -151,8 +151,7 @@ func madeAt(issued, fetched time.Time) time.Time {
 
 // describe returns what the state remembers of a forecast.
 func (p *Plan) describe(f *Forecast, now time.Time) LastForecast {
-	offset := f.hourOffset()
-	lastStart := p.ExpiresAt.Add(-timeutil.Hours(p.Length()) - offset).Truncate(time.Hour).Add(offset)
+	lastStart := f.grid().roundDown(p.ExpiresAt.Add(-timeutil.Hours(p.Length())))
 	return LastForecast{
 		CheckedAt: now, Source: f.Source, Zone: f.Zone, IssuedAt: f.IssuedAt.UTC(), FetchedAt: f.FetchedAt, LastStart: lastStart,
 	}

@@ -90,8 +90,7 @@ func (p *Plan) startPassedUnseen(s *State, now time.Time) bool {
 	if p.aims() || last.CheckedAt.IsZero() {
 		unseen = timeutil.Later(unseen, p.Search(p.UncheckedSince(s)).Earliest) // the earlier starts were passed over on purpose
 	}
-	offset := last.LastStart.Sub(last.LastStart.Truncate(time.Hour))
-	return timeutil.RoundUp(unseen.Add(-offset), time.Hour).Add(offset).Before(now.Add(timeutil.Hours(p.MinNoticeHours)))
+	return gridOf(last.LastStart).roundUp(unseen).Before(now.Add(timeutil.Hours(p.MinNoticeHours)))
 }
 
 // Stranded reports whether a wake's next check was set by a clock that ran far

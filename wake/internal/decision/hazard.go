@@ -202,8 +202,7 @@ func (p *Plan) likelySpell(known []Announcement, in Input, now time.Time) *Spell
 	if p.Unsupported != nil || in.Chances.ChanceOfAny(p, lead) < p.Confidence {
 		return nil
 	}
-	offset := in.Forecast.hourOffset()
-	first := timeutil.RoundUp(lead.Earliest.Add(-offset), time.Hour).Add(offset)
+	first := in.Forecast.grid().roundUp(lead.Earliest)
 	last := timeutil.Earlier(lead.Deadline.Add(2*spellGap), p.ExpiresAt).Add(-length) // a night that begins within the lead is told whole
 	var chances []float64
 	for start := first; !start.After(last); start = start.Add(time.Hour) {

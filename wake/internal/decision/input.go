@@ -40,13 +40,6 @@ type Forecast struct {
 	Absent    rule.Metrics   // those with no value in any hour
 }
 
-// hourOffset returns how long after the top of the hour the forecast's hours
-// begin. Some sources begin theirs at half past.
-func (f *Forecast) hourOffset() time.Duration {
-	first, _ := f.Series.Bounds()
-	return first.Sub(first.Truncate(time.Hour))
-}
-
 // Chances tells how likely the windows of one forecast are to hold.
 type Chances interface {
 	// Chance returns the chance, from 0 to 1, that the plan's window from start holds.

@@ -37,8 +37,7 @@ func (p *Plan) Lacking(f *Forecast, now time.Time) string {
 	if p.Needs.Before == 0 {
 		return ""
 	}
-	offset := f.hourOffset()
-	start := now.Add(p.FurthestAhead() - offset).Truncate(time.Hour).Add(offset)
+	start := f.grid().roundDown(now.Add(p.FurthestAhead()))
 	if p.firstJudgedStart(f.Series).After(start) && !p.Set.Judgeable(f.Series, start, p.ForHours) {
 		return fmt.Sprintf("%s has too few past hours of %s for a rule that looks %d h back from a window within the lead; "+
 			"raise lead_hours, or name another source", f.Source, p.Needs.Metrics, p.Needs.Before)

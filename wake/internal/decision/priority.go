@@ -45,10 +45,10 @@ func (p *Plan) outlook(s *State, in Input, now time.Time) Outlook {
 	if in.ComingChances == nil {
 		return Outlook{}
 	}
-	offset, search := in.Forecast.hourOffset(), p.OutlookSearch(now)
+	search := p.OutlookSearch(now)
 	_, end := in.Forecast.Series.Bounds()
 	last := timeutil.Earlier(search.Deadline, end.Add(-timeutil.Hours(p.Needs.After))).Add(-timeutil.Hours(p.ForHours))
-	o := Outlook{From: timeutil.RoundUp(search.Earliest.Add(-offset), time.Hour).Add(offset)}
+	o := Outlook{From: in.Forecast.grid().roundUp(search.Earliest)}
 	for start := o.From; !start.After(last); start = start.Add(time.Hour) {
 		chance := 0.0
 		if !slices.ContainsFunc(s.Announced, func(a Announcement) bool { return !start.Before(a.Start) && !start.After(a.ClearUntil) }) {

@@ -114,8 +114,8 @@ func (p *Plan) firstNearMiss(in Input, choice Choice, from, until time.Time) (ti
 		odds := p.Confidence / (1 - p.Confidence) * nearMissOdds
 		enough = odds / (1 + odds)
 	}
-	offset, lastStart := in.Forecast.hourOffset(), p.ExpiresAt.Add(-timeutil.Hours(p.Length()))
-	first := timeutil.RoundUp(timeutil.Later(from, p.NotBefore).Add(-offset), time.Hour).Add(offset)
+	lastStart := p.ExpiresAt.Add(-timeutil.Hours(p.Length()))
+	first := in.Forecast.grid().roundUp(timeutil.Later(from, p.NotBefore))
 	for start := first; start.Before(until) && !start.After(lastStart); start = start.Add(time.Hour) {
 		// A window that holds, yet was not chosen, is too unlikely or was announced already.
 		announced := !choice.TooUnlikely && p.verdict(in.Forecast, start) == rule.Holds
