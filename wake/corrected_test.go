@@ -66,3 +66,38 @@ func TestAWakeThatNamesItsStationIsCorrectedInEveryView(t *testing.T) {
 		t.Errorf("%q lacks %q", events[0].Summary, want)
 	}
 }
+
+func TestTheLatestReportMovesTheHoursThatAreNear(t *testing.T) {
+	w := waketest.New(t, waketest.Config{})
+	w.Set(rule.Temperature, 5)
+	cold := wake.Spec{Site: site, Rules: []string{"temperature_c <= 3.5"}, Station: "orchard", WithinHours: 4}
+	w.MustRegister(wake.Spec{Site: site, Rules: []string{"temperature_c > 40"}, Station: "orchard", WithinHours: 240})
+	w.Advance(120 * time.Hour)
+	measured := make([]forecast.Observation, 120)
+	for i := range measured {
+		measured[i].Hour.Start = w.Hour(float64(i))
+		measured[i].Hour.Set(rule.Temperature, 5+math.Sin(float64(i)/3))
+	}
+	measured[119].Hour.Set(rule.Temperature, -1)
+	must(w.Observe(t.Context(), "orchard", measured))
+
+	for _, c := range []struct {
+		name  string
+		after time.Duration
+		lead  int
+		guard bool
+		want  bool
+	}{
+		{"the usual lead", 0, 6, false, false},
+		{"a short lead", 0, 3, false, true},
+		{"a guard", 0, 6, true, true},
+		{"an old report", 6 * time.Hour, 3, true, false},
+	} {
+		w.Advance(c.after)
+		cold.LeadHours, cold.Guard = c.lead, c.guard
+		preview := must(w.Preview(t.Context(), cold))
+		if got := preview.Window != nil; got != c.want {
+			t.Errorf("%s: cold is expected: %t", c.name, got)
+		}
+	}
+}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/weatherwake/weatherwake/forecast"
 	"github.com/weatherwake/weatherwake/forecast/confidence"
+	"github.com/weatherwake/weatherwake/rule"
 	"github.com/weatherwake/weatherwake/wake/internal/decision"
 	"github.com/weatherwake/weatherwake/wake/internal/predict"
 	"github.com/weatherwake/weatherwake/webhook"
@@ -34,6 +35,10 @@ type Replay struct {
 	// some time, for one that changes as it learns. It is called once for each
 	// check, after Forecast. If Spec names a station, hours are corrected by it.
 	CalibrationAt func(at time.Time) *confidence.Model
+
+	// ReportAt, if set, returns the last hours that the wake's station had measured by
+	// some time. They are used as a worker uses them: for a guard, or a lead under 6 hours.
+	ReportAt func(at time.Time) []rule.Hour
 
 	// Sent, if set, is told of every event that is about a window.
 	Sent func(Sent)
@@ -126,6 +131,9 @@ func (r Replay) Run(ctx context.Context, registered []time.Time) ([]Replayed, er
 			var local predict.Local
 			if r.CalibrationAt != nil {
 				local.Model = r.CalibrationAt(now)
+			}
+			if r.ReportAt != nil && w.plan.HeedsReport() {
+				local.Past = &predict.PastHours{Measured: r.ReportAt(now)}
 			}
 			if current == nil || current.Fetched != f {
 				forecasts.Sweep(now)

@@ -25,7 +25,7 @@ func (p *Prediction) Expected() []rule.Hour {
 		}
 		for k := range p.grid.model.file.Errors {
 			e := &p.grid.model.file.Errors[k]
-			if v, ok := p.gridFor(e).expected(e, slot); ok {
+			if v, ok := p.expected(e, slot); ok {
 				set(e.Metric.Metric, v)
 			}
 		}
@@ -45,8 +45,8 @@ func (p *Prediction) Expected() []rule.Hour {
 }
 
 // expected returns the value to expect, unscaled, or false to leave the forecast's.
-func (g *grid) expected(e *errorModel, slot int) (float64, bool) {
-	m := e.Metric.Metric
+func (p *Prediction) expected(e *errorModel, slot int) (float64, bool) {
+	m, g := e.Metric.Metric, p.gridFor(e)
 	if m == rule.Precip || e.Site == nil {
 		return 0, false
 	}
@@ -57,5 +57,6 @@ func (g *grid) expected(e *errorModel, slot int) (float64, bool) {
 	// The centre is smoothed, as a peak may come an hour early or late. But it will
 	// come, so the hours that rules are judged on keep the forecast's own shape.
 	smoothing := d.terms[nearTerm]*e.Site.Bias[nearTerm] + d.terms[wideTerm]*e.Site.Bias[wideTerm]
-	return unscaled(m, g.hour(m, slot).value+d.bias-smoothing), true
+	shift, _ := p.fromReport(e, &d, slot)
+	return unscaled(m, g.hour(m, slot).value+d.bias-smoothing+shift), true
 }

@@ -341,8 +341,9 @@ func TestExpectedHoursAreCorrectedToTheStation(t *testing.T) {
 		low, high float64
 	}{
 		{0, rule.Temperature, 20, 20}, // as measured
-		{3, rule.Temperature, 11.3, 12.7},
-		{3, rule.DewPoint, 2.4, 3.9},
+		{1, rule.Temperature, 14, 17}, // and so the next hours lean that way
+		{15, rule.Temperature, 11.3, 12.7},
+		{15, rule.DewPoint, 2.4, 3.9},
 		{3, rule.WindSpeed, 13, 17},
 		{12, rule.WindGust, 85, 150}, // a squall is not smoothed away
 		{3, rule.Precip, 0.4, 0.4},

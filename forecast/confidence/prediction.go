@@ -37,6 +37,7 @@ type row struct {
 // Predict returns what might follow a forecast. Local time is read in zone, or
 // if that is nil in UTC. Any measured values take the place of the forecast's,
 // and are the same in every draw; their hours must line up with the forecast's.
+// The hours that follow lean the way that the last of them erred.
 // The same arguments always give the same prediction.
 func (m *Model) Predict(f *forecast.Forecast, zone *time.Location, measured ...rule.Hour) *Prediction {
 	place := rule.Place{Lat: f.Site.Lat, Lng: f.Site.Lng, Zone: zone}
@@ -216,12 +217,14 @@ func (p *Prediction) drawErrors(e *errorModel, slot int) []float64 {
 		}
 		return values
 	}
+	shift, narrowing := p.fromReport(e, &d, slot)
+	d.centre, d.spread = d.centre+shift, d.spread*narrowing
 	quantiles := d.quantiles()
 	for draw, rank := range order {
 		values[draw] = quantileAt(quantiles[:], rank)
 	}
 	if e.Site != nil {
-		floats.AddScaled(values, g.doubt(e, &d, slot), biasScores()[m])
+		floats.AddScaled(values, narrowing*g.doubt(e, &d, slot), biasScores()[m])
 	}
 	for draw, v := range values {
 		values[draw] = unscaled(m, v)

@@ -207,15 +207,15 @@ func BenchmarkChance(b *testing.B) {
 }
 
 func TestAMeasuredValueIsNotInDoubt(t *testing.T) {
-	drawn := predict(confidence.Default(), steady(-6, 12, fair(nil)))
-	given := predict(confidence.Default(), steady(-6, 12, fair(nil)), steady(-6, 0, values{rule.WindSpeed: 10})...)
+	drawn := predict(confidence.Default(), steady(-6, 14, fair(nil)))
+	given := predict(confidence.Default(), steady(-6, 14, fair(nil)), steady(-6, 0, values{rule.WindSpeed: 10})...)
 	for _, c := range []struct {
 		rules    string
 		measured bool
 	}{
 		{"wind_speed_kmh < 11 during start-6h..start", true},
 		{"temperature_c > 17.5 during start-6h..start", false},
-		{"wind_speed_kmh < 11", false},
+		{"wind_speed_kmh < 11 during start+12h..start+13h", false},
 	} {
 		rules := parse(t, c.rules)
 		before, got := drawn.Chance(rules, 1, noon), given.Chance(rules, 1, noon)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/weatherwake/weatherwake/forecast"
 	"github.com/weatherwake/weatherwake/forecast/confidence"
+	"github.com/weatherwake/weatherwake/rule"
 )
 
 // learning feeds a learner as a worker does: with the forecasts that checks
@@ -16,6 +17,7 @@ type learning struct {
 	learner confidence.Learner
 	source  *archiveSource
 	unseen  []forecast.Observation // ascending
+	latest  []rule.Hour            // the last hour that was seen, if any
 
 	model    *confidence.Model
 	revision int64 // of model
@@ -43,6 +45,9 @@ func (l *learning) observeUntil(now time.Time) {
 		ended = len(l.unseen)
 	}
 	l.learner.AddObservations(l.unseen[:ended], now)
+	if ended > 0 {
+		l.latest = []rule.Hour{l.unseen[ended-1].Estimated()}
+	}
 	l.unseen = l.unseen[ended:]
 }
 

@@ -30,7 +30,7 @@ func TestLearningSeesNoHourBeforeItHasEnded(t *testing.T) {
 				truth[i].Set(rule.WindGust, gust+12)
 			}
 		}
-		spec := wake.Spec{Rules: calm, ForHours: 3, Confidence: 0.9}
+		spec := wake.Spec{Rules: calm, ForHours: 3, Confidence: 0.9, LeadHours: 4} // so that reports are used too
 		return run(t, backtest.Config{Archive: archiveOf(t, truth[:320], issuances...), Spec: spec, Learn: true})
 	}
 	first, _ := made.Span()

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/weatherwake/weatherwake/forecast/confidence"
+	"github.com/weatherwake/weatherwake/rule"
 	"github.com/weatherwake/weatherwake/wake"
 	"github.com/weatherwake/weatherwake/webhook"
 )
@@ -54,6 +55,10 @@ func (t *trial) chosen(months []*month) wake.Replay {
 		l := t.learning(source)
 		t.learned, replay.CalibrationAt = &l.learner, l.modelAt
 		replay.Spec.Station = "truth" // so that the hours are corrected to it
+		replay.ReportAt = func(time.Time) []rule.Hour { return l.latest }
+		if t.Spec.Guard || t.Spec.LeadHours < 6 { // a report is set against the forecast of its hour
+			source.pastHours = max(source.pastHours, 1)
+		}
 	}
 	return replay
 }

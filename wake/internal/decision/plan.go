@@ -67,6 +67,10 @@ func (p *Plan) Search(now time.Time) rule.Search {
 // confidence only adds to what the forecast shows.
 func (p *Plan) aims() bool { return p.Confidence > 0 && !p.Hazard }
 
+// HeedsReport reports whether the wake acts on hours so near that its station's latest
+// report says something of them.
+func (p *Plan) HeedsReport() bool { return p.Station != "" && (p.Guard || p.LeadHours < 6) }
+
 // FirstCheck returns the earliest time at which a check could lead to an event.
 func (p *Plan) FirstCheck(now time.Time) time.Time {
 	if p.NotBefore.IsZero() {

@@ -18,6 +18,9 @@ import (
 // station. Until then the forecast stands in for it.
 const reportedWithin = 2 * time.Hour
 
+// reportLasts is how long a station's latest hour is of use for those to come. No airport is asked for it.
+const reportLasts = 6 * time.Hour
+
 // retryAfter is how soon a check asks again an airport that could not be read.
 const retryAfter = 15 * time.Minute
 
@@ -53,11 +56,17 @@ func (t *Tracker) local(ctx context.Context, p *decision.Plan, f *forecast.Forec
 				return local, err
 			}
 		}
-		past, err := t.pastHours(ctx, c, f, from)
+		past, err := t.pastHours(ctx, c, f, from, true)
 		if err != nil {
 			return predict.Local{Past: &predict.PastHours{Owed: measurable, Due: now.Add(-reportedWithin)}}, err
 		}
 		local.Past, local.Lack = &past.PastHours, t.lack(c, past, p.Needs.Metrics, from)
+	} else if p.HeedsReport() && now.Sub(c.record.LastHour) < reportLasts {
+		past, err := t.pastHours(ctx, c, f, now.Add(-reportLasts), false)
+		if err != nil {
+			return local, err
+		}
+		local.Past = &past.PastHours
 	}
 	if doubt := doubtOf(c.record.Doubts, p.Needs.Metrics, now, now); doubt != "" {
 		local.Doubt = fmt.Sprintf("%s %s. What it has taught is not used until that is mended, or confirmed as real.", c.name, doubt)
@@ -125,6 +134,7 @@ type pastKey struct {
 	station stationKey
 	writes  int
 	doubted rule.Metrics
+	owed    bool
 	from    time.Time
 	hour    time.Time // in which it was read
 	source  string
@@ -138,14 +148,18 @@ type pastHours struct {
 }
 
 // pastHours reads a station's hours from a time on. The source's last word on each
-// hour comes with them, for what the station does not measure.
-func (t *Tracker) pastHours(ctx context.Context, c *candidate, f *forecast.Forecast, from time.Time) (*pastHours, error) {
+// hour comes with them, for what the station does not measure and, unless the hours are
+// owed, for those that it has not given.
+func (t *Tracker) pastHours(ctx context.Context, c *candidate, f *forecast.Forecast, from time.Time, owed bool) (*pastHours, error) {
 	hour := t.now().Truncate(time.Hour)
-	key := pastKey{c.key, c.record.Writes, c.record.doubted(hour), from.Truncate(day), hour, f.Source, f.Site.Cell()}
+	key := pastKey{c.key, c.record.Writes, c.record.doubted(hour), owed, from.Truncate(day), hour, f.Source, f.Site.Cell()}
 	if past, ok := t.past.Get(key); ok {
 		return past, nil
 	}
-	past := &pastHours{predict.PastHours{Owed: c.record.measures(), Due: hour.Add(time.Hour - reportedWithin)}, map[int64]rule.Metrics{}}
+	past := &pastHours{predict.PastHours{Owed: c.record.measures()}, map[int64]rule.Metrics{}}
+	if owed {
+		past.Due = hour.Add(time.Hour - reportedWithin)
+	}
 	if !c.tooFar() {
 		measured, err := t.loadHours(ctx, c.key, key.from, hour)
 		if err != nil {

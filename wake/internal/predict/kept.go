@@ -29,6 +29,7 @@ type keptKey struct {
 	station, owner string
 	rules          *decision.ParsedRules
 	notBefore      time.Time
+	heedsReport    bool
 }
 
 type missKey struct {
@@ -55,7 +56,7 @@ func (k *Kept) Forecast(ctx context.Context, p *decision.Plan, source string) *F
 	}
 	key := keptKey{Key: Key{Source: source, Zone: p.Timezone, Cell: p.Site.Cell()}, station: p.Station}
 	if p.Station != "" {
-		key.owner, key.rules, key.notBefore = p.Owner, p.ParsedRules, p.NotBefore
+		key.owner, key.rules, key.notBefore, key.heedsReport = p.Owner, p.ParsedRules, p.NotBefore, p.HeedsReport()
 	}
 	f, ok := k.forecasts[key]
 	if !ok {

@@ -26,7 +26,7 @@ type Stations interface {
 type Local struct {
 	Model *confidence.Model // nil if nothing has been learned
 	Basis string            // empty for the model's own
-	Past  *PastHours        // nil unless the rules read hours that the station measured
+	Past  *PastHours        // nil unless the wake reads hours that the station measured
 	Doubt string            // why the station cannot be trusted for what the rules read; usually empty
 	Lack  string            // which past hours the station has not given; usually empty
 }
