@@ -58,5 +58,7 @@ func (p *Prediction) expected(e *errorModel, slot int) (float64, bool) {
 	// come, so the hours that rules are judged on keep the forecast's own shape.
 	smoothing := d.terms[nearTerm]*e.Site.Bias[nearTerm] + d.terms[wideTerm]*e.Site.Bias[wideTerm]
 	shift, _ := p.fromReport(e, &d, slot)
-	return unscaled(m, g.hour(m, slot).value+d.bias-smoothing+shift), true
+	value := []float64{g.hour(m, slot).value + d.bias - smoothing + shift}
+	unscale(m, value)
+	return value[0], true
 }

@@ -226,8 +226,6 @@ func (p *Prediction) drawErrors(e *errorModel, slot int) []float64 {
 	if e.Site != nil {
 		floats.AddScaled(values, narrowing*g.doubt(e, &d, slot), biasScores()[m])
 	}
-	for draw, v := range values {
-		values[draw] = unscaled(m, v)
-	}
+	unscale(m, values)
 	return values
 }

@@ -166,18 +166,26 @@ func scaled(m rule.Metric, v float64) float64 {
 	return v / 10
 }
 
-// unscaled returns the plausible value of m that is nearest to a scaled one. It
-// is not for precipitation.
-func unscaled(m rule.Metric, v float64) float64 {
-	switch {
-	case rooted.Has(m):
-		v *= math.Abs(v)
-	case logged.Has(m):
-		v = math.Exp(v) - logOffset
-	default:
-		v *= 10
+// unscale replaces scaled values of m with the nearest plausible ones. It is not for
+// precipitation.
+func unscale(m rule.Metric, values []float64) {
+	isRooted, isLogged, least, most := rooted.Has(m), logged.Has(m), metricInfo[m].Min, metricInfo[m].Max
+	for i, v := range values {
+		switch {
+		case isRooted:
+			v *= math.Abs(v)
+		case isLogged:
+			v = math.Exp(v) - logOffset
+		default:
+			v *= 10
+		}
+		if v < least {
+			v = least
+		} else if v > most {
+			v = most
+		}
+		values[i] = v
 	}
-	return plausible(m, v)
 }
 
 // metricInfo saves building a [rule.Info] for every value that is drawn.

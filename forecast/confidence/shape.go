@@ -40,11 +40,23 @@ func (d *distribution) quantiles() (values [knots]float64) {
 	return values
 }
 
+// rankPlaces holds the knot below each rank, and how far the rank lies toward the next.
+var rankPlaces = func() (places [drawCount]struct {
+	knot  int
+	share float64
+}) {
+	for rank, score := range rankScores {
+		at := (score + lastKnot) * (1 / knotStep)
+		places[rank].knot = max(0, min(int(at), knots-2))
+		places[rank].share = at - float64(places[rank].knot)
+	}
+	return places
+}()
+
 // quantileAt returns the value for a rank, given the values at the knots.
 func quantileAt(values []float64, rank uint16) float64 {
-	at := (rankScores[rank] + lastKnot) * (1 / knotStep)
-	knot := max(0, min(int(at), knots-2))
-	return values[knot] + (at-float64(knot))*(values[knot+1]-values[knot])
+	at := &rankPlaces[rank]
+	return values[at.knot] + at.share*(values[at.knot+1]-values[at.knot])
 }
 
 const (

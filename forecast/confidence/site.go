@@ -3,8 +3,6 @@ package confidence
 import (
 	"math"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/weatherwake/weatherwake/rule"
 )
 
@@ -25,9 +23,12 @@ const (
 // part of the formats of calibrations and of the learner.
 type siteTerms [siteTermCount]float64
 
-// dot takes coefficients for the first terms.
-func (x *siteTerms) dot(coefficients []float64) float64 {
-	return floats.Dot(x[:len(coefficients)], coefficients)
+// dot takes coefficients for the first terms. floats.Dot would move the terms to the heap.
+func (x *siteTerms) dot(coefficients []float64) (sum float64) {
+	for i, c := range coefficients {
+		sum += c * x[i]
+	}
+	return sum
 }
 
 // siteTermSizes is how much each term's coefficient differs among sites, beside

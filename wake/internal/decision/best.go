@@ -33,7 +33,8 @@ func (p *Plan) Likeliest(run rule.Window, chances Chances) *webhook.Likeliest {
 }
 
 func (p *Plan) likeliestOf(run rule.Window, chances Chances) *rule.Window {
+	const allDrawsHold = 0.998 // no later window can beat that
 	certain := *p
-	certain.Confidence, certain.RequireConfidence = 1, false
+	certain.Confidence, certain.RequireConfidence = allDrawsHold, false
 	return certain.chooseWindow(slices.Values([]rule.Window{run}), chances).Window
 }
