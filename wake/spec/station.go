@@ -14,7 +14,7 @@ type Station struct {
 	Site    *forecast.Site `json:"location,omitempty"` // of an instrument, that of the last wake to name it
 	Metrics []string       `json:"metrics,omitempty"`  // all that it has measured
 
-	FirstHour   time.Time `json:"first_hour,omitzero"` // the start of the UTC day of its first hour
+	FirstHour   time.Time `json:"first_hour,omitzero"` // the start of the first UTC day that is kept
 	LastReading time.Time `json:"last_reading,omitzero"`
 	Problem     string    `json:"problem,omitempty"` // why it gives no hours at present
 

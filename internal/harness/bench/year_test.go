@@ -48,16 +48,16 @@ func weeklyHours(from time.Time, n int, noise float64) []rule.Hour {
 // year runs standing wakes on their own stations, with a target that always fails and
 // no operator, and sees whether the store and the heap level off.
 func year(ctx context.Context, z sizes, db database) ([]row, error) {
-	return simulateYear(ctx, z, db, max(1, z.sites/25), 25)
+	return simulateYear(ctx, z, db, max(1, z.sites/25), 25, 6*time.Hour)
 }
 
 // stations is a year with many stations, for the worker's memory.
 func stations(ctx context.Context, z sizes, db database) ([]row, error) {
-	return simulateYear(ctx, z, db, z.sites/2, 1)
+	return simulateYear(ctx, z, db, z.sites/2, 1, 24*time.Hour)
 }
 
-func simulateYear(ctx context.Context, z sizes, db database, stations, wakesEach int) ([]row, error) {
-	const step = 6 * time.Hour
+// simulateYear ticks, and has each station send its hours, once in each step.
+func simulateYear(ctx context.Context, z sizes, db database, stations, wakesEach int, step time.Duration) ([]row, error) {
 	place := must(db.open(ctx))
 	defer place.close()
 	clock := clockwork.NewFakeClockAt(time.Date(2027, 1, 1, 0, 0, 0, 0, time.UTC))

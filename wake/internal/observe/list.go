@@ -103,7 +103,7 @@ func (t *Tracker) describe(ctx context.Context, key stationKey, r stationRecord)
 	name, _ := url.PathUnescape(parts[len(parts)-1]) // ownKey escaped it
 	s := spec.Station{
 		Name: cmp.Or(r.Station.ID, name), Airport: !key.isOwn(), Site: r.Station.Site, Metrics: r.Metrics,
-		FirstHour: r.FirstHour, LastReading: r.LastHour, DaysLearned: r.daysLearned(), Unlearned: r.Unlearned, Biases: r.Biases,
+		LastReading: r.LastHour, DaysLearned: r.daysLearned(), Unlearned: r.Unlearned, Biases: r.Biases,
 	}
 	s.Problem = t.problem(&candidate{name: s.Name, airport: s.Airport, record: r})
 	if key.isOwn() {
@@ -113,6 +113,14 @@ func (t *Tracker) describe(ctx context.Context, key stationKey, r stationRecord)
 		if d.Until.IsZero() {
 			s.Doubts = append(s.Doubts, d.Doubt)
 		}
+	}
+	prefix := keyPrefix + string(key) + "/hours/"
+	days, err := t.Store.Keys(ctx, prefix, "", t.now(), 1)
+	if err != nil {
+		return s, err
+	}
+	if len(days) > 0 {
+		s.FirstHour, _ = time.Parse(time.DateOnly, strings.TrimPrefix(days[0], prefix)) // as stationKey.hours wrote it
 	}
 	latest, err := t.uploaded(ctx, key, r.OpenHour, r.OpenHour)
 	if len(latest) > 0 {

@@ -27,8 +27,10 @@ const (
 	// keepLearned is how long a station's record and its learners outlast their last use.
 	keepLearned = 400 * day
 
-	// keepOwnHours is how long an instrument's hours are kept, to be learned from again.
-	keepOwnHours = 2*365*day + 10*day
+	// An instrument may send hours that are up to oldestOwnHour old. They are kept for
+	// keepOwnHours from then, to be learned from again.
+	oldestOwnHour = 2*365*day + 10*day
+	keepOwnHours  = 180 * day
 
 	// settleFor is how long after its end an airport's hour can still change: the
 	// peak wind of its last minutes comes in the next hour's report.

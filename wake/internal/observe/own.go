@@ -34,7 +34,7 @@ func (t *Tracker) Observe(ctx context.Context, owner, name string, hours []forec
 	for _, o := range hours {
 		switch start := o.Hour.Start.UTC(); {
 		case o.Hour.Metrics() == 0:
-		case now.Sub(start) > t.keepHours(key):
+		case now.Sub(start) > t.oldestHour():
 			r.TooOld++
 		default:
 			if len(m.Hours) == 0 || start.Before(r.From) {
@@ -47,7 +47,7 @@ func (t *Tracker) Observe(ctx context.Context, owner, name string, hours []forec
 	switch {
 	case len(m.Hours) > 0:
 	case r.TooOld > 0:
-		return spec.Observed{}, spec.Invalidf("hours", "are all over %.0f days old, which is too old to keep", t.keepHours(key).Hours()/24)
+		return spec.Observed{}, spec.Invalidf("hours", "are all over %.0f days old, which is too old to keep", t.oldestHour().Hours()/24)
 	default:
 		return spec.Observed{}, spec.Invalidf("hours",
 			"hold no value that an instrument could read; name each for its metric and unit, such as wind_speed_kmh or precip_mm")

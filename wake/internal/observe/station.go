@@ -50,7 +50,6 @@ type stationRecord struct {
 	// that named it, and is compared with that wake's source and nearest airport.
 	Source    string    `json:"source,omitempty"`
 	Airport   string    `json:"airport,omitempty"`
-	FirstHour time.Time `json:"first_hour,omitzero"`
 	Unlearned bool      `json:"unlearned,omitempty"` // it has days for which no forecast was waiting
 	OpenHour  time.Time `json:"open_hour,omitzero"`  // the hour that uploads are filling
 	Hazards   []string  `json:"hazards,omitempty"`   // the ids of those that name it
@@ -58,18 +57,17 @@ type stationRecord struct {
 }
 
 func (t *Tracker) updateRecord(ctx context.Context, key stationKey, change func(*stationRecord)) error {
-	return update(ctx, t, string(key), t.now().Add(max(keepLearned, t.keepHours(key))), change)
+	return update(ctx, t, string(key), t.now().Add(max(keepLearned, t.keepHours())), change)
 }
 
 // keepHours is how long a measured hour is kept: for as long as a wake is, whose
 // rules may have looked back from its window.
-func (t *Tracker) keepHours(key stationKey) time.Duration {
-	keep := t.Retention + timeutil.Hours(rule.MaxSpanHours) + day
-	if key.isOwn() {
-		return max(keep, keepOwnHours)
-	}
-	return keep
+func (t *Tracker) keepHours() time.Duration {
+	return t.Retention + timeutil.Hours(rule.MaxSpanHours) + day
 }
+
+// oldestHour is the age of the oldest hour that an instrument may have sent.
+func (t *Tracker) oldestHour() time.Duration { return max(t.keepHours(), oldestOwnHour) }
 
 func (k stationKey) hours(midnight time.Time) string {
 	return string(k) + "/hours/" + midnight.UTC().Format(time.DateOnly)
@@ -77,7 +75,7 @@ func (k stationKey) hours(midnight time.Time) string {
 
 // loadHours returns a station's hours that start in [from, until), in order.
 func (t *Tracker) loadHours(ctx context.Context, key stationKey, from, until time.Time) (hours []forecast.Observation, err error) {
-	from, until = timeutil.Later(from, t.now().Add(-t.keepHours(key))), timeutil.Earlier(until, t.now())
+	from, until = timeutil.Later(from, t.now().Add(-t.oldestHour()-keepOwnHours)), timeutil.Earlier(until, t.now())
 	var days []string
 	for midnight := from.Truncate(day); midnight.Before(until); midnight = midnight.Add(day) {
 		days = append(days, keyPrefix+key.hours(midnight))
@@ -126,7 +124,11 @@ func (t *Tracker) storeHours(ctx context.Context, key stationKey, m forecast.Mea
 	}
 	for _, midnight := range slices.SortedFunc(maps.Keys(byDay), time.Time.Compare) {
 		var added, corrected int
-		err := update(ctx, t, key.hours(midnight), midnight.Add(day+t.keepHours(key)), func(hours *[]forecast.Observation) {
+		expires := midnight.Add(day + t.keepHours())
+		if key.isOwn() {
+			expires = timeutil.Later(expires, t.now().Add(keepOwnHours))
+		}
+		err := update(ctx, t, key.hours(midnight), expires, func(hours *[]forecast.Observation) {
 			before := len(*hours)
 			*hours, corrected = merge(*hours, byDay[midnight], !key.isOwn())
 			added = len(*hours) - before
@@ -143,7 +145,6 @@ func (t *Tracker) storeHours(ctx context.Context, key stationKey, m forecast.Mea
 			r.Station.Site = cmp.Or(m.Station.Site, r.Station.Site)
 		}
 		if len(m.Hours) > 0 {
-			r.FirstHour = timeutil.Earlier(cmp.Or(r.FirstHour, c.firstDay), c.firstDay)
 			r.Metrics = strings.Split((metrics | r.measures()).String(), ", ")
 		}
 		r.LastHour, r.Updated, r.Writes, r.Failure = timeutil.Later(r.LastHour, last), t.now(), r.Writes+1, ""
