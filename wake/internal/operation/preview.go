@@ -43,9 +43,9 @@ func Preview(ctx context.Context, engine *wake.Engine, in PreviewArgs) (wake.Pre
 	if err != nil || (len(in.Fields) == 0 && in.Units == "") {
 		return p, err
 	}
-	p.Hours = trimmed(p.Hours, columns)
-	if p.Window != nil {
-		p.Window.Hours = trimmed(p.Window.Hours, columns)
+	p.Hours, p.UncorrectedHours = trimmed(p.Hours, columns), trimmed(p.UncorrectedHours, columns)
+	if w := p.Window; w != nil {
+		w.Hours, w.UncorrectedHours = trimmed(w.Hours, columns), trimmed(w.UncorrectedHours, columns)
 	}
 	return p, nil
 }
