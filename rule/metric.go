@@ -163,12 +163,18 @@ func (s Metrics) All() iter.Seq[Metric] {
 	}
 }
 
-// String lists the members' names, with commas.
-func (s Metrics) String() string {
-	var names []string
+// Names returns the names of the built-in metrics in the set. It is never nil.
+func (s Metrics) Names() []string {
+	names := []string{}
 	for m := range s.All() {
 		names = append(names, m.String())
 	}
+	return names
+}
+
+// String lists the members' names, with commas.
+func (s Metrics) String() string {
+	names := s.Names()
 	if s&CustomMetrics != 0 {
 		names = append(names, "a source's own metrics")
 	}

@@ -41,7 +41,7 @@ func (l digestLayout) write(d Digest) string {
 	if d.Wakes == 0 && len(d.Attention) == 0 {
 		return "No wake is live, so no weather is being watched."
 	}
-	blocks := []string{count(d.Wakes, "live wake") + ", for the next 7 days. Times are each site's own."}
+	blocks := []string{textutil.Count(d.Wakes, "live wake") + ", for the next 7 days. Times are each site's own."}
 	if len(d.Attention) > 0 {
 		blocks = append(blocks, l.list("Needs attention", d.Attention, func(item DigestItem) string { return item.Note }))
 	}
@@ -83,20 +83,20 @@ func (l digestLayout) sumUp(items []DigestItem) string {
 	hazards := slices.DeleteFunc(slices.Clone(items), func(item DigestItem) bool { return !item.Hazard })
 	var parts []string
 	if len(hazards) > 0 {
-		parts = append(parts, count(len(hazards), "warning"))
+		parts = append(parts, textutil.Count(len(hazards), "warning"))
 		if named := min(l.items/4, 3); named > 0 {
 			parts[0] += " (" + labelsOf(hazards, named) + ")"
 		}
 	}
 	if windows := len(items) - len(hazards); windows > 0 {
-		parts = append(parts, count(windows, "window"))
+		parts = append(parts, textutil.Count(windows, "window"))
 	}
 	return strings.Join(parts, " and ")
 }
 
 func labelsOf(items []DigestItem, most int) string {
 	if most == 0 {
-		return count(len(items), "wake")
+		return textutil.Count(len(items), "wake")
 	}
 	var labels []string
 	for _, item := range items[:min(len(items), most)] {
@@ -131,11 +131,4 @@ func (item DigestItem) describe(date string) string {
 		text += ", " + summary.Percent(*item.Confidence)
 	}
 	return text
-}
-
-func count(n int, thing string) string {
-	if n == 1 {
-		return "1 " + thing
-	}
-	return fmt.Sprintf("%d %ss", n, thing)
 }

@@ -33,6 +33,38 @@ func (e *Engine) find(ctx context.Context, q Query) (rows []store.Wake, next str
 	return nil, "", spec.Invalidf("order", "is %.40q; it must be newest or soonest", q.Order)
 }
 
+// eachRow calls visit for every wake that q selects.
+func (e *Engine) eachRow(ctx context.Context, q Query, visit func(store.Wake) error) error {
+	for q.Limit = maxLimit; ; {
+		rows, next, err := e.find(ctx, q)
+		if err != nil {
+			return fmt.Errorf("list wakes: %w", err)
+		}
+		for _, row := range rows {
+			if err := visit(row); err != nil {
+				return err
+			}
+		}
+		q.Cursor = next
+		if next == "" {
+			return nil
+		}
+	}
+}
+
+// eachLive visits the handle's live wakes that have the tag, if it is set.
+func (e *Engine) eachLive(ctx context.Context, tag string, visit func(*record.Wake)) error {
+	decoded := func(row store.Wake) error {
+		r, _ := e.decode(row)
+		visit(r)
+		return nil
+	}
+	if err := e.eachRow(ctx, Query{Status: Pending, Tag: tag}, decoded); err != nil {
+		return err
+	}
+	return e.eachRow(ctx, Query{Status: Watching, Tag: tag}, decoded)
+}
+
 func tidyWord[T ~string](typed T) T { return T(strings.ToLower(strings.TrimSpace(string(typed)))) }
 
 // filter checks a query, and returns it in the store's terms.

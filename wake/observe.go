@@ -2,7 +2,6 @@ package wake
 
 import (
 	"context"
-	"fmt"
 	"time"
 
 	"github.com/weatherwake/weatherwake/forecast"
@@ -27,27 +26,8 @@ func (e *Engine) Observe(ctx context.Context, station string, hours []forecast.O
 // a tag, if tag is not empty, and of those at a site, if site is not nil. It reads
 // each of them, and makes no upstream call.
 func (e *Engine) TrackRecord(ctx context.Context, tag string, site *forecast.Site) (TrackRecord, error) {
-	return e.judge.TrackRecord(ctx, func(visit func(store.Wake) error) error { return e.eachRow(ctx, tag, visit) }, site)
-}
-
-// eachRow calls visit for every wake that the handle sees and that has a tag, or for
-// all of them if tag is empty.
-func (e *Engine) eachRow(ctx context.Context, tag string, visit func(store.Wake) error) error {
-	for q := (Query{Tag: tag, Limit: maxLimit}); ; {
-		rows, next, err := e.find(ctx, q)
-		if err != nil {
-			return fmt.Errorf("list wakes: %w", err)
-		}
-		for _, row := range rows {
-			if err := visit(row); err != nil {
-				return err
-			}
-		}
-		q.Cursor = next
-		if next == "" {
-			return nil
-		}
-	}
+	each := func(visit func(store.Wake) error) error { return e.eachRow(ctx, Query{Tag: tag}, visit) }
+	return e.judge.TrackRecord(ctx, each, site)
 }
 
 // Measured is what a wake's station measured, for drawing over a [Chart].

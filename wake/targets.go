@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -124,25 +123,4 @@ func (e *Engine) MissingTargets(ctx context.Context) ([]MissingTarget, error) {
 		return nil
 	})
 	return missing, err
-}
-
-// eachLive visits the handle's live wakes that have the tag, if it is set.
-func (e *Engine) eachLive(ctx context.Context, tag string, visit func(*record.Wake)) error {
-	for _, status := range []Status{Pending, Watching} {
-		for q := (Query{Status: status, Tag: tag, Limit: maxLimit}); ; {
-			rows, next, err := e.find(ctx, q)
-			if err != nil {
-				return fmt.Errorf("read the live wakes: %w", err)
-			}
-			for _, row := range rows {
-				r, _ := e.decode(row)
-				visit(r)
-			}
-			q.Cursor = next
-			if next == "" {
-				break
-			}
-		}
-	}
-	return nil
 }

@@ -2,6 +2,7 @@ package textutil
 
 import (
 	"errors"
+	"fmt"
 	"math"
 	"strconv"
 	"strings"
@@ -20,4 +21,12 @@ func ParseNumber[T int | float64](text string) (*T, error) {
 		return nil, errors.New("expected a whole number")
 	}
 	return new(T(v)), nil
+}
+
+// Count writes a number of things whose plural ends in s, as in "1 check" or "3 checks".
+func Count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
 }

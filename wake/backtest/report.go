@@ -118,14 +118,10 @@ func wakeOf(r wake.Replayed) Wake {
 }
 
 func (t *trial) newReport(from, until time.Time) *Report {
-	r := &Report{
+	return &Report{
 		Rules: t.Spec.Rules, ForHours: t.Spec.ForHours, From: from, Until: until, Issuances: t.Archive.Len(),
-		StandIn: []string{}, Reliability: []Band{}, Months: []Month{}, Caveats: t.caveats(), Basis: t.basis(), Learned: t.learned,
+		StandIn: t.standIn.Names(), Reliability: []Band{}, Months: []Month{}, Caveats: t.caveats(), Basis: t.basis(), Learned: t.learned,
 	}
-	for m := range t.standIn.All() {
-		r.StandIn = append(r.StandIn, m.String())
-	}
-	return r
 }
 
 func (t *trial) basis() string {

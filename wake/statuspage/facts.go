@@ -23,7 +23,7 @@ func factsOf(w *wake.Wake, l local) []fact {
 	c := w.Condition
 	readable := len(c.Rules) > 0
 	add(readable, "Site", fmt.Sprintf("%v, %v", c.Location.Latitude, c.Location.Longitude))
-	add(readable, "Window", count(c.ForHours, "hour")+" in a row")
+	add(readable, "Window", textutil.Count(c.ForHours, "hour")+" in a row")
 	if w.Window != nil {
 		when("Holds until", w.Window.ClearUntil)
 	}
@@ -31,7 +31,7 @@ func factsOf(w *wake.Wake, l local) []fact {
 	when("Deadline", c.ExpiresAt)
 	add(readable, "Fires", fmt.Sprintf("up to %d h before the window", c.LeadHours))
 	add(c.MinNoticeHours > 0, "Notice", fmt.Sprintf("at least %d h", c.MinNoticeHours))
-	add(c.Confirmations > 1, "Confirmations", count(c.Confirmations, "check")+" in a row")
+	add(c.Confirmations > 1, "Confirmations", textutil.Count(c.Confirmations, "check")+" in a row")
 	add(c.Hazard, "Warns", "from a chance of "+figure(100*c.Confidence)+"%")
 	add(c.Confidence > 0 && !c.RequireConfidence && !c.Hazard, "Confidence", "aims for "+figure(100*c.Confidence)+"%")
 	add(c.RequireConfidence, "Confidence", "requires "+figure(100*c.Confidence)+"%")
@@ -43,7 +43,7 @@ func factsOf(w *wake.Wake, l local) []fact {
 	add(c.Repeat && !c.Hazard, "Repeat", "fires once for each clear run")
 	add(c.Station != "", "Station", c.Station)
 	add(w.Source != "", "Source", w.Source)
-	add(readable, "Cost", count(w.Stats.Checks, "check")+", "+count(w.Stats.UpstreamCalls, "upstream call"))
+	add(readable, "Cost", textutil.Count(w.Stats.Checks, "check")+", "+textutil.Count(w.Stats.UpstreamCalls, "upstream call"))
 	when("Registered", w.CreatedAt)
 	when("Last forecast", w.CheckedAt)
 	when("Interrupted", w.InterruptedAt)

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/weatherwake/weatherwake/internal/textutil"
 	"github.com/weatherwake/weatherwake/rule"
 	"github.com/weatherwake/weatherwake/wake"
 )
@@ -132,7 +133,7 @@ func tally(trace rule.Trace, until time.Time, says verdicts) string {
 			missing++
 		}
 	}
-	switch text := fmt.Sprintf("%s in %d of %s", says.BadWord, fails, count(hours, "hour")); {
+	switch text := fmt.Sprintf("%s in %d of %s", says.BadWord, fails, textutil.Count(hours, "hour")); {
 	case hours == 0:
 		return ""
 	case missing > 0:

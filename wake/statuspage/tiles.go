@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/weatherwake/weatherwake/internal/textutil"
 	"github.com/weatherwake/weatherwake/wake"
 )
 
@@ -95,7 +96,7 @@ func deliveryTile(h wake.Health, counts map[wake.Attention]int, l local) tile {
 func budgetTile(h wake.Health, l local) tile {
 	usage := h.Checks
 	return tile{
-		Name: "Budget", Value: count(usage.Left(), "call") + " left", Alarm: usage.Left() == 0,
+		Name: "Budget", Value: textutil.Count(usage.Left(), "call") + " left", Alarm: usage.Left() == 0,
 		Note: fmt.Sprintf("Of %d a day; renews in %s", usage.PerDay, length(max(usage.ResetsAt.Sub(l.now), time.Minute))),
 	}
 }

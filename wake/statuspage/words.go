@@ -120,13 +120,6 @@ func visible(text string) bool {
 	})
 }
 
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
-
 func whyExpired(reason webhook.Reason) string {
 	switch reason {
 	case webhook.NoWindow:

@@ -104,11 +104,8 @@ func (t tools) runReference(ctx context.Context, in referenceArgs) (mcptool.Repl
 
 func newSource(info forecast.Info) source {
 	s := source{
-		Name: info.Name, HorizonHours: int(info.Horizon.Hours()),
+		Name: info.Name, HorizonHours: int(info.Horizon.Hours()), Metrics: info.Metrics.Names(),
 		Terms: info.Terms, Attribution: info.Attribution, Unavailable: info.Unavailable,
-	}
-	for m := range info.Metrics.All() {
-		s.Metrics = append(s.Metrics, m.String())
 	}
 	for _, m := range info.Custom {
 		s.Metrics = append(s.Metrics, m.Name)

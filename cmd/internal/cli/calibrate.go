@@ -8,7 +8,6 @@ import (
 
 	"github.com/weatherwake/weatherwake/cmd/internal/render"
 	"github.com/weatherwake/weatherwake/forecast/confidence"
-	"github.com/weatherwake/weatherwake/rule"
 )
 
 type calibrated struct {
@@ -55,7 +54,7 @@ func (a *app) calibrateCommand() *cobra.Command {
 				"instruments will bear out less than it states")
 		}
 		builtIn := cfg.Archive.Metrics() & model.Metrics() &^ model.Fitted()
-		result := calibrated{*out, model.Basis(), metricNames(model.Fitted() | builtIn), metricNames(builtIn), cfg.Archive.Len()}
+		result := calibrated{*out, model.Basis(), (model.Fitted() | builtIn).Names(), builtIn.Names(), cfg.Archive.Len()}
 		return show(a, result, func(w io.Writer, c calibrated) {
 			render.Field(w, "Fitted  ", model.Fitted().String())
 			if builtIn != 0 {
@@ -66,12 +65,4 @@ func (a *app) calibrateCommand() *cobra.Command {
 		})
 	}
 	return cmd
-}
-
-func metricNames(metrics rule.Metrics) []string {
-	names := []string{}
-	for m := range metrics.All() {
-		names = append(names, m.String())
-	}
-	return names
 }

@@ -73,11 +73,7 @@ func addWakeFlags(cmd *cobra.Command) *wake.Request {
 		return pflag.NormalizedName(strings.NewReplacer("idempotency-key", "key", "idempotency_key", "key", "_", "-").Replace(name))
 	})
 
-	var metrics []string
-	for m := range rule.AllMetrics.All() {
-		metrics = append(metrics, m.String())
-	}
-	complete(cmd, "rule", metrics...)
+	complete(cmd, "rule", rule.AllMetrics.Names()...)
 	complete(cmd, "recipe", recipes.Slugs()...)
 	complete(cmd, "source", forecast.Auto, "nws", "google", "open-meteo", "met-norway", "synthetic")
 	return r

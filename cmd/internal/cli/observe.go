@@ -122,15 +122,12 @@ func (a *app) readInstrument(path, timezone string, columns []string) (file read
 	return file, nil
 }
 
-func metricsOf(hours []forecast.Observation) (names []string) {
+func metricsOf(hours []forecast.Observation) []string {
 	var all rule.Metrics
 	for i := range hours {
 		all |= hours[i].Hour.Metrics()
 	}
-	for m := range all.All() {
-		names = append(names, m.String())
-	}
-	return names
+	return all.Names()
 }
 
 func printObserved(w io.Writer, o observed) {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/weatherwake/weatherwake/cmd/internal/render"
+	"github.com/weatherwake/weatherwake/internal/textutil"
 	"github.com/weatherwake/weatherwake/wake"
 	"github.com/weatherwake/weatherwake/webhook"
 )
@@ -103,18 +104,11 @@ func (r Result) printFigures(w io.Writer) {
 			verdict = "never came"
 		}
 		render.Field(w, "  * ", fmt.Sprintf("%s woke at hour %d, after %s. Its window at hour %d %s.",
-			o.Label, o.WokeHour, count(o.Checks, "check"), o.WindowHour, verdict))
+			o.Label, o.WokeHour, textutil.Count(o.Checks, "check"), o.WindowHour, verdict))
 	}
-	render.Field(w, "  * ", fmt.Sprintf("%s took %s.", count(r.Checks, "check"), count(r.UpstreamCalls, "upstream call")))
+	render.Field(w, "  * ", fmt.Sprintf("%s took %s.", textutil.Count(r.Checks, "check"), textutil.Count(r.UpstreamCalls, "upstream call")))
 	if r.Deferred > 0 {
 		render.Field(w, "  * ", fmt.Sprintf("%s waited for the next UTC day. The busiest day spent %d of %s.",
-			count(r.ToNextDay, "check"), r.BusiestDay, count(r.CallsPerDay, "call")))
+			textutil.Count(r.ToNextDay, "check"), r.BusiestDay, textutil.Count(r.CallsPerDay, "call")))
 	}
-}
-
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/weatherwake/weatherwake/forecast"
+	"github.com/weatherwake/weatherwake/internal/textutil"
 	"github.com/weatherwake/weatherwake/wake"
 	"github.com/weatherwake/weatherwake/webhook"
 )
@@ -29,7 +30,7 @@ func (r *run) tellChecks(ctx context.Context) error {
 	}
 	r.checked, res.Checks, res.UpstreamCalls = nil, res.Checks+looked, res.UpstreamCalls+calls
 	if looked > 0 && !r.Phone {
-		text := count(looked, "check") + ", " + count(calls, "upstream call")
+		text := textutil.Count(looked, "check") + ", " + textutil.Count(calls, "upstream call")
 		if r.CallsPerDay > 0 {
 			text += fmt.Sprintf(" (%d of today's %d spent)", usage.Used, usage.PerDay)
 		}

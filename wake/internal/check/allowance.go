@@ -12,18 +12,18 @@ import (
 // no room to move calls to the wakes that need them.
 const smallestShare = 16
 
-// Allowance tells a batch of checks how freely it may spend.
-type Allowance struct {
-	// Short is set if the day's calls will not last unless they are paced.
-	Short bool
+// allowance tells a batch of checks how freely it may spend.
+type allowance struct {
+	// short is set if the day's calls will not last unless they are paced.
+	short bool
 
 	estimator *Estimator
 	fairShare int // 0 unless several owners compete for too few calls
 }
 
-// Allowance returns the allowance now. The budget holds without an estimate, so a
+// allowance returns the allowance now. The budget holds without an estimate, so a
 // failure to make one only means that an older one is used.
-func (e *Estimator) Allowance(ctx context.Context, now time.Time) Allowance {
+func (e *Estimator) allowance(ctx context.Context, now time.Time) allowance {
 	_ = e.refresh(ctx, e.Store, now, true)
 	usage, rushed := e.usage(ctx, now), e.lastRush(ctx, now)
 	dayLeft := float64(now.UTC().Truncate(day).Add(day).Sub(now)) / float64(day)
@@ -37,8 +37,8 @@ func (e *Estimator) Allowance(ctx context.Context, now time.Time) Allowance {
 	}
 	// No estimate foresees a rush of new wakes, so a fleet that has had one saves for the next.
 	busy := max(e.load.wanted, len(e.load.bySite)*int(day/cadence.Longest)) > usage.PerDay/2
-	a := Allowance{Short: e.load.wanted > usage.PerDay || expected > float64(usage.Left()) || busy && rushed > usage.PerDay, estimator: e}
-	if a.Short && len(e.load.owners) > 1 {
+	a := allowance{short: e.load.wanted > usage.PerDay || expected > float64(usage.Left()) || busy && rushed > usage.PerDay, estimator: e}
+	if a.short && len(e.load.owners) > 1 {
 		a.fairShare = e.load.fairShare(usage.PerDay)
 	}
 	return a
@@ -62,20 +62,20 @@ func (e *Estimator) usage(ctx context.Context, now time.Time) budget.Usage {
 	return usage
 }
 
-// For tells whether an owner's calls are paced, and returns the share that they
+// forOwner tells whether an owner's calls are paced, and returns the share that they
 // are also charged to, if any. An owner who wants no more than a fair share is
 // not paced.
-func (a Allowance) For(owner string) (paced bool, share *budget.Budget) {
+func (a allowance) forOwner(owner string) (paced bool, share *budget.Budget) {
 	e := a.estimator
 	limit := e.capOf(owner)
-	if !a.Short && limit == 0 {
+	if !a.short && limit == 0 {
 		return false, nil
 	}
 	e.mu.Lock()
 	own, sampled := e.load.owners[owner]
 	overFairShare := a.fairShare == 0 || own.wanted > a.fairShare || !sampled && e.load.partial
 	e.mu.Unlock()
-	if paced = a.Short && overFairShare; paced && a.fairShare > 0 {
+	if paced = a.short && overFairShare; paced && a.fairShare > 0 {
 		if fair := max(a.fairShare, smallestShare); limit == 0 || fair < limit {
 			limit = fair
 		}

@@ -28,7 +28,7 @@ const gatherFor = 50 * time.Millisecond
 type batch struct {
 	*Checker
 	lease     record.Lease
-	allowance Allowance
+	allowance allowance
 
 	// onBacklog asks for another claim beside this one. If it is nil, no site is deferred.
 	onBacklog func()
@@ -105,8 +105,8 @@ func (b *batch) settleOverdue(ctx context.Context, s *site, kept *predict.Kept) 
 // checkBySource checks each source's sites apart from the others', so that a slow
 // source holds up only its own.
 func (b *batch) checkBySource(ctx context.Context, sites []*site) error {
-	b.allowance = b.Demand.Allowance(ctx, b.lease.Began)
-	if b.allowance.Short {
+	b.allowance = b.Demand.allowance(ctx, b.lease.Began)
+	if b.allowance.short {
 		sortByPriority(sites, b.lease.Began)
 	}
 	round := b.Fetcher.Client.NewRound(len(sites))
@@ -128,7 +128,7 @@ func (b *batch) checkBySource(ctx context.Context, sites []*site) error {
 // checkSource checks sites, some at once, and commits them as they are done.
 func (b *batch) checkSource(ctx context.Context, queue *sourceQueue, sites []*site) (failure error) {
 	atOnce := cap(queue.slots) + 1 // the extra one watches the length of the queue
-	if b.allowance.Short {
+	if b.allowance.short {
 		atOnce = min(atOnce, 1+b.Fetcher.Client.CallsPerDay()/callsPerSiteAtOnce)
 	}
 	queue.join(len(sites))

@@ -54,14 +54,14 @@ type Checker struct {
 	refusedAt time.Time // when the budget last refused a check; zero if not lately
 }
 
-// Busy reports whether the checker holds as many wakes as it should.
-func (c *Checker) Busy() bool { return c.held.Load() >= maxHeld }
+// busy reports whether the checker holds as many wakes as it should.
+func (c *Checker) busy() bool { return c.held.Load() >= maxHeld }
 
-// CheckDue checks wakes until none is due. With onBacklog set, it defers the sites
+// checkDue checks wakes until none is due. With onBacklog set, it defers the sites
 // that a slow source cannot reach soon, and calls onBacklog whenever a full claim
 // is slow or has had some deferred: more wakes may be due, and another call can
 // take them.
-func (c *Checker) CheckDue(ctx context.Context, onBacklog func()) error {
+func (c *Checker) checkDue(ctx context.Context, onBacklog func()) error {
 	first, err := c.runBatch(ctx, onBacklog)
 	if err != nil || first.sites == 0 {
 		return err
@@ -92,7 +92,7 @@ func (c *Checker) runBatch(ctx context.Context, onBacklog func()) (*batch, error
 	if ctx.Err() == nil {
 		noting, cancel := timeutil.WithTimeout(ctx, c.Clock, record.StartWithin)
 		defer cancel()
-		c.Pulse.Note(noting, b.sites, err, record.Now(c.Clock))
+		c.Pulse.note(noting, b.sites, err, record.Now(c.Clock))
 	}
 	return b, err
 }

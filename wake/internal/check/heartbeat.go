@@ -27,9 +27,9 @@ type Monitor struct {
 	StoreName string // for the warning; may be empty
 }
 
-// Record notes that a worker with the role is running. The write may lose to
+// beat notes that a worker with the role is running. The write may lose to
 // another worker's, which says the same.
-func (m Monitor) Record(ctx context.Context, role Role, now time.Time) error {
+func (m Monitor) beat(ctx context.Context, role Role, now time.Time) error {
 	old, err := m.Store.Load(ctx, string(role), now)
 	if err == nil {
 		_, err = m.Store.Swap(ctx, string(role), old, record.EncodeTime(now), now, now.Add(keepHeartbeat))

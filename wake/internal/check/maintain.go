@@ -59,7 +59,7 @@ func (m *Maintainer) run(ctx context.Context) error {
 	m.Fetcher.Cache.Sweep(now.Add(-cadence.Shortest))
 	err := errors.Join(m.Store.Sweep(ctx, now), m.rescan(ctx, now))
 	if m.Targets.Delivers() {
-		err = errors.Join(err, m.Heartbeat.Record(ctx, Delivering, now), m.Targets.Publish(ctx, now))
+		err = errors.Join(err, m.Heartbeat.beat(ctx, Delivering, now), m.Targets.Publish(ctx, now))
 	}
 	if err != nil {
 		return fmt.Errorf("tidy the store: %w", err)

@@ -37,13 +37,13 @@ type Pulse struct {
 	wroteAt     time.Time
 }
 
-// Note takes the result of one claim and the work on it.
-func (p *Pulse) Note(ctx context.Context, claimed int, err error, now time.Time) {
+// note takes the result of one claim and the work on it.
+func (p *Pulse) note(ctx context.Context, claimed int, err error, now time.Time) {
 	failure, write := p.update(claimed, err, now)
 	switch {
 	case !write:
 	case err == nil:
-		if p.Record(ctx, Checking, now) != nil || p.replaceFailure(ctx, nil, now) != nil {
+		if p.beat(ctx, Checking, now) != nil || p.replaceFailure(ctx, nil, now) != nil {
 			p.mu.Lock()
 			defer p.mu.Unlock()
 			p.wroteAt = time.Time{} // try again after the next claim

@@ -74,7 +74,7 @@ func (c *Checker) step(
 // fetch gets the input for a wake's decision. After a failure, the forecast is
 // partial or nil.
 func (b *batch) fetch(ctx context.Context, s *site, w *record.Wake, q forecast.Query) (*predict.Forecast, decision.Input) {
-	paced, share := b.allowance.For(w.Plan.Owner)
+	paced, share := b.allowance.forOwner(w.Plan.Owner)
 	q.LastSource, q.Share, q.Unread = w.State.LastForecast.Source, share, q.Metrics&^w.Plan.Needs.Metrics
 	if paced {
 		q.Pace = budget.ByWorth(w.Plan.Priority(&w.State, b.lease.Began).Worth)

@@ -27,7 +27,7 @@ type Worker struct {
 
 // Tick does all that is due, and returns.
 func (w *Worker) Tick(ctx context.Context) error {
-	return errors.Join(w.Maintainer.run(ctx), w.Checker.CheckDue(ctx, nil), w.Deliverer.DeliverDue(ctx), w.Stations.Work(ctx))
+	return errors.Join(w.Maintainer.run(ctx), w.Checker.checkDue(ctx, nil), w.Deliverer.DeliverDue(ctx), w.Stations.Work(ctx))
 }
 
 // Run does what is due as it falls due, until ctx ends.
@@ -52,12 +52,12 @@ func (w *Worker) Run(ctx context.Context) error {
 	backlog := make(chan struct{}, 1)
 	poll := func() {
 		start(&maintenance, "tidy the store", w.Maintainer.run)
-		if w.Checker.Busy() {
+		if w.Checker.busy() {
 			return
 		}
 		start(&checks, "check wakes", func(ctx context.Context) error {
 			defer signal(deliver)
-			return w.Checker.CheckDue(ctx, func() { signal(backlog) })
+			return w.Checker.checkDue(ctx, func() { signal(backlog) })
 		})
 	}
 	for poll(); ; {

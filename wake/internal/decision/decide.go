@@ -58,7 +58,7 @@ func (p *Plan) Decide(s State, in Input, now time.Time) Result {
 		return result
 	}
 	if s.LastForecast.newerThan(in.Forecast, now) {
-		s.Due = p.schedule(&s, in.Anchor).At(now, now.Add(min(cadence.Shortest, p.WatchInterval())))
+		s.Due = p.schedule(&s, in.Anchor).At(now, now.Add(min(cadence.Shortest, p.watchInterval())))
 		s.Due = p.fitNotifyHours(s.Due, now, in.Forecast.Location)
 		return Result{State: s}
 	}
@@ -117,7 +117,7 @@ func (p *Plan) afterFailure(s State, failure *Failure, now time.Time) Result {
 	default:
 		s.Due = schedule.At(now, now.Add(cadence.Longest))
 	}
-	if interval := p.WatchInterval(); s.Status == spec.Watching && interval < cadence.Longest && failure.Kind != OverBudget {
+	if interval := p.watchInterval(); s.Status == spec.Watching && interval < cadence.Longest && failure.Kind != OverBudget {
 		s.Due = timeutil.Earlier(s.Due, now.Add(interval)) // a guard never backs off further than it sleeps
 	}
 	for _, w := range s.Watched() {

@@ -84,7 +84,7 @@ func (p *Plan) decideHazard(s State, in Input, newFetch bool, now time.Time) Res
 		}
 	}
 	s.Due = p.fitNotifyHours(p.nextCheck(&s, in, Choice{}, now), now, in.Forecast.Location)
-	s.Due = timeutil.Later(timeutil.Earlier(s.Due, now.Add(p.WatchInterval())), p.FirstCheck(now))
+	s.Due = timeutil.Later(timeutil.Earlier(s.Due, now.Add(p.watchInterval())), p.FirstCheck(now))
 	p.followWatched(&s)
 	if now.After(p.lastAnnouncement(&s)) { // only a spell that is under way is left to follow
 		s.Due = p.schedule(&s, in.Anchor).Idle(now)

@@ -17,7 +17,7 @@ type Input struct {
 	// Measured is the last hours as a hazard's own station measured them, or nil.
 	Measured *rule.Series
 
-	// ComingChances gives the chances for [Plan.OutlookSearch]. It is set only while
+	// ComingChances gives the chances for an [Outlook]. It is set only while
 	// calls are short, and for rules that have an error model.
 	ComingChances Chances
 

@@ -34,8 +34,8 @@ type Outlook struct {
 	Chances []byte    // in 255ths
 }
 
-// OutlookSearch returns the windows whose chances an [Outlook] made now holds.
-func (p *Plan) OutlookSearch(now time.Time) rule.Search {
+// outlookSearch returns the windows whose chances an [Outlook] made now holds.
+func (p *Plan) outlookSearch(now time.Time) rule.Search {
 	search := p.Search(now)
 	search.Deadline = timeutil.Earlier(search.Deadline, now.Add(timeutil.Hours(p.LeadHours+outlookHours+p.ForHours)))
 	return search
@@ -45,7 +45,7 @@ func (p *Plan) outlook(s *State, in Input, now time.Time) Outlook {
 	if in.ComingChances == nil {
 		return Outlook{}
 	}
-	search := p.OutlookSearch(now)
+	search := p.outlookSearch(now)
 	_, end := in.Forecast.Series.Bounds()
 	last := timeutil.Earlier(search.Deadline, end.Add(-timeutil.Hours(p.Needs.After))).Add(-timeutil.Hours(p.ForHours))
 	o := Outlook{From: in.Forecast.grid().roundUp(search.Earliest)}

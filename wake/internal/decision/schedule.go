@@ -30,7 +30,7 @@ const (
 // schedule returns the cadence that applies to a wake in this state.
 func (p *Plan) schedule(s *State, anchor time.Time) cadence.Schedule {
 	if s.Status == spec.Watching {
-		return cadence.Schedule{Lead: p.WatchInterval(), Last: p.lastUsefulCheck(s), Beat: anchor}
+		return cadence.Schedule{Lead: p.watchInterval(), Last: p.lastUsefulCheck(s), Beat: anchor}
 	}
 	return cadence.Schedule{
 		Lead: timeutil.Hours(p.LeadHours), Notice: timeutil.Hours(p.MinNoticeHours), Last: p.lastAnnouncement(s), Beat: anchor,

@@ -32,8 +32,8 @@ func (r *ParsedRules) NeedsWarnings() bool {
 
 func (p *Plan) followsWarnings() bool { return p.NeedsWarnings() || p.Hazard && p.ReadsWarnings() }
 
-// WatchInterval returns the longest time between the checks of an announced window.
-func (p *Plan) WatchInterval() time.Duration {
+// watchInterval returns the longest time between the checks of an announced window.
+func (p *Plan) watchInterval() time.Duration {
 	switch {
 	case p.followsWarnings():
 		return warningInterval
@@ -64,7 +64,7 @@ func (p *Plan) onlyWatches(s *State) bool { return s.Status == spec.Watching && 
 // nextWatchCheck returns when to check an announced window again. One check comes
 // just before the window or a step starts, while a revocation can still stop the work.
 func (p *Plan) nextWatchCheck(w Announcement, in Input, now time.Time) time.Time {
-	schedule := cadence.Schedule{Lead: p.WatchInterval(), Last: p.watchEnds(w), Beat: in.Anchor}
+	schedule := cadence.Schedule{Lead: p.watchInterval(), Last: p.watchEnds(w), Beat: in.Anchor}
 	next := p.soonerIfMarginal(schedule.Idle(now), w.Window, in.Chances, now)
 	schedule.Lead = warningInterval
 	for _, start := range p.Progress(w, now).Starts {

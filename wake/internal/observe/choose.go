@@ -24,8 +24,8 @@ type Subject struct {
 	Site  forecast.Site
 }
 
-// Follows reports whether any station could ever stand for the subject.
-func (t *Tracker) Follows(s Subject) bool {
+// follows reports whether any station could ever stand for the subject.
+func (t *Tracker) follows(s Subject) bool {
 	return s.Name != forecast.NoStation && (s.Name != "" || t.observer != nil)
 }
 
@@ -121,7 +121,7 @@ type Measured struct {
 // Measured returns the hours that start in [from, until), from the best station
 // that has any. It makes no upstream call.
 func (t *Tracker) Measured(ctx context.Context, s Subject, from, until time.Time) (m Measured, err error) {
-	if !t.Follows(s) {
+	if !t.follows(s) {
 		return m, nil
 	}
 	elevation, err := load[*float64](ctx, t, elevationKey(s.Site))

@@ -5,6 +5,9 @@ import (
 	"sort"
 	"time"
 
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
+
 	"github.com/weatherwake/weatherwake/forecast"
 	"github.com/weatherwake/weatherwake/rule"
 	"github.com/weatherwake/weatherwake/wake/spec"
@@ -67,7 +70,9 @@ func (c comparison) pairsWith(m rule.Metric, lag time.Duration, references ...ma
 func (c comparison) pairs(m rule.Metric) pairs { return c.pairsWith(m, 0, c.forecast, c.airport) }
 
 // ratio weighs each hour by what was expected, since light winds say the least.
-func (p pairs) ratio() float64  { return dot(p.read, p.expected) / dot(p.expected, p.expected) }
+func (p pairs) ratio() float64 {
+	return floats.Dot(p.read, p.expected) / floats.Dot(p.expected, p.expected)
+}
 func (p pairs) offset() float64 { return mean(p.read) - mean(p.expected) }
 
 // unexplained returns 0 if the two rise and fall together, 1 if they are unrelated, and
@@ -76,26 +81,12 @@ func (p pairs) unexplained() float64 {
 	if min(spread(p.read), spread(p.expected)) < 0.1 {
 		return math.NaN()
 	}
-	return 1 - covariance(p.read, p.expected)/(spread(p.read)*spread(p.expected))
+	return 1 - stat.Correlation(p.read, p.expected, nil)
 }
 
-func mean(values []float64) (sum float64) {
-	for _, v := range values {
-		sum += v
-	}
-	return sum / float64(len(values))
-}
+func mean(values []float64) float64 { return stat.Mean(values, nil) }
 
-func dot(a, b []float64) (sum float64) {
-	for i := range a {
-		sum += a[i] * b[i]
-	}
-	return sum
-}
-
-func covariance(a, b []float64) float64 { return dot(a, b)/float64(len(a)) - mean(a)*mean(b) }
-
-func spread(values []float64) float64 { return math.Sqrt(max(0, covariance(values, values))) }
+func spread(values []float64) float64 { return stat.PopStdDev(values, nil) }
 
 // biases returns how the instrument differs from the forecast.
 func (c comparison) biases() (all []spec.Bias) {

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/weatherwake/weatherwake/forecast"
 	"github.com/weatherwake/weatherwake/internal/timeutil"
 	"github.com/weatherwake/weatherwake/rule"
@@ -254,7 +256,6 @@ type rainDay struct {
 // addRains notes the days on which the forecast had much rain, and the airport some too.
 func (f *findings) addRains(c comparison) {
 	const leastMM = 5
-	total := func(values []float64) float64 { return mean(values) * float64(len(values)) }
 	for midnight := timeutil.RoundUp(c.start(), day); midnight.Before(c.end()); midnight = midnight.Add(day) {
 		ofDay := c.since(midnight)
 		ofDay.hours = ofDay.hours[:len(ofDay.hours)-len(c.since(midnight.Add(day)).hours)]
@@ -263,8 +264,8 @@ func (f *findings) addRains(c comparison) {
 			continue
 		}
 		f.Rains = slices.DeleteFunc(f.Rains, func(r rainDay) bool { return r.Day.Equal(midnight) })
-		if total(p.expected) >= leastMM && (len(atAirport.read) < 12 || total(atAirport.expected) >= leastMM/2) {
-			f.Rains = append(f.Rains, rainDay{midnight, total(p.read), total(p.expected)})
+		if floats.Sum(p.expected) >= leastMM && (len(atAirport.read) < 12 || floats.Sum(atAirport.expected) >= leastMM/2) {
+			f.Rains = append(f.Rains, rainDay{midnight, floats.Sum(p.read), floats.Sum(p.expected)})
 		}
 	}
 	slices.SortFunc(f.Rains, func(a, b rainDay) int { return a.Day.Compare(b.Day) })

@@ -32,7 +32,7 @@ const (
 // empty if no forecast has told it.
 func (t *Tracker) Recent(ctx context.Context, p *decision.Plan, siteZone string) *rule.Series {
 	subject, zoneName := SubjectOf(p), cmp.Or(p.Timezone, siteZone)
-	if !p.Hazard || subject.Name == "" || !t.Follows(subject) || p.NeedsZone() && zoneName == "" {
+	if !p.Hazard || subject.Name == "" || !t.follows(subject) || p.NeedsZone() && zoneName == "" {
 		return nil
 	}
 	hour, zone := t.now().Truncate(time.Hour), predict.ZoneOrUTC(zoneName)

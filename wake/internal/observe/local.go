@@ -8,6 +8,7 @@ import (
 
 	"github.com/weatherwake/weatherwake/forecast"
 	"github.com/weatherwake/weatherwake/forecast/confidence"
+	"github.com/weatherwake/weatherwake/internal/textutil"
 	"github.com/weatherwake/weatherwake/internal/timeutil"
 	"github.com/weatherwake/weatherwake/rule"
 	"github.com/weatherwake/weatherwake/wake/internal/decision"
@@ -33,7 +34,7 @@ func SubjectOf(p *decision.Plan) Subject { return Subject{p.Owner, p.Station, p.
 
 // Local implements [predict.Stations]. If the store fails, the forecast stays as it is.
 func (t *Tracker) Local(ctx context.Context, p *decision.Plan, f *forecast.Forecast, q *forecast.Query) predict.Local {
-	if !t.Follows(SubjectOf(p)) {
+	if !t.follows(SubjectOf(p)) {
 		return predict.Local{}
 	}
 	local, err := t.local(ctx, p, f, q)
@@ -108,12 +109,8 @@ func (t *Tracker) basis(c *candidate, source string, model *confidence.Model, da
 			problem += fmt.Sprintf("; it %s, which its owner has confirmed", d.Text)
 		}
 	}
-	unit := "days"
-	if days == 1 {
-		unit = "day"
-	}
-	return fmt.Sprintf("Learned from %d %s of %s forecasts against what %s measured, starting from the built-in model%s.",
-		days, unit, source, c, problem)
+	return fmt.Sprintf("Learned from %s of %s forecasts against what %s measured, starting from the built-in model%s.",
+		textutil.Count(days, "day"), source, c, problem)
 }
 
 // catchUp asks an airport for the hours that have ended since it was last asked,

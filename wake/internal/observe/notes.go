@@ -34,7 +34,7 @@ type noteKey struct {
 // decided. It does no I/O.
 func (t *Tracker) Note(id string, p *decision.Plan, f *forecast.Forecast, result decision.Result) {
 	n := note{Subject: SubjectOf(p), elevation: f.Elevation, forecast: f}
-	if !t.Follows(n.Subject) {
+	if !t.follows(n.Subject) {
 		return
 	}
 	if n.Name == "" {

@@ -61,7 +61,7 @@ func (j *Judge) Latest(ctx context.Context, w *record.Wake) (*spec.Outcome, erro
 // passed returns the windows that a wake announced and did not revoke, and that have ended.
 func (j *Judge) passed(ctx context.Context, w *record.Wake) (windows []announcement, err error) {
 	now := j.Clock.Now()
-	if w.State.Sequence == 0 || w.Plan.Job != nil || !j.Stations.Follows(SubjectOf(&w.Plan)) {
+	if w.State.Sequence == 0 || w.Plan.Job != nil || !j.Stations.follows(SubjectOf(&w.Plan)) {
 		return nil, nil
 	}
 	for q, more := (store.EventQuery{WakeID: w.Row.ID, Limit: eventsPerPage}), true; more; {
@@ -99,7 +99,7 @@ func (j *Judge) outcome(ctx context.Context, w *record.Wake, a announcement, mea
 	o := &judged{Outcome: spec.Outcome{Result: spec.Unknown, Start: a.Window.Start, End: a.Window.End, Stated: a.Confidence}}
 	site := siteOf(c)
 	subject := Subject{Owner: w.Plan.Owner, Name: c.Station, Site: site}
-	if !j.Stations.Follows(subject) {
+	if !j.Stations.follows(subject) {
 		return nil, nil
 	}
 	zone := predict.ZoneOrUTC(cmp.Or(c.Timezone, w.State.LastForecast.Zone))

@@ -145,7 +145,7 @@ func (t *Tracker) storeHours(ctx context.Context, key stationKey, m forecast.Mea
 			r.Station.Site = cmp.Or(m.Station.Site, r.Station.Site)
 		}
 		if len(m.Hours) > 0 {
-			r.Metrics = strings.Split((metrics | r.measures()).String(), ", ")
+			r.Metrics = (metrics | r.measures()).Names()
 		}
 		r.LastHour, r.Updated, r.Writes, r.Failure = timeutil.Later(r.LastHour, last), t.now(), r.Writes+1, ""
 	})

@@ -47,7 +47,7 @@ func (f *Fetcher) fetchForecast(
 	q.Site, q.Suits = p.Site, func(held rule.Metrics) bool { return p.CanJudge(held | added) }
 	if len(q.Sources) > 1 {
 		q.Reaches = func(fetched *forecast.Forecast) bool {
-			ready := f.Cache.Shared(fetched, p.Timezone)
+			ready := f.Cache.shared(fetched, p.Timezone)
 			if p.Station != "" { // the station may have the past hours that this source lacks
 				ready = f.withStation(ctx, p, ready, &q)
 			}
@@ -65,7 +65,7 @@ func (f *Fetcher) fetchForecast(
 				"%s gave no time zone for the site, and the wake reads local time; register again with timezone", fetched.Source)
 		}
 	}
-	return f.Cache.Shared(fetched, p.Timezone), calls, err
+	return f.Cache.shared(fetched, p.Timezone), calls, err
 }
 
 // answersPreview reports whether a forecast shows a window, or has all the hours

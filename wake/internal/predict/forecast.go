@@ -70,8 +70,8 @@ func NewForecasts(model *confidence.Model) *Forecasts {
 	return &Forecasts{model, latest, NewLRU[*Forecast, *confidence.Prediction](predictionsInMemory)}
 }
 
-// Shared returns f prepared in the named zone, or else in f's own zone.
-func (c *Forecasts) Shared(f *forecast.Forecast, zone string) *Forecast {
+// shared returns f prepared in the named zone, or else in f's own zone.
+func (c *Forecasts) shared(f *forecast.Forecast, zone string) *Forecast {
 	key := Key{f.Source, cmp.Or(zone, f.Zone), f.Site.Cell(), f.Scope.Metrics}
 	ready, ok := c.latest.GetIfPresent(key)
 	if !ok || !same(ready.Fetched, f) {
@@ -86,7 +86,7 @@ func same(a, b *forecast.Forecast) bool {
 	return a == b || a.FetchedAt.Equal(b.FetchedAt) && slices.EqualFunc(a.Hours, b.Hours, rule.Hour.Equal)
 }
 
-// Prepare is like Shared, but does not keep the result.
+// Prepare is like shared, but does not keep the result.
 func (c *Forecasts) Prepare(f *forecast.Forecast, zoneName string) *Forecast {
 	zone := ZoneOrUTC(cmp.Or(zoneName, f.Zone))
 	series := rule.NewSeries(f.Hours, placeOf(f, zone))
