@@ -172,12 +172,15 @@ func locationOf(ctx context.Context, engine *wake.Engine, station wake.Station) 
 
 // diagnoseStations asks each observer about one airport, and looks at the stations.
 func (a *app) diagnoseStations(ctx context.Context, d *diagnosis, cfg wake.Config, probe bool) {
-	for _, observer := range cfg.Forecast.Observers() {
-		name, now := observer.Info().Name, a.Clock.Now()
+	for i, observer := range cfg.Forecast.Observers() {
+		name, now, loss := observer.Info().Name, a.Clock.Now(), "airports give no outcomes and teach nothing"
+		if i > 0 { // a worker reads only the first
+			loss = "a backfill gets no measurements"
+		}
 		if !probe {
 			d.add(name, verdictOK, "ready; not asked")
 		} else if m, err := cfg.Forecast.Measurements(ctx, observer, "KRDU", now.Add(-12*time.Hour), now); err != nil {
-			d.add(name, verdictWarn, "%v; until it answers, airports give no outcomes and teach nothing", err)
+			d.add(name, verdictWarn, "%v; until it answers, %s", err, loss)
 		} else {
 			d.add(name, verdictOK, "answered with %d hours", len(m.Hours))
 		}
