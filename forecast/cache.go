@@ -18,8 +18,8 @@ const (
 	shareFailureFor = time.Minute
 
 	// Forecasts in memory hold at most this many hours between them: a week each
-	// for 400 sites, which takes about 14 MB. The rest are read from the store.
-	maxHoursInMemory = 400 * 7 * 24
+	// for 150 sites, which takes about 5 MB. The rest are read from the store.
+	maxHoursInMemory = 150 * 7 * 24
 
 	maxTurns = 10_000
 )
@@ -164,7 +164,7 @@ func (c *Client) load(ctx context.Context, key cacheKey) (*entry, error) {
 	if err != nil {
 		return nil, err
 	}
-	return decodeEntry(data), nil
+	return decodeEntry(data, time.Time{}), nil
 }
 
 // replace stores next. The store nearly always still holds old, which may be

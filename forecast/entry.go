@@ -113,7 +113,9 @@ func (e *entry) encode() []byte {
 }
 
 // decodeEntry returns nil for data that it cannot read, which is then fetched anew.
-func decodeEntry(stored []byte) *entry {
+// The members are most of an entry, so they are left out of one that is stale by now
+// and that no reply can refer back to. For the zero time they never are.
+func decodeEntry(stored []byte, now time.Time) *entry {
 	data, err := s2.Decode(nil, stored)
 	if err != nil {
 		return nil
@@ -122,6 +124,9 @@ func decodeEntry(stored []byte) *entry {
 	var header storedHeader
 	if json.Unmarshal(text, &header) != nil {
 		return nil
+	}
+	if f := &header.Forecast; now.After(header.FreshUntil) && f.Tag == "" && f.IssuedAt.IsZero() && f.Expires.IsZero() {
+		f.Members = nil
 	}
 	var history []rule.Hour
 	for _, hours := range series(&header.Forecast, &history) {

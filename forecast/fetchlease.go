@@ -37,7 +37,8 @@ func (c *Client) awaitOrLease(ctx context.Context, key cacheKey, scope Scope) (*
 		if err != nil {
 			return nil, nil, err
 		}
-		old, now := decodeEntry(stored), c.clock.Now()
+		now := c.clock.Now()
+		old := decodeEntry(stored, now)
 		if old.serves(scope, now) {
 			return old, nil, nil
 		}

@@ -21,14 +21,15 @@ type Limits struct {
 	PerSecond float64
 
 	// SitesPerRequest is the most sites in one request to a [BatchSource], from
-	// 1 to 100. The default is 50.
+	// 1 to 100. The default is 10, as a site's reply from several models takes a
+	// megabyte while it is read.
 	SitesPerRequest int
 }
 
 const (
 	// The default keeps below Open-Meteo's limit of five requests to an address.
 	defaultAtOnce, maxAtOnce                   = 4, 256
-	defaultSitesPerRequest, maxSitesPerRequest = 50, 100
+	defaultSitesPerRequest, maxSitesPerRequest = 10, 100
 
 	// An outage wastes every request in flight, so on a small budget they are
 	// kept to this part of it.

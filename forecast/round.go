@@ -84,11 +84,11 @@ func (v *Visit) keep(key cacheKey, e *entry) {
 func (v *Visit) load(ctx context.Context, key cacheKey) (*entry, error) {
 	for _, fetched := range v.fetched {
 		if fetched.Key == key.String() {
-			return decodeEntry(fetched.Data), nil
+			return decodeEntry(fetched.Data, time.Time{}), nil
 		}
 	}
 	stored, err := v.round.load(ctx, key.String())
-	return decodeEntry(stored), err
+	return decodeEntry(stored, v.round.client.clock.Now()), err
 }
 
 func (r *Round) load(ctx context.Context, key string) ([]byte, error) {

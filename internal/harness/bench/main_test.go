@@ -59,7 +59,7 @@ func jobs(postgresURL string) []job {
 	}{
 		{"register", register}, {"steady", steady}, {"check", check}, {"deliver", deliver},
 		{"hanging", behindHangingTarget}, {"backlog", backlog}, {"list", list}, {"scale", scale},
-		{"day", day}, {"sparse", sparse}, {"year", year}, {"stations", stations},
+		{"day", day}, {"sparse", sparse}, {"year", year}, {"stations", stations}, {"models", models},
 	} {
 		for _, db := range databases(postgresURL) {
 			all = append(all, job{work.name + "/" + db.name, func(ctx context.Context, z sizes) ([]row, error) { return work.run(ctx, z, db) }})

@@ -1,6 +1,7 @@
 package bench
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -54,6 +55,21 @@ func year(ctx context.Context, z sizes, db database) ([]row, error) {
 // stations is a year with many stations, for the worker's memory.
 func stations(ctx context.Context, z sizes, db database) ([]row, error) {
 	return simulateYear(ctx, z, db, z.sites/2, 1, 24*time.Hour)
+}
+
+// models reads the peak memory of a worker whose sites all fall due at once, each with
+// all of Open-Meteo's models and an airport to learn from.
+func models(ctx context.Context, z sizes, db database) ([]row, error) {
+	place := must(db.open(ctx))
+	defer place.close()
+	w := must(startWorker(ctx, must(buildWorker(ctx, "")), place.address(), true, "learn"))
+	defer w.stop()
+	if err := cmp.Or(w.step(0, z.sites/2, 1), errorOf(w.live(ctx, 14))); err != nil {
+		return nil, err
+	}
+	peak, err := highWaterMark(w.Process.Pid)
+	work := fmt.Sprintf("Peak resident memory with five models at %d sites, %s", z.sites/2, db.title)
+	return []row{{work, megabytes, []figure{summarise("over 14 hours", peak)}, []goal{atMost("megabytes", peak, 150)}}}, err
 }
 
 // simulateYear ticks, and has each station send its hours, once in each step.

@@ -20,7 +20,7 @@ const maxNotes = 2000
 type note struct {
 	Subject
 	elevation *float64
-	forecast  *forecast.Forecast
+	forecast  *packedForecast
 	hazard    string    // the wake's id, if it is a hazard that names its station
 	outcomeAt time.Time // when an announced window's hours will have settled; zero for none
 }
@@ -33,7 +33,7 @@ type noteKey struct {
 // Note tells the tracker that a wake was checked on a forecast, and what was
 // decided. It does no I/O.
 func (t *Tracker) Note(id string, p *decision.Plan, f *forecast.Forecast, result decision.Result) {
-	n := note{Subject: SubjectOf(p), elevation: f.Elevation, forecast: f}
+	n := note{Subject: SubjectOf(p), elevation: f.Elevation}
 	if !t.follows(n.Subject) {
 		return
 	}
@@ -50,6 +50,9 @@ func (t *Tracker) Note(id string, p *decision.Plan, f *forecast.Forecast, result
 		return
 	}
 	t.noted.Add(key, f.FetchedAt)
+	if isNew {
+		n.forecast = pack(f)
+	}
 
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -126,12 +129,12 @@ func (t *Tracker) follow(ctx context.Context, n note) (airport string, err error
 	case err != nil || c == nil || c.tooFar():
 		return "", err
 	case !c.airport:
-		err = errors.Join(t.noteHazard(ctx, c, n.hazard), t.offer(ctx, c, n.forecast))
+		err = errors.Join(t.noteHazard(ctx, c, n.hazard), t.offer(ctx, c, n.forecast.unpack()))
 		return c.record.Airport, err
 	case !t.Learn:
 		return "", nil
 	case c.distanceKM != nil:
-		err = t.offer(ctx, c, n.forecast)
+		err = t.offer(ctx, c, n.forecast.unpack())
 	}
 	return c.name, err
 }
