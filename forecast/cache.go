@@ -18,8 +18,8 @@ const (
 	shareFailureFor = time.Minute
 
 	// Forecasts in memory hold at most this many hours between them: a week each
-	// for 150 sites, which takes about 5 MB. The rest are read from the store.
-	maxHoursInMemory = 150 * 7 * 24
+	// for 100 sites, which takes about 4 MB. The rest are read from the store.
+	maxHoursInMemory = 100 * 7 * 24
 
 	maxTurns = 10_000
 )

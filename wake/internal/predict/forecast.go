@@ -58,9 +58,9 @@ type Key struct {
 
 // NewForecasts returns an empty cache whose chances come from the model.
 func NewForecasts(model *confidence.Model) *Forecasts {
-	// A week each for 150 sites takes about 5 MB, and as much again if it is corrected
+	// A week each for 100 sites takes about 4 MB, and as much again if it is corrected
 	// to a station. A short forecast costs more than its hours.
-	const maxHours, leastHours = 150 * 7 * 24, 140
+	const maxHours, leastHours = 100 * 7 * 24, 140
 	latest := otter.Must(&otter.Options[Key, *Forecast]{
 		MaximumWeight: maxHours,
 		Weigher: func(_ Key, f *Forecast) uint32 {
