@@ -23,11 +23,12 @@ import (
 
 const (
 	// One claim takes up to this many sites, and no more once it has this many wakes.
-	batchSites, batchWakes = 250, 2000
+	batchSites, batchWakes = 250, 1000
 
 	// While some batches wait for a slow source, another batch takes what falls due,
-	// unless the batches already hold this many wakes. A site counts as at least a few.
-	maxHeld, leastPerSite = 9000, 3
+	// unless the batches already hold this many wakes, at about 6 KB each. A site counts
+	// as at least a few.
+	maxHeld, leastPerSite = 3000, 2
 
 	// No clock that is right gives a lease that ends this much later than ours.
 	wrongClock = time.Hour
@@ -67,7 +68,8 @@ func (c *Checker) checkDue(ctx context.Context, onBacklog func()) error {
 		return err
 	}
 	drain := func() error {
-		for ctx.Err() == nil {
+		// Without the second test, every poll could add callers that claim until nothing is due.
+		for ctx.Err() == nil && (onBacklog == nil || !c.busy()) {
 			if b, err := c.runBatch(ctx, onBacklog); err != nil || b.sites == 0 {
 				return err
 			}

@@ -40,7 +40,7 @@ type site struct {
 // entry is one wake of a claimed site.
 type entry struct {
 	row    store.Wake
-	wake   *record.Wake  // decoded only if it is due
+	wake   *record.Wake  // decoded only while it is due
 	cursor record.Cursor // its Due is the wake's, also while the row has its own
 
 	change  *store.Change // nil if the row stays as it is
@@ -159,6 +159,7 @@ func (e *entry) take(o *outcome, now time.Time) error {
 		e.change = &store.Change{Wake: row, Event: o.event, Targets: o.targets}
 	}
 	e.outcome, e.cursor = o, o.next.Cursor(o.rank)
+	e.wake, o.next = nil, nil // most of a claim's memory, which need not wait for the commit
 	return nil
 }
 
