@@ -23,12 +23,12 @@ import (
 
 const (
 	// One claim takes up to this many sites, and no more once it has this many wakes.
-	batchSites, batchWakes = 250, 1000
+	batchSites, batchWakes = 250, 800
 
 	// While some batches wait for a slow source, another batch takes what falls due,
 	// unless the batches already hold this many wakes, at about 6 KB each. A site counts
 	// as at least a few.
-	maxHeld, leastPerSite = 3000, 2
+	maxHeld, leastPerSite = 2500, 2
 
 	// No clock that is right gives a lease that ends this much later than ours.
 	wrongClock = time.Hour
