@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/jonboulle/clockwork"
+	"github.com/klauspost/compress/s2"
 
 	"github.com/weatherwake/weatherwake/forecast"
 	"github.com/weatherwake/weatherwake/rule"
@@ -115,6 +116,31 @@ func TestProcessesShareAForecastFor20Minutes(t *testing.T) {
 
 	r.clock.Advance(time.Second)
 	r.expect(r.client(), nearby, 1)
+}
+
+func TestAStoredForecastThatCannotBeReadIsFetchedAgain(t *testing.T) {
+	inside := func(damage func([]byte) []byte) func([]byte) []byte {
+		return func(stored []byte) []byte {
+			data, _ := s2.Decode(nil, stored)
+			return s2.Encode(nil, damage(data))
+		}
+	}
+	for name, damage := range map[string]func([]byte) []byte{
+		"cut short":         func(b []byte) []byte { return b[:len(b)/2] },
+		"a damaged header":  inside(func(b []byte) []byte { return b[1:] }),
+		"its last hour cut": inside(func(b []byte) []byte { return b[:len(b)-1] }),
+	} {
+		t.Run(name, func(t *testing.T) {
+			r, ctx, key := newRig(t, newSource("a")), t.Context(), "forecast/3/a/"+site.Cell().String()
+			r.expect(r.client(), r.query(gusts, 24), 1)
+			stored, _ := r.cfg.Store.Load(ctx, key, noon)
+			if swapped, err := r.cfg.Store.Swap(ctx, key, stored, damage(stored), noon, noon.Add(time.Hour)); !swapped {
+				t.Fatal("the forecast could not be damaged:", err)
+			}
+			r.expect(r.client(), r.query(gusts, 24), 1)
+			r.expect(r.client(), r.query(gusts, 24), 0)
+		})
+	}
 }
 
 func TestAMissFetchesTheUnion(t *testing.T) {

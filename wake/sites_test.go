@@ -3,13 +3,18 @@ package wake_test
 import (
 	"context"
 	"fmt"
+	"sync"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
 	"time"
+
+	"github.com/jonboulle/clockwork"
 
 	"github.com/weatherwake/weatherwake/forecast"
 	"github.com/weatherwake/weatherwake/rule"
 	"github.com/weatherwake/weatherwake/store"
+	"github.com/weatherwake/weatherwake/store/memory"
 	"github.com/weatherwake/weatherwake/wake"
 	"github.com/weatherwake/weatherwake/wake/waketest"
 )
@@ -114,6 +119,62 @@ func TestWindowsUnderWayComeFirst(t *testing.T) {
 				equal(t, "interrupted", listed(t.Context(), w.Engine, wake.Query{Attention: wake.Interrupted, Order: order}), want)
 			}
 			w.Advance(7 * time.Hour)
+		}
+	})
+}
+
+// slowCommits takes three seconds over each commit, and counts the wakes that are
+// claimed and not yet committed.
+type slowCommits struct {
+	store.Store
+	clock clockwork.Clock
+
+	mu         sync.Mutex
+	wakesAt    map[string]int
+	held, most int
+}
+
+func (s *slowCommits) ClaimSites(ctx context.Context, c store.SiteClaim) ([]store.ClaimedSite, error) {
+	sites, err := s.Store.ClaimSites(ctx, c)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, site := range sites {
+		s.wakesAt[site.Key] = len(site.Wakes)
+		s.held += len(site.Wakes)
+	}
+	s.most = max(s.most, s.held)
+	return sites, err
+}
+
+func (s *slowCommits) CommitSites(ctx context.Context, sites []store.SiteChange) ([]store.Applied, error) {
+	s.clock.Sleep(3 * time.Second)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, change := range sites {
+		s.held -= s.wakesAt[change.Site.Key]
+	}
+	return s.Store.CommitSites(ctx, sites)
+}
+
+func TestABacklogIsNotAllClaimedAtOnce(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const sites, each = 100, 100
+		var checks atomic.Int64
+		db := &slowCommits{Store: memory.New(), wakesAt: map[string]int{}}
+		w := waketest.New(t, waketest.Config{
+			Engine:   wake.Config{Store: db, Hooks: wake.Hooks{CheckedContext: func(context.Context, wake.CheckReport) { checks.Add(1) }}},
+			Forecast: forecast.Config{MaxCallsPerDay: 100_000},
+		})
+		db.clock = w.Clock
+		w.Set(rule.WindGust, 55)
+		for n := range sites * each {
+			w.MustRegister(lift(wake.Spec{Site: forecast.Site{Lat: float64(n%sites) / 10, Lng: 10}}))
+		}
+		defer running(t, w)()
+		pass(w, 60)
+		equal(t, "checks", checks.Load(), sites*each)
+		if db.most > 5000 {
+			t.Errorf("the worker held %d wakes at once", db.most)
 		}
 	})
 }

@@ -36,11 +36,15 @@ func (s *script) add(next setting) {
 	s.settings = append(s.settings, next)
 }
 
+// supplied holds every metric that a source can give.
+var supplied = rule.MetricsOf(slices.DeleteFunc(slices.Collect(rule.AllMetrics.All()), func(m rule.Metric) bool {
+	return m.Info().Computed
+})...)
+
 func (s *script) Info() forecast.Info {
-	supplied := slices.DeleteFunc(slices.Collect(rule.AllMetrics.All()), func(m rule.Metric) bool { return m.Info().Computed })
 	return forecast.Info{
 		Name: "scripted", Attribution: "Scripted weather, not a real forecast", Terms: "Invented data, for tests only.",
-		Metrics: rule.MetricsOf(supplied...), Horizon: horizon, Zones: true,
+		Metrics: supplied, Horizon: horizon, Zones: true,
 	}
 }
 
