@@ -1,13 +1,10 @@
 package wake
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"sync"
 	"time"
-
-	"golang.org/x/sync/semaphore"
 
 	"github.com/weatherwake/weatherwake/internal/timeutil"
 	"github.com/weatherwake/weatherwake/store"
@@ -104,14 +101,4 @@ func (e *Engine) countLive(ctx context.Context, owner string, limit int) (live i
 		live += n
 	}
 	return live, nil
-}
-
-// ownerLocksKept is far more owners than can be registering at once.
-const ownerLocksKept = 4096
-
-// ownerLock returns the lock that is held from counting a capped owner's wakes to storing one more.
-func (e *Engine) ownerLock() *semaphore.Weighted {
-	lock := semaphore.NewWeighted(1)
-	held, _, _ := e.ownerLocks.PeekOrAdd(e.owner, lock)
-	return cmp.Or(held, lock)
 }

@@ -70,7 +70,8 @@ func (e *Engine) digest(ctx context.Context, tag string, include func(owner stri
 	err := e.eachLive(ctx, tag, func(r *record.Wake) {
 		if include(r.Plan.Owner, r.Plan.Targets()) {
 			w := e.wakeOf(r)
-			d.add(&w, e.comingWindows(ctx, &w, r, now))
+			// If ctx ends meanwhile, that is returned below.
+			_ = e.inOwnTurn(ctx, func() { d.add(&w, e.comingWindows(ctx, &w, r, now)) })
 			credits = appendNew(credits, w.Attribution)
 		}
 	})

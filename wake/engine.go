@@ -16,6 +16,7 @@ import (
 	"time"
 
 	lru "github.com/hashicorp/golang-lru/v2"
+	"github.com/maypok86/otter/v2"
 	"golang.org/x/sync/semaphore"
 
 	"github.com/weatherwake/weatherwake/forecast"
@@ -54,11 +55,11 @@ type shared struct {
 
 	runs         atomic.Int32 // calls of Run under way
 	ids          record.IDSource
-	turns        *semaphore.Weighted
+	searchTurns  *semaphore.Weighted
 	live         liveCount
-	ownerLocks   *lru.Cache[string, *semaphore.Weighted]
+	owners       *lru.Cache[string, *ownerLocks]
 	workerStatus atomic.Pointer[cachedWarning]
-	listedMisses *lru.Cache[listedKey, record.Misses]
+	listedMisses *otter.Cache[listedKey, record.Misses]
 }
 
 // New returns the engine that cfg describes. It starts nothing.
@@ -106,9 +107,9 @@ func New(cfg Config) (*Engine, error) {
 	return &Engine{db: db, shared: &shared{
 		cfg: cfg, rules: rules, fetcher: fetcher, targets: directory, pulse: pulse, demand: demand, worker: worker,
 		judge:        &observe.Judge{Store: db, Clock: clock, Rules: rules, Stations: stations},
-		ownerLocks:   predict.NewLRU[string, *semaphore.Weighted](ownerLocksKept),
-		listedMisses: predict.NewLRU[listedKey, record.Misses](missesInMemory),
-		turns:        newTurns(),
+		owners:       predict.NewLRU[string, *ownerLocks](ownersKept),
+		listedMisses: predict.NewWeighted(2*maxHoursListed, weighMisses),
+		searchTurns:  newTurns(),
 	}}, nil
 }
 

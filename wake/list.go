@@ -4,11 +4,13 @@ import (
 	"context"
 	"iter"
 	"slices"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/weatherwake/weatherwake/forecast"
 	"github.com/weatherwake/weatherwake/internal/timeutil"
+	"github.com/weatherwake/weatherwake/wake/internal/decision"
 	"github.com/weatherwake/weatherwake/wake/internal/predict"
 	"github.com/weatherwake/weatherwake/wake/internal/record"
 	"github.com/weatherwake/weatherwake/webhook"
@@ -19,7 +21,10 @@ const (
 	maxFilterBytes         = 256
 
 	sitesListedAtOnce = 16
-	missesInMemory    = 4096
+
+	// A closest miss names each hour in which each rule fails. A page ends early if
+	// its wakes could name more than this many, which take 6 MB.
+	maxHoursListed = 250_000
 )
 
 // MaxCount is where [Engine.Count] stops, so that a count stays quick.
@@ -70,7 +75,8 @@ type Page struct {
 }
 
 // List returns a page of wakes. To stay quick, it leaves out their delivery
-// attempts, their warnings and the confidence of windows not yet announced.
+// attempts, their warnings and the confidence of windows not yet announced. A page
+// of wakes with very many long rules ends before the limit, so go by NextCursor.
 func (e *Engine) List(ctx context.Context, q Query) (Page, error) {
 	rows, next, err := e.find(ctx, q)
 	if err != nil {
@@ -78,8 +84,14 @@ func (e *Engine) List(ctx context.Context, q Query) (Page, error) {
 	}
 	page := Page{Items: make([]Wake, len(rows)), NextCursor: next}
 	records, bySite := make([]*record.Wake, len(rows)), map[forecast.Site][]int{}
+	hours := 0
 	for i, row := range rows {
 		records[i], _ = e.decode(row)
+		hours += hoursRead(&records[i].Plan, e.now())
+		if hours > maxHoursListed && i > 0 {
+			q.Limit = i
+			return e.List(ctx, q)
+		}
 		cell := records[i].Plan.Site.Cell()
 		bySite[cell] = append(bySite[cell], i)
 	}
@@ -105,6 +117,20 @@ func (e *Engine) List(ctx context.Context, q Query) (Page, error) {
 		return Page{}, err
 	}
 	return page, nil
+}
+
+// hoursRead returns the most hours that the rules of one of a plan's steps read between them.
+func hoursRead(p *decision.Plan, now time.Time) (most int) {
+	if p.Set == nil { // the record is unreadable
+		return 0
+	}
+	lastStart := now.Add(timeutil.Hours(maxLeadHours)) // a span from a date grows with the start
+	for i := range 1 + len(p.Then) {
+		step := p.Step(i)
+		needs := step.Set.NeedsAt(step.ForHours, lastStart, time.UTC)
+		most = max(most, len(step.Canonical)*(needs.Before+step.ForHours+needs.After))
+	}
+	return most
 }
 
 // All yields every wake that q selects, as List gives them, and stops after an error.
@@ -146,16 +172,33 @@ type listedKey struct {
 	earliest int64
 }
 
+// weighMisses counts in the memory that one hour takes.
+func weighMisses(_ listedKey, m record.Misses) int {
+	const perMiss, perFailure = 64, 16
+	weight := perMiss
+	if m.Closest != nil {
+		for _, failure := range m.Closest.Failures {
+			weight += perFailure + len(failure.Hours)
+		}
+	}
+	return weight
+}
+
 // listed returns a wake as a list shows it. Closest misses are remembered, since
 // pages and agents ask for the same list again and again.
 func (e *Engine) listed(ctx context.Context, r *record.Wake, kept *predict.Kept) (w Wake, err error) {
 	if p, now := &r.Plan, e.now(); r.State.Status == Pending && r.State.Expected == nil {
 		key := listedKey{r.Row.ID, r.Row.Version, r.State.Checks, timeutil.RoundUp(now, predict.SearchGrid).Unix()}
-		misses, known := e.listedMisses.Get(key)
+		misses, known := e.listedMisses.GetIfPresent(key)
 		if !known {
 			if f := kept.Forecast(ctx, p, r.State.LastForecast.Source); f != nil {
-				misses = record.Misses{Closest: kept.ClosestMiss(f, p, p.Search(now)), Unreached: f.Unreached(p, p.Search(now))}
-				e.listedMisses.Add(key, misses)
+				err = e.inOwnTurn(ctx, func() {
+					misses = record.Misses{Closest: kept.ClosestMiss(f, p, p.Search(now)), Unreached: f.Unreached(p, p.Search(now))}
+				})
+				if err != nil {
+					return Wake{}, err
+				}
+				e.listedMisses.Set(key, misses)
 			}
 		}
 		r.Misses = cloneMisses(misses)

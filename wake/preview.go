@@ -80,7 +80,7 @@ func (e *Engine) Preview(ctx context.Context, s Spec) (Preview, error) {
 	if err != nil {
 		return Preview{}, err
 	}
-	done, err := e.takeTurn(ctx)
+	done, err := e.takeSearchTurn(ctx)
 	if err != nil {
 		return Preview{}, err
 	}
@@ -176,9 +176,12 @@ func (e *Engine) Chart(ctx context.Context, w Wake, from, until time.Time) (Char
 	if f == nil {
 		return Chart{Zone: predict.ZoneOrUTC(w.Timezone)}, nil
 	}
-	chart := chartOf(f, p, from, until)
-	chart.Models = f.MemberTraces(p, from, until)
-	return chart, nil
+	var chart Chart
+	err = e.inOwnTurn(ctx, func() {
+		chart = chartOf(f, p, from, until)
+		chart.Models = f.MemberTraces(p, from, until)
+	})
+	return chart, err
 }
 
 func chartOf(f *predict.Forecast, p *decision.Plan, from, until time.Time) Chart {

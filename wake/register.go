@@ -61,7 +61,7 @@ func (e *Engine) register(ctx context.Context, s Spec) (Wake, error) {
 	// A caller's transaction takes no lock: it may hold a key that the lock's holder waits for.
 	limit := e.ownerCap()
 	if limit > 0 && !e.inTx {
-		lock := e.ownerLock()
+		lock := e.ownerLocks().registering
 		if err := lock.Acquire(ctx, 1); err != nil {
 			return Wake{}, err
 		}

@@ -33,7 +33,7 @@ func (s *siteSearch) run(ctx context.Context, e *Engine) error {
 	if err != nil {
 		return err
 	}
-	done, err := e.takeTurn(ctx)
+	done, err := e.takeSearchTurn(ctx)
 	if err != nil {
 		return err
 	}

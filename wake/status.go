@@ -43,7 +43,14 @@ func (e *Engine) detail(ctx context.Context, row store.Wake) (Wake, error) {
 		return w, nil
 	}
 	if w.Status == Pending {
-		addOutlook(ctx, &w, r, e.fetcher.NewKept(), now)
+		kept := e.fetcher.NewKept()
+		f := kept.Forecast(ctx, &r.Plan, w.Source)
+		if f != nil {
+			err = e.inOwnTurn(ctx, func() { addOutlook(&w, r, kept, f, now) })
+		}
+		if err != nil {
+			return Wake{}, err
+		}
 	}
 	w.Outcome, err = e.judge.Latest(ctx, r)
 	return w, err
@@ -100,12 +107,8 @@ func (e *Engine) wakeOf(r *record.Wake) Wake {
 }
 
 // addOutlook adds what the kept forecast shows for a pending wake.
-func addOutlook(ctx context.Context, w *Wake, r *record.Wake, kept *predict.Kept, now time.Time) {
+func addOutlook(w *Wake, r *record.Wake, kept *predict.Kept, f *predict.Forecast, now time.Time) {
 	p := &r.Plan
-	f := kept.Forecast(ctx, p, w.Source)
-	if f == nil {
-		return
-	}
 	w.Warnings = append(w.Warnings, f.StationWarnings()...)
 	w.ChanceOfAny = f.StatedChanceOfAny(p, p.Search(now))
 	if w.Confirmed > 0 {

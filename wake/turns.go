@@ -1,24 +1,62 @@
 package wake
 
 import (
+	"cmp"
 	"context"
 	"runtime"
 
 	"golang.org/x/sync/semaphore"
 )
 
-// newTurns lets owners' searches have half of the processors between them, so that
-// checks and cheap calls always find one free.
+// newTurns returns turns for half of the processors, so that checks and cheap calls
+// always find one free.
 func newTurns() *semaphore.Weighted {
 	return semaphore.NewWeighted(int64(max(1, runtime.GOMAXPROCS(0)/2)))
 }
 
-// takeTurn waits until the handle may judge one site. Turns go in order of arrival,
-// so a long search gives way to others after each site. The operator never waits.
-func (e *Engine) takeTurn(ctx context.Context) (done func(), err error) {
+// takeSearchTurn waits until the handle may judge one site of a search. All owners'
+// searches share these turns in order of arrival, so a long search gives way to others
+// after each site. The operator never waits.
+func (e *Engine) takeSearchTurn(ctx context.Context) (done func(), err error) {
 	if e.owner == "" {
 		return func() {}, ctx.Err()
 	}
-	err = e.turns.Acquire(ctx, 1)
-	return func() { e.turns.Release(1) }, err
+	if err := e.searchTurns.Acquire(ctx, 1); err != nil {
+		return nil, err
+	}
+	own := e.ownerLocks().turns
+	if err := own.Acquire(ctx, 1); err != nil {
+		e.searchTurns.Release(1)
+		return nil, err
+	}
+	return func() { own.Release(1); e.searchTurns.Release(1) }, nil
+}
+
+// inOwnTurn runs judge, which works on a kept forecast. It waits only for the same
+// owner's other judging, and never for another's search.
+func (e *Engine) inOwnTurn(ctx context.Context, judge func()) error {
+	if e.owner != "" {
+		own := e.ownerLocks().turns
+		if err := own.Acquire(ctx, 1); err != nil {
+			return err
+		}
+		defer own.Release(1)
+	}
+	judge()
+	return nil
+}
+
+// ownersKept is far more owners than can be making calls at once.
+const ownersKept = 4096
+
+// ownerLocks are what one owner's calls share.
+type ownerLocks struct {
+	turns       *semaphore.Weighted
+	registering *semaphore.Weighted // held from counting a capped owner's wakes to storing one more
+}
+
+func (e *Engine) ownerLocks() *ownerLocks {
+	locks := &ownerLocks{turns: newTurns(), registering: semaphore.NewWeighted(1)}
+	held, _, _ := e.owners.PeekOrAdd(e.owner, locks)
+	return cmp.Or(held, locks)
 }

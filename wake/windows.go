@@ -101,7 +101,7 @@ func (e *Engine) FindWindows(ctx context.Context, q WindowQuery) (Windows, error
 		s := &searches[i]
 		s.index, s.now, s.likeliest = i, now, q.Likeliest
 		s.site.Label = cmp.Or(t.Label, fmt.Sprintf("%v,%v", t.Site.Lat, t.Site.Lng))
-		done, err := e.takeTurn(ctx)
+		done, err := e.takeSearchTurn(ctx)
 		if err != nil {
 			return Windows{}, err
 		}

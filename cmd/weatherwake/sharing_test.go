@@ -36,6 +36,10 @@ func costlySearch(n int64) (locations, rest string) {
 	return `"locations":[` + strings.Join(sites, ",") + `],"order":"likeliest","limit":100,`, rest
 }
 
+// costly is a kind of request. One with a format posts a [costlySearch]. One without
+// reads costly wakes, which were parked and checked before.
+type costly struct{ path, format string }
+
 // BenchmarkSharing times one owner's register, get and cancel, alone and while
 // another keeps 128 of the costliest requests under way.
 func BenchmarkSharing(b *testing.B) {
@@ -43,21 +47,42 @@ func BenchmarkSharing(b *testing.B) {
 	b.Cleanup(sources.Close)
 	program := filepath.Join(programs.Build(b, "weatherwake"), "weatherwake")
 	const site = `"location":{"latitude":1,"longitude":10},`
-	for _, load := range []struct{ name, path, format string }{
-		{"windows", "/v1/windows", "{%s%s}"},
-		{"tool", "/mcp", `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"find_windows","arguments":{%s%s}}}`},
-		{"previews", "/v1/previews", "{%.0s" + site + "%s}"},
-		{"wakes", "/v1/wakes", "{%.0s" + site + "%s}"},
+	var (
+		windows  = costly{"/v1/windows", "{%s%s}"}
+		tool     = costly{"/mcp", `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"find_windows","arguments":{%s%s}}}`}
+		previews = costly{"/v1/previews", "{%.0s" + site + "%s}"}
+		wakes    = costly{"/v1/wakes", "{%.0s" + site + "%s}"}
+		gets     = costly{path: "/v1/wakes/WAKE"}
+		lists    = costly{path: "/v1/wakes?limit=500"}
+	)
+	for _, load := range []struct {
+		name   string
+		kinds  []costly
+		parked int
+	}{
+		{"windows", []costly{windows}, 0},
+		{"tool", []costly{tool}, 0},
+		{"previews", []costly{previews}, 0},
+		{"wakes", []costly{wakes}, 0},
+		{"gets", []costly{gets}, 1},
+		{"lists", []costly{lists}, 500},
+		{"mixed", []costly{windows, tool, previews, wakes, gets, lists}, 500},
 	} {
 		b.Run(load.name, func(b *testing.B) {
 			env := programs.Environ(b, sources.URL, "WEATHERWAKE_OWNER_TOKENS=acme:acme,birch:birch", "WEATHERWAKE_MAX_LOOKUPS_PER_DAY=10000000")
 			cmd := programs.Command(b, env, program, "serve", "--http", "127.0.0.1:0")
 			c := caller{b, programs.Serve(b, cmd).URL, &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 256}}}
+			id := c.park(load.parked)
+			if id != "" {
+				if out, err := programs.Command(b, env, program, "worker", "--once").CombinedOutput(); err != nil {
+					b.Fatalf("%v: %s", err, out)
+				}
+			}
 			var alone, shared []time.Duration
 			var served int64
 			for b.Loop() { // in turns, so that both meet the same machine
 				alone = append(alone, c.timeCheapCalls()...)
-				stop := c.flood(load.path, load.format)
+				stop := c.flood(load.kinds, id)
 				shared = append(shared, c.timeCheapCalls()...)
 				served += stop()
 			}
@@ -96,6 +121,24 @@ func (c caller) call(ctx context.Context, owner, method, path, body string) (sta
 	return resp.StatusCode, reply
 }
 
+// park registers costly wakes that see no window, each on its own site, and returns
+// the last one's id.
+func (c caller) park(wakes int) string {
+	var w struct {
+		ID string `json:"wake_id"`
+	}
+	for i := range wakes {
+		_, rest := costlySearch(costlyRequests.Add(1))
+		never := strings.NewReplacer("precip_mm < ", "precip_mm > 90", "< 29", "< 0.1", "> 11", "> 50", "> 3 ", "> 50 ")
+		body := fmt.Sprintf(`{"location":{"latitude":%d,"longitude":%d},%s}`, i/100, i%100, never.Replace(rest))
+		status, reply := c.call(c.Context(), "acme", http.MethodPost, "/v1/wakes", body)
+		if json.Unmarshal(reply, &w) != nil || status != http.StatusCreated {
+			c.Fatalf("%d %.300s", status, reply)
+		}
+	}
+	return w.ID
+}
+
 // timeCheapCalls returns the time of each register, get and cancel together, at a pace
 // within an owner's rate.
 func (c caller) timeCheapCalls() (took []time.Duration) {
@@ -123,18 +166,23 @@ func (c caller) timeCheapCalls() (took []time.Duration) {
 var costlyRequests atomic.Int64
 
 // flood sends requests without pause, and returns once the first has been answered.
-func (c caller) flood(path, format string) (stop func() (served int64)) {
+func (c caller) flood(kinds []costly, wakeID string) (stop func() (served int64)) {
 	ctx, cancel := context.WithCancel(c.Context())
 	var senders sync.WaitGroup
 	var served atomic.Int64
 	answered := make(chan struct{})
 	first := sync.OnceFunc(func() { close(answered) })
-	for range 128 {
+	for i := range 128 {
+		kind := kinds[i%len(kinds)]
 		senders.Go(func() {
 			defer first()
 			for ctx.Err() == nil {
-				locations, rest := costlySearch(costlyRequests.Add(1))
-				status, reply := c.call(ctx, "acme", http.MethodPost, path, fmt.Sprintf(format, locations, rest))
+				method, body := http.MethodGet, ""
+				if kind.format != "" {
+					locations, rest := costlySearch(costlyRequests.Add(1))
+					method, body = http.MethodPost, fmt.Sprintf(kind.format, locations, rest)
+				}
+				status, reply := c.call(ctx, "acme", method, strings.Replace(kind.path, "WAKE", wakeID, 1), body)
 				switch {
 				case status == http.StatusTooManyRequests || ctx.Err() != nil:
 				case status/100 == 2 && !strings.Contains(string(reply), `"isError":true`):

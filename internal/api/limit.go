@@ -7,6 +7,7 @@ import (
 	"io"
 	"maps"
 	"net/http"
+	"runtime"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -106,8 +107,10 @@ func (l *Limiter) shareOf(owner string) *share {
 		maps.DeleteFunc(l.shares, func(_ string, s *share) bool { return now.Sub(s.lastUsed) > 2*deadline })
 	}
 	if l.shares[owner] == nil {
+		// Even a cheap request can keep a processor busy, so an owner gets only half of them.
+		atOnce := int32(min(max(1, runtime.GOMAXPROCS(0)/2), 8))
 		l.shares[owner] = &share{rate: rate.NewLimiter(perSecond, burst), queues: [...]*queue{
-			cheap: newQueue(8, 256, RateLimited), search: newQueue(2, 32, RateLimited), large: newQueue(1, 32, RateLimited),
+			cheap: newQueue(atOnce, 256, RateLimited), search: newQueue(2, 32, RateLimited), large: newQueue(1, 32, RateLimited),
 		}}
 	}
 	l.shares[owner].lastUsed = now

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"net/http"
 	"net/http/httptest"
+	"runtime"
 	"strings"
 	"sync"
 	"testing"
@@ -86,6 +87,19 @@ func TestOneOwnersCostlyRequestsHoldUpNobody(t *testing.T) {
 			c.expect(1, map[int]int{503: 32 + atOnce})
 			time.Sleep(deadline)
 			c.expect(0, map[int]int{503: 1})
+		})
+	}
+}
+
+func TestOneOwnersCheapRequestsGetHalfOfTheProcessors(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
+	for processors, atOnce := range map[int]int{1: 1, 2: 1, 6: 3, 32: 8} {
+		runtime.GOMAXPROCS(processors)
+		synctest.Test(t, func(t *testing.T) {
+			c := newCrowd(t)
+			c.send(t.Context(), 20, "acme", "a read that takes long")
+			c.send(t.Context(), 1, "birch", "cheap")
+			c.expect(atOnce, map[int]int{200: 1})
 		})
 	}
 }

@@ -77,7 +77,8 @@ func drainBacklog(ctx context.Context, db database, sites int, l forecast.Limits
 	defer place.close()
 	server := httptest.NewServer(slowOpenMeteo(time.Now()))
 	defer server.Close()
-	slow, err := openmeteo.New(openmeteo.Config{BaseURL: server.URL})
+	// Without a key, the free service's limits would spread this backlog over hours.
+	slow, err := openmeteo.New(openmeteo.Config{BaseURL: server.URL, APIKey: "paid-plan"})
 	if err != nil {
 		return d, err
 	}

@@ -61,12 +61,8 @@ func NewForecasts(model *confidence.Model) *Forecasts {
 	// A week each for 100 sites takes about 4 MB, and as much again if it is corrected
 	// to a station. A short forecast costs more than its hours.
 	const maxHours, leastHours = 100 * 7 * 24, 140
-	latest := otter.Must(&otter.Options[Key, *Forecast]{
-		MaximumWeight: maxHours,
-		Weigher: func(_ Key, f *Forecast) uint32 {
-			return uint32(max(leastHours, len(f.Fetched.Hours)*(1+len(f.Fetched.Members))))
-		},
-		Executor: func(upkeep func()) { upkeep() }, // so that it starts no goroutine
+	latest := NewWeighted(maxHours, func(_ Key, f *Forecast) int {
+		return max(leastHours, len(f.Fetched.Hours)*(1+len(f.Fetched.Members)))
 	})
 	return &Forecasts{model, latest, NewLRU[*Forecast, *confidence.Prediction](predictionsInMemory)}
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	lru "github.com/hashicorp/golang-lru/v2"
+	"github.com/maypok86/otter/v2"
 
 	"github.com/weatherwake/weatherwake/forecast"
 	"github.com/weatherwake/weatherwake/forecast/confidence"
@@ -18,7 +19,7 @@ import (
 type Rules struct {
 	model  *confidence.Model
 	custom []rule.Info
-	parsed *lru.Cache[rulesKey, *decision.ParsedRules]
+	parsed *otter.Cache[rulesKey, *decision.ParsedRules]
 }
 
 type rulesKey struct {
@@ -31,7 +32,10 @@ type rulesKey struct {
 // NewRules returns a parser that tells which rules the model supports. Rules
 // may also read the custom metrics.
 func NewRules(model *confidence.Model, custom ...rule.Info) *Rules {
-	return &Rules{model, custom, NewLRU[rulesKey, *decision.ParsedRules](4096)}
+	// Parsed rules take about ten times the memory of their text.
+	const maxBytes, leastBytes = 2 << 20, 512
+	weigh := func(key rulesKey, _ *decision.ParsedRules) int { return max(leastBytes, len(key.rules)) }
+	return &Rules{model, custom, NewWeighted(maxBytes, weigh)}
 }
 
 // Parse is ParseSpec for rules with no other option.
@@ -43,7 +47,7 @@ func (r *Rules) Parse(texts []string, forHours int) (*decision.ParsedRules, erro
 func (r *Rules) ParseSpec(s *spec.Spec) (*decision.ParsedRules, error) {
 	texts, forHours := s.Rules, min(max(s.ForHours, 1), rule.MaxForHours)
 	key := rulesKey{strings.Join(texts, "\x00"), forHours, s.Hazard, s.Units}
-	if parsed, ok := r.parsed.Get(key); ok && len(parsed.Canonical) == len(texts) {
+	if parsed, ok := r.parsed.GetIfPresent(key); ok && len(parsed.Canonical) == len(texts) {
 		return parsed, nil
 	}
 	set, err := rule.ParseSetWith(texts, r.custom)
@@ -57,7 +61,7 @@ func (r *Rules) ParseSpec(s *spec.Spec) (*decision.ParsedRules, error) {
 	parsed := &decision.ParsedRules{Set: set, Canonical: RuleTexts(set.Rules()), Needs: set.Needs(forHours)}
 	parsed.Unmodelled, parsed.Unsupported = RuleTexts(r.model.Unmodelled(set)), r.model.Supports(set)
 	parsed.NoChance = parsed.Unsupported != nil && parsed.Needs.Metrics&r.model.Metrics() == 0
-	r.parsed.Add(key, parsed)
+	r.parsed.Set(key, parsed)
 	return parsed, nil
 }
 
@@ -74,6 +78,15 @@ func RuleTexts(rules []rule.Rule) []string {
 func NewLRU[K comparable, V any](size int) *lru.Cache[K, V] {
 	cache, _ := lru.New[K, V](size) // fails only for a size below 1
 	return cache
+}
+
+// NewWeighted returns a cache for values that differ much in size.
+func NewWeighted[K comparable, V any](maxWeight uint64, weigh func(K, V) int) *otter.Cache[K, V] {
+	return otter.Must(&otter.Options[K, V]{
+		MaximumWeight: maxWeight,
+		Weigher:       func(key K, value V) uint32 { return uint32(weigh(key, value)) },
+		Executor:      func(upkeep func()) { upkeep() }, // so that it starts no goroutine
+	})
 }
 
 // CustomMetrics returns the metrics that the sources declare themselves, each once.
