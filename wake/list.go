@@ -10,6 +10,7 @@ import (
 
 	"github.com/weatherwake/weatherwake/forecast"
 	"github.com/weatherwake/weatherwake/internal/timeutil"
+	"github.com/weatherwake/weatherwake/store"
 	"github.com/weatherwake/weatherwake/wake/internal/decision"
 	"github.com/weatherwake/weatherwake/wake/internal/predict"
 	"github.com/weatherwake/weatherwake/wake/internal/record"
@@ -82,19 +83,20 @@ func (e *Engine) List(ctx context.Context, q Query) (Page, error) {
 	if err != nil {
 		return Page{}, err
 	}
-	page := Page{Items: make([]Wake, len(rows)), NextCursor: next}
-	records, bySite := make([]*record.Wake, len(rows)), map[forecast.Site][]int{}
-	hours := 0
-	for i, row := range rows {
-		records[i], _ = e.decode(row)
-		hours += hoursRead(&records[i].Plan, e.now())
-		if hours > maxHoursListed && i > 0 {
-			q.Limit = i
-			return e.List(ctx, q)
-		}
-		cell := records[i].Plan.Site.Cell()
+	var records []*record.Wake
+	if err := e.inOwnTurn(ctx, func() { records = e.decodePage(rows) }); err != nil {
+		return Page{}, err
+	}
+	if len(records) < len(rows) {
+		q.Limit = len(records)
+		return e.List(ctx, q)
+	}
+	page, bySite := Page{Items: make([]Wake, len(rows)), NextCursor: next}, map[forecast.Site][]int{}
+	for i, r := range records {
+		cell := r.Plan.Site.Cell()
 		bySite[cell] = append(bySite[cell], i)
 	}
+
 	// Most of the time goes to reading forecasts.
 	var sites errgroup.Group
 	sites.SetLimit(sitesListedAtOnce)
@@ -117,6 +119,20 @@ func (e *Engine) List(ctx context.Context, q Query) (Page, error) {
 		return Page{}, err
 	}
 	return page, nil
+}
+
+// decodePage decodes as many of the rows as one page may hold, and at least one.
+func (e *Engine) decodePage(rows []store.Wake) (records []*record.Wake) {
+	hours := 0
+	for i, row := range rows {
+		r, _ := e.decode(row)
+		hours += hoursRead(&r.Plan, e.now())
+		if hours > maxHoursListed && i > 0 {
+			break
+		}
+		records = append(records, r)
+	}
+	return records
 }
 
 // hoursRead returns the most hours that the rules of one of a plan's steps read between them.

@@ -32,9 +32,9 @@ func (e *Engine) takeSearchTurn(ctx context.Context) (done func(), err error) {
 	return func() { own.Release(1); e.searchTurns.Release(1) }, nil
 }
 
-// inOwnTurn runs judge, which works on a kept forecast. It waits only for the same
-// owner's other judging, and never for another's search.
-func (e *Engine) inOwnTurn(ctx context.Context, judge func()) error {
+// inOwnTurn runs work that grows with a wake's rules. It waits only for the same
+// owner's other such work, and never for another's search.
+func (e *Engine) inOwnTurn(ctx context.Context, work func()) error {
 	if e.owner != "" {
 		own := e.ownerLocks().turns
 		if err := own.Acquire(ctx, 1); err != nil {
@@ -42,7 +42,7 @@ func (e *Engine) inOwnTurn(ctx context.Context, judge func()) error {
 		}
 		defer own.Release(1)
 	}
-	judge()
+	work()
 	return nil
 }
 
