@@ -54,6 +54,7 @@ func BenchmarkSharing(b *testing.B) {
 		wakes    = costly{"/v1/wakes", "{%.0s" + site + "%s}"}
 		gets     = costly{path: "/v1/wakes/WAKE"}
 		lists    = costly{path: "/v1/wakes?limit=500"}
+		calendar = costly{path: "/calendar.ics"}
 	)
 	for _, load := range []struct {
 		name   string
@@ -66,7 +67,8 @@ func BenchmarkSharing(b *testing.B) {
 		{"wakes", []costly{wakes}, 0},
 		{"gets", []costly{gets}, 1},
 		{"lists", []costly{lists}, 500},
-		{"mixed", []costly{windows, tool, previews, wakes, gets, lists}, 500},
+		{"calendar", []costly{calendar}, 500},
+		{"mixed", []costly{windows, tool, previews, wakes, gets, lists, calendar}, 500},
 	} {
 		b.Run(load.name, func(b *testing.B) {
 			env := programs.Environ(b, sources.URL, "WEATHERWAKE_OWNER_TOKENS=acme:acme,birch:birch", "WEATHERWAKE_MAX_LOOKUPS_PER_DAY=10000000")

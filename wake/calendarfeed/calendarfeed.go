@@ -75,7 +75,9 @@ func (f feed) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, err.Error(), http.StatusUnprocessableEntity)
 		return
 	} else if err != nil {
-		f.Logger.ErrorContext(r.Context(), "could not read the calendar", "error", err)
+		if !errors.Is(r.Context().Err(), context.Canceled) { // a reader who left is no fault
+			f.Logger.ErrorContext(r.Context(), "could not read the calendar", "error", err)
+		}
 		http.Error(w, "the store cannot be read", http.StatusServiceUnavailable)
 		return
 	}

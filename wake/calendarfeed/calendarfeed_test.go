@@ -1,8 +1,10 @@
 package calendarfeed_test
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"net/http"
 	"net/http/httptest"
 	"slices"
@@ -237,5 +239,21 @@ func TestASpellThatWorsensKeepsItsEntry(t *testing.T) {
 	s.expectAt(14, "CANCELLED 18-26")
 	if len(s.Events()) != 3 || len(s.seen) != 1 {
 		t.Errorf("%d events gave the entries %v", len(s.Events()), s.seen)
+	}
+}
+
+func TestAReaderWhoLeavesIsNotLoggedAsAFault(t *testing.T) {
+	var log strings.Builder
+	w := waketest.New(t, waketest.Config{})
+	feed, err := calendarfeed.New(calendarfeed.Config{Engine: w.For("acme"), Logger: slog.New(slog.NewTextHandler(&log, nil))})
+	if err != nil {
+		t.Fatal(err)
+	}
+	ctx, leave := context.WithCancel(t.Context())
+	leave()
+	reply := httptest.NewRecorder()
+	feed.ServeHTTP(reply, httptest.NewRequestWithContext(ctx, http.MethodGet, "/", nil))
+	if reply.Code != http.StatusServiceUnavailable || log.Len() > 0 {
+		t.Errorf("got %d, and the log %q", reply.Code, log.String())
 	}
 }

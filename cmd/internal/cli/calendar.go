@@ -14,7 +14,9 @@ func (a *app) calendar(guard *api.Guard, engine *wake.Engine) (http.Handler, err
 	if err != nil {
 		return nil, badInput(err)
 	}
+	limiter := api.NewLimiter()
 	return guard.WrapForReaders(readers, func(owner api.OwnerFunc) (http.Handler, error) {
-		return calendarfeed.New(calendarfeed.Config{Engine: engine, Owner: owner, Logger: a.log})
+		feed, err := calendarfeed.New(calendarfeed.Config{Engine: engine, Owner: owner, Logger: a.log})
+		return limiter.Wrap(feed, func([]byte) bool { return false }), err
 	})
 }
